@@ -1,0 +1,241 @@
+package manifest
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+	"go.yaml.in/yaml/v4"
+)
+
+// Limits on one document.
+const (
+	MaxDepth = 512
+	// MaxAliased is the number of values that aliases and merge keys may add.
+	MaxAliased = 250_000
+)
+
+// Names under input.source. Each holds a list of notes with a path, and is absent when empty.
+const (
+	noteFaults      = "faults"       // {msg}: what kubectl cannot turn into JSON
+	noteRespelled   = "respelled"    // {text, value, rounded}: a scalar sent in another spelling
+	noteRetypedKeys = "retyped_keys" // {text}: a key sent in another spelling
+	noteDuplicates  = "duplicates"   // {line}: a key that was given before, on that line
+	noteMergedOver  = "merged_over"  // {line}: a key, on that line, that a later merge replaced
+)
+
+// builder makes a value of YAML nodes, and notes what the reading changed.
+type builder struct {
+	text  *Text
+	path  Path
+	keys  map[string]struct{}
+	notes map[string][]*ast.Term
+	err   *SyntaxError
+
+	aliases []*yaml.Node // those being expanded, outermost first
+	aliased int
+}
+
+func newBuilder(text *Text) *builder {
+	return &builder{text: text, path: make(Path, 0, 16), keys: make(map[string]struct{}, 48)}
+}
+
+func note(path Path, items ...[2]*ast.Term) *ast.Term {
+	return ast.ObjectTerm(append(items, ast.Item(ast.InternedTerm("path"), path.Term()))...)
+}
+
+func (b *builder) note(name string, items ...[2]*ast.Term) {
+	if b.notes == nil {
+		b.notes = map[string][]*ast.Term{}
+	}
+
+	b.notes[name] = append(b.notes[name], note(b.path, items...))
+}
+
+func (b *builder) fail(node *yaml.Node, reason string) *ast.Term {
+	if len(b.aliases) > 0 {
+		node = b.aliases[0]
+	}
+
+	if b.err == nil {
+		b.err = &SyntaxError{Line: node.Line, Column: node.Column, Reason: reason}
+	}
+
+	return ast.InternedNullTerm
+}
+
+func (b *builder) value(node *yaml.Node) *ast.Term {
+	if len(b.aliases) > 0 {
+		// Long text counts for more, or a few aliases could stand for gigabytes.
+		b.aliased += 1 + len(node.Value)/256
+	}
+
+	switch {
+	case b.err != nil:
+		return ast.InternedNullTerm
+	case b.aliased > MaxAliased:
+		return b.fail(node, fmt.Sprintf("aliases expand to more than %d values", MaxAliased))
+	case len(b.path)+len(b.aliases) > MaxDepth:
+		return b.fail(node, fmt.Sprintf("the document is nested more than %d levels deep", MaxDepth))
+	}
+
+	switch node.Kind {
+	case yaml.AliasNode:
+		return b.alias(node)
+	case yaml.MappingNode:
+		return b.mapping(node)
+	case yaml.SequenceNode:
+		items := make([]*ast.Term, len(node.Content))
+		for i, item := range node.Content {
+			items[i] = b.child(ast.InternedTerm(i), item)
+		}
+
+		return ast.ArrayTerm(items...)
+	default:
+		return b.scalar(node)
+	}
+}
+
+func (b *builder) child(step *ast.Term, node *yaml.Node) *ast.Term {
+	b.path = append(b.path, step)
+	value := b.value(node)
+	b.path = b.path[:len(b.path)-1]
+
+	return value
+}
+
+func (b *builder) alias(node *yaml.Node) *ast.Term {
+	if slices.Contains(b.aliases, node) {
+		return b.fail(node, fmt.Sprintf("the anchor %q contains itself", node.Value))
+	}
+
+	b.aliases = append(b.aliases, node)
+	value := b.value(node.Alias)
+	b.aliases = b.aliases[:len(b.aliases)-1]
+
+	return value
+}
+
+func (b *builder) scalar(node *yaml.Node) *ast.Term {
+	resolved, err := resolve(node)
+	if err != nil {
+		b.note(noteFaults, ast.InternedItem("msg", fmt.Sprintf("%.40s %v", node.Value, err)))
+
+		return ast.InternedNullTerm
+	}
+
+	value := ast.NewTerm(resolved.value)
+
+	switch resolved.value.(type) {
+	case ast.Number, ast.Boolean:
+		if resolved.value.String() != node.Value {
+			b.note(noteRespelled, ast.InternedItem("text", node.Value), ast.Item(ast.InternedTerm("value"), value),
+				ast.InternedItem("rounded", resolved.roundedFrom(node.Value)))
+		}
+	}
+
+	return value
+}
+
+func (b *builder) mapping(node *yaml.Node) *ast.Term {
+	object := ast.NewObjectWithCapacity(len(node.Content) / 2)
+	written := keyLines{mapping: node}
+
+	for i := 0; i < len(node.Content); i += 2 {
+		keyNode, valueNode := node.Content[i], node.Content[i+1]
+		if isMergeKey(keyNode) {
+			b.merge(object, valueNode, func(key string) int { return written.before(i, key) })
+
+			continue
+		}
+
+		name, err := resolveKey(keyNode)
+		if err != nil {
+			b.note(noteFaults, ast.InternedItem("msg", err.Error()))
+
+			continue
+		}
+
+		key := ast.InternedTerm(name)
+		b.keys[name] = struct{}{}
+		b.path = append(b.path, key)
+
+		if text := target(keyNode).Value; text != name {
+			b.note(noteRetypedKeys, ast.InternedItem("text", text))
+		}
+
+		size := object.Len()
+		if object.Insert(key, b.value(valueNode)); object.Len() == size {
+			b.noteEarlier(noteDuplicates, written.before(i, name))
+		}
+
+		b.path = b.path[:len(b.path)-1]
+	}
+
+	return ast.NewTerm(object)
+}
+
+func (b *builder) noteEarlier(name string, line int) {
+	if line > 0 {
+		b.note(name, ast.InternedItem("line", b.text.line+line))
+	}
+}
+
+// merge applies a merge key as kubectl does: unlike the YAML specification, it
+// overwrites the keys that were written before it.
+func (b *builder) merge(into ast.Object, node *yaml.Node, writtenAt func(key string) int) {
+	for _, source := range mergeSources(node) {
+		merged, ok := b.value(source).Value.(ast.Object)
+		if !ok {
+			b.fail(source, "a merge key (<<) takes a map, or a list of maps")
+
+			return
+		}
+
+		merged.Foreach(func(key, value *ast.Term) {
+			if earlier := into.Get(key); earlier != nil && !earlier.Equal(value) {
+				name, _ := key.Value.(ast.String)
+				b.path = append(b.path, key)
+				b.noteEarlier(noteMergedOver, writtenAt(string(name)))
+				b.path = b.path[:len(b.path)-1]
+			}
+
+			into.Insert(key, value)
+		})
+	}
+}
+
+// mergeSources returns the maps of a merge key, weakest first.
+func mergeSources(node *yaml.Node) []*yaml.Node {
+	if node.Kind != yaml.SequenceNode {
+		return []*yaml.Node{node}
+	}
+
+	sources := slices.Clone(node.Content)
+	slices.Reverse(sources)
+
+	return sources
+}
+
+// keyLines finds where a mapping's own keys were first written. Most mappings never ask.
+type keyLines struct {
+	mapping *yaml.Node
+	read    int
+	lines   map[string]int
+}
+
+// before returns the line of key among the first count nodes of the mapping, or 0.
+func (k *keyLines) before(count int, key string) int {
+	if k.lines == nil {
+		k.lines = map[string]int{}
+	}
+
+	for ; k.read < count; k.read += 2 {
+		node := k.mapping.Content[k.read]
+		if name, err := resolveKey(node); err == nil && k.lines[name] == 0 {
+			k.lines[name] = node.Line
+		}
+	}
+
+	return k.lines[key]
+}
