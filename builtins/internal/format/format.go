@@ -1,0 +1,51 @@
+// Package format holds the text formats of Kubernetes fields, by name.
+package format
+
+import (
+	"encoding/base64"
+	"maps"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/apimachinery/pkg/api/validate/content"
+	"k8s.io/apimachinery/pkg/util/validation"
+)
+
+var checks = map[string]func(string) bool{
+	"base64":         parses(base64.StdEncoding.DecodeString),
+	"config-key":     noReasons(validation.IsConfigMapKey),
+	"dns-label":      noReasons(content.IsDNS1123Label),
+	"dns-subdomain":  noReasons(content.IsDNS1123Subdomain),
+	"dns1035-label":  noReasons(validation.IsDNS1035Label),
+	"env-name":       noReasons(validation.IsRelaxedEnvVarName),
+	"header-name":    noReasons(validation.IsHTTPHeaderName),
+	"ip":             func(text string) bool { return len(validation.IsValidIPForLegacyField(nil, text, false, nil)) == 0 },
+	"label-value":    noReasons(content.IsLabelValue),
+	"port-name":      noReasons(validation.IsValidPortName),
+	"qualified-name": noReasons(content.IsLabelKey),
+	"quantity":       parses(ParseQuantity),
+	"timestamp":      parses(func(text string) (time.Time, error) { return time.Parse(time.RFC3339, text) }),
+}
+
+// Lookup returns the check for a format.
+func Lookup(name string) (func(string) bool, bool) {
+	check, found := checks[name]
+
+	return check, found
+}
+
+// Names lists the formats.
+func Names() []string { return slices.Sorted(maps.Keys(checks)) }
+
+func noReasons(validate func(string) []string) func(string) bool {
+	return func(text string) bool { return len(validate(text)) == 0 }
+}
+
+func parses[T time.Time | []byte | resource.Quantity](parse func(string) (T, error)) func(string) bool {
+	return func(text string) bool {
+		_, err := parse(text)
+
+		return err == nil
+	}
+}

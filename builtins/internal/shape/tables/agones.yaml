@@ -1,0 +1,93 @@
+# The kinds of Agones 1.57.
+kinds:
+  agones.dev/v1: {Fleet: Fleet, GameServerSet: GameServerSet, GameServer: GameServer}
+
+types:
+  Fleet:
+    apiVersion: string
+    kind: string
+    metadata: ObjectMeta
+    spec: FleetSpec required
+    status: any
+  FleetSpec:
+    replicas: int32 min=0
+    scheduling: string enum=Packed,Distributed
+    strategy: FleetStrategy
+    allocationOverflow: MetadataPatch
+    priorities: "[]Priority"
+    template: GameServerTemplate required
+  FleetStrategy:
+    type: string enum=Recreate,RollingUpdate
+    rollingUpdate: FleetRollingUpdate
+  FleetRollingUpdate:
+    maxSurge: intorstring pointer
+    maxUnavailable: intorstring pointer
+  MetadataPatch:
+    labels: map[string] as=Labels
+    annotations: map[string] as=Annotations
+  Priority:
+    type: string enum=Counter,List
+    key: string
+    order: string enum=Ascending,Descending
+
+  GameServerSet:
+    apiVersion: string
+    kind: string
+    metadata: ObjectMeta
+    spec: GameServerSetSpec required
+    status: any
+  GameServerSetSpec:
+    replicas: int32 required min=0
+    scheduling: string enum=Packed,Distributed
+    allocationOverflow: MetadataPatch
+    priorities: "[]Priority"
+    template: GameServerTemplate required
+  GameServerTemplate:
+    metadata: ObjectMeta
+    spec: GameServerSpec required
+
+  GameServer:
+    apiVersion: string
+    kind: string
+    metadata: ObjectMeta
+    spec: GameServerSpec required
+    status: any
+  GameServerSpec:
+    container: string format=dns-label
+    ports: "[]GameServerPort"
+    health: Health
+    scheduling: string enum=Packed,Distributed
+    sdkServer: SdkServer
+    players: Players
+    counters: map[Counter] max_items=1000
+    lists: map[List] max_items=1000
+    eviction: Eviction
+    immutableReplicas: int32
+    template: PodTemplateSpec required
+  GameServerPort:
+    name: string
+    range: string
+    portPolicy: string enum=Dynamic,Static,Passthrough,None
+    protocol: string enum=UDP,TCP,TCPUDP
+    container: string pointer
+    containerPort: int32 min=1 max=65535
+    hostPort: int32 min=1 max=65535
+  Health:
+    disabled: boolean
+    initialDelaySeconds: int32
+    periodSeconds: int32
+    failureThreshold: int32
+  SdkServer:
+    logLevel: string enum=Error,Info,Debug,Trace
+    grpcPort: int32 min=1 max=65535
+    httpPort: int32 min=1 max=65535
+  Players:
+    initialCapacity: int64 min=0
+  Counter:
+    count: int64 min=0
+    capacity: int64 min=0
+  List:
+    capacity: int64 min=0 max=1000
+    values: "[]string max_items=1000 unique=."
+  Eviction:
+    safe: string enum=Always,OnUpgrade,Never
