@@ -1,0 +1,147 @@
+// Package config reads .fleetvet.yaml.
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+	"github.com/open-policy-agent/opa/v1/ast"
+
+	"github.com/fleetvet/fleetvet/internal/catalog"
+	"github.com/fleetvet/fleetvet/internal/manifest"
+)
+
+// FileName is the name under which a configuration is found.
+const FileName = ".fleetvet.yaml"
+
+// off is the level of a rule that does not run.
+const off = "off"
+
+// Config is a checked configuration. The zero value holds the defaults.
+type Config struct {
+	// levels maps a rule id or a family to a severity, or to off.
+	levels map[string]string
+	ignore []string
+	// dir is the folder that ignore patterns are relative to.
+	dir      string
+	settings ast.Object
+}
+
+// Load reads the named file. With no name it takes the nearest FileName at or
+// above the working directory, or else the defaults.
+func Load(name string) (*Config, error) {
+	if name == "" {
+		var err error
+		if name, err = find(); name == "" {
+			return &Config{}, err
+		}
+	}
+
+	data, err := os.ReadFile(name)
+	if err != nil {
+		return nil, fmt.Errorf("reading the configuration: %w", err)
+	}
+
+	return Parse(name, data)
+}
+
+func find() (string, error) {
+	dir, err := os.Getwd()
+	if err != nil {
+		return "", err
+	}
+
+	for {
+		name := filepath.Join(dir, FileName)
+		if _, err := os.Lstat(name); !errors.Is(err, fs.ErrNotExist) {
+			return name, nil
+		}
+
+		if dir == filepath.Dir(dir) {
+			return "", nil
+		}
+
+		dir = filepath.Dir(dir)
+	}
+}
+
+// Parse checks the content of a configuration file. Each error names its line.
+func Parse(name string, data []byte) (*Config, error) {
+	dir, err := filepath.Abs(filepath.Dir(name))
+	if err != nil {
+		return nil, err
+	}
+
+	config := &Config{levels: map[string]string{}, dir: dir, settings: ast.NewObject()}
+
+	docs := manifest.Read(name, data)
+	if len(docs) == 0 {
+		return config, nil
+	}
+
+	root := newRoot(docs[0])
+	if len(docs) > 1 {
+		return nil, fmt.Errorf("%s:%d: a configuration is one document", name, docs[1].Locate(nil).Line)
+	}
+
+	if err := config.read(root); err != nil {
+		return nil, err
+	}
+
+	return config, root.err()
+}
+
+// Severity returns the severity that a rule has here, and false if it is off.
+func (c *Config) Severity(rule catalog.Rule) (catalog.Severity, bool) {
+	for _, name := range []string{rule.ID, rule.Family()} {
+		if level, set := c.levels[name]; set {
+			return catalog.Severity(level), level != off
+		}
+	}
+
+	return rule.Severity, true
+}
+
+// Settings returns what the rules read as input.settings.
+func (c *Config) Settings() ast.Object {
+	if c.settings == nil {
+		return ast.NewObject()
+	}
+
+	return c.settings
+}
+
+// Ignores reports whether a file or folder is left out. As in .gitignore, a
+// pattern without a slash matches at any depth, and a folder takes all below it.
+func (c *Config) Ignores(path string) bool {
+	if len(c.ignore) == 0 {
+		return false
+	}
+
+	relative, err := filepath.Abs(path)
+	if err == nil {
+		relative, err = filepath.Rel(c.dir, relative)
+	}
+
+	if err != nil || relative == "." {
+		return false
+	}
+
+	for _, pattern := range c.ignore {
+		if pattern = strings.TrimSuffix(pattern, "/"); !strings.Contains(pattern, "/") {
+			pattern = "**/" + pattern
+		}
+
+		pattern = strings.TrimPrefix(strings.TrimPrefix(pattern, "./"), "/")
+		if doublestar.MatchUnvalidated(pattern+"{,/**}", filepath.ToSlash(relative)) {
+			return true
+		}
+	}
+
+	return false
+}

@@ -1,0 +1,140 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"math/big"
+	"slices"
+	"strings"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+
+	"github.com/fleetvet/fleetvet/internal/manifest"
+	"github.com/fleetvet/fleetvet/internal/spell"
+)
+
+// node is a value of the configuration that can blame its own line. Its
+// methods record what is wrong and carry on, so that one run names every mistake.
+type node struct {
+	doc    *manifest.Document
+	path   manifest.Path
+	value  ast.Value
+	errors *[]error
+}
+
+func newRoot(doc *manifest.Document) node {
+	root := node{doc: doc, value: doc.Value, errors: new([]error)}
+	for _, fault := range doc.Faults() {
+		node{doc: doc, path: fault.Path, errors: root.errors}.fail(fault.Reason)
+	}
+
+	return root
+}
+
+func (n node) err() error { return errors.Join(*n.errors...) }
+
+func (n node) fail(reason string) {
+	place := fmt.Sprintf("%s:%d", n.doc.File, n.doc.LocateKey(n.path).Line)
+	if len(n.path) > 0 {
+		place += ": " + n.path.String()
+	}
+
+	*n.errors = append(*n.errors, errors.New(place+": "+reason))
+}
+
+func (n node) child(step, value *ast.Term) node {
+	n.path, n.value = append(slices.Clone(n.path), step), value.Value
+
+	return n
+}
+
+func (n node) isNull() bool { return n.value == ast.NullValue }
+
+// entries visits a map. A null stands for an empty one.
+func (n node) entries(visit func(key string, value node)) {
+	object, ok := n.value.(ast.Object)
+	if !ok {
+		if !n.isNull() {
+			n.fail("want a map")
+		}
+
+		return
+	}
+
+	object.Foreach(func(key, value *ast.Term) {
+		name, _ := key.Value.(ast.String)
+		visit(string(name), n.child(key, value))
+	})
+}
+
+// fields visits a map whose keys are fixed.
+func (n node) fields(readers map[string]func(node)) {
+	n.entries(func(key string, value node) {
+		if read, known := readers[key]; known {
+			read(value)
+		} else {
+			value.fail(spell.Unknown("key", key, slices.Sorted(maps.Keys(readers))))
+		}
+	})
+}
+
+// items visits a list. A null stands for an empty one.
+func (n node) items(visit func(node)) {
+	list, ok := n.value.(*ast.Array)
+	if !ok {
+		if !n.isNull() {
+			n.fail("want a list")
+		}
+
+		return
+	}
+
+	for i := range list.Len() {
+		visit(n.child(ast.InternedTerm(i), list.Elem(i)))
+	}
+}
+
+func (n node) text() string {
+	text, ok := n.value.(ast.String)
+	if !ok {
+		n.fail("want a string")
+	}
+
+	return string(text)
+}
+
+func (n node) boolean() bool {
+	value, ok := n.value.(ast.Boolean)
+	if !ok {
+		n.fail("want true or false")
+	}
+
+	return bool(value)
+}
+
+// oneOf reads a word. YAML turns a bare off into false, so false reads as "off".
+func (n node) oneOf(words ...string) string {
+	word, _ := n.value.(ast.String)
+	if n.value == ast.Boolean(false) {
+		word = off
+	}
+
+	if !slices.Contains(words, string(word)) {
+		n.fail("want one of " + strings.Join(words, ", "))
+	}
+
+	return string(word)
+}
+
+// integer reads a whole number from low to high, bare or quoted.
+func (n node) integer(low, high int64) int64 {
+	value, ok := new(big.Int).SetString(strings.Trim(n.value.String(), `"`), 10)
+	if !ok || !value.IsInt64() || value.Int64() < low || value.Int64() > high {
+		n.fail(fmt.Sprintf("want a whole number from %d to %d", low, high))
+
+		return low
+	}
+
+	return value.Int64()
+}

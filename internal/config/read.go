@@ -1,0 +1,77 @@
+package config
+
+import (
+	"github.com/bmatcuk/doublestar/v4"
+	"github.com/open-policy-agent/opa/v1/ast"
+
+	"github.com/fleetvet/fleetvet/internal/catalog"
+)
+
+// formatVersion is the only version of the file so far. A file without one has this one.
+const formatVersion = 1
+
+func (c *Config) read(root node) error {
+	rules, err := catalog.Load()
+	if err != nil {
+		return err
+	}
+
+	root.fields(map[string]func(node){
+		"version": func(version node) {
+			if version.value.Compare(ast.InternedValue(formatVersion)) != 0 {
+				version.fail("this fleetvet reads version 1 only")
+			}
+		},
+		"rules": func(levels node) {
+			levels.entries(func(name string, level node) {
+				if _, err := rules.Select(name); err != nil {
+					level.fail(err.Error())
+				}
+
+				c.levels[name] = level.oneOf(string(catalog.Error), string(catalog.Warning), off)
+			})
+		},
+		"ignore": func(patterns node) {
+			patterns.items(func(pattern node) {
+				text := pattern.text()
+				if !doublestar.ValidatePattern(text) {
+					pattern.fail("not a valid path pattern")
+				}
+
+				c.ignore = append(c.ignore, text)
+			})
+		},
+		"agones": func(agones node) { set(c.settings, "agones", readAgones(agones)) },
+		"house":  func(house node) { set(c.settings, "house", readHouse(house)) },
+	})
+
+	return nil
+}
+
+func set(object ast.Object, key string, value ast.Value) {
+	object.Insert(ast.InternedTerm(key), ast.NewTerm(value))
+}
+
+// readBounds reads {min, max}, of which either may be left out.
+func readBounds(bounds node, low, high int64, spell func(int64) ast.Value) ast.Object {
+	result, least, most := ast.NewObject(), low, high
+
+	bounds.fields(map[string]func(node){
+		"min": func(bound node) {
+			least = bound.integer(low, high)
+			set(result, "min", spell(least))
+		},
+		"max": func(bound node) {
+			most = bound.integer(low, high)
+			set(result, "max", spell(most))
+		},
+	})
+
+	if least > most {
+		bounds.fail("min is above max")
+	}
+
+	return result
+}
+
+func asNumber(n int64) ast.Value { return ast.InternedValue(n) }

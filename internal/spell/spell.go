@@ -1,0 +1,35 @@
+// Package spell words the error for a name that is not known.
+package spell
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+)
+
+const (
+	maxEdits  = 3
+	maxListed = 8
+)
+
+// Unknown names the mistake, with the nearest known name or else a short list of them.
+func Unknown(noun, name string, known []string) string {
+	message := fmt.Sprintf("unknown %s %.80q", noun, name)
+	nearest, edits := "", min(maxEdits, len(name)/2)+1
+
+	for _, candidate := range known {
+		if distance := levenshtein.ComputeDistance(strings.ToLower(name), strings.ToLower(candidate)); distance < edits {
+			nearest, edits = candidate, distance
+		}
+	}
+
+	switch {
+	case nearest != "":
+		return fmt.Sprintf("%s; did you mean %q?", message, nearest)
+	case len(known) <= maxListed:
+		return message + "; want one of " + strings.Join(known, ", ")
+	default:
+		return message
+	}
+}

@@ -1,0 +1,37 @@
+# Runs every rule that is on. Its input is the envelope: {object, source,
+# settings} for one document, or {objects, settings} for the rules across objects.
+package fleetvet.router
+
+import data.fleetvet.configured
+import data.fleetvet.rules
+
+findings contains object.remove(finding, ["covers"]) if {
+	some finding in raised
+	not follows_from_another(finding)
+}
+
+raised contains object.union(finding, {"rule": id, "severity": rule.severity}) if {
+	some id, rule in configured.rules
+	applies(rule)
+	some finding in rules[rule.family][rule.name].findings
+}
+
+applies(rule) if rule.partial
+
+applies(_) if not input.source.partial
+
+# One mistake gives one finding: a rule's "covers" silences other rules at and below those paths.
+follows_from_another(finding) if {
+	some length in numbers.range(0, count(finding.path))
+	prefix := array.slice(finding.path, 0, length)
+	some rule in covering_rules[prefix]
+	rule != finding.rule
+
+	# Two rules that cover one path must not silence each other.
+	not prefix in object.get(finding, "covers", [])
+}
+
+covering_rules[path] contains finding.rule if {
+	some finding in raised
+	some path in finding.covers
+}

@@ -1,0 +1,25 @@
+# METADATA
+# title: Integers beyond 2^53 are at risk
+# description: |
+#   The API server keeps 64 bits, but client-side `kubectl apply`, Helm, Gatekeeper, conftest and
+#   JavaScript read numbers as float64, which is exact only up to 2^53.
+# custom:
+#   severity: warning
+#   fix: Use a number up to 9007199254740991, or a string if the field takes one.
+#   partial: true
+package fleetvet.rules.numbers.large_integers
+
+import data.fleetvet.lib.integers
+import data.fleetvet.lib.outcome
+import data.fleetvet.lib.paths
+
+findings contains outcome.finding(integer.path, fault, consequence(integer)) if {
+	some integer in integers.large
+	not integers.changed_on_apply(integer)
+	trim_prefix(integer.digits, "-") != "9007199254740992"
+	fault := sprintf("%s %s is beyond 2^53", [paths.name(integer.path), integer.digits])
+}
+
+consequence(integer) := "it survives a float64, but the integers next to it do not" if {
+	integer.stored == integer.digits
+} else := sprintf("a tool that reads it as a float64 stores %s", [integer.stored])

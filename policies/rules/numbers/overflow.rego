@@ -1,0 +1,27 @@
+# METADATA
+# title: An integer must fit its field
+# description: |
+#   Integer fields hold 32 or 64 bits. A larger number is refused, even where a CRD's schema lets it
+#   through.
+# custom:
+#   severity: error
+#   fix: Use a smaller number.
+#   partial: true
+package fleetvet.rules.numbers.overflow
+
+import data.fleetvet.lib.outcome
+import data.fleetvet.lib.paths
+import data.fleetvet.lib.text
+import data.fleetvet.lib.views
+
+findings contains object.union(outcome.refused(problem.path, fault), {"covers": [problem.path]}) if {
+	some problem in views.problems.overflow
+	fault := sprintf(
+		"%s %s does not fit an %s, which ends at %s",
+		[paths.name(problem.path), text.show(problem.value), problem.want, bound(problem)],
+	)
+}
+
+bound(problem) := {"int32": "2147483647", "int64": "9223372036854775807"}[problem.want] if {
+	problem.value > 0
+} else := {"int32": "-2147483648", "int64": "-9223372036854775808"}[problem.want]

@@ -1,0 +1,46 @@
+# METADATA
+# title: A value must have the type of its field
+# description: |
+#   Most often YAML has retyped an unquoted value: `1.10` and the commit id `1234e56` are numbers, and
+#   `on`, `y` and `no` are booleans. A quoted number, in turn, is a string.
+# custom:
+#   severity: error
+#   fix: Give the field a value of its type.
+#   partial: true
+package fleetvet.rules.schema.types
+
+import data.fleetvet.lib.outcome
+import data.fleetvet.lib.paths
+import data.fleetvet.lib.text
+import data.fleetvet.lib.views
+
+findings contains object.union(outcome.refused(problem.path, fault), details(problem)) if {
+	some problem in views.problems.type
+	fault := sprintf("%s must be %s, but is %s", [paths.name(problem.path), wanted[problem.want], found(problem.value)])
+}
+
+details(problem) := {"covers": [problem.path], "quote": true, "fix": "Put the value in quotes."} if {
+	problem.want == "string"
+	type_name(problem.value) in {"number", "boolean"}
+} else := {"covers": [problem.path], "fix": "Remove the quotes."} if {
+	problem.want in {"int32", "int64", "boolean"}
+	is_string(problem.value)
+	regex.match(`^(-?[0-9]+|true|false)$`, problem.value)
+} else := {"covers": [problem.path]}
+
+wanted := {
+	"boolean": "true or false",
+	"int32": "an integer",
+	"int64": "an integer",
+	"intorstring": "an integer or a string",
+	"list": "a list",
+	"map": "a map",
+	"number": "a number",
+	"object": "a map",
+	"quantity": "a quantity",
+	"string": "a string",
+}
+
+found(value) := {"array": "a list", "object": "a map", "null": "null"}[type_name(value)] if {
+	not type_name(value) in {"string", "number", "boolean"}
+} else := sprintf("read as the %s %s", [type_name(value), text.show(value)])

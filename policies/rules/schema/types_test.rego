@@ -1,0 +1,30 @@
+package fleetvet.rules.schema.types_test
+
+import data.fleetvet.lib.fixture
+import data.fleetvet.rules.schema.types as rule
+
+test_offers_quotes_for_a_retyped_label if {
+	found := rule.findings with input as fixture.fleet({"metadata": {"labels": {"build": 1.1}}})
+	found == {{
+		"path": ["metadata", "labels", "build"],
+		"covers": [["metadata", "labels", "build"]],
+		"msg": "build must be a string, but is read as the number 1.1 (refused on apply)",
+		"fix": "Put the value in quotes.",
+		"quote": true,
+	}}
+}
+
+test_wording[want] if {
+	some want, spec in {
+		`replicas must be an integer, but is read as the string "3" (refused on apply)`: {"replicas": "3"},
+		"replicas must be an integer, but is read as the number 1.5 (refused on apply)": {"replicas": 1.5},
+		"priorities must be a list, but is a map (refused on apply)": {"priorities": {}},
+		"priorities[0] must be a map, but is null (refused on apply)": {"priorities": [null]},
+	}
+	found := rule.findings with input as fixture.fleet({"spec": spec})
+	fixture.messages(found) == {want}
+}
+
+test_null_means_absent if {
+	rule.findings == set() with input as fixture.fleet({"spec": {"strategy": null}})
+}

@@ -1,0 +1,81 @@
+# METADATA
+# title: Every field must exist
+# description: |
+#   Field names are case-sensitive. kubectl's strict validation refuses an unknown one; other clients
+#   drop it without a word.
+# custom:
+#   severity: error
+#   fix: Correct the name, move the field, or remove it.
+#   partial: true
+package fleetvet.rules.schema.unknown_fields
+
+import data.fleetvet.lib.outcome
+import data.fleetvet.lib.paths
+import data.fleetvet.lib.spelling
+import data.fleetvet.lib.text
+import data.fleetvet.lib.views
+
+findings contains object.union(outcome.finding(problem.path, fault, consequence), details) if {
+	some problem in views.problems.unknown
+	name := paths.last(problem.path)
+
+	# Directives of a strategic merge patch.
+	not startswith(name, "$")
+
+	fault := sprintf("unknown field %s%s", [text.show(name), advice(problem, name)])
+	details := {"key": true, "covers": covered(problem, name)}
+}
+
+default consequence := "refused on apply, or dropped if validation is not strict"
+
+consequence := "dropped without a word" if views.kind == "GameServerAllocation"
+
+types := shape.table().types
+
+advice(problem, name) := sprintf("; did you mean %q?", [meant(problem, name)]) if {
+	lower(meant(problem, name)) == lower(name)
+} else := sprintf("; it belongs under %s", [paths.field(home(problem, name))]) if {
+	home(problem, name) != []
+} else := "; it belongs at the top level" if {
+	home(problem, name) == []
+} else := spelling.hint(name, object.keys(types[problem["in"]].fields))
+
+meant(problem, name) := spelling.nearest(name, object.keys(types[problem["in"]].fields))
+
+# The field that was meant is missing for the same reason.
+covered(problem, name) := [problem.path, array.concat(paths.parent(problem.path), [meant(problem, name)])] if {
+	is_missing(array.concat(paths.parent(problem.path), [meant(problem, name)]))
+} else := [problem.path, array.concat(home(problem, name), [name])] if {
+	is_missing(array.concat(home(problem, name), [name]))
+} else := [problem.path]
+
+is_missing(path) if object.get(views.resource, path, null) == null
+
+# The nearest place above or below that has a field of this name.
+home(problem, name) := min(candidates)[1] if {
+	here := paths.parent(problem.path)
+	candidates := {[abs(count(place) - count(here)), place] |
+		some place in places(here, problem["in"], name)
+	}
+}
+
+places(here, type, name) := written | unwritten if {
+	written := {place | some place in places_with[name]; in_line(here, place)}
+	unwritten := {array.concat(here, [child]) |
+		some child, field in types[type].fields
+		types[field.name].fields[name]
+	}
+}
+
+in_line(here, place) if paths.is_under(here, place)
+
+in_line(here, place) if paths.is_under(place, here)
+
+places_with[name] contains node.path if {
+	some name in {paths.last(problem.path) | some problem in views.problems.unknown}
+	some type, nodes in views.nodes
+	types[type].fields[name]
+
+	# A few are enough to advise, and many misplaced fields stay cheap.
+	some node in array.slice(nodes, 0, 20)
+}

@@ -1,0 +1,31 @@
+package fleetvet.rules.schema.unknown_fields_test
+
+import data.fleetvet.lib.fixture
+import data.fleetvet.rules.schema.unknown_fields as rule
+
+test_advice[want] if {
+	some want, spec in {
+		`unknown field "replica"; did you mean "replicas"?`: {"replica": 1},
+		`unknown field "Scheduling"; did you mean "scheduling"?`: {"Scheduling": "Packed"},
+		`unknown field "shceduling"; did you mean "scheduling"?`: {"shceduling": "Packed"},
+		`unknown field "nodeSelector"; it belongs under spec.template.spec.template.spec`: {"nodeSelector": {}},
+		`unknown field "rollingUpdate"; it belongs under spec.strategy`: {"rollingUpdate": {}},
+		`unknown field "status"; it belongs at the top level`: {"status": {}},
+		`unknown field "zzz"`: {"zzz": 1},
+	}
+	found := rule.findings with input as fixture.fleet({"spec": spec})
+	fixture.messages(found) == {concat(" ", [want, "(refused on apply, or dropped if validation is not strict)"])}
+}
+
+test_covers_the_field_that_was_meant if {
+	some finding in rule.findings with input as fixture.fleet({"spec": {"stratgy": {}}})
+	finding.covers == [["spec", "stratgy"], ["spec", "strategy"]]
+}
+
+test_says_nothing_of_an_unknown_kind if {
+	rule.findings == set() with input as fixture.widget({"zzz": 1})
+}
+
+test_allows_patch_directives if {
+	rule.findings == set() with input as fixture.fleet_with_container({"$patch": "delete"})
+}

@@ -1,0 +1,33 @@
+package fleetvet.rules.schema.values_test
+
+import data.fleetvet.lib.fixture
+import data.fleetvet.rules.schema.values as rule
+
+test_wording[want] if {
+	some want, spec in {
+		`scheduling "packed" is not Packed or Distributed; did you mean "Packed"?`: {"scheduling": "packed"},
+		"containerPort 65536 must be from 1 to 65535": {"ports": [{"containerPort": 65536}]},
+		"count -1 must be at least 0": {"counters": {"a": {"count": -1}}},
+		`container "Game" is not a name of lower-case letters, digits and inner "-"`: {"container": "Game"},
+		`values[1] "x" is given twice`: {"lists": {"a": {"values": ["x", "x"]}}},
+	}
+	found := rule.findings with input as fixture.game_server(spec)
+	fixture.messages(found) == {concat(" ", [want, "(refused on apply)"])}
+}
+
+test_at_the_limits if {
+	rule.findings == set() with input as fixture.game_server({"ports": [{"containerPort": 1}, {"containerPort": 65535}]})
+}
+
+test_number_of_items[name] if {
+	some name, [size, want] in {"at the limit": [1000, 0], "one over": [1001, 1]}
+	values := [format_int(i, 10) | some i in numbers.range(1, size)]
+	found := rule.findings with input as fixture.game_server({"lists": {"a": {"values": values}}})
+	count(found) == want
+}
+
+test_zero_is_absent_only_where_agones_rewrites_the_object if {
+	spec := {"ports": [{"containerPort": 0}]}
+	rule.findings == set() with input as fixture.game_server(spec)
+	count(rule.findings) == 1 with input as fixture.fleet_with_game_server_spec(spec)
+}
