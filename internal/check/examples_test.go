@@ -1,0 +1,76 @@
+package check_test
+
+import (
+	"io/fs"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"golang.org/x/tools/txtar"
+
+	"github.com/fleetvet/fleetvet/internal/catalog"
+	"github.com/fleetvet/fleetvet/internal/check"
+	"github.com/fleetvet/fleetvet/internal/config"
+	"github.com/fleetvet/fleetvet/internal/corpus"
+	"github.com/fleetvet/fleetvet/policies"
+)
+
+func TestEachExampleDoesWhatItSays(t *testing.T) {
+	rules, err := catalog.Load()
+	if err != nil {
+		t.Fatal(err)
+	}
+
+	for _, rule := range rules.Rules {
+		t.Run(rule.ID, func(t *testing.T) {
+			t.Parallel()
+
+			if _, err := fs.Stat(policies.Files, strings.TrimSuffix(rule.File, ".rego")+"_test.rego"); err != nil {
+				t.Errorf("the rule has no test: %v", err)
+			}
+
+			example, err := rule.Example()
+			if err != nil {
+				t.Fatal(err)
+			}
+
+			bad := checkFiles(t, example.Config, example.Bad)
+			if len(bad.Findings) == 0 {
+				t.Error("the bad example has no finding")
+			}
+
+			for _, finding := range bad.Findings {
+				if finding.Rule != rule.ID {
+					t.Errorf("the bad example also breaks %s: %s", finding.Rule, finding.Message)
+				}
+			}
+
+			for _, finding := range checkFiles(t, example.Config, example.Good).Findings {
+				t.Errorf("the good example breaks %s: %s", finding.Rule, finding.Message)
+			}
+		})
+	}
+}
+
+func checkFiles(t *testing.T, configuration []byte, files []txtar.File) *check.Result {
+	t.Helper()
+
+	dir := t.TempDir()
+	for _, file := range files {
+		if err := corpus.Write(filepath.Join(dir, file.Name), file.Data); err != nil {
+			t.Fatal(err)
+		}
+	}
+
+	cfg, err := config.Parse(filepath.Join(dir, config.FileName), configuration)
+	if err != nil {
+		t.Fatal(err)
+	}
+
+	result, err := check.Run(t.Context(), check.Options{Paths: []string{dir}, Config: cfg})
+	if err != nil {
+		t.Fatal(err)
+	}
+
+	return result
+}

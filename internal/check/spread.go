@@ -1,0 +1,52 @@
+package check
+
+import (
+	"context"
+	"sync"
+
+	"github.com/fleetvet/fleetvet/internal/input"
+)
+
+// spread runs work on every unit, and on the units that work returns, with a
+// fixed pool. The newest units go first, so that few long files are open at once.
+func spread(ctx context.Context, workers int, units []input.Unit, work func(context.Context, input.Unit) []input.Unit) {
+	var (
+		pool    sync.WaitGroup
+		mutex   sync.Mutex
+		changed = sync.NewCond(&mutex)
+		busy    int
+	)
+
+	for range workers {
+		pool.Go(func() {
+			mutex.Lock()
+			defer mutex.Unlock()
+
+			for ctx.Err() == nil && (len(units) > 0 || busy > 0) {
+				if len(units) == 0 {
+					changed.Wait()
+
+					continue
+				}
+
+				last := len(units) - 1
+				unit := units[last]
+				units[last], units = nil, units[:last]
+				busy++
+
+				mutex.Unlock()
+
+				more := work(ctx, unit)
+
+				mutex.Lock()
+
+				units = append(units, more...)
+				busy--
+
+				changed.Broadcast()
+			}
+		})
+	}
+
+	pool.Wait()
+}

@@ -1,0 +1,193 @@
+package input
+
+import (
+	"context"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/fleetvet/fleetvet/internal/manifest"
+)
+
+// walker collects the units under the named paths.
+type walker struct {
+	options Options
+	found   Found
+	// seen holds real paths, so that a link or a repeated argument leads nowhere twice.
+	seen map[string]bool
+	// links are followed last, so that a file is reported under its own name.
+	links   []string
+	patches patches
+}
+
+// Find lists what there is to check. A named path that does not exist is an
+// error; whatever else cannot be read becomes an unreadable document.
+func Find(ctx context.Context, paths []string, options Options) (Found, error) {
+	walk := &walker{options: options, found: Found{Skipped: map[string]int{}}, seen: map[string]bool{}, patches: newPatches()}
+
+	for _, path := range paths {
+		if err := walk.named(ctx, path); err != nil {
+			return Found{}, err
+		}
+	}
+
+	for i := 0; i < len(walk.links); i++ {
+		walk.link(ctx, walk.links[i])
+	}
+
+	return walk.found, ctx.Err()
+}
+
+func (w *walker) add(unit Unit) { w.found.Units = append(w.found.Units, unit) }
+
+func (w *walker) reader(path, realPath string) reader {
+	return reader{name: path, maxSize: w.options.MaxDocumentSize, prepare: func(doc *manifest.Document) {
+		assignRole(doc)
+		w.patches.mark(doc, realPath)
+	}}
+}
+
+// enters reports whether the path is new and not ignored.
+func (w *walker) enters(path, realPath string) bool {
+	if w.seen[realPath] {
+		return false
+	}
+
+	w.seen[realPath] = true
+
+	if w.options.Ignores(path) {
+		w.found.Skipped["ignored path"]++
+
+		return false
+	}
+
+	return true
+}
+
+func (w *walker) named(ctx context.Context, path string) error {
+	if path == Stdin {
+		w.add(w.reader(Stdin, Stdin).fromStream(w.options.Stdin))
+
+		return nil
+	}
+
+	info, err := os.Stat(path)
+	if err != nil {
+		return err
+	}
+
+	path = filepath.Clean(path)
+
+	if !info.IsDir() && !info.Mode().IsRegular() {
+		pipe, err := os.Open(path)
+		if err != nil {
+			return err
+		}
+
+		w.add(w.reader(path, path).fromStream(pipe))
+
+		return pipe.Close()
+	}
+
+	realPath, err := resolve(path)
+	if err != nil {
+		return err
+	}
+
+	w.patches.readAbove(realPath)
+
+	if info.IsDir() {
+		w.folder(ctx, path, realPath)
+	} else {
+		w.file(path, realPath)
+	}
+
+	return nil
+}
+
+func (w *walker) file(path, realPath string) {
+	if w.enters(path, realPath) {
+		w.add(w.reader(path, realPath).fromDisk())
+	}
+}
+
+func (w *walker) folder(ctx context.Context, path, realPath string) {
+	if ctx.Err() != nil || !w.enters(path, realPath) {
+		return
+	}
+
+	entries, err := os.ReadDir(path)
+	if err != nil {
+		w.add(func() Batch { return unreadable(path, err) })
+
+		return
+	}
+
+	w.patches.read(realPath)
+
+	for _, entry := range entries {
+		name := entry.Name()
+		child, realChild := filepath.Join(path, name), filepath.Join(realPath, name)
+
+		switch {
+		case name == ".git":
+		case name == "templates" && holdsTemplates(path):
+			w.found.Skipped["template folder"]++
+		case entry.Type()&fs.ModeSymlink != 0:
+			w.links = append(w.links, child)
+		case entry.IsDir():
+			w.folder(ctx, child, realChild)
+		case entry.Type().IsRegular() && isManifestName(name):
+			w.file(child, realChild)
+		}
+	}
+}
+
+func (w *walker) link(ctx context.Context, path string) {
+	realPath, err := resolve(path)
+
+	var info fs.FileInfo
+	if err == nil {
+		info, err = os.Stat(realPath)
+	}
+
+	switch {
+	case err != nil && isManifestName(path):
+		w.add(func() Batch { return unreadable(path, err) })
+	case err != nil:
+	case info.IsDir():
+		w.folder(ctx, path, realPath)
+	case info.Mode().IsRegular() && isManifestName(path):
+		w.file(path, realPath)
+	}
+}
+
+func resolve(path string) (string, error) {
+	absolute, err := filepath.Abs(path)
+	if err != nil {
+		return "", err
+	}
+
+	return filepath.EvalSymlinks(absolute)
+}
+
+func isManifestName(name string) bool {
+	switch strings.ToLower(filepath.Ext(name)) {
+	case ".yaml", ".yml", ".json":
+		return true
+	default:
+		return filepath.Base(name) == "Kustomization"
+	}
+}
+
+// holdsTemplates reports whether the folder is a chart or a KUDO package.
+func holdsTemplates(dir string) bool {
+	for _, marker := range []string{"Chart.yaml", "params.yaml"} {
+		if _, err := os.Stat(filepath.Join(dir, marker)); err == nil {
+			return true
+		}
+	}
+
+	return false
+}

@@ -1,0 +1,77 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"text/tabwriter"
+
+	"golang.org/x/tools/txtar"
+
+	"github.com/fleetvet/fleetvet/internal/catalog"
+	"github.com/fleetvet/fleetvet/internal/config"
+)
+
+// RuleList writes a line for each rule, with its severity under the configuration.
+func RuleList(out io.Writer, rules []catalog.Rule, cfg *config.Config) error {
+	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "RULE\tSEVERITY\tTITLE")
+
+	for _, rule := range rules {
+		severity, _ := cfg.Severity(rule)
+		fmt.Fprintf(table, "%s\t%s\t%s\n", rule.ID, severity, rule.Title)
+	}
+
+	return table.Flush()
+}
+
+// RulePage explains a rule in Markdown, which reads well on a terminal too.
+func RulePage(out io.Writer, rule catalog.Rule) error {
+	example, err := rule.Example()
+	if err != nil {
+		return err
+	}
+
+	var page strings.Builder
+
+	fmt.Fprintf(&page, "## %s\n\n%s (%s).\n\n%s\n\nFix: %s\n", rule.ID, rule.Title, rule.Severity, rule.Description, rule.Fix)
+
+	for _, link := range rule.Links {
+		fmt.Fprintf(&page, "\nSee <%s>.\n", link)
+	}
+
+	if example.Config != nil {
+		writeFiles(&page, "With", []txtar.File{{Name: config.FileName, Data: example.Config}})
+	}
+
+	writeFiles(&page, "Bad", example.Bad)
+	writeFiles(&page, "Good", changedFiles(example.Bad, example.Good))
+
+	_, err = io.WriteString(out, page.String())
+
+	return err
+}
+
+func writeFiles(page *strings.Builder, label string, files []txtar.File) {
+	for _, file := range files {
+		fmt.Fprintf(page, "\n%s `%s`:\n\n```yaml\n%s```\n", label, file.Name, file.Data)
+	}
+}
+
+// changedFiles leaves out the files that the fix does not touch.
+func changedFiles(before, after []txtar.File) []txtar.File {
+	old := map[string]string{}
+	for _, file := range before {
+		old[file.Name] = string(file.Data)
+	}
+
+	var changed []txtar.File
+
+	for _, file := range after {
+		if old[file.Name] != string(file.Data) {
+			changed = append(changed, file)
+		}
+	}
+
+	return changed
+}
