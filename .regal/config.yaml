@@ -1,0 +1,22 @@
+capabilities:
+  from:
+    file: bin/capabilities.json # written by make lint
+rules:
+  idiomatic:
+    directory-package-mismatch:
+      level: ignore # a rule is a file, not a folder
+    no-defined-entrypoint:
+      level: ignore # each host picks its own
+  imports:
+    prefer-package-imports:
+      level: error
+      ignore-import-paths: [data.fleetvet.configured, data.fleetvet.rules]
+    unresolved-import:
+      level: error
+      except-imports: [data.fleetvet.configured] # written from the configuration
+    unresolved-reference:
+      level: error
+      except-paths: [data.fleetvet.configured.*, data.fleetvet_source]
+  style:
+    external-reference:
+      level: ignore # functions read the shared views

@@ -1,0 +1,48 @@
+# The binary needs no C, and one setting for every target keeps one build cache.
+export CGO_ENABLED := 0
+
+PREFIX  ?= $(HOME)/.local
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
+LDFLAGS := -s -w -X main.version=$(VERSION)
+
+# Linters and peers are installed here, outside the product's go.mod.
+TOOLS ?= $(CURDIR)/.tools
+export PATH := $(TOOLS)/bin:$(PATH)
+
+.PHONY: build install demo test lint e2e docs tools clean
+
+build:
+	go build -ldflags '$(LDFLAGS)' -o bin/fleetvet ./cmd/fleetvet
+
+install: build
+	install -d '$(DESTDIR)$(PREFIX)/bin'
+	install -m 755 bin/fleetvet '$(DESTDIR)$(PREFIX)/bin/fleetvet'
+
+# The example is faulty on purpose, so exit code 1 is the right one.
+demo: build
+	bin/fleetvet check examples/faults; test $$? -eq 1
+
+test: build
+	bin/fleetvet opa test policies
+	go test ./...
+
+lint: build
+	go vet -tags e2e ./...
+	golangci-lint run
+	bin/fleetvet opa fmt --fail --list policies
+	bin/fleetvet opa check --strict policies
+	go run ./tools/capabilities > bin/capabilities.json
+	regal lint policies
+
+e2e: build
+	go test -tags e2e -count 1 -timeout 40m -v ./e2e/...
+
+# Rewrites the generated references, and the expected output of the CLI tests.
+docs:
+	UPDATE=1 go test ./docs ./cmd/fleetvet
+
+tools:
+	tools/install.sh '$(TOOLS)'
+
+clean:
+	rm -rf bin dist

@@ -1,0 +1,36 @@
+#!/usr/bin/env bash
+# Installs the pinned linters and peers into DIR/bin. Needs Go and micromamba.
+set -euo pipefail
+
+dir=${1:?usage: tools/install.sh DIR}
+
+conda_packages=(
+	conftest=0.68.0 etcd=3.4.16 golangci-lint=2.12.2 kubernetes-client=1.34.3
+	kubernetes-helm=4.2.0 kubernetes-server=1.34.3 opa=1.17.0 regal=0.39.0
+)
+go_packages=(
+	github.com/open-policy-agent/gatekeeper/v3/cmd/gator@v3.23.1
+	github.com/yannh/kubeconform/cmd/kubeconform@v0.8.0
+)
+
+pins="${conda_packages[*]} ${go_packages[*]}"
+if [[ -f $dir/pins && $(<"$dir/pins") == "$pins" ]]; then
+	exit 0
+fi
+
+if ! command -v micromamba >/dev/null; then
+	echo "micromamba is not on PATH: install it, or put these on PATH yourself: $pins" >&2
+	exit 1
+fi
+
+action=create
+if [[ -d $dir/conda-meta ]]; then
+	action=install
+fi
+micromamba "$action" --yes --quiet --prefix "$dir" --override-channels --channel conda-forge "${conda_packages[@]}"
+
+for package in "${go_packages[@]}"; do
+	CGO_ENABLED=0 GOBIN=$dir/bin go install "$package"
+done
+
+echo "$pins" >"$dir/pins"
