@@ -61,6 +61,8 @@ func newRootCommand() *cobra.Command {
 		newVersionCommand(),
 	)
 
+	root.AddCommand(moreCommands...)
+
 	return root
 }
 
