@@ -1,27 +1,39 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
+	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/fleetvet/fleetvet/internal/check"
 	"github.com/fleetvet/fleetvet/internal/config"
+	"github.com/fleetvet/fleetvet/internal/input"
 	"github.com/fleetvet/fleetvet/internal/report"
 )
+
+// checkHook wraps a run. It may change the options first, and may call run more than once.
+type checkHook func(ctx context.Context, options *check.Options, run func() (*check.Result, error)) (*check.Result, error)
+
+// checkExtensions add flags to check from files of their own.
+var checkExtensions []func(*cobra.Command) checkHook
 
 type checkFlags struct {
 	config     *string
 	output     string
 	failOnWarn bool
 	noColor    bool
+	maxSize    byteSize
+	hooks      []checkHook
 }
 
 func newCheckCommand() *cobra.Command {
-	var flags checkFlags
+	flags := &checkFlags{maxSize: input.DefaultMaxDocumentSize}
 
 	command := &cobra.Command{
 		Use:   "check PATH... | -",
@@ -35,6 +47,11 @@ func newCheckCommand() *cobra.Command {
 	command.Flags().StringVarP(&flags.output, "output", "o", "text", "output `format`: text or json")
 	command.Flags().BoolVar(&flags.failOnWarn, "fail-on-warn", false, "exit 1 for warnings and 2 for errors")
 	command.Flags().BoolVar(&flags.noColor, "no-color", false, "use no colour, even on a terminal")
+	command.Flags().Var(&flags.maxSize, "max-document-size", "report a larger document as an error, without parsing it")
+
+	for _, extend := range checkExtensions {
+		flags.hooks = append(flags.hooks, extend(command))
+	}
 
 	return command
 }
@@ -55,13 +72,14 @@ func (f *checkFlags) run(command *cobra.Command, paths []string) error {
 
 	options := check.Options{Paths: paths, Config: cfg}
 	options.Input.Stdin = command.InOrStdin()
+	options.Input.MaxDocumentSize = int64(f.maxSize)
 
 	progress := report.NewProgress(os.Stderr)
 	if isTerminal(os.Stderr) {
 		options.Progress = progress.Update
 	}
 
-	result, err := check.Run(command.Context(), options)
+	result, err := f.check(command.Context(), &options)
 
 	progress.Clear()
 
@@ -80,6 +98,38 @@ func (f *checkFlags) run(command *cobra.Command, paths []string) error {
 	}
 
 	return exitCode(result.ExitCode(f.failOnWarn))
+}
+
+// check runs the check inside the hooks, the first of them outermost.
+func (f *checkFlags) check(ctx context.Context, options *check.Options) (*check.Result, error) {
+	run := func() (*check.Result, error) { return check.Run(ctx, *options) }
+
+	for _, hook := range slices.Backward(f.hooks) {
+		inner := run
+		run = func() (*check.Result, error) { return hook(ctx, options, inner) }
+	}
+
+	return run()
+}
+
+// byteSize is a flag written as a Kubernetes quantity.
+type byteSize int64
+
+func (s *byteSize) Type() string { return "quantity" }
+
+func (s *byteSize) String() string {
+	return resource.NewQuantity(int64(*s), resource.BinarySI).String()
+}
+
+func (s *byteSize) Set(text string) error {
+	quantity, err := resource.ParseQuantity(text)
+	if size := quantity.AsApproximateFloat64(); err != nil || size < 1 || size > 1<<40 {
+		return errors.New("want a number of bytes from 1 to 1Ti, such as 500k or 64Mi")
+	}
+
+	*s = byteSize(quantity.Value())
+
+	return nil
 }
 
 func isTerminal(file *os.File) bool {
