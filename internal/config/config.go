@@ -28,8 +28,9 @@ type Config struct {
 	levels map[string]string
 	ignore []string
 	// dir is the folder that ignore patterns are relative to.
-	dir      string
-	settings ast.Object
+	dir       string
+	settings  ast.Object
+	admission Admission
 }
 
 // Load reads the named file. With no name it takes the nearest FileName at or

@@ -41,8 +41,9 @@ func (c *Config) read(root node) error {
 				c.ignore = append(c.ignore, text)
 			})
 		},
-		"agones": func(agones node) { set(c.settings, "agones", readAgones(agones)) },
-		"house":  func(house node) { set(c.settings, "house", readHouse(house)) },
+		"admission": func(admission node) { c.admission.read(admission, rules) },
+		"agones":    func(agones node) { set(c.settings, "agones", readAgones(agones)) },
+		"house":     func(house node) { set(c.settings, "house", readHouse(house)) },
 	})
 
 	return nil
