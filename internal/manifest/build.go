@@ -3,6 +3,7 @@ package manifest
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 	"go.yaml.in/yaml/v4"
@@ -22,7 +23,12 @@ const (
 	noteRetypedKeys = "retyped_keys" // {text}: a key sent in another spelling
 	noteDuplicates  = "duplicates"   // {line}: a key that was given before, on that line
 	noteMergedOver  = "merged_over"  // {line}: a key, on that line, that a later merge replaced
+	notePrinted     = "printed"      // {value}: a string in which Go may have printed a float, or failed to print
 )
+
+// largeDocument is the size from which input.source.large is set. JSON's escapes
+// make text at most six times as long, so a smaller one cannot reach 256 KiB.
+const largeDocument = 32 << 10
 
 // builder makes a value of YAML nodes, and notes what the reading changed.
 type builder struct {
@@ -30,6 +36,7 @@ type builder struct {
 	path  Path
 	keys  map[string]struct{}
 	notes map[string][]*ast.Term
+	size  int // of the value as JSON, roughly and without escapes
 	err   *SyntaxError
 
 	aliases []*yaml.Node // those being expanded, outermost first
@@ -65,6 +72,8 @@ func (b *builder) fail(node *yaml.Node, reason string) *ast.Term {
 }
 
 func (b *builder) value(node *yaml.Node) *ast.Term {
+	b.size += len(node.Value) + len(`"",`)
+
 	if len(b.aliases) > 0 {
 		// Long text counts for more, or a few aliases could stand for gigabytes.
 		b.aliased += 1 + len(node.Value)/256
@@ -126,7 +135,11 @@ func (b *builder) scalar(node *yaml.Node) *ast.Term {
 
 	value := ast.NewTerm(resolved.value)
 
-	switch resolved.value.(type) {
+	switch text := resolved.value.(type) {
+	case ast.String:
+		if strings.Contains(string(text), "e+") || strings.Contains(string(text), "%!") {
+			b.note(notePrinted, ast.Item(ast.InternedTerm("value"), value))
+		}
 	case ast.Number, ast.Boolean:
 		if resolved.value.String() != node.Value {
 			b.note(noteRespelled, ast.InternedItem("text", node.Value), ast.Item(ast.InternedTerm("value"), value),
@@ -158,6 +171,7 @@ func (b *builder) mapping(node *yaml.Node) *ast.Term {
 
 		key := ast.InternedTerm(name)
 		b.keys[name] = struct{}{}
+		b.size += len(name) + len(`"":`)
 		b.path = append(b.path, key)
 
 		if text := target(keyNode).Value; text != name {

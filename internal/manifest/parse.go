@@ -171,6 +171,10 @@ func (t Tree) Document() *Document {
 		doc.Annotate(name, ast.ArrayTerm(notes...))
 	}
 
+	if build.size > largeDocument {
+		doc.Annotate("large", ast.InternedTerm(true))
+	}
+
 	if object, ok := value.Value.(ast.Object); ok {
 		if t.kind != "" && doc.String("kind") == "" && doc.String("apiVersion") == "" {
 			for key, text := range map[string]string{"apiVersion": t.apiVersion, "kind": t.kind} {
