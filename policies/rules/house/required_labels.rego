@@ -1,0 +1,43 @@
+# METADATA
+# title: Objects must carry the required labels
+# description: |
+#   Off until `house.requiredLabels` names some. Each must be among the object's own labels, and its
+#   whole value must match the pattern if one is given. Objects that a controller made, and files that
+#   are not applied as objects, are left alone.
+# custom:
+#   severity: error
+#   fix: Add the label, or give it a value that matches.
+package fleetvet.rules.house.required_labels
+
+import data.fleetvet.lib.house
+import data.fleetvet.lib.text
+import data.fleetvet.lib.views
+
+findings contains house.finding(["metadata", "labels", key], sprintf("label %q is required", [key])) if {
+	some key, _ in input.settings.house.requiredLabels
+	is_judged
+	not key in object.keys(labels)
+}
+
+findings contains house.finding(["metadata", "labels", key], fault) if {
+	some key, pattern in input.settings.house.requiredLabels
+	pattern != ""
+	is_judged
+	not regex.match(sprintf("^(?:%s)$", [pattern]), labels[key])
+	fault := sprintf("label %q is %s, which does not match %s", [key, text.show(labels[key]), pattern])
+}
+
+labels := object.get(views.resource, ["metadata", "labels"], {})
+
+is_judged if {
+	views.resource.metadata
+	not views.resource.kind in {"Component", "GameServerAllocation", "Kustomization", "Scale"}
+	not is_controlled
+}
+
+is_judged if startswith(views.resource.apiVersion, "kustomize.toolkit.fluxcd.io/")
+
+is_controlled if {
+	some owner in views.resource.metadata.ownerReferences
+	owner.controller == true
+}
