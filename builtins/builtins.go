@@ -28,6 +28,7 @@ func table() []builtin {
 	return slices.Concat(
 		metadataBuiltins,
 		formatBuiltins,
+		syntaxBuiltins,
 		quantityBuiltins,
 		bigintBuiltins,
 		shapeBuiltins,
