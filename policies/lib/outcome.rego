@@ -1,6 +1,8 @@
 # Ends a message with what will happen, which depends on who checks the field.
 package fleetvet.lib.outcome
 
+import data.fleetvet.lib.game_servers
+import data.fleetvet.lib.paths
 import data.fleetvet.lib.pods
 import data.fleetvet.lib.views
 
@@ -10,10 +12,82 @@ finding(path, fault, consequence) := {"path": path, "msg": sprintf("%s (%s)", [f
 # A fault that the API server or a webhook sees in the object itself.
 refused(path, fault) := finding(path, fault, "refused on apply")
 
-# A fault by Kubernetes' own validation. A custom resource does not run that on the Pod inside it.
-invalid(path, fault) := finding(path, fault, of_invalid(path))
+# A fault by Kubernetes' own validation, which a custom resource does not run on the objects inside it.
+# Undefined where nothing ever reads the field.
+invalid(path, fault) := finding(path, fault, of_invalid(path)) if not is_unread(path)
 
-of_invalid(path) := sprintf("the %s is admitted, then its Pod is refused", [views.resource.kind]) if {
+of_invalid(path) := "refused on apply" if {
+	is_checked_by_agones(path)
+} else := admitted_then("each of its GameServers is refused") if {
+	is_sole_container_name(path)
+} else := admitted_then("its Pod is refused") if {
 	pods.validated_later
-	pods.in_pod_spec(path)
+	becomes_pod(path)
+} else := admitted_then(sprintf("its %s is refused", [made_from_template[views.kind]])) if {
+	array.slice(path, 0, 3) == ["spec", "template", "metadata"]
+	path[3] in {"finalizers", "ownerReferences"}
+} else := admitted_then("the update that marks its overflowing GameServers is refused") if {
+	views.kind == "GameServerSet"
+	paths.is_under(path, ["spec", "allocationOverflow"])
+} else := "each allocation returns an error" if {
+	in_policy_selector(path)
 } else := "refused on apply"
+
+admitted_then(event) := sprintf("the %s is admitted, then %s", [views.resource.kind, event])
+
+made_from_template := {"Fleet": "GameServerSet", "GameServerSet": "GameServer"}
+
+becomes_pod(path) if pods.in_pod_spec(path)
+
+# Agones checks the labels and annotations of a Pod template, but not the rest of its metadata.
+becomes_pod(path) if {
+	some template in views.nodes.PodTemplateSpec
+	some field in ["finalizers", "ownerReferences"]
+	paths.is_under(path, paths.below(template, ["metadata", field]))
+}
+
+is_checked_by_agones(path) if path == in_game_pod(["containers"])
+
+is_checked_by_agones(path) if {
+	views.kind == "GameServer"
+	is_sole_container_name(path)
+}
+
+# It is copied into the GameServer's field container, whose schema wants a DNS label.
+is_sole_container_name(path) if {
+	path == in_game_pod(["containers", 0, "name"])
+	[container] := game_servers.server.value.spec.template.spec.containers
+	container.name != ""
+	not k8s.is_format("dns-label", container.name)
+}
+
+in_game_pod(steps) := paths.below(game_servers.server, array.concat(["spec", "template", "spec"], steps))
+
+in_policy_selector(path) if {
+	views.kind == "GameServerAllocation"
+	paths.is_under(path, ["spec", "multiClusterSetting", "policySelector"])
+}
+
+# An allocation is never stored.
+is_unread(path) if {
+	views.kind == "GameServerAllocation"
+	path[0] == "metadata"
+}
+
+is_unread(path) if {
+	in_policy_selector(path)
+	not views.resource.spec.multiClusterSetting.enabled
+}
+
+# A development server has no Pod.
+is_unread(path) if {
+	game_servers.dev_address
+	becomes_pod(path)
+	not is_sole_container_name(path)
+	not is_needed_by_template(path)
+}
+
+is_needed_by_template(path) if {
+	not game_servers.skips_pod_checks
+	path == in_game_pod(["containers"])
+}

@@ -2,7 +2,7 @@
 # title: An integer must fit its field
 # description: |
 #   Integer fields hold 32 or 64 bits. A larger number is refused, even where a CRD's schema lets it
-#   through.
+#   through, or else it is stored and cannot be read back.
 # custom:
 #   severity: error
 #   fix: Use a smaller number.
@@ -14,13 +14,21 @@ import data.fleetvet.lib.paths
 import data.fleetvet.lib.text
 import data.fleetvet.lib.views
 
-findings contains object.union(outcome.refused(problem.path, fault), {"covers": [problem.path]}) if {
+findings contains object.union(outcome.finding(problem.path, fault, consequence(problem)), details) if {
 	some problem in views.problems.overflow
 	fault := sprintf(
 		"%s %s does not fit an %s, which ends at %s",
 		[paths.name(problem.path), text.show(problem.value), problem.want, bound(problem)],
 	)
+	details := {"covers": [problem.path]}
 }
+
+# An allocation policy has no webhook, and its CRD sets no maximum.
+consequence(problem) := "stored, but Agones cannot read the policy back" if {
+	problem["in"] == "AllocationPolicySpec"
+	problem.value > 0
+	bigint.fits(problem.value, "int64")
+} else := "refused on apply"
 
 bound(problem) := {"int32": "2147483647", "int64": "9223372036854775807"}[problem.want] if {
 	problem.value > 0

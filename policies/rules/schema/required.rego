@@ -7,11 +7,11 @@
 #   fix: Add the field.
 package fleetvet.rules.schema.required
 
-import data.fleetvet.lib.outcome
+import data.fleetvet.lib.mutation
 import data.fleetvet.lib.paths
 import data.fleetvet.lib.views
 
-findings contains outcome.invalid(problem.path, fault) if {
+findings contains mutation.missing(problem, fault) if {
 	some problem in views.problems.required
 	fault := sprintf("%s is required", [paths.name(problem.path)])
 }

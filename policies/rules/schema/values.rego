@@ -10,16 +10,15 @@
 package fleetvet.rules.schema.values
 
 import data.fleetvet.lib.formats
+import data.fleetvet.lib.mutation
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
-import data.fleetvet.lib.pods
 import data.fleetvet.lib.spelling
 import data.fleetvet.lib.text
 import data.fleetvet.lib.views
 
 findings contains finding(problem, fault) if {
 	some problem in views.problems.enum
-	is_seen(problem)
 	fault := sprintf("%s is not %s%s", [
 		subject(problem),
 		text.either(problem.allowed),
@@ -29,17 +28,14 @@ findings contains finding(problem, fault) if {
 
 findings contains finding(problem, sprintf("%s must be %s", [subject(problem), bounds(problem)])) if {
 	some problem in views.problems.range
-	is_seen(problem)
 }
 
 findings contains finding(problem, formats.fault(paths.name(problem.path), problem.format, problem.value)) if {
 	some problem in views.problems.format
-	not problem.zero
 }
 
 findings contains finding(problem, sprintf("%s is not %s", [subject(problem), problem.hint])) if {
 	some problem in views.problems.pattern
-	not problem.zero
 }
 
 findings contains finding(problem, fault) if {
@@ -58,9 +54,14 @@ findings contains outcome.invalid(problem.path, fault) if {
 
 findings contains outcome.invalid(problem.path, sprintf("%s is given twice", [subject(problem)])) if {
 	some problem in views.problems.duplicate
+
+	# Nothing refuses two Agones ports of one name; agones/port-names warns of them.
+	problem["in"] != "GameServerSpec"
 }
 
-finding(problem, fault) := object.union(outcome.invalid(problem.path, fault), {"covers": [problem.path]})
+finding(problem, fault) := object.union(mutation.finding(problem, fault), {"covers": [problem.path]}) if {
+	not mutation.passes(problem)
+}
 
 subject(problem) := sprintf("%s %s", [paths.name(problem.path), text.show(problem.value)])
 
@@ -69,16 +70,3 @@ bounds(problem) := sprintf("from %s to %s", [text.show(problem.min), text.show(p
 } else := sprintf("at least %s", [text.show(problem.min)]) if {
 	"min" in object.keys(problem)
 } else := sprintf("at most %s", [text.show(problem.max)])
-
-# Go reads a zero in an optional field as absent. A CRD's schema does see it, unless
-# Agones has rewritten the object first, which it never does to a set or on a Fleet's update.
-is_seen(problem) if not problem.zero
-
-is_seen(problem) if {
-	views.kind in {"Fleet", "GameServerSet"}
-	in_schema(problem)
-}
-
-in_schema(problem) if problem.allowed
-
-in_schema(problem) if not pods.in_pod_spec(problem.path)

@@ -1,4 +1,5 @@
-# The kinds of Agones 1.57.
+# The game server kinds of Agones 1.57. Where Agones mends or tolerates a value that
+# breaks a limit here, lib/mutation.rego says so, and a rule in the family agones warns of it.
 kinds:
   agones.dev/v1: {Fleet: Fleet, GameServerSet: GameServerSet, GameServer: GameServer}
 
@@ -14,7 +15,7 @@ types:
     scheduling: string enum=Packed,Distributed
     strategy: FleetStrategy
     allocationOverflow: MetadataPatch
-    priorities: "[]Priority"
+    priorities: "[]FleetPriority"
     template: GameServerTemplate required
   FleetStrategy:
     type: string enum=Recreate,RollingUpdate
@@ -25,10 +26,10 @@ types:
   MetadataPatch:
     labels: map[string] as=Labels
     annotations: map[string] as=Annotations
-  Priority:
-    type: string enum=Counter,List
+  FleetPriority:
+    type: string required enum=Counter,List
     key: string
-    order: string enum=Ascending,Descending
+    order: string pointer enum=Ascending,Descending
 
   GameServerSet:
     apiVersion: string
@@ -40,8 +41,12 @@ types:
     replicas: int32 required min=0
     scheduling: string enum=Packed,Distributed
     allocationOverflow: MetadataPatch
-    priorities: "[]Priority"
+    priorities: "[]GameServerSetPriority"
     template: GameServerTemplate required
+  GameServerSetPriority:
+    type: string enum=Counter,List
+    key: string
+    order: string enum=Ascending,Descending
   GameServerTemplate:
     metadata: ObjectMeta
     spec: GameServerSpec required
@@ -51,10 +56,13 @@ types:
     kind: string
     metadata: ObjectMeta
     spec: GameServerSpec required
-    status: any
+    status: GameServerStatus
+  GameServerStatus:
+    state: string enum=PortAllocation,Creating,Starting,Scheduled,RequestReady,Ready,Shutdown,Error,Unhealthy,Reserved,Allocated
+    ...: any
   GameServerSpec:
     container: string format=dns-label
-    ports: "[]GameServerPort"
+    ports: "[]GameServerPort unique=name"
     health: Health
     scheduling: string enum=Packed,Distributed
     sdkServer: SdkServer
@@ -62,21 +70,21 @@ types:
     counters: map[Counter] max_items=1000
     lists: map[List] max_items=1000
     eviction: Eviction
-    immutableReplicas: int32
+    immutableReplicas: int32 pointer min=1 max=1
     template: PodTemplateSpec required
   GameServerPort:
     name: string
     range: string
     portPolicy: string enum=Dynamic,Static,Passthrough,None
     protocol: string enum=UDP,TCP,TCPUDP
-    container: string pointer
+    container: string
     containerPort: int32 min=1 max=65535
     hostPort: int32 min=1 max=65535
   Health:
     disabled: boolean
-    initialDelaySeconds: int32
-    periodSeconds: int32
-    failureThreshold: int32
+    initialDelaySeconds: int32 min=1
+    periodSeconds: int32 min=1
+    failureThreshold: int32 min=1
   SdkServer:
     logLevel: string enum=Error,Info,Debug,Trace
     grpcPort: int32 min=1 max=65535
