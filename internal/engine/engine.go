@@ -5,14 +5,17 @@ package engine
 import (
 	"context"
 	"fmt"
-	"maps"
+	"slices"
 
 	"github.com/open-policy-agent/opa/v1/ast"
-	"github.com/open-policy-agent/opa/v1/rego"
+	"github.com/open-policy-agent/opa/v1/storage"
+	"github.com/open-policy-agent/opa/v1/storage/inmem"
+	"github.com/open-policy-agent/opa/v1/topdown"
 
 	"github.com/fleetvet/fleetvet/builtins"
 	"github.com/fleetvet/fleetvet/internal/catalog"
 	"github.com/fleetvet/fleetvet/internal/config"
+	"github.com/fleetvet/fleetvet/internal/engine/guard"
 	"github.com/fleetvet/fleetvet/internal/manifest"
 )
 
@@ -22,34 +25,15 @@ func init() { builtins.Register() }
 type Engine struct {
 	catalog  *catalog.Catalog
 	settings *ast.Term
-	query    rego.PreparedEvalQuery
-}
 
-// Modules returns the built-in policy, with the module that tells it the configuration.
-func Modules(cfg *config.Config) (map[string]*ast.Module, error) {
-	rules, err := catalog.Load()
-	if err != nil {
-		return nil, err
-	}
+	compiler *ast.Compiler
+	// The store is empty and never written, so one transaction serves every query.
+	store       storage.Store
+	transaction storage.Transaction
 
-	modules := maps.Clone(rules.Modules)
-	modules["configured.rego"], err = ast.ParseModule("configured.rego", Configured(rules.Rules, cfg))
-
-	return modules, err
-}
-
-// Configured writes the module fleetvet.configured: those of the rules that are on, and the settings.
-func Configured(rules []catalog.Rule, cfg *config.Config) string {
-	text := "package fleetvet.configured\n\nrules := {\n"
-
-	for _, rule := range rules {
-		if severity, on := cfg.Severity(rule); on {
-			text += fmt.Sprintf("\t%q: {\"family\": %q, \"name\": %q, \"severity\": %q, \"partial\": %t},\n",
-				rule.ID, rule.Package[0], rule.Package[1], severity, rule.Partial)
-		}
-	}
-
-	return text + "}\n\nsettings := " + cfg.Settings().String() + "\n"
+	guards *guard.Index
+	bodies []ruleBody
+	facts  query
 }
 
 // New compiles the rules under a configuration.
@@ -59,26 +43,40 @@ func New(ctx context.Context, cfg *config.Config) (*Engine, error) {
 		return nil, err
 	}
 
-	modules, err := Modules(cfg)
+	compiler, err := compile(rules.Modules)
 	if err != nil {
 		return nil, err
 	}
 
-	options := []func(*rego.Rego){
-		rego.Query("[data.fleetvet.router.findings, [f | f := data.fleetvet.lib.facts.kept]]"),
-		rego.StrictBuiltinErrors(true),
-		rego.GenerateJSON(func(term *ast.Term, _ *rego.EvalContext) (any, error) { return term, nil }),
+	e := &Engine{
+		catalog: rules, settings: ast.NewTerm(cfg.Settings()),
+		compiler: compiler, store: inmem.New(), guards: guard.NewIndex(compiler),
 	}
-	for _, module := range modules {
-		options = append(options, rego.ParsedModule(module))
-	}
-
-	query, err := rego.New(options...).PrepareForEval(ctx)
-	if err != nil {
+	if e.transaction, err = e.store.NewTransaction(ctx); err != nil {
 		return nil, err
 	}
 
-	return &Engine{catalog: rules, settings: ast.NewTerm(cfg.Settings()), query: query}, nil
+	for _, rule := range rules.Rules {
+		if severity, on := cfg.Severity(rule); on {
+			e.addBodies(rule, severity)
+		}
+	}
+
+	e.facts = e.newQuery(ast.MustParseBody("answer = data.fleetvet.lib.facts.kept"))
+
+	return e, nil
+}
+
+func (e *Engine) newQuery(body ast.Body) query { return query{body: body, guard: e.guards.Add(body)} }
+
+func (e *Engine) addBodies(rule catalog.Rule, severity catalog.Severity) {
+	label := ast.NewObject(ast.InternedItem("rule", rule.ID), ast.InternedItem("severity", string(severity)))
+
+	for _, definition := range e.compiler.GetRulesExact(e.compiler.Modules[rule.File].Package.Path.Append(ast.InternedTerm("findings"))) {
+		body := slices.Clone(definition.Body)
+		body.Append(ast.Equality.Expr(answer, definition.Head.Key))
+		e.bodies = append(e.bodies, ruleBody{query: e.newQuery(body), rule: rule, label: label})
+	}
 }
 
 // Verdict is what the rules say about one document.
@@ -90,16 +88,30 @@ type Verdict struct {
 
 // Check evaluates one document.
 func (e *Engine) Check(ctx context.Context, doc *manifest.Document) (Verdict, error) {
-	raised, facts, err := e.evaluate(ctx, ast.NewObject(
-		ast.Item(ast.InternedTerm("object"), ast.NewTerm(doc.Value)),
-		ast.Item(ast.InternedTerm("source"), ast.NewTerm(doc.Source())),
-		ast.Item(ast.InternedTerm("settings"), e.settings),
-	))
+	object, source := ast.NewTerm(doc.Value), doc.Source()
+
+	scan, err := scan(object)
 	if err != nil {
 		return Verdict{}, err
 	}
 
-	verdict := Verdict{Facts: facts}
+	run, end := e.begin(ctx, ast.ObjectTerm(
+		ast.Item(ast.InternedTerm("object"), object),
+		ast.Item(ast.InternedTerm("source"), ast.NewTerm(source)),
+		ast.Item(ast.InternedTerm("settings"), e.settings),
+		ast.Item(ast.InternedTerm("scan"), scan),
+	))
+	defer end()
+
+	var verdict Verdict
+	if err := run.answers(ctx, e.facts, func(facts *ast.Term) { verdict.Facts = facts }); err != nil {
+		return Verdict{}, err
+	}
+
+	raised, err := run.findings(ctx, source.Get(ast.InternedTerm("partial")) != nil)
+	if err != nil {
+		return Verdict{}, err
+	}
 
 	for _, term := range raised {
 		finding, err := e.finding(term, doc)
@@ -128,10 +140,13 @@ func (e *Engine) CheckAcross(ctx context.Context, subjects []Subject) ([]Finding
 		objects[i] = ast.ObjectTerm(ast.InternedItem("file", subject.File), ast.Item(ast.InternedTerm("facts"), subject.Facts))
 	}
 
-	raised, _, err := e.evaluate(ctx, ast.NewObject(
+	run, end := e.begin(ctx, ast.ObjectTerm(
 		ast.Item(ast.InternedTerm("objects"), ast.ArrayTerm(objects...)),
 		ast.Item(ast.InternedTerm("settings"), e.settings),
 	))
+	defer end()
+
+	raised, err := run.findings(ctx, false)
 	if err != nil {
 		return nil, err
 	}
@@ -152,14 +167,12 @@ func (e *Engine) CheckAcross(ctx context.Context, subjects []Subject) ([]Finding
 	return findings, nil
 }
 
-func (e *Engine) evaluate(ctx context.Context, envelope ast.Value) (raised []*ast.Term, facts *ast.Term, err error) {
-	results, err := e.query.Eval(ctx, rego.EvalParsedInput(envelope))
-	if err != nil {
-		return nil, nil, err
-	}
+func scan(object *ast.Term) (result *ast.Term, err error) {
+	err = topdown.GetBuiltin("shape.scan")(topdown.BuiltinContext{}, []*ast.Term{object}, func(term *ast.Term) error {
+		result = term
 
-	result, _ := results[0].Expressions[0].Value.(*ast.Term)
-	set, _ := result.Get(ast.InternedTerm(0)).Value.(ast.Set)
+		return nil
+	})
 
-	return set.Slice(), result.Get(ast.InternedTerm(1)).Get(ast.InternedTerm(0)), nil
+	return result, err
 }

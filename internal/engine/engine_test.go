@@ -1,0 +1,177 @@
+package engine_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/open-policy-agent/opa/v1/ast"
+	"github.com/open-policy-agent/opa/v1/rego"
+
+	"github.com/fleetvet/fleetvet/bench/fleets"
+	"github.com/fleetvet/fleetvet/internal/catalog"
+	"github.com/fleetvet/fleetvet/internal/config"
+	"github.com/fleetvet/fleetvet/internal/corpus"
+	"github.com/fleetvet/fleetvet/internal/engine"
+	"github.com/fleetvet/fleetvet/internal/manifest"
+)
+
+const everyHouseRule = `
+house:
+  requiredLabels: {team: "[a-z]+"}
+  replicas: {min: 1, max: 2}
+  counterCapacity: {max: 100}
+  allowedRegistries: [registry.example/games]
+  requiredRequests: [cpu]
+`
+
+func must[T *engine.Engine | *config.Config | *catalog.Catalog](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+
+	return value
+}
+
+// samples returns the documents of the corpus and of the rules' bad examples.
+func samples(t *testing.T) []*manifest.Document {
+	t.Helper()
+
+	dir := t.TempDir()
+	if _, err := corpus.Unpack(dir); err != nil {
+		t.Fatal(err)
+	}
+
+	for _, rule := range must(catalog.Load()).Rules {
+		example, _ := rule.Example()
+		for _, file := range example.Bad {
+			if err := corpus.Write(filepath.Join(dir, "examples", rule.ID, file.Name), file.Data); err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
+
+	var docs []*manifest.Document
+
+	err := filepath.WalkDir(dir, func(path string, _ fs.DirEntry, err error) error {
+		if err != nil || filepath.Ext(path) != ".yaml" {
+			return err
+		}
+
+		data, err := os.ReadFile(path)
+		docs = append(docs, manifest.Read(path[len(dir):], data)...)
+
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+
+	return docs
+}
+
+// plainRouter evaluates every rule, compiled with every check that the engine skips.
+func plainRouter(t *testing.T, cfg *config.Config) func(*manifest.Document) []string {
+	t.Helper()
+
+	modules, err := engine.Modules(cfg)
+	if err != nil {
+		t.Fatal(err)
+	}
+
+	options := []func(*rego.Rego){
+		rego.Query(`f := data.fleetvet.router.findings[_]; line := concat(" ", [f.rule, f.severity, f.msg])`),
+		rego.StrictBuiltinErrors(true), rego.Strict(true),
+	}
+	for _, module := range modules {
+		options = append(options, rego.ParsedModule(module))
+	}
+
+	query, err := rego.New(options...).PrepareForEval(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+
+	return func(doc *manifest.Document) []string {
+		results, err := query.Eval(t.Context(), rego.EvalParsedInput(ast.NewObject(
+			ast.Item(ast.StringTerm("object"), ast.NewTerm(doc.Value)),
+			ast.Item(ast.StringTerm("source"), ast.NewTerm(doc.Source())),
+			ast.Item(ast.StringTerm("settings"), ast.NewTerm(cfg.Settings())),
+		)))
+		if err != nil {
+			t.Fatalf("%s: %v", doc.File, err)
+		}
+
+		var lines []string
+		for _, result := range results {
+			lines = append(lines, fmt.Sprint(result.Bindings["line"]))
+		}
+
+		return slices.Sorted(slices.Values(lines))
+	}
+}
+
+func TestSkippingChangesNoResult(t *testing.T) {
+	cfg := must(config.Parse(config.FileName, []byte(everyHouseRule)))
+	fast, plain := must(engine.New(t.Context(), cfg)), plainRouter(t, cfg)
+	found := 0
+
+	for i, doc := range samples(t) {
+		if i%7 == 0 {
+			doc.Annotate("partial", ast.BooleanTerm(true))
+		}
+
+		verdict, err := fast.Check(t.Context(), doc)
+		if err != nil {
+			t.Fatalf("%s: %v", doc.File, err)
+		}
+
+		var got []string
+		for _, finding := range verdict.Findings {
+			got = append(got, fmt.Sprintf("%s %s %s", finding.Rule, finding.Severity, finding.Message))
+		}
+
+		if diff := cmp.Diff(plain(doc), slices.Sorted(slices.Values(got))); diff != "" {
+			t.Errorf("%s (-every rule +with skipping):\n%s", doc.File, diff)
+		}
+
+		found += len(got)
+	}
+
+	if found == 0 {
+		t.Error("no sample has a finding, so nothing was compared")
+	}
+}
+
+func TestCancellationIsAnError(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	rules := must(engine.New(ctx, &config.Config{}))
+
+	cancel()
+
+	if _, err := rules.Check(ctx, manifest.Read("fleet.yaml", fleets.YAML(0))[0]); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v, want context.Canceled", err)
+	}
+}
+
+func BenchmarkCompile(b *testing.B) {
+	for b.Loop() {
+		must(engine.New(b.Context(), &config.Config{}))
+	}
+}
+
+func BenchmarkReadAndCheck(b *testing.B) {
+	rules := must(engine.New(b.Context(), &config.Config{}))
+
+	for i := 0; b.Loop(); i++ {
+		if _, err := rules.Check(b.Context(), manifest.Read("fleet.yaml", fleets.YAML(i))[0]); err != nil {
+			b.Fatal(err)
+		}
+	}
+}

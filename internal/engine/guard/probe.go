@@ -1,0 +1,96 @@
+package guard
+
+import "github.com/open-policy-agent/opa/v1/ast"
+
+// probe is a path into the input, in a tree of all the paths that guards ask about.
+type probe struct {
+	exists Guard
+	fields map[ast.String]*probe
+	// each stands for any key or index.
+	each *probe
+	// equals holds a fact for each string or boolean that the value is compared with.
+	equals map[ast.Value]Guard
+}
+
+func (x *Index) field(parent *probe, key ast.String) *probe {
+	if parent.fields == nil {
+		parent.fields = map[ast.String]*probe{}
+	}
+
+	if parent.fields[key] == nil {
+		parent.fields[key] = &probe{exists: x.newFact()}
+	}
+
+	return parent.fields[key]
+}
+
+func (x *Index) each(parent *probe) *probe {
+	if parent.each == nil {
+		parent.each = &probe{exists: x.newFact()}
+	}
+
+	return parent.each
+}
+
+func (x *Index) equals(at *probe, constant ast.Value) Guard {
+	if !hasOneSpelling(constant) {
+		return always
+	}
+
+	if at.equals == nil {
+		at.equals = map[ast.Value]Guard{}
+	}
+
+	if _, known := at.equals[constant]; !known {
+		at.equals[constant] = x.newFact()
+	}
+
+	return at.equals[constant]
+}
+
+// hasOneSpelling leaves out numbers, since 1 equals 1.0, and collections.
+func hasOneSpelling(value ast.Value) bool {
+	switch value.(type) {
+	case ast.String, ast.Boolean:
+		return true
+	default:
+		return false
+	}
+}
+
+func (p *probe) observe(term *ast.Term, truths []truth) {
+	truths[p.exists] = holds
+
+	if p.equals != nil && hasOneSpelling(term.Value) {
+		if fact, asked := p.equals[term.Value]; asked {
+			truths[fact] = holds
+		}
+	}
+
+	if p.fields == nil && p.each == nil {
+		return
+	}
+
+	switch collection := term.Value.(type) {
+	case ast.Object:
+		collection.Foreach(func(key, child *ast.Term) { p.observeEntry(key, child, truths) })
+	case ast.Set:
+		collection.Foreach(func(member *ast.Term) { p.observeEntry(member, member, truths) })
+	case *ast.Array:
+		for i := 0; p.each != nil && i < collection.Len(); i++ {
+			p.each.observe(collection.Elem(i), truths)
+		}
+	}
+}
+
+func (p *probe) observeEntry(key, child *ast.Term, truths []truth) {
+	if name, ok := key.Value.(ast.String); ok {
+		if field := p.fields[name]; field != nil {
+			field.observe(child, truths)
+		}
+	}
+
+	if p.each != nil {
+		p.each.observe(child, truths)
+	}
+}

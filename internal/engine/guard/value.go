@@ -1,0 +1,169 @@
+package guard
+
+import "github.com/open-policy-agent/opa/v1/ast"
+
+// maxOrigins keeps the analysis cheap: a value with more is simply unknown.
+const maxOrigins = 48
+
+// value lists all that a term may stand for. Without an origin it is undefined.
+type value []origin
+
+// origin is one possibility. With none of its last four fields set, it is anything at all.
+type origin struct {
+	// when must hold for the term to take this origin.
+	when Guard
+
+	input    *probe
+	constant ast.Value
+	// fields describes an object literal, and items any other collection that a rule builds.
+	fields map[ast.String]value
+	items  *value
+}
+
+var unknown = value{{when: always}}
+
+func collectionOf(items value) value { return value{{when: always, items: &items}} }
+
+// defined is the guard under which the value exists at all.
+func (x *Index) defined(v value) Guard {
+	guard := never
+	for _, o := range v {
+		guard = x.or(guard, o.when)
+	}
+
+	return guard
+}
+
+// given narrows a value to the inputs for which the guard holds.
+func (x *Index) given(guard Guard, v value) value {
+	if guard == always {
+		return v
+	}
+
+	narrowed := make(value, 0, len(v))
+
+	for _, o := range v {
+		if o.when = x.and(guard, o.when); o.when != never {
+			narrowed = append(narrowed, o)
+		}
+	}
+
+	return narrowed
+}
+
+func (x *Index) union(a, b value) value {
+	if len(a) == 0 {
+		return b
+	}
+
+	joined := append(a[:len(a):len(a)], b...)
+	if len(joined) > maxOrigins {
+		return value{{when: x.defined(joined)}}
+	}
+
+	return joined
+}
+
+// lookup is collection[key].
+func (x *Index) lookup(collection, key value) value {
+	var result value
+
+	for _, from := range collection {
+		for _, k := range key {
+			result = x.union(result, x.given(x.and(from.when, k.when), x.lookupOne(from, k.constant)))
+		}
+	}
+
+	return result
+}
+
+// lookupOne takes a nil key for one that is not known.
+func (x *Index) lookupOne(from origin, key ast.Value) value {
+	name, isName := key.(ast.String)
+
+	switch {
+	case from.input != nil && isName:
+		child := x.field(from.input, name)
+
+		return value{{when: child.exists, input: child}}
+	case from.input != nil:
+		child := x.each(from.input)
+
+		return value{{when: child.exists, input: child}}
+	case from.fields != nil && isName:
+		return from.fields[name]
+	case from.items != nil:
+		return *from.items
+	case from.constant != nil && isName:
+		if found, err := from.constant.Find(ast.Ref{ast.NewTerm(name)}); err == nil {
+			return value{{when: always, constant: found}}
+		}
+
+		return nil
+	case from.constant != nil:
+		return x.members(from.constant)
+	default:
+		return unknown
+	}
+}
+
+func (x *Index) members(collection ast.Value) value {
+	var members value
+
+	add := func(term *ast.Term) { members = x.union(members, value{{when: always, constant: term.Value}}) }
+
+	switch collection := collection.(type) {
+	case *ast.Array:
+		collection.Foreach(add)
+	case ast.Set:
+		collection.Foreach(add)
+	case ast.Object:
+		collection.Foreach(func(_, child *ast.Term) { add(child) })
+	}
+
+	return members
+}
+
+// keys returns what a variable may be after it has ranged over the collection.
+func (x *Index) keys(collection value) value {
+	var keys value
+
+	for _, from := range collection {
+		switch constant := from.constant.(type) {
+		case ast.Set:
+			keys = x.union(keys, x.members(constant))
+		case ast.Object:
+			keys = x.union(keys, x.members(ast.NewArray(constant.Keys()...)))
+		default:
+			return unknown
+		}
+	}
+
+	return keys
+}
+
+// equal is the guard under which two values may be the same.
+func (x *Index) equal(a, b value) Guard {
+	guard := never
+
+	for _, left := range a {
+		for _, right := range b {
+			guard = x.or(guard, x.and(x.equalOne(left, right), x.and(left.when, right.when)))
+		}
+	}
+
+	return guard
+}
+
+func (x *Index) equalOne(a, b origin) Guard {
+	switch {
+	case a.constant != nil && b.constant != nil && a.constant.Compare(b.constant) != 0:
+		return never
+	case a.input != nil && b.constant != nil:
+		return x.equals(a.input, b.constant)
+	case b.input != nil && a.constant != nil:
+		return x.equals(b.input, a.constant)
+	default:
+		return always
+	}
+}
