@@ -1,4 +1,4 @@
-# The entry point for a bare document, as `fleetvet eval` and `opa eval` pass it.
+# The entry point for a bare document, as `fleetvet eval`, `opa eval` and conftest pass it.
 package fleetvet
 
 import data.fleetvet.configured
@@ -8,18 +8,57 @@ import data.fleetvet.router
 findings contains {
 	"rule": finding.rule,
 	"severity": finding.severity,
+	"object": title(document),
 	"field": paths.field(finding.path),
 	"path": finding.path,
 	"msg": finding.msg,
 } if {
-	envelope := {"object": input, "source": source, "settings": configured.settings}
+	some document in documents
+	envelope := {"object": document, "source": source, "settings": configured.settings, "rounded": rounded}
 
 	# regal ignore:with-outside-test-context
 	raised := router.findings with input as envelope
 	some finding in raised
 }
 
+# Stock hosts pass a List whole. Lists in a List are opened too, to the third level.
+documents := [document | some outer in items(input); some inner in items(outer); some document in items(inner)]
+
+items(document) := [with_kind(item, document) | some item in document.items] if {
+	is_array(document.items)
+	is_string(document.apiVersion)
+	is_string(document.kind)
+	endswith(document.kind, "List")
+} else := [document]
+
+# The API server leaves the kind out of the items of a typed list, such as a PodList.
+with_kind(item, list) := object.union(item, {"apiVersion": list.apiVersion, "kind": trim_suffix(list.kind, "List")}) if {
+	list.kind != "List"
+	is_object(item)
+	not item.kind
+	not item.apiVersion
+} else := item
+
+# As in "Fleet games/arena".
+title(document) := trim_space(concat(" ", [text_at(document, ["kind"]), qualified_name(document)]))
+
+qualified_name(document) := concat("/", parts) if {
+	parts := [text_at(document, ["metadata", key]) | some key in ["namespace", "name"]]
+	not "" in parts
+} else := text_at(document, ["metadata", "name"])
+
+text_at(document, path) := value if {
+	is_object(document)
+	value := object.get(document, path, "")
+	is_string(value)
+} else := ""
+
 # Only fleetvet's own reader knows how the document was written.
 default source := {}
 
 source := data.fleetvet_source
+
+# The portable edition sets this: its hosts may have passed every number through a float64.
+default rounded := false
+
+rounded := configured.rounded

@@ -4,12 +4,24 @@ package fleetvet.lib.text
 # A value as a message shows it. Some hosts would print a million as 1e+06, so numbers go through here too.
 show(value) := sprintf("%q", [shorten(value)]) if {
 	is_string(value)
+} else := roughly(value) if {
+	is_rounded(value)
 } else := format_int(value, 10) if {
 	is_number(value)
 	value < 1e21
 	value > -1e21
 	floor(value) == value
 } else := shorten(json.marshal(value))
+
+# The host has passed the number through a float64, so its last digits may not be the author's.
+is_rounded(value) if {
+	input.rounded
+	is_number(value)
+	abs(value) > 9007199254740991
+}
+
+# "about 8.61e+18".
+roughly(number) := sprintf("about %.2e", [json.unmarshal(concat("", [format_int(number, 10), "e0"]))])
 
 shorten(string) := concat("", [substring(string, 0, 77), "..."]) if {
 	count(string) > 80

@@ -16,10 +16,19 @@ import data.fleetvet.lib.paths
 findings contains outcome.finding(integer.path, fault, consequence(integer)) if {
 	some integer in integers.large
 	not integers.changed_on_apply(integer)
+	integer.stored
 	trim_prefix(integer.digits, "-") != "9007199254740992"
 	fault := sprintf("%s %s is beyond 2^53", [paths.name(integer.path), integer.digits])
 }
 
+# The portable edition cannot see the last digits.
+findings contains outcome.finding(integer.path, fault, "a tool that reads it as a float64 may change it") if {
+	some integer in integers.large
+	not integers.changed_on_apply(integer)
+	not integer.stored
+	fault := sprintf("%s is %s, too large to be exact in a float64", [paths.name(integer.path), integer.digits])
+}
+
 consequence(integer) := "it survives a float64, but the integers next to it do not" if {
-	integer.stored == integer.digits
+	integers.survives(integer)
 } else := sprintf("a tool that reads it as a float64 stores %s", [integer.stored])

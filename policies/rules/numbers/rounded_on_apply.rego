@@ -21,6 +21,14 @@ findings contains outcome.finding(integer.path, fault, consequence(integer.store
 	fault := sprintf("%s %s becomes %s in a float64", [paths.name(integer.path), integer.digits, integer.stored])
 }
 
+# The portable edition cannot see the last digits, so it takes any such integer for one that changes.
+findings contains outcome.finding(integer.path, fault, "may change when kubectl apply updates it") if {
+	some integer in integers.large
+	integers.changed_on_apply(integer)
+	not integer.stored
+	fault := sprintf("%s is %s, too large to be exact in a float64", [paths.name(integer.path), integer.digits])
+}
+
 consequence(stored) := "stored that way when kubectl apply updates it" if {
 	bigint.fits(stored, "int64")
 } else := "beyond int64, so refused when kubectl apply updates it"

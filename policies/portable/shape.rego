@@ -1,0 +1,10 @@
+# Twin of shape.scan. The export adds shape.table() as a literal.
+package fleetvet.portable.shape
+
+import data.fleetvet.portable.internal.scanner
+
+scan(resource) := result if {
+	# The scanner's rules are computed once for each input, which functions would not be.
+	# regal ignore:with-outside-test-context
+	result := scanner.result with input as {"object": resource}
+}
