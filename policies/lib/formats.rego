@@ -13,6 +13,7 @@ fault(name, format, value) := sprintf("%s %s %s", [name, text.show(value), why_n
 longest := {
 	"config-key": 253,
 	"dns-label": 63,
+	"dns-prefix": 253,
 	"dns-subdomain": 253,
 	"dns1035-label": 63,
 	"label-value": 63,
@@ -22,7 +23,9 @@ longest := {
 descriptions := {
 	"base64": "base64",
 	"config-key": `a key of letters, digits, "-", "_" and "."`,
+	"descending-path": `a path without ".."`,
 	"dns-label": `a name of lower-case letters, digits and inner "-"`,
+	"dns-prefix": `a name of lower-case letters, digits and inner "-" and "."`,
 	"dns-subdomain": `a name of lower-case letters, digits and inner "-" and "."`,
 	"dns1035-label": `a name of lower-case letters, digits and inner "-" that starts with a letter`,
 	"env-name": `a name of printable ASCII without "="`,
@@ -32,5 +35,7 @@ descriptions := {
 	"port-name": `a port name of lower-case letters, digits and single inner "-", with at least one letter`,
 	"qualified-name": `a key of up to 63 letters, digits and inner "-", "_" and ".", after an optional "dns.prefix/"`,
 	"quantity": "a quantity such as 250m, 2, 512Mi or 1G",
+	"relative-path": `a relative path without ".."`,
 	"timestamp": "an RFC 3339 time such as 2031-04-05T18:00:00Z",
+	"volume-file": `a relative path that neither holds nor starts with ".."`,
 }

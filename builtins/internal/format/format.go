@@ -5,27 +5,33 @@ import (
 	"encoding/base64"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/api/validate/content"
+	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 	"k8s.io/apimachinery/pkg/util/validation"
 )
 
 var checks = map[string]func(string) bool{
-	"base64":         parses(base64.StdEncoding.DecodeString),
-	"config-key":     noReasons(validation.IsConfigMapKey),
-	"dns-label":      noReasons(content.IsDNS1123Label),
-	"dns-subdomain":  noReasons(content.IsDNS1123Subdomain),
-	"dns1035-label":  noReasons(validation.IsDNS1035Label),
-	"env-name":       noReasons(validation.IsRelaxedEnvVarName),
-	"header-name":    noReasons(validation.IsHTTPHeaderName),
-	"ip":             func(text string) bool { return len(validation.IsValidIPForLegacyField(nil, text, false, nil)) == 0 },
-	"label-value":    noReasons(content.IsLabelValue),
-	"port-name":      noReasons(validation.IsValidPortName),
-	"qualified-name": noReasons(content.IsLabelKey),
-	"quantity":       parses(ParseQuantity),
-	"timestamp":      parses(func(text string) (time.Time, error) { return time.Parse(time.RFC3339, text) }),
+	"base64":          parses(base64.StdEncoding.DecodeString),
+	"config-key":      noReasons(validation.IsConfigMapKey),
+	"descending-path": isDescending,
+	"dns-label":       noReasons(content.IsDNS1123Label),
+	"dns-prefix":      noReasons(func(text string) []string { return apivalidation.NameIsDNSSubdomain(text, true) }),
+	"dns-subdomain":   noReasons(content.IsDNS1123Subdomain),
+	"dns1035-label":   noReasons(validation.IsDNS1035Label),
+	"env-name":        noReasons(validation.IsRelaxedEnvVarName),
+	"header-name":     noReasons(validation.IsHTTPHeaderName),
+	"ip":              func(text string) bool { return len(validation.IsValidIPForLegacyField(nil, text, false, nil)) == 0 },
+	"label-value":     noReasons(content.IsLabelValue),
+	"port-name":       noReasons(validation.IsValidPortName),
+	"qualified-name":  noReasons(content.IsLabelKey),
+	"quantity":        parses(ParseQuantity),
+	"relative-path":   isRelative,
+	"timestamp":       parses(func(text string) (time.Time, error) { return time.Parse(time.RFC3339, text) }),
+	"volume-file":     func(text string) bool { return isRelative(text) && !strings.HasPrefix(text, "..") },
 }
 
 // Lookup returns the check for a format.
@@ -37,6 +43,10 @@ func Lookup(name string) (func(string) bool, bool) {
 
 // Names lists the formats.
 func Names() []string { return slices.Sorted(maps.Keys(checks)) }
+
+func isDescending(path string) bool { return !slices.Contains(strings.Split(path, "/"), "..") }
+
+func isRelative(path string) bool { return isDescending(path) && !strings.HasPrefix(path, "/") }
 
 func noReasons(validate func(string) []string) func(string) bool {
 	return func(text string) bool { return len(validate(text)) == 0 }

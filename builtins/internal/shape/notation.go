@@ -112,6 +112,10 @@ func (s *shape) set(attribute string) (err error) {
 		s.pointer = true
 	case "as":
 		s.alias = value
+	case "when":
+		s.when, err = regexp.Compile(value)
+	case "unless":
+		s.unless, err = regexp.Compile(value)
 	case "since":
 		s.since = value
 	case "unique":

@@ -57,9 +57,7 @@ func (t *Table) rootOf(value ast.Value) *objectType {
 
 func textAt(object ast.Object, key string) string {
 	if term := object.Get(ast.InternedTerm(key)); term != nil {
-		text, _ := term.Value.(ast.String)
-
-		return string(text)
+		return textOf(term.Value)
 	}
 
 	return ""
@@ -94,7 +92,7 @@ func (s *scanner) value(term *ast.Term, want *shape) *ast.Term {
 		s.nodes[want.object.name] = append(s.nodes[want.object.name], ast.ObjectTerm(s.here(clean)...))
 	}
 
-	if want.alias != "" {
+	if want.alias != "" && want.lists(clean.Value) {
 		s.nodes[want.alias] = append(s.nodes[want.alias], ast.ObjectTerm(s.here(clean)...))
 	}
 
@@ -227,8 +225,14 @@ func (s *scanner) list(term *ast.Term, list *ast.Array, want *shape) *ast.Term {
 	for i := range items {
 		s.push(ast.InternedTerm(i))
 
+		written := list.Elem(i)
+		if zero := zeroOf(want.elem.kind, written); zero != nil {
+			s.report("null", written, ast.InternedItem("want", want.elem.kind))
+			written = zero
+		}
+
 		// Items keep their places, so one that does not fit is replaced and not left out.
-		if items[i] = s.value(list.Elem(i), want.elem); items[i] == nil {
+		if items[i] = s.value(written, want.elem); items[i] == nil {
 			items[i] = ast.InternedTerm(0)
 		}
 
@@ -246,6 +250,24 @@ func (s *scanner) list(term *ast.Term, list *ast.Array, want *shape) *ast.Term {
 	}
 
 	return term
+}
+
+// zeroOf returns what Go makes of a list item that is null, and nil for any other.
+func zeroOf(kind string, item *ast.Term) *ast.Term {
+	if !isNull(item) {
+		return nil
+	}
+
+	switch kind {
+	case kindString:
+		return ast.InternedTerm("")
+	case kindInt32, kindInt64:
+		return ast.InternedTerm(0)
+	case kindObject:
+		return ast.ObjectTerm()
+	default:
+		return nil
+	}
 }
 
 func (s *scanner) count(term *ast.Term, count int, want *shape) {

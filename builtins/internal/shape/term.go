@@ -1,6 +1,10 @@
 package shape
 
-import "github.com/open-policy-agent/opa/v1/ast"
+import (
+	"regexp"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+)
 
 // Term returns the table as a Rego value, with the attribute names of the notation.
 func (t *Table) Term() *ast.Term {
@@ -31,8 +35,10 @@ func (s *shape) term() *ast.Term {
 		texts["name"] = s.object.name
 	}
 
-	if s.pattern != nil {
-		texts["pattern"] = s.pattern.String()
+	for name, pattern := range map[string]*regexp.Regexp{"pattern": s.pattern, "when": s.when, "unless": s.unless} {
+		if pattern != nil {
+			texts[name] = pattern.String()
+		}
 	}
 
 	for name, text := range texts {

@@ -5,6 +5,10 @@ types:
     annotations: as=Annotations
   LabelSelector:
     matchLabels: as=Labels
+  LabelSelectorRequirement:
+    key: required format=qualified-name
+    operator: required enum=In,NotIn,Exists,DoesNotExist
+    values: format=label-value
 
   # Files that only look like objects, such as a kustomization or a Backstage
   # entity, have metadata of their own making, so both types are open.
