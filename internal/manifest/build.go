@@ -34,7 +34,6 @@ const largeDocument = 32 << 10
 type builder struct {
 	text  *Text
 	path  Path
-	keys  map[string]struct{}
 	notes map[string][]*ast.Term
 	size  int // of the value as JSON, roughly and without escapes
 	err   *SyntaxError
@@ -44,7 +43,7 @@ type builder struct {
 }
 
 func newBuilder(text *Text) *builder {
-	return &builder{text: text, path: make(Path, 0, 16), keys: make(map[string]struct{}, 48)}
+	return &builder{text: text, path: make(Path, 0, 16)}
 }
 
 func note(path Path, items ...[2]*ast.Term) *ast.Term {
@@ -170,7 +169,6 @@ func (b *builder) mapping(node *yaml.Node) *ast.Term {
 		}
 
 		key := ast.InternedTerm(name)
-		b.keys[name] = struct{}{}
 		b.size += len(name) + len(`"":`)
 		b.path = append(b.path, key)
 

@@ -33,7 +33,8 @@ type Document struct {
 	root    *yaml.Node
 	start   Position // where a finding goes when there is no root
 	notes   map[string]*ast.Term
-	keys    map[string]struct{}
+	list    *yaml.Node // the outermost List that this is an item of
+	follows bool       // another item of that List comes first
 	indexes map[*yaml.Node]map[string]entry
 }
 
@@ -63,13 +64,6 @@ func (d *Document) Source() ast.Object {
 	}
 
 	return source
-}
-
-// HasKey reports whether any map in the document has this key.
-func (d *Document) HasKey(key string) bool {
-	_, found := d.keys[key]
-
-	return found
 }
 
 // String returns the text found under a chain of keys, or "".

@@ -9,6 +9,8 @@ import (
 	"unicode/utf8"
 )
 
+var byteOrderMark = []byte("\uFEFF")
+
 // SyntaxError is input that cannot be read, and where.
 type SyntaxError struct {
 	Line, Column int
@@ -28,7 +30,7 @@ func ToUTF8(data []byte) ([]byte, *SyntaxError) {
 	case bytes.HasPrefix(data, []byte{0xFE, 0xFF}):
 		data, err = fromUTF16(data[2:], binary.BigEndian)
 	default:
-		data = bytes.TrimPrefix(data, []byte("\uFEFF"))
+		data = bytes.TrimPrefix(data, byteOrderMark)
 	}
 
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/open-policy-agent/opa/v1/ast"
@@ -34,6 +35,9 @@ type Tree struct {
 	err  *SyntaxError
 	// An item of a typed list, such as a FleetList, may leave these to the list.
 	apiVersion, kind string
+
+	list    *yaml.Node // the outermost List that this is an item of
+	follows bool       // another item of that List comes first
 }
 
 // Parse returns the text's document, or none if it is empty.
@@ -116,6 +120,10 @@ func (t Tree) Items() []Tree {
 		}
 	}
 
+	for i := range trees {
+		trees[i].list, trees[i].follows = t.root, i > 0
+	}
+
 	return trees
 }
 
@@ -150,6 +158,11 @@ func (t Tree) listParts() (items *yaml.Node, apiVersion, kind string) {
 		return nil, "", ""
 	}
 
+	// A custom resource may be called AllowList, and hold plain values.
+	if kind != "List" && slices.ContainsFunc(items.Content, func(item *yaml.Node) bool { return target(item).Kind != yaml.MappingNode }) {
+		return nil, "", ""
+	}
+
 	return items, apiVersion, kind
 }
 
@@ -166,7 +179,7 @@ func (t Tree) Document() *Document {
 		return t.unreadable(build.err)
 	}
 
-	doc := &Document{File: t.text.file, Value: value.Value, Role: RoleOther, text: t.text, root: t.root, keys: build.keys}
+	doc := &Document{File: t.text.file, Value: value.Value, Role: RoleOther, text: t.text, root: t.root, list: t.list, follows: t.follows}
 	for name, notes := range build.notes {
 		doc.Annotate(name, ast.ArrayTerm(notes...))
 	}
@@ -179,7 +192,6 @@ func (t Tree) Document() *Document {
 		if t.kind != "" && doc.String("kind") == "" && doc.String("apiVersion") == "" {
 			for key, text := range map[string]string{"apiVersion": t.apiVersion, "kind": t.kind} {
 				object.Insert(ast.InternedTerm(key), ast.StringTerm(text))
-				doc.keys[key] = struct{}{}
 			}
 		}
 
@@ -194,6 +206,7 @@ func (t Tree) Document() *Document {
 func (t Tree) unreadable(err *SyntaxError) *Document {
 	doc := Unreadable(t.text.file, 0, err.Reason)
 	doc.start = t.text.position(err.Line, err.Column, 1)
+	doc.list, doc.follows = t.list, t.follows
 
 	return doc
 }

@@ -28,6 +28,7 @@ type scalar struct {
 	value ast.Value
 	// isFloat says that kubectl holds the number as a float64, which shows when it is a key.
 	isFloat bool
+	float   float64
 }
 
 // resolve types a scalar by the YAML 1.1 rules of kubectl's parser. The parser
@@ -64,15 +65,15 @@ func resolveTagged(tag, text string) (scalar, error) {
 	case "!!bool":
 		matches = is[ast.Boolean]
 	case "!!float":
-		matches = is[ast.Number]
+		matches = func(s scalar) bool { return s.isFloat || is[ast.Number](s) && fitsInt64(s.value.String()) }
 	case "!!int":
-		matches = func(s scalar) bool { return is[ast.Number](s) && (!s.isFloat || decimalInteger.MatchString(text)) }
+		matches = func(s scalar) bool { return is[ast.Number](s) && !s.isFloat }
 	default:
 		return scalar{value: ast.String(text)}, nil
 	}
 
 	resolved, err := resolvePlain(text)
-	if err != nil {
+	if err != nil && tag == "!!float" {
 		return resolved, err
 	}
 
@@ -80,8 +81,8 @@ func resolveTagged(tag, text string) (scalar, error) {
 		return scalar{}, fmt.Errorf("cannot be read as %s", tag)
 	}
 
-	if number, ok := resolved.value.(ast.Number); ok && tag == "!!float" {
-		float, _ := number.Float64()
+	if tag == "!!float" && !resolved.isFloat {
+		float, _ := strconv.ParseFloat(resolved.value.String(), 64)
 		resolved = floatScalar(float)
 	}
 
@@ -133,6 +134,13 @@ func resolveNumber(text string) (scalar, bool) {
 		return scalar{value: ast.Number(strconv.FormatUint(unsigned, 10))}, true
 	}
 
+	// kubectl's parser takes a sign after this prefix too.
+	if bits, isBinary := strings.CutPrefix(digits, "0b"); isBinary {
+		signed, err := strconv.ParseInt(bits, 2, 64)
+
+		return scalar{value: ast.Number(strconv.FormatInt(signed, 10))}, err == nil
+	}
+
 	if !decimalFloat.MatchString(digits) {
 		return scalar{}, false
 	}
@@ -143,13 +151,14 @@ func resolveNumber(text string) (scalar, bool) {
 		return scalar{}, false
 	}
 
-	if decimalInteger.MatchString(digits) {
+	// Here alone the reader departs from kubectl, which rounds an integer beyond 64 bits.
+	if (float >= 1<<64 || float <= -(1<<63)) && decimalInteger.MatchString(digits) {
 		exact, _ := new(big.Int).SetString("0"+strings.TrimLeft(digits, "+-0"), 10)
 		if digits[0] == '-' {
 			exact.Neg(exact)
 		}
 
-		return scalar{value: ast.Number(exact.String()), isFloat: true}, true
+		return scalar{value: ast.Number(exact.String()), isFloat: true, float: float}, true
 	}
 
 	return floatScalar(float), true
@@ -167,7 +176,7 @@ func floatScalar(float float64) scalar {
 		text = "0"
 	}
 
-	return scalar{value: ast.Number(text), isFloat: true}
+	return scalar{value: ast.Number(text), isFloat: true, float: float}
 }
 
 // roundedFrom reports whether the scalar is a float whose value is not the one that text spells.
@@ -204,17 +213,21 @@ func resolveKey(node *yaml.Node) (string, error) {
 		return value.String(), nil
 	case ast.Number:
 		if resolved.isFloat {
-			float, _ := strconv.ParseFloat(strings.ReplaceAll(node.Value, "_", ""), 64)
-
-			return floatKeys.Replace(strconv.FormatFloat(float, 'g', -1, 32)), nil
+			return floatKeys.Replace(strconv.FormatFloat(resolved.float, 'g', -1, 32)), nil
 		}
 
-		if _, err := strconv.ParseInt(string(value), 10, 64); err == nil {
+		if fitsInt64(string(value)) {
 			return string(value), nil
 		}
 	}
 
 	return "", fmt.Errorf("the key %q cannot be sent as JSON unless it is quoted", node.Value)
+}
+
+func fitsInt64(digits string) bool {
+	_, err := strconv.ParseInt(digits, 10, 64)
+
+	return err == nil
 }
 
 var floatKeys = strings.NewReplacer("+Inf", ".inf", "-Inf", "-.inf")

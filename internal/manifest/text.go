@@ -47,7 +47,12 @@ func splitYAML(file string, data []byte) []*Text {
 
 	for text := range bytes.Lines(data) {
 		// A byte-order mark in the middle comes from joining files with cat.
-		if opensDocument(bytes.TrimPrefix(text, []byte("\uFEFF"))) {
+		content, marked := bytes.CutPrefix(text, byteOrderMark)
+		if marked && string(bytes.TrimSpace(data[start:at])) == "---" {
+			start, startLine = at+len(byteOrderMark), line
+		}
+
+		if opensDocument(content) {
 			if at > start && !inDirectives {
 				texts = append(texts, &Text{file: file, data: data[start:at], line: startLine})
 				start, startLine = at, line
