@@ -1,5 +1,6 @@
 # Runs every rule that is on. Its input is the envelope: {object, source,
 # settings} for one document, or {objects, settings} for the rules across objects.
+# A host that has read numbers as float64 adds "rounded": true.
 package fleetvet.router
 
 import data.fleetvet.configured
@@ -24,7 +25,7 @@ applies(_) if not input.source.partial
 follows_from_another(finding) if {
 	some length in numbers.range(0, count(finding.path))
 	prefix := array.slice(finding.path, 0, length)
-	some rule in covering_rules[prefix]
+	some rule in object.get(covering_rules, [prefix], set())
 	rule != finding.rule
 
 	# Two rules that cover one path must not silence each other.
