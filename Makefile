@@ -2,14 +2,14 @@
 export CGO_ENABLED := 0
 
 PREFIX  ?= $(HOME)/.local
-VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 LDFLAGS := -s -w -X main.version=$(VERSION)
 
 # Linters and peers are installed here, outside the product's go.mod.
 TOOLS ?= $(CURDIR)/.tools
 export PATH := $(TOOLS)/bin:$(PATH)
 
-.PHONY: build install demo test lint e2e docs tools clean
+.PHONY: build install dist cross demo test lint e2e fuzz bench docs tools clean
 
 build:
 	go build -ldflags '$(LDFLAGS)' -o bin/fleetvet ./cmd/fleetvet
@@ -17,6 +17,14 @@ build:
 install: build
 	install -d '$(DESTDIR)$(PREFIX)/bin'
 	install -m 755 bin/fleetvet '$(DESTDIR)$(PREFIX)/bin/fleetvet'
+
+# GOOS and GOARCH choose the platform.
+dist:
+	tools/dist.sh '$(VERSION)' '$(LDFLAGS)'
+
+cross:
+	GOOS=darwin GOARCH=arm64 go build -o /dev/null ./cmd/fleetvet
+	GOOS=windows GOARCH=amd64 go build -o /dev/null ./cmd/fleetvet
 
 # The example is faulty on purpose, so exit code 1 is the right one.
 demo: build
@@ -36,6 +44,19 @@ lint: build
 
 e2e: build
 	go test -tags e2e -count 1 -timeout 40m -v ./e2e/...
+
+# make test runs only the seeds of the fuzz tests.
+FUZZTIME ?= 30s
+fuzz:
+	@set -e; grep -r --include '*_test.go' -o '^func Fuzz[A-Za-z]*' . | while IFS=': ' read -r file _ name; do \
+		go test -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZTIME) "$$(dirname "$$file")"; \
+	done
+
+# AGONES_CRDS names a file with Agones' CRDs, from which kubeconform gets its schemas.
+bench: build
+	go run ./bench/speed -crds '$(AGONES_CRDS)'
+	go run ./bench/accuracy -crds '$(AGONES_CRDS)'
+	go run ./bench/webhook
 
 # Rewrites the generated references, and the expected output of the CLI tests.
 docs:
