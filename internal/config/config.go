@@ -36,11 +36,9 @@ type Config struct {
 // Load reads the named file. With no name it takes the nearest FileName at or
 // above the working directory, or else the defaults.
 func Load(name string) (*Config, error) {
+	name, err := Find(name)
 	if name == "" {
-		var err error
-		if name, err = find(); name == "" {
-			return &Config{}, err
-		}
+		return &Config{}, err
 	}
 
 	data, err := os.ReadFile(name)
@@ -51,7 +49,12 @@ func Load(name string) (*Config, error) {
 	return Parse(name, data)
 }
 
-func find() (string, error) {
+// Find returns the name of the file that Load would read, or "" if there is none.
+func Find(name string) (string, error) {
+	if name != "" {
+		return name, nil
+	}
+
 	dir, err := os.Getwd()
 	if err != nil {
 		return "", err

@@ -1,0 +1,89 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"net"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/fleetvet/fleetvet/internal/config"
+	"github.com/fleetvet/fleetvet/internal/webhook"
+)
+
+func init() { moreCommands = append(moreCommands, newServeCommand()) }
+
+type serveFlags struct {
+	addr    string
+	config  *string
+	options webhook.Options
+}
+
+func newServeCommand() *cobra.Command {
+	var flags serveFlags
+
+	command := &cobra.Command{
+		Use:   "serve --tls-cert-file FILE --tls-key-file FILE",
+		Short: "Guard a cluster as a validating admission webhook",
+		Long: `Guard a cluster as a validating admission webhook.
+
+It answers /validate, /healthz, /readyz and /metrics over TLS, and reloads its
+files when they change. "fleetvet export webhook" prints the manifests that run it.`,
+		Example: "  fleetvet serve --addr :8443 --tls-cert-file tls.crt --tls-key-file tls.key",
+		Args:    cobra.NoArgs,
+		RunE:    flags.run,
+	}
+
+	flags.config = addConfigFlag(command)
+	command.Flags().StringVar(&flags.addr, "addr", "127.0.0.1:8443", "`address` to listen on")
+	command.Flags().StringVar(&flags.options.CertFile, "tls-cert-file", "", "PEM `file` with the serving certificate")
+	command.Flags().StringVar(&flags.options.KeyFile, "tls-key-file", "", "PEM `file` with its private key")
+
+	policies := &flags.options.Policies
+	command.Flags().StringSliceVarP(&policies.Policies, "policy", "p", nil, "also run the conftest policies at this `path`, without the network")
+	command.Flags().StringSliceVarP(&policies.Data, "data", "d", nil, "`path` of YAML or JSON that the policies read as data")
+	command.Flags().StringSliceVarP(&policies.Namespaces, "namespace", "n", nil, "Rego `package` of the policies to run (default main)")
+	command.Flags().BoolVar(&policies.AllNamespaces, "all-namespaces", false, "run the policies of every Rego package")
+	command.Flags().StringVar(&policies.RegoVersion, "rego-version", "v1", "`version` of the policies' syntax: v0 or v1")
+
+	cobra.CheckErr(command.MarkFlagRequired("tls-cert-file"))
+	cobra.CheckErr(command.MarkFlagRequired("tls-key-file"))
+
+	return command
+}
+
+func (f *serveFlags) run(command *cobra.Command, _ []string) (err error) {
+	for _, name := range []string{"data", "namespace", "all-namespaces", "rego-version"} {
+		if command.Flags().Changed(name) && len(f.options.Policies.Policies) == 0 {
+			return fmt.Errorf("--%s is about your own policies, so it needs --policy", name)
+		}
+	}
+
+	if f.options.ConfigFile, err = config.Find(*f.config); err != nil {
+		return err
+	}
+
+	f.options.Log = slog.New(slog.NewJSONHandler(command.ErrOrStderr(), nil))
+
+	server, err := webhook.New(command.Context(), f.options)
+	if err != nil {
+		return err
+	}
+
+	ctx, stop := signal.NotifyContext(command.Context(), syscall.SIGTERM, os.Interrupt)
+	defer stop()
+
+	// A second signal ends the process without waiting.
+	context.AfterFunc(ctx, stop)
+
+	listener, err := net.Listen("tcp", f.addr)
+	if err != nil {
+		return err
+	}
+
+	return server.Serve(ctx, listener)
+}

@@ -1,0 +1,64 @@
+package webhook
+
+import (
+	"github.com/open-policy-agent/opa/v1/ast"
+	admissionv1 "k8s.io/api/admission/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/fleetvet/fleetvet/internal/config"
+)
+
+// The exported matchConditions say the same in CEL, so that these requests
+// go through while the webhook is down. Change both together.
+
+const agonesGroup = "agones.dev"
+
+var (
+	gameServer    = schema.GroupKind{Group: agonesGroup, Kind: "GameServer"}
+	gameServerSet = schema.GroupKind{Group: agonesGroup, Kind: "GameServerSet"}
+
+	// madeBy holds the kinds that Agones derives from another, whose template was judged already.
+	madeBy = map[schema.GroupKind]schema.GroupKind{
+		gameServerSet: {Group: agonesGroup, Kind: "Fleet"},
+		gameServer:    gameServerSet,
+		{Kind: "Pod"}: gameServer,
+	}
+)
+
+// changesConfiguration is false for a deletion, a connection and a status update.
+func changesConfiguration(request *admissionv1.AdmissionRequest) bool {
+	return (request.Operation == admissionv1.Create || request.Operation == admissionv1.Update) && request.SubResource != "status"
+}
+
+// isTerminating holds for the updates that remove finalizers.
+func (s *subject) isTerminating() bool {
+	return s.isUpdate() && s.object.String("metadata", "deletionTimestamp") != ""
+}
+
+// isAgonesAtWork holds for the requests that start, allocate and scale game servers.
+func (s *subject) isAgonesAtWork(admission *config.Admission) bool {
+	if !admission.ExemptsAgones() {
+		return false
+	}
+
+	controller, tied := admission.Controller()
+	fromController := s.request.UserInfo.Username == controller
+
+	// The sidecar and the allocator update GameServers too; the autoscaler updates Fleets.
+	if s.isUpdate() && (s.kind == gameServer || fromController) {
+		return true
+	}
+
+	return (fromController || !tied) && s.isDerived()
+}
+
+func (s *subject) isDerived() bool {
+	parent, derivable := madeBy[s.kind]
+	owners, listed := field(s.object.Value, "metadata", "ownerReferences").(*ast.Array)
+
+	return derivable && listed && owners.Until(func(owner *ast.Term) bool {
+		controls, _ := field(owner.Value, "controller").(ast.Boolean)
+
+		return bool(controls) && groupKind(text(field(owner.Value, "apiVersion")), text(field(owner.Value, "kind"))) == parent
+	})
+}

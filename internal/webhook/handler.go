@@ -1,0 +1,139 @@
+package webhook
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"mime"
+	"net/http"
+	"slices"
+	"time"
+
+	admissionv1 "k8s.io/api/admission/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	kubejson "k8s.io/apimachinery/pkg/util/json"
+)
+
+// The API server's default and highest timeoutSeconds.
+const (
+	defaultTimeout = 10 * time.Second
+	maxTimeout     = 30 * time.Second
+)
+
+var (
+	reviewType = metav1.TypeMeta{APIVersion: admissionv1.SchemeGroupVersion.String(), Kind: "AdmissionReview"}
+	operations = []admissionv1.Operation{admissionv1.Create, admissionv1.Update, admissionv1.Delete, admissionv1.Connect}
+)
+
+// refusal is an answer that is no verdict. The API server applies its failurePolicy to it.
+type refusal struct {
+	status  int
+	outcome string
+	reason  string
+}
+
+func malformed(reason string) *refusal {
+	return &refusal{status: http.StatusBadRequest, outcome: outcomeMalformed, reason: reason}
+}
+
+// handler serves /validate.
+type handler struct {
+	// reviewer returns the one for the configuration of the moment.
+	reviewer func() *reviewer
+	limits   *limits
+	metrics  *metrics
+	log      *slog.Logger
+}
+
+func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	started := time.Now()
+
+	h.metrics.inFlight.Inc()
+	defer h.metrics.inFlight.Dec()
+
+	ctx, cancel := context.WithDeadline(r.Context(), started.Add(patience(r)))
+	defer cancel()
+
+	request, result, refused := h.answer(ctx, w, r)
+	if refused != nil {
+		h.metrics.countRequest(refused.outcome, started)
+		h.log.Warn("request refused", "outcome", refused.outcome, "reason", refused.reason, "remote", r.RemoteAddr)
+		http.Error(w, refused.reason, refused.status)
+
+		return
+	}
+
+	h.metrics.countVerdict(result, started)
+	logVerdict(ctx, h.log, result)
+
+	w.Header().Set("Content-Type", "application/json")
+
+	if err := json.NewEncoder(w).Encode(admissionv1.AdmissionReview{TypeMeta: reviewType, Response: result.response(request)}); err != nil {
+		h.log.Warn("the answer was not delivered", "uid", request.UID, "error", err)
+	}
+}
+
+func (h *handler) answer(ctx context.Context, w http.ResponseWriter, r *http.Request) (*admissionv1.AdmissionRequest, verdict, *refusal) {
+	if media, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type")); media != "application/json" {
+		return nil, verdict{}, &refusal{http.StatusUnsupportedMediaType, outcomeMalformed, "the Content-Type must be application/json"}
+	}
+
+	body, release, refused := h.limits.readBody(ctx, w, r)
+	if refused != nil {
+		// Otherwise net/http would wait for the rest of the body before it answers.
+		w.Header().Set("Connection", "close")
+
+		return nil, verdict{}, refused
+	}
+	defer release()
+
+	finish, refused := h.limits.awaitTurn(ctx, len(body))
+	if refused != nil {
+		return nil, verdict{}, refused
+	}
+	defer finish()
+
+	request, err := decodeRequest(body)
+	if err != nil {
+		return nil, verdict{}, malformed(err.Error())
+	}
+
+	result, err := h.reviewer().review(ctx, request)
+	if err != nil {
+		return nil, verdict{}, malformed(err.Error())
+	}
+
+	return request, result, nil
+}
+
+// patience is the caller's timeout, less the time that the answer needs to get back.
+func patience(r *http.Request) time.Duration {
+	timeout, err := time.ParseDuration(r.URL.Query().Get("timeout"))
+	if err != nil || timeout <= 0 {
+		timeout = defaultTimeout
+	}
+
+	timeout = min(timeout, maxTimeout)
+
+	return timeout - min(timeout/5, time.Second)
+}
+
+// decodeRequest leaves the objects as text. Its errors are logged, so they quote nothing.
+func decodeRequest(body []byte) (*admissionv1.AdmissionRequest, error) {
+	var review admissionv1.AdmissionReview
+
+	switch err := kubejson.Unmarshal(body, &review); {
+	case err != nil:
+		return nil, errors.New("the body is not the JSON of an AdmissionReview")
+	case review.TypeMeta != reviewType:
+		return nil, fmt.Errorf("want an %s of %s", reviewType.Kind, reviewType.APIVersion)
+	case review.Request == nil || review.Request.UID == "":
+		return nil, errors.New("request.uid is missing")
+	case !slices.Contains(operations, review.Request.Operation):
+		return nil, fmt.Errorf("request.operation must be one of %v", operations)
+	}
+
+	return review.Request, nil
+}

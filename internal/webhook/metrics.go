@@ -1,0 +1,107 @@
+package webhook
+
+import (
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+)
+
+// What became of a request.
+const (
+	outcomeAllowed    = "allowed"
+	outcomeDenied     = "denied"
+	outcomeExempt     = "exempt"
+	outcomeError      = "error"
+	outcomeMalformed  = "malformed"
+	outcomeTooLarge   = "too_large"
+	outcomeTooSlow    = "too_slow"
+	outcomeOverloaded = "overloaded"
+)
+
+// maxRuleLabels bounds the series, since a user's policy may build its rule ids from the object.
+const maxRuleLabels = 1000
+
+type metrics struct {
+	registry *prometheus.Registry
+
+	requests, findings *prometheus.CounterVec
+	duration           prometheus.Histogram
+	inFlight           prometheus.Gauge
+	stale              *prometheus.GaugeVec
+
+	rulesLock sync.Mutex
+	rules     map[string]bool
+}
+
+func newMetrics() *metrics {
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+
+	factory := promauto.With(registry)
+	m := &metrics{
+		registry: registry,
+		rules:    map[string]bool{},
+		requests: factory.NewCounterVec(prometheus.CounterOpts{
+			Name: "fleetvet_admission_requests_total", Help: "Requests to /validate, by outcome.",
+		}, []string{"outcome"}),
+		findings: factory.NewCounterVec(prometheus.CounterOpts{
+			Name: "fleetvet_admission_findings_total", Help: "Findings, by rule and by what they did to the request.",
+		}, []string{"rule", "outcome"}),
+		duration: factory.NewHistogram(prometheus.HistogramOpts{
+			Name: "fleetvet_admission_duration_seconds", Help: "Time to answer a request to /validate.",
+			Buckets: prometheus.ExponentialBuckets(0.0005, 2, 16),
+		}),
+		inFlight: factory.NewGauge(prometheus.GaugeOpts{
+			Name: "fleetvet_admission_in_flight", Help: "Requests to /validate that are being answered.",
+		}),
+		stale: factory.NewGaugeVec(prometheus.GaugeOpts{
+			Name: "fleetvet_reload_failed", Help: "1 while the files are unusable and the last good version is in use.",
+		}, []string{"source"}),
+	}
+
+	// A series that appears with its first event hides that event from rate().
+	for _, outcome := range []string{
+		outcomeAllowed, outcomeDenied, outcomeExempt, outcomeError,
+		outcomeMalformed, outcomeTooLarge, outcomeTooSlow, outcomeOverloaded,
+	} {
+		m.requests.WithLabelValues(outcome)
+	}
+
+	return m
+}
+
+func (m *metrics) watchExpiry(expiry func() time.Time) {
+	promauto.With(m.registry).NewGaugeFunc(prometheus.GaugeOpts{
+		Name: "fleetvet_certificate_expiry_timestamp_seconds", Help: "When the certificate in use expires.",
+	}, func() float64 { return float64(expiry().Unix()) })
+}
+
+func (m *metrics) countRequest(outcome string, started time.Time) {
+	m.requests.WithLabelValues(outcome).Inc()
+	m.duration.Observe(time.Since(started).Seconds())
+}
+
+func (m *metrics) countVerdict(result verdict, started time.Time) {
+	m.countRequest(result.outcome(), started)
+
+	for _, found := range result.faults {
+		m.findings.WithLabelValues(m.ruleLabel(found.Rule), found.outcome()).Inc()
+	}
+}
+
+func (m *metrics) ruleLabel(rule string) string {
+	m.rulesLock.Lock()
+	defer m.rulesLock.Unlock()
+
+	if !m.rules[rule] && len(m.rules) >= maxRuleLabels {
+		return "other"
+	}
+
+	m.rules[rule] = true
+
+	return strings.ToValidUTF8(rule, "?")
+}

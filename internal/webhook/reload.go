@@ -1,0 +1,120 @@
+package webhook
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+)
+
+const pollInterval = 500 * time.Millisecond
+
+// reloader keeps the last good value that some files gave. It polls their
+// content, which also sees the symlink swaps of a mounted Secret or ConfigMap.
+type reloader[T any] struct {
+	name  string
+	files func() []string
+	load  func(context.Context) (*T, error)
+
+	log     *slog.Logger
+	failed  prometheus.Gauge
+	current atomic.Pointer[T]
+
+	// Digests of the files at the last poll, and at the last attempt to load them.
+	seen, tried digest
+}
+
+type digest [sha256.Size]byte
+
+// start loads the first value. Unlike a reload, it has nothing to fall back on.
+func (r *reloader[T]) start(ctx context.Context) error {
+	r.seen = r.digest()
+	r.tried = r.seen
+
+	value, err := r.load(ctx)
+	r.current.Store(value)
+
+	return err
+}
+
+func (r *reloader[T]) watch(ctx context.Context) {
+	ticker := time.NewTicker(pollInterval)
+	defer ticker.Stop()
+
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+			r.poll(ctx)
+		}
+	}
+}
+
+// poll loads files once they have stopped changing: half a configuration can be a valid one.
+func (r *reloader[T]) poll(ctx context.Context) {
+	before := r.seen
+	if r.seen = r.digest(); r.seen != before || r.seen == r.tried {
+		return
+	}
+
+	value, err := r.load(ctx)
+	if r.digest() != r.seen {
+		return
+	}
+
+	if r.tried = r.seen; err != nil {
+		r.failed.Set(1)
+		r.log.Error("reload failed, keeping the last good "+r.name, "source", r.name, "error", err.Error())
+
+		return
+	}
+
+	r.current.Store(value)
+	r.failed.Set(0)
+	r.log.Info("reloaded the "+r.name, "source", r.name)
+}
+
+// digest covers errors too, so that a file which goes missing counts as a change.
+func (r *reloader[T]) digest() digest {
+	hash := sha256.New()
+
+	for _, name := range r.files() {
+		// A pipe can be read only once.
+		if info, err := os.Stat(name); err == nil && !info.Mode().IsRegular() {
+			continue
+		}
+
+		data, err := os.ReadFile(name)
+		fmt.Fprintf(hash, "%q %v %d %s", name, err, len(data), data)
+	}
+
+	return digest(hash.Sum(nil))
+}
+
+// filesBelow lists the policies and data in files and folders.
+func filesBelow(paths []string) []string {
+	files := slices.Clone(paths)
+
+	for _, path := range paths {
+		// The separator makes the walk follow a symbolic link at its root. What it cannot read, the loader reports.
+		_ = filepath.WalkDir(path+string(filepath.Separator), func(name string, _ fs.DirEntry, _ error) error {
+			if slices.Contains([]string{".rego", ".json", ".yaml", ".yml"}, strings.ToLower(filepath.Ext(name))) {
+				files = append(files, name)
+			}
+
+			return nil
+		})
+	}
+
+	return files
+}

@@ -1,0 +1,147 @@
+package webhook
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"github.com/fleetvet/fleetvet/internal/config"
+	"github.com/fleetvet/fleetvet/internal/policy"
+)
+
+// Options name the files that a Server reads, and reads again when they change.
+type Options struct {
+	CertFile, KeyFile string
+	// ConfigFile is "" for the defaults.
+	ConfigFile string
+	// Policies are the user's own, if any. They never get the network.
+	Policies policy.Options
+	Log      *slog.Logger
+}
+
+// Server is the admission webhook.
+type Server struct {
+	options     Options
+	metrics     *metrics
+	certificate *reloader[tls.Certificate]
+	reviewer    *reloader[reviewer]
+}
+
+// New reads the files and compiles the rules.
+func New(ctx context.Context, options Options) (*Server, error) {
+	s := &Server{options: options, metrics: newMetrics()}
+	s.certificate = newReloader(s, "certificate", s.loadCertificate, func() []string { return []string{options.CertFile, options.KeyFile} })
+	s.reviewer = newReloader(s, "configuration", s.loadReviewer, func() []string {
+		return append(filesBelow(slices.Concat(options.Policies.Policies, options.Policies.Data)), options.ConfigFile)
+	})
+
+	s.metrics.watchExpiry(func() time.Time { return s.certificate.current.Load().Leaf.NotAfter })
+
+	if err := errors.Join(s.certificate.start(ctx), s.reviewer.start(ctx)); err != nil {
+		return nil, err
+	}
+
+	return s, nil
+}
+
+func newReloader[T any](s *Server, name string, load func(context.Context) (*T, error), files func() []string) *reloader[T] {
+	return &reloader[T]{name: name, files: files, load: load, log: s.options.Log, failed: s.metrics.stale.WithLabelValues(name)}
+}
+
+func (s *Server) loadCertificate(context.Context) (*tls.Certificate, error) {
+	pair, err := tls.LoadX509KeyPair(s.options.CertFile, s.options.KeyFile)
+	if err != nil {
+		return nil, fmt.Errorf("reading the certificate %s and its key %s: %w", s.options.CertFile, s.options.KeyFile, err)
+	}
+
+	if expiry := pair.Leaf.NotAfter; time.Now().After(expiry) {
+		return nil, fmt.Errorf("the certificate %s expired at %s", s.options.CertFile, expiry.Format(time.RFC3339))
+	}
+
+	return &pair, nil
+}
+
+func (s *Server) loadReviewer(ctx context.Context) (*reviewer, error) {
+	if s.options.ConfigFile == "" {
+		return newReviewer(ctx, &config.Config{}, s.options.Policies)
+	}
+
+	cfg, err := config.Load(s.options.ConfigFile)
+	if err != nil {
+		return nil, err
+	}
+
+	return newReviewer(ctx, cfg, s.options.Policies)
+}
+
+// Serve answers on the listener until the context ends, then finishes the requests in flight.
+func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
+	var watchers sync.WaitGroup
+	defer watchers.Wait()
+
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+
+	watchers.Go(func() { s.certificate.watch(ctx) })
+	watchers.Go(func() { s.reviewer.watch(ctx) })
+
+	server, ended := s.httpServer(), make(chan error, 1)
+
+	go func() { ended <- server.ServeTLS(listener, "", "") }()
+
+	s.options.Log.Info("serving", "addr", listener.Addr().String(), "config", s.options.ConfigFile)
+
+	select {
+	case err := <-ended:
+		return err
+	case <-ctx.Done():
+	}
+
+	s.options.Log.Info("draining")
+
+	drain, stop := context.WithTimeout(context.WithoutCancel(ctx), maxTimeout)
+	defer stop()
+
+	return server.Shutdown(drain)
+}
+
+func (s *Server) httpServer() *http.Server {
+	// The listener opens after the rules compile and closes when draining starts, so to answer is to be ready.
+	alive := func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") }
+
+	routes := http.NewServeMux()
+	routes.HandleFunc("GET /healthz", alive)
+	routes.HandleFunc("GET /readyz", alive)
+	routes.Handle("GET /metrics", promhttp.HandlerFor(s.metrics.registry, promhttp.HandlerOpts{}))
+	routes.Handle("POST /validate", &handler{
+		reviewer: s.reviewer.current.Load, limits: newLimits(), metrics: s.metrics, log: s.options.Log,
+	})
+
+	// With HTTP/2 the API server would send everything to one replica, over one connection.
+	var protocols http.Protocols
+
+	protocols.SetHTTP1(true)
+
+	return &http.Server{
+		Handler:   routes,
+		Protocols: &protocols,
+		TLSConfig: &tls.Config{
+			MinVersion:     tls.VersionTLS12,
+			GetCertificate: func(*tls.ClientHelloInfo) (*tls.Certificate, error) { return s.certificate.current.Load(), nil },
+		},
+		ReadTimeout:    readTimeout,
+		WriteTimeout:   maxTimeout + readTimeout,
+		IdleTimeout:    2 * time.Minute, // longer than the API server's, so that it is the one to close
+		MaxHeaderBytes: 32 << 10,
+		ErrorLog:       slog.NewLogLogger(s.options.Log.Handler(), slog.LevelWarn),
+	}
+}
