@@ -1,0 +1,41 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/fleetvet/fleetvet/internal/config"
+	"github.com/fleetvet/fleetvet/internal/export/deployment"
+)
+
+func init() { exportCommand.AddCommand(newExportWebhookCommand()) }
+
+func newExportWebhookCommand() *cobra.Command {
+	var options deployment.Options
+
+	command := &cobra.Command{
+		Use:     "webhook --image IMAGE",
+		Short:   "Print the manifests that run the admission webhook in a cluster",
+		Example: "  fleetvet export webhook --image registry.example/fleetvet:1.0 | kubectl apply -f -",
+		Args:    cobra.NoArgs,
+	}
+
+	configFile, flags := addConfigFlag(command), command.Flags()
+	flags.StringVar(&options.Image, "image", "", "container `image` built from fleetvet's Dockerfile")
+	flags.StringVarP(&options.Namespace, "namespace", "n", deployment.DefaultNamespace, "`namespace` for the webhook alone; nothing in it is judged")
+	flags.StringVar(&options.FailurePolicy, "failure-policy", "Fail", "`policy` for writes while the webhook is down: Fail or Ignore")
+	flags.StringSliceVar(&options.Resources, "resource", nil, "also judge this `resource`, as in pods, deployments.apps or deployments.apps/scale")
+	flags.StringSliceVarP(&options.Policies, "policy", "p", nil, "also run the conftest policies of package main at this `path`")
+	flags.BoolVar(&options.CertManager, "cert-manager", false, "get certificates from cert-manager, instead of printing self-signed ones")
+	flags.StringVar(&options.PreviousCA, "previous-ca", "", "PEM `file` with the authority of an earlier export, trusted while the replicas change over")
+	cobra.CheckErr(command.MarkFlagRequired("image"))
+
+	command.RunE = func(command *cobra.Command, _ []string) (err error) {
+		if options.ConfigFile, err = config.Find(*configFile); err != nil {
+			return err
+		}
+
+		return deployment.Write(command.Context(), command.OutOrStdout(), options)
+	}
+
+	return command
+}

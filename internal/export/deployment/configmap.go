@@ -1,0 +1,114 @@
+package deployment
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"unicode/utf8"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/yaml"
+
+	"github.com/fleetvet/fleetvet/internal/config"
+	"github.com/fleetvet/fleetvet/internal/policy"
+)
+
+const defaultConfiguration = `version: 1
+admission:
+  enforcement: deny # or warn, or dryrun
+`
+
+func (v *values) addConfiguration() (*config.Config, error) {
+	data := []byte(defaultConfiguration)
+
+	if v.ConfigFile != "" {
+		var err error
+		if data, err = os.ReadFile(v.ConfigFile); err != nil {
+			return nil, fmt.Errorf("reading the configuration: %w", err)
+		}
+	}
+
+	cfg, err := config.Parse(v.ConfigFile, data)
+	if err != nil {
+		return nil, err
+	}
+
+	return cfg, v.addConfigMap("fleetvet", map[string][]byte{"fleetvet.yaml": data})
+}
+
+var notInKey = regexp.MustCompile(`[^-\w]+`)
+
+// addPolicies flattens the folders, since a ConfigMap has none and Rego goes by package.
+func (v *values) addPolicies(ctx context.Context) error {
+	if len(v.Policies) == 0 {
+		return nil
+	}
+
+	if _, err := policy.Load(ctx, policy.Options{Policies: v.Policies, Offline: true}); err != nil {
+		return err
+	}
+
+	files := map[string][]byte{}
+
+	for _, path := range v.Policies {
+		root, err := filepath.EvalSymlinks(path)
+		if err != nil {
+			return err
+		}
+
+		err = filepath.WalkDir(root, func(name string, entry fs.DirEntry, err error) error {
+			if err != nil || entry.IsDir() || !strings.EqualFold(filepath.Ext(name), ".rego") {
+				return err
+			}
+
+			stem := notInKey.ReplaceAllString(strings.TrimSuffix(entry.Name(), filepath.Ext(name)), "-")
+
+			key := stem + ".rego"
+			for n := 2; files[key] != nil; n++ {
+				key = fmt.Sprintf("%s.%d.rego", stem, n)
+			}
+
+			files[key], err = os.ReadFile(name)
+
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+
+	return v.addConfigMap("fleetvet-policy", files)
+}
+
+func (v *values) addConfigMap(name string, files map[string][]byte) error {
+	configMap := corev1.ConfigMap{
+		TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "ConfigMap"},
+		ObjectMeta: metav1.ObjectMeta{Name: name, Namespace: v.Namespace, Labels: map[string]string{"app.kubernetes.io/name": "fleetvet"}},
+		Data:       map[string]string{},
+		BinaryData: map[string][]byte{},
+	}
+
+	size := 0
+
+	for key, content := range files {
+		if size += len(content); utf8.Valid(content) {
+			configMap.Data[key] = string(content)
+		} else {
+			configMap.BinaryData[key] = content
+		}
+	}
+
+	if size > corev1.MaxSecretSize {
+		return fmt.Errorf("the ConfigMap %s would hold %d bytes, and a cluster takes %d", name, size, corev1.MaxSecretSize)
+	}
+
+	text, err := yaml.Marshal(configMap)
+	v.ConfigMaps = append(v.ConfigMaps, string(text))
+
+	return err
+}

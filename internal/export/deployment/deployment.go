@@ -1,0 +1,132 @@
+// Package deployment writes the manifests that run the admission webhook in a cluster.
+package deployment
+
+import (
+	"bytes"
+	"context"
+	_ "embed"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"text/template"
+
+	"github.com/distribution/reference"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/fleetvet/fleetvet/internal/config"
+)
+
+// DefaultNamespace is where the webhook runs unless told otherwise.
+const DefaultNamespace = "fleetvet-system"
+
+// Options say what to deploy.
+type Options struct {
+	Image, Namespace string
+	// FailurePolicy is "Fail" or "Ignore".
+	FailurePolicy string
+	// Resources are judged besides those of Agones and KUDO, each as in "deployments.apps/scale".
+	Resources []string
+
+	// ConfigFile is "" for the defaults.
+	ConfigFile string
+	// Policies are files or folders of the user's own Rego.
+	Policies []string
+
+	// CertManager leaves the certificates to cert-manager. Otherwise they are made here.
+	CertManager bool
+	// PreviousCA names a PEM file with authorities to keep trusting.
+	PreviousCA string
+}
+
+//go:embed webhook.yaml.tmpl
+var source string
+
+// values is what the template reads.
+type values struct {
+	Options
+
+	ConfigMaps  []string
+	Certificate certificate
+	Rules       []rule
+	// Unguarded are the namespaces whose writes never wait for the webhook.
+	Unguarded []string
+
+	ExemptsAgones, Tied bool
+	Controller          string
+}
+
+// Write prints the manifests, or nothing if an option or a file is wrong.
+func Write(ctx context.Context, w io.Writer, options Options) error {
+	if err := options.validate(); err != nil {
+		return err
+	}
+
+	v := values{Options: options, Unguarded: []string{options.Namespace, "kube-system"}}
+
+	cfg, err := v.addConfiguration()
+	if err != nil {
+		return err
+	}
+
+	v.followAdmission(cfg.Admission())
+
+	if err := errors.Join(v.addPolicies(ctx), v.addRules(), v.addCertificate()); err != nil {
+		return err
+	}
+
+	manifests, err := template.New("webhook").Funcs(template.FuncMap{
+		// JSON is YAML, and leaves no text to be read as anything else.
+		"json": func(value any) (string, error) {
+			data, err := json.Marshal(value)
+
+			return strings.ReplaceAll(string(data), `","`, `", "`), err
+		},
+		"base64": base64.StdEncoding.EncodeToString,
+	}).Parse(source)
+	if err != nil {
+		return err
+	}
+
+	var out bytes.Buffer
+	if err := manifests.Execute(&out, v); err != nil {
+		return err
+	}
+
+	_, err = out.WriteTo(w)
+
+	return err
+}
+
+func (o Options) validate() error {
+	if _, err := reference.ParseNormalizedNamed(o.Image); err != nil {
+		return fmt.Errorf("the image %q: %w", o.Image, err)
+	}
+
+	switch {
+	case len(validation.IsDNS1123Label(o.Namespace)) > 0:
+		return fmt.Errorf("%q is not the name of a namespace", o.Namespace)
+	case o.Namespace == "default" || strings.HasPrefix(o.Namespace, "kube-"):
+		return fmt.Errorf("the webhook does not judge its own namespace, so give it one of its own instead of %s", o.Namespace)
+	case o.FailurePolicy != "Fail" && o.FailurePolicy != "Ignore":
+		return fmt.Errorf("unknown failure policy %q; use Fail or Ignore", o.FailurePolicy)
+	case o.CertManager && o.PreviousCA != "":
+		return errors.New("cert-manager writes the trusted authorities itself, so a previous one cannot be kept")
+	}
+
+	return nil
+}
+
+func (v *values) followAdmission(admission *config.Admission) {
+	v.ExemptsAgones = admission.ExemptsAgones()
+	v.Controller, v.Tied = admission.Controller()
+
+	// With Pods among the resources, an outage could keep Agones' own from starting.
+	agones := strings.Split(v.Controller, ":")[2]
+	if len(v.Resources) > 0 && v.ExemptsAgones && !slices.Contains(v.Unguarded, agones) {
+		v.Unguarded = append(v.Unguarded, agones)
+	}
+}

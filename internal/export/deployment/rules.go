@@ -1,0 +1,47 @@
+package deployment
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+)
+
+// GameServerAllocations are left out: they are requests, and on the path of every match.
+var defaultResources = []string{
+	"fleets.agones.dev", "fleets.agones.dev/scale",
+	"gameserversets.agones.dev", "gameserversets.agones.dev/scale",
+	"gameservers.agones.dev",
+	"fleetautoscalers.autoscaling.agones.dev",
+	"gameserverallocationpolicies.multicluster.agones.dev",
+	"instances.kudo.dev", "operators.kudo.dev", "operatorversions.kudo.dev",
+}
+
+var resourceName = regexp.MustCompile(`^([a-z][-a-z0-9]*)(?:\.([a-z0-9][-a-z0-9.]*))?(/[a-z]+)?$`)
+
+// rule is the resources of one API group.
+type rule struct {
+	Group     string
+	Resources []string
+}
+
+func (v *values) addRules() error {
+	for _, name := range slices.Concat(defaultResources, v.Resources) {
+		parts := resourceName.FindStringSubmatch(name)
+		if parts == nil {
+			return fmt.Errorf("the resource %q: want a plural name with its API group, as in pods, deployments.apps or deployments.apps/scale", name)
+		}
+
+		group, resource := parts[2], parts[1]+parts[3]
+
+		i := slices.IndexFunc(v.Rules, func(r rule) bool { return r.Group == group })
+		if i < 0 {
+			i, v.Rules = len(v.Rules), append(v.Rules, rule{Group: group})
+		}
+
+		if !slices.Contains(v.Rules[i].Resources, resource) {
+			v.Rules[i].Resources = append(v.Rules[i].Resources, resource)
+		}
+	}
+
+	return nil
+}
