@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -27,7 +28,9 @@ type checkFlags struct {
 	config     *string
 	output     string
 	failOnWarn bool
+	noFail     bool
 	noColor    bool
+	policies   policyFlags
 	maxSize    byteSize
 	hooks      []checkHook
 }
@@ -39,15 +42,19 @@ func newCheckCommand() *cobra.Command {
 		Use:   "check PATH... | -",
 		Short: "Check files, folders or standard input",
 		Example: `  fleetvet check fleets/
+  fleetvet check -p policy/ -o sarif fleets/
   kubectl get fleets -A -o yaml | fleetvet check -`,
 		RunE: flags.run,
 	}
 
 	flags.config = addConfigFlag(command)
-	command.Flags().StringVarP(&flags.output, "output", "o", "text", "output `format`: text or json")
+	command.Flags().StringVarP(&flags.output, "output", "o", "text", "output `format`: "+strings.Join(report.Formats(), ", "))
+	completeWith(command, "output", report.Formats()...)
 	command.Flags().BoolVar(&flags.failOnWarn, "fail-on-warn", false, "exit 1 for warnings and 2 for errors")
+	command.Flags().BoolVar(&flags.noFail, "no-fail", false, "exit 0 whatever is found, unless some input cannot be read")
 	command.Flags().BoolVar(&flags.noColor, "no-color", false, "use no colour, even on a terminal")
 	command.Flags().Var(&flags.maxSize, "max-document-size", "report a larger document as an error, without parsing it")
+	flags.policies.add(command)
 
 	for _, extend := range checkExtensions {
 		flags.hooks = append(flags.hooks, extend(command))
@@ -61,8 +68,9 @@ func (f *checkFlags) run(command *cobra.Command, paths []string) error {
 		return errors.New("name a file or a folder to check, or - for standard input")
 	}
 
-	if f.output != "text" && f.output != "json" {
-		return fmt.Errorf("unknown output format %q", f.output)
+	format, err := report.FormatNamed(f.output)
+	if err != nil {
+		return err
 	}
 
 	cfg, err := config.Load(*f.config)
@@ -74,8 +82,12 @@ func (f *checkFlags) run(command *cobra.Command, paths []string) error {
 	options.Input.Stdin = command.InOrStdin()
 	options.Input.MaxDocumentSize = int64(f.maxSize)
 
+	if err := f.policies.load(command, &options); err != nil {
+		return err
+	}
+
 	progress := report.NewProgress(os.Stderr)
-	if isTerminal(os.Stderr) {
+	if isTerminal(os.Stderr) && !f.policies.options.Trace {
 		options.Progress = progress.Update
 	}
 
@@ -87,17 +99,34 @@ func (f *checkFlags) run(command *cobra.Command, paths []string) error {
 		return err
 	}
 
-	if f.output == "json" {
-		err = report.JSON(command.OutOrStdout(), result)
-	} else {
-		err = report.Text(command.OutOrStdout(), result, !f.noColor && os.Getenv("NO_COLOR") == "" && isTerminal(os.Stdout))
-	}
-
-	if err != nil {
+	if err := f.report(command, format, result); err != nil {
 		return err
 	}
 
+	if f.noFail && result.HasUnreadable() {
+		return exitCode(1)
+	} else if f.noFail {
+		return nil
+	}
+
 	return exitCode(result.ExitCode(f.failOnWarn))
+}
+
+func (f *checkFlags) report(command *cobra.Command, format report.Format, result *check.Result) error {
+	// Without a working directory, absolute paths only stay absolute.
+	workDir, _ := os.Getwd()
+
+	err := format.Write(command.OutOrStdout(), result, report.Options{
+		Colour:  !f.noColor && os.Getenv("NO_COLOR") == "" && isTerminal(os.Stdout),
+		Version: buildVersion(), WorkDir: workDir,
+	})
+
+	// Nothing is skipped in silence, even where the format has no place to say so.
+	if err == nil && !format.HasSummary && len(result.Skipped) > 0 {
+		fmt.Fprintln(command.ErrOrStderr(), report.Summary(result))
+	}
+
+	return err
 }
 
 // check runs the check inside the hooks, the first of them outermost.
@@ -130,6 +159,11 @@ func (s *byteSize) Set(text string) error {
 	*s = byteSize(quantity.Value())
 
 	return nil
+}
+
+// completeWith offers a flag's values to the shell.
+func completeWith(command *cobra.Command, flag string, values ...string) {
+	cobra.CheckErr(command.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)))
 }
 
 func isTerminal(file *os.File) bool {

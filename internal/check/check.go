@@ -16,6 +16,7 @@ import (
 	"github.com/fleetvet/fleetvet/internal/engine"
 	"github.com/fleetvet/fleetvet/internal/input"
 	"github.com/fleetvet/fleetvet/internal/manifest"
+	"github.com/fleetvet/fleetvet/internal/policy"
 )
 
 // Options say what to check, and how.
@@ -23,6 +24,14 @@ type Options struct {
 	Paths  []string
 	Config *config.Config
 	Input  input.Options
+	// Policies, if set, are the user's own. They see every document.
+	Policies *policy.Set
+	// Combine gives the policies all the documents at once.
+	Combine bool
+	// PoliciesOnly switches the built-in rules off. What cannot be read is still reported.
+	PoliciesOnly bool
+	// Workers defaults to the number of processors.
+	Workers int
 	// Progress, if set, is told the counts so far after each unit, by one worker at a time.
 	Progress func(files, objects int)
 }
@@ -40,13 +49,12 @@ func Run(ctx context.Context, options Options) (*Result, error) {
 		return nil, err
 	}
 
-	rules, err := engine.New(ctx, options.Config)
-	if err != nil {
-		return nil, err
+	run := &run{
+		Options: options,
+		engine:  sync.OnceValues(func() (*engine.Engine, error) { return engine.New(ctx, options.Config) }),
+		result:  Result{Skipped: maps.Clone(found.Skipped), PoliciesOnly: options.PoliciesOnly},
 	}
-
-	run := &run{engine: rules, progress: options.Progress, result: Result{Skipped: maps.Clone(found.Skipped)}}
-	spread(ctx, runtime.GOMAXPROCS(0), found.Units, run.unit)
+	spread(ctx, cmp.Or(options.Workers, runtime.GOMAXPROCS(0)), found.Units, run.unit)
 
 	if err := cmp.Or(ctx.Err(), run.err); err != nil {
 		return nil, err
@@ -56,25 +64,33 @@ func Run(ctx context.Context, options Options) (*Result, error) {
 		return nil, ErrNothingToCheck
 	}
 
-	if err := run.across(ctx); err != nil {
+	if err := cmp.Or(run.across(ctx), run.combined(ctx)); err != nil {
 		return nil, err
 	}
 
-	run.result.sort()
+	// A copy, so that the result does not keep the run's documents alive.
+	result := run.result
+	result.sort()
 
-	return &run.result, nil
+	return &result, nil
 }
 
 // run gathers what the workers find.
 type run struct {
-	engine   *engine.Engine
-	progress func(files, objects int)
+	Options
+
+	// engine is compiled on first use: with PoliciesOnly, only if a file cannot be read.
+	engine func() (*engine.Engine, error)
 
 	mutex    sync.Mutex
 	result   Result
 	checked  int
 	subjects []subject
-	err      error
+	// inputs are the documents kept for Combine.
+	inputs []*manifest.Document
+	// err comes from failed, the first document in the input whose evaluation failed.
+	err    error
+	failed *manifest.Document
 }
 
 // subject is a document kept for the rules across objects, with its place in the input.
@@ -89,41 +105,68 @@ func (r *run) unit(ctx context.Context, load input.Unit) []input.Unit {
 	batch := load()
 
 	for i, doc := range batch.Documents {
-		if doc.Role == manifest.RoleOther {
+		switch {
+		case !r.PoliciesOnly && doc.Role != manifest.RoleOther:
+			r.applyRules(ctx, doc, load, i)
+		case r.Policies != nil:
+			r.reportFaults(ctx, doc)
+		default:
 			r.record(func() { r.result.Skipped["non-Kubernetes document"]++ })
-
-			continue
 		}
 
-		verdict, err := r.engine.Check(ctx, doc)
-
-		r.record(func() {
-			if err != nil {
-				r.err = cmp.Or(r.err, fmt.Errorf("%s:%d: %w", doc.File, doc.Line(), err))
-			}
-
-			r.checked++
-			r.result.add(verdict.Findings)
-
-			if doc.Role == manifest.RoleObject {
-				r.result.Objects++
-			}
-
-			if verdict.Facts != nil {
-				kept := engine.Subject{File: doc.File, Facts: verdict.Facts, Reload: reloader(load, i, doc.File)}
-				r.subjects = append(r.subjects, subject{Subject: kept, line: doc.Line()})
-			}
-		})
+		if r.Policies != nil {
+			r.applyPolicies(ctx, doc)
+		}
 	}
 
 	r.record(func() {
 		r.result.Files = append(r.result.Files, batch.Files...)
-		if r.progress != nil {
-			r.progress(len(r.result.Files), r.result.Objects)
+		if r.Progress != nil {
+			r.Progress(len(r.result.Files), r.result.Objects)
 		}
 	})
 
 	return batch.More
+}
+
+// applyRules evaluates the built-in rules on the document at this index of its unit.
+func (r *run) applyRules(ctx context.Context, doc *manifest.Document, load input.Unit, index int) {
+	verdict := r.evaluate(ctx, doc)
+
+	r.record(func() {
+		r.checked++
+		r.result.add(verdict.Findings)
+
+		if doc.Role == manifest.RoleObject {
+			r.result.Objects++
+		}
+
+		if verdict.Facts != nil {
+			kept := engine.Subject{File: doc.File, Facts: verdict.Facts, Reload: reloader(load, index, doc.File)}
+			r.subjects = append(r.subjects, subject{Subject: kept, line: doc.Line()})
+		}
+	})
+}
+
+func (r *run) evaluate(ctx context.Context, doc *manifest.Document) (verdict engine.Verdict) {
+	rules, err := r.engine()
+	if err == nil {
+		verdict, err = rules.Check(ctx, doc)
+	}
+
+	if err != nil {
+		r.fail(doc, err)
+	}
+
+	return verdict
+}
+
+func (r *run) fail(doc *manifest.Document, err error) {
+	r.record(func() {
+		if r.failed == nil || manifest.Compare(doc, r.failed) < 0 {
+			r.failed, r.err = doc, fmt.Errorf("%s:%d: %w", doc.File, doc.Line(), err)
+		}
+	})
 }
 
 func (r *run) record(change func()) {
@@ -161,7 +204,12 @@ func (r *run) across(ctx context.Context) error {
 		subjects[i] = kept.Subject
 	}
 
-	findings, err := r.engine.CheckAcross(ctx, subjects)
+	rules, err := r.engine()
+	if err != nil {
+		return err
+	}
+
+	findings, err := rules.CheckAcross(ctx, subjects)
 	r.result.add(findings)
 
 	return err

@@ -7,13 +7,12 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"strings"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 	"github.com/open-policy-agent/opa/v1/rego"
+	"github.com/open-policy-agent/opa/v1/runtime/info"
 	"github.com/open-policy-agent/opa/v1/storage/inmem"
 	"github.com/open-policy-agent/opa/v1/topdown/cache"
-	"github.com/open-policy-agent/opa/v1/version"
 
 	"github.com/fleetvet/fleetvet/builtins"
 )
@@ -77,12 +76,17 @@ func Load(ctx context.Context, options Options) (*Set, error) {
 		return nil, err
 	}
 
+	environment, err := info.New()
+	if err != nil {
+		return nil, err
+	}
+
 	set.query, err = rego.New(append(
 		parserFunctions(),
 		rego.Query(queryFor(set.namespaces)),
 		rego.Compiler(compiler),
 		rego.Store(inmem.NewFromObjectWithOpts(data, inmem.OptReturnASTValuesOnRead(true))),
-		rego.Runtime(runtimeInfo()),
+		rego.Runtime(environment),
 		rego.StrictBuiltinErrors(true),
 		rego.GenerateJSON(func(term *ast.Term, _ *rego.EvalContext) (any, error) { return term, nil }),
 	)...).PrepareForEval(ctx)
@@ -91,20 +95,4 @@ func Load(ctx context.Context, options Options) (*Set, error) {
 	}
 
 	return set, nil
-}
-
-// runtimeInfo is what opa.runtime() returns under conftest.
-func runtimeInfo() *ast.Term {
-	env := ast.NewObject()
-
-	for _, variable := range os.Environ() {
-		name, value, _ := strings.Cut(variable, "=")
-		env.Insert(ast.StringTerm(name), ast.StringTerm(value))
-	}
-
-	return ast.ObjectTerm(
-		ast.Item(ast.InternedTerm("env"), ast.NewTerm(env)),
-		ast.InternedItem("version", version.Version),
-		ast.InternedItem("commit", version.Vcs),
-	)
 }

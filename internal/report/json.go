@@ -1,76 +1,76 @@
 package report
 
 import (
+	"bufio"
+	"cmp"
 	"encoding/json"
-	"io"
+	"fmt"
 	"maps"
-	"slices"
 	"strconv"
 
 	"github.com/open-policy-agent/conftest/output"
+	"github.com/open-policy-agent/opa/v1/ast"
 
-	"github.com/fleetvet/fleetvet/internal/catalog"
 	"github.com/fleetvet/fleetvet/internal/check"
-	"github.com/fleetvet/fleetvet/internal/engine"
+	"github.com/fleetvet/fleetvet/internal/policy"
 )
 
-// namespace stands where conftest names the Rego package of a result.
-const namespace = "fleetvet"
+// writeJSON writes conftest's shape, with fleetvet's details under metadata.
+func writeJSON(out *bufio.Writer, result *check.Result, _ Options) error {
+	var failure error
 
-// JSON writes conftest's shape: one entry for each file, with fleetvet's details under metadata.
-func JSON(out io.Writer, result *check.Result) error {
-	encoder := json.NewEncoder(out)
-	encoder.SetIndent("", "\t")
+	err := writeArray(out, "", func(yield func(output.CheckResult) bool) {
+		for group := range groups(result) {
+			entry := group.conftest(func(finding policy.Finding) output.Result {
+				detailed, err := detailedResult(finding)
+				failure = cmp.Or(failure, err)
 
-	return encoder.Encode(byFile(result))
-}
-
-func byFile(result *check.Result) output.CheckResults {
-	findings := map[string][]engine.Finding{}
-	for _, file := range result.Files {
-		findings[file] = nil
-	}
-
-	for _, finding := range result.Findings {
-		findings[finding.File] = append(findings[finding.File], finding)
-	}
-
-	files := make(output.CheckResults, 0, len(findings))
-
-	for _, name := range slices.Sorted(maps.Keys(findings)) {
-		file := output.CheckResult{FileName: name, Namespace: namespace}
-		if len(findings[name]) == 0 {
-			file.Successes = 1
-		}
-
-		for _, finding := range findings[name] {
-			if finding.Severity == catalog.Error {
-				file.Failures = append(file.Failures, conftestResult(finding))
-			} else {
-				file.Warnings = append(file.Warnings, conftestResult(finding))
+				return detailed
+			})
+			if !yield(entry) {
+				return
 			}
 		}
+	})
 
-		files = append(files, file)
-	}
+	fmt.Fprintln(out)
 
-	return files
+	return cmp.Or(err, failure)
 }
 
-func conftestResult(finding engine.Finding) output.Result {
+func detailedResult(finding policy.Finding) (output.Result, error) {
 	result := output.Result{
 		Message:  finding.Message,
-		Metadata: map[string]any{"rule": finding.Rule, "field": finding.Path.String(), "fix": finding.Fix},
+		Metadata: map[string]any{"rule": finding.Rule, "field": finding.Path.String()},
 	}
 
-	if finding.Object != "" {
-		result.Metadata["object"] = finding.Object
+	for key, text := range map[string]string{"fix": finding.Fix, "object": finding.Object} {
+		if text != "" {
+			result.Metadata[key] = text
+		}
 	}
 
 	if finding.Position.Line > 0 {
 		result.Location = &output.Location{File: finding.File, Line: json.Number(strconv.Itoa(finding.Position.Line))}
 		result.Metadata["column"] = max(finding.Position.Column, 1)
+	} else if finding.Query != "" && finding.File != finding.Input {
+		result.Location = &output.Location{File: finding.File}
 	}
 
-	return result
+	// A policy's own keys win over ours.
+	if finding.Metadata != nil {
+		value, err := ast.JSON(finding.Metadata)
+		if err != nil {
+			return result, fmt.Errorf("a result of %s: %w", finding.Query, err)
+		}
+
+		own, _ := value.(map[string]any)
+		maps.Copy(result.Metadata, own)
+	}
+
+	if finding.Query != "" {
+		result.Metadata["query"] = finding.Query
+	}
+
+	return result, nil
 }

@@ -1,14 +1,22 @@
 package report
 
 import (
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
 )
 
-// Printable escapes line breaks and control characters, so that the user's
-// text can neither steer a terminal nor start a line of its own.
+// ciCommand is obeyed anywhere in a line of a job's log: by Azure's agent, and without "vso" by GitHub's runner.
+var ciCommand = regexp.MustCompile(`##(?:vso)?\[`)
+
+// Printable escapes line breaks, control characters and CI commands, so that
+// the user's text can steer neither a terminal nor a job, nor start a line of its own.
 func Printable(text string) string {
+	if strings.Contains(text, "##") {
+		text = ciCommand.ReplaceAllStringFunc(text, func(command string) string { return strings.Replace(command, "[", `\[`, 1) })
+	}
+
 	if !strings.ContainsFunc(text, needsEscape) {
 		return text
 	}
@@ -24,6 +32,15 @@ func Printable(text string) string {
 	}
 
 	return escaped.String()
+}
+
+// PrintableLine is Printable for text that starts a line, where "::" opens a command to GitHub's runner.
+func PrintableLine(text string) string {
+	if text = Printable(text); strings.HasPrefix(strings.TrimSpace(text), "::") {
+		return strings.Replace(text, "::", `\::`, 1)
+	}
+
+	return text
 }
 
 func needsEscape(char rune) bool { return !unicode.IsGraphic(char) || char == unicode.ReplacementChar }

@@ -4,7 +4,6 @@ package report
 import (
 	"bufio"
 	"fmt"
-	"io"
 	"maps"
 	"slices"
 	"strconv"
@@ -37,17 +36,15 @@ func (p painter) paint(attribute, text string) string {
 	return "\x1b[" + attribute + "m" + text + "\x1b[0m"
 }
 
-// Text writes each finding with its source line, then a summary.
-func Text(out io.Writer, result *check.Result, colour bool) error {
-	buffer := bufio.NewWriter(out)
-
-	for _, finding := range result.Findings {
-		fmt.Fprintln(buffer, describe(finding, painter(colour)))
+// writeText writes each finding with its source line, then a summary.
+func writeText(out *bufio.Writer, result *check.Result, options Options) error {
+	for finding := range result.All() {
+		fmt.Fprintln(out, describe(finding.Finding, painter(options.Colour)))
 	}
 
-	fmt.Fprintln(buffer, Summary(result))
+	fmt.Fprintln(out, Summary(result))
 
-	return buffer.Flush()
+	return nil
 }
 
 func describe(finding engine.Finding, p painter) string {
@@ -57,8 +54,8 @@ func describe(finding engine.Finding, p painter) string {
 	}
 
 	text := fmt.Sprintf("%s %s %s %s\n",
-		p.paint(bold, place(finding)+":"), p.paint(accent, string(finding.Severity)+":"),
-		Printable(finding.Message), p.paint(faint, "["+finding.Rule+"]"))
+		p.paint(bold, place(finding)), p.paint(accent, string(finding.Severity)+":"),
+		Printable(finding.Message), p.paint(faint, "["+Printable(finding.Rule)+"]"))
 
 	if position := finding.Position; strings.TrimSpace(position.Excerpt) != "" {
 		number := strconv.Itoa(position.Line)
@@ -68,6 +65,29 @@ func describe(finding engine.Finding, p painter) string {
 			strings.Repeat(" ", indent), p.paint(accent, strings.Repeat("^", length)))
 	}
 
+	for _, detail := range details(finding) {
+		text += "  " + Printable(detail) + "\n"
+	}
+
+	return text
+}
+
+// details are the lines that follow a message: the object and the field, and the fix.
+func details(finding engine.Finding) []string {
+	var lines []string
+	if subject := subjectOf(finding); subject != "" {
+		lines = append(lines, subject)
+	}
+
+	if finding.Fix != "" {
+		lines = append(lines, "fix: "+finding.Fix)
+	}
+
+	return lines
+}
+
+// subjectOf reads as "in Fleet games/arena, at spec.replicas".
+func subjectOf(finding engine.Finding) string {
 	var where []string
 	if finding.Object != "" {
 		where = append(where, "in "+finding.Object)
@@ -77,19 +97,11 @@ func describe(finding engine.Finding, p painter) string {
 		where = append(where, "at "+finding.Path.String())
 	}
 
-	if where != nil {
-		text += "  " + Printable(strings.Join(where, ", ")) + "\n"
-	}
-
-	if finding.Fix != "" {
-		text += "  fix: " + Printable(finding.Fix) + "\n"
-	}
-
-	return text
+	return strings.Join(where, ", ")
 }
 
 func place(finding engine.Finding) string {
-	text := Printable(finding.File)
+	text := finding.File
 
 	for _, number := range []int{finding.Position.Line, finding.Position.Column} {
 		if number == 0 {
@@ -99,7 +111,7 @@ func place(finding engine.Finding) string {
 		text += ":" + strconv.Itoa(number)
 	}
 
-	return text
+	return PrintableLine(text + ":")
 }
 
 // underline returns the excerpt as it is shown, and the cells before and under the caret.
@@ -113,14 +125,29 @@ func underline(position manifest.Position) (line string, indent, length int) {
 		before = "..." + before
 	}
 
-	return before + marked + Printable(string(chars[end:])), runewidth.StringWidth(before), max(runewidth.StringWidth(marked), 1)
+	// The line is made printable whole, since a CI command may lie across the pieces.
+	return Printable(before + marked + string(chars[end:])), runewidth.StringWidth(before), max(runewidth.StringWidth(marked), 1)
 }
 
 // Summary counts the findings, what was checked, and what was not.
 func Summary(result *check.Result) string {
+	checked := counted(result.Objects, "object")
+	if result.Others > 0 {
+		checked += " and " + counted(result.Others, "other document")
+	}
+
 	text := fmt.Sprintf("%s and %s in %s from %s",
 		counted(result.Count(catalog.Error), "error"), counted(result.Count(catalog.Warning), "warning"),
-		counted(result.Objects, "object"), counted(len(result.Files), "file"))
+		checked, counted(len(result.Files), "file"))
+
+	exceptions := 0
+	for _, tally := range result.Tallies {
+		exceptions += len(tally.Exceptions)
+	}
+
+	if exceptions > 0 {
+		text += "; " + counted(exceptions, "exception")
+	}
 
 	if result.Ignored > 0 {
 		text += "; " + counted(result.Ignored, "finding") + " ignored by comment"

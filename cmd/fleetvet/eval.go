@@ -1,0 +1,145 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/fleetvet/fleetvet/internal/config"
+	"github.com/fleetvet/fleetvet/internal/input"
+	"github.com/fleetvet/fleetvet/internal/query"
+	"github.com/fleetvet/fleetvet/internal/spell"
+)
+
+// opa eval's exit codes.
+const (
+	exitEvalFailed exitCode = 1
+	exitEvalError  exitCode = 2
+)
+
+func init() { moreCommands = append(moreCommands, newEvalCommand()) }
+
+type evalFlags struct {
+	options                query.Options
+	config                 *string
+	format                 string
+	stdinQuery, stdinInput bool
+	fail, failDefined      bool
+	timeout                time.Duration
+}
+
+func newEvalCommand() *cobra.Command {
+	var f evalFlags
+
+	command := &cobra.Command{
+		Use:   "eval QUERY",
+		Short: "Evaluate a Rego query on each document, with the rules loaded",
+		Long: `Evaluate a Rego query as "opa eval" does, once for each document of the input.
+Integers keep every digit, and data.fleetvet.findings holds what the built-in rules find.`,
+		Example: `  fleetvet eval -i fleet.yaml data.fleetvet.findings
+  fleetvet eval -i fleet.yaml --fail-defined -f raw 'data.fleetvet.findings[_].msg'`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: f.run,
+	}
+
+	f.config = addConfigFlag(command)
+
+	flags := command.Flags()
+	flags.StringVarP(&f.options.Input, "input", "i", "", "YAML or JSON `file` whose documents are the input")
+	flags.BoolVarP(&f.stdinInput, "stdin-input", "I", false, "read the input from standard input")
+	flags.BoolVar(&f.stdinQuery, "stdin", false, "read the query from standard input")
+	flags.StringArrayVarP(&f.options.Data, "data", "d", nil, "load policies and data from this `path`")
+	flags.StringArrayVarP(&f.options.Bundles, "bundle", "b", nil, "load the bundle at this `path`")
+	flags.StringSliceVar(&f.options.Ignore, "ignore", nil, "load no file or folder whose name matches this `pattern`")
+	flags.StringArrayVar(&f.options.Imports, "import", nil, "import this `path` into the query")
+	flags.StringVar(&f.options.Package, "package", "", "evaluate the query in this `package`")
+	flags.StringVarP(&f.format, "format", "f", query.JSON, "output `format`: "+strings.Join(query.Formats, ", "))
+	flags.BoolVar(&f.fail, "fail", false, "exit 1 if the query is undefined for any document")
+	flags.BoolVar(&f.failDefined, "fail-defined", false, "exit 1 if the query is defined for any document")
+	flags.BoolVar(&f.options.StrictBuiltinErrors, "strict-builtin-errors", false, "stop at a builtin that fails, rather than take it as undefined")
+	flags.BoolVar(&f.options.V0Compatible, "v0-compatible", false, "read the query and the policies as Rego v0")
+	flags.DurationVar(&f.timeout, "timeout", 0, "give up after this long (default: never)")
+
+	completeWith(command, "format", query.Formats...)
+	command.MarkFlagsMutuallyExclusive("fail", "fail-defined")
+	command.MarkFlagsMutuallyExclusive("input", "stdin-input")
+	command.MarkFlagsMutuallyExclusive("stdin", "stdin-input")
+
+	return command
+}
+
+func (f *evalFlags) run(command *cobra.Command, args []string) error {
+	if err := f.complete(command, args); err != nil {
+		return err
+	}
+
+	ctx := command.Context()
+
+	if f.timeout != 0 {
+		var cancel context.CancelFunc
+
+		ctx, cancel = context.WithTimeout(ctx, f.timeout)
+		defer cancel()
+	}
+
+	answers, err := query.Run(ctx, f.options)
+	if err != nil {
+		return f.explain(command, err)
+	}
+
+	if err := query.Write(command.OutOrStdout(), f.format, answers); err != nil {
+		return err
+	}
+
+	if slices.ContainsFunc(answers, func(answer query.Answer) bool { return f.fail && !answer.Defined() || f.failDefined && answer.Defined() }) {
+		return exitEvalFailed
+	}
+
+	return nil
+}
+
+// complete checks the flags, and fills in the rest of the options.
+func (f *evalFlags) complete(command *cobra.Command, args []string) (err error) {
+	if !slices.Contains(query.Formats, f.format) {
+		return errors.New(spell.Unknown("format", f.format, query.Formats))
+	}
+
+	if f.stdinQuery == (len(args) == 1) {
+		return errors.New("give the query either as an argument or, with --stdin, on standard input")
+	}
+
+	f.options.Stdin, f.options.Prints = command.InOrStdin(), command.ErrOrStderr()
+	if f.stdinInput {
+		f.options.Input = input.Stdin
+	}
+
+	if f.stdinQuery {
+		text, err := io.ReadAll(command.InOrStdin())
+		if err != nil {
+			return err
+		}
+
+		args = []string{string(text)}
+	}
+
+	f.options.Query = args[0]
+	f.options.Config, err = config.Load(*f.config)
+
+	return err
+}
+
+// explain reports an error as opa eval does: within the JSON, or else on standard error.
+func (f *evalFlags) explain(command *cobra.Command, cause error) error {
+	if f.format != query.JSON {
+		printLines(command.ErrOrStderr(), strings.Split(strings.ReplaceAll(cause.Error(), "\t", "  "), "\n"))
+	} else if err := query.WriteError(command.OutOrStdout(), cause); err != nil {
+		return err
+	}
+
+	return exitEvalError
+}

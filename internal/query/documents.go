@@ -1,0 +1,46 @@
+package query
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+
+	"github.com/fleetvet/fleetvet/internal/input"
+	"github.com/fleetvet/fleetvet/internal/manifest"
+)
+
+// readDocuments reads the input as check does, so that the rules know a KUDO
+// package's parameters or a patch for what they are.
+func readDocuments(ctx context.Context, options Options) ([]*manifest.Document, error) {
+	found, err := input.Find(ctx, []string{options.Input}, input.Options{
+		Stdin: options.Stdin, Ignores: func(string) bool { return false }, MaxDocumentSize: input.DefaultMaxDocumentSize,
+	})
+	if err != nil {
+		return nil, err
+	}
+
+	var docs []*manifest.Document
+
+	for units := found.Units; len(units) > 0; units = units[1:] {
+		batch := units[0]()
+		docs, units = append(docs, batch.Documents...), append(units, batch.More...)
+	}
+
+	if len(docs) == 0 {
+		return nil, fmt.Errorf("%s: the input holds no document", options.Input)
+	}
+
+	slices.SortStableFunc(docs, manifest.Compare)
+
+	for _, doc := range docs {
+		// A duplicate key is no such fault: the value can still be read, and a rule reports it.
+		if doc.Source().Get(ast.InternedTerm("faults")) != nil {
+			return nil, at(doc, errors.New(doc.Faults()[0].Reason))
+		}
+	}
+
+	return docs, nil
+}

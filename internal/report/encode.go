@@ -1,0 +1,51 @@
+package report
+
+import (
+	"bufio"
+	"encoding/json"
+	"fmt"
+	"iter"
+	"regexp"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// writeArray writes a JSON array an element at a time, so that none has to be kept.
+func writeArray[T any](out *bufio.Writer, indent string, elements iter.Seq[T]) error {
+	opening, closing := "[", "[]"
+
+	for element := range elements {
+		text, err := marshal(element, indent+"\t")
+		if err != nil {
+			return err
+		}
+
+		fmt.Fprintf(out, "%s\n%s\t%s", opening, indent, text)
+
+		opening, closing = ",", "\n"+indent+"]"
+	}
+
+	_, err := out.WriteString(closing)
+
+	return err
+}
+
+// unsafeInLog matches what encoding/json leaves as it is, and a terminal or a CI runner would obey.
+var unsafeInLog = regexp.MustCompile(`[\x7f-\x9f]|` + ciCommand.String())
+
+// marshal spells the first character of each such match as an escape, which changes no value.
+func marshal(value any, indent string) (string, error) {
+	encoded, err := json.MarshalIndent(value, indent, "\t")
+
+	text := string(encoded)
+	if !strings.Contains(text, "##") && !strings.ContainsFunc(text, func(char rune) bool { return char >= unicode.MaxASCII }) {
+		return text, err
+	}
+
+	return unsafeInLog.ReplaceAllStringFunc(text, func(match string) string {
+		first, size := utf8.DecodeRuneInString(match)
+
+		return fmt.Sprintf(`\u%04x`, first) + match[size:]
+	}), nil
+}

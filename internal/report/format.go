@@ -1,0 +1,64 @@
+package report
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/fleetvet/fleetvet/internal/check"
+)
+
+// Options hold what a format needs beside the result.
+type Options struct {
+	Colour bool
+	// Version is fleetvet's.
+	Version string
+	// WorkDir is the folder that CI systems want paths relative to.
+	WorkDir string
+}
+
+// Format is one way to write a result.
+type Format struct {
+	// The buffer keeps the first error in writing, so that write need not check each.
+	write func(out *bufio.Writer, result *check.Result, options Options) error
+	// HasSummary says that the format ends with Summary, and so tells what was skipped.
+	HasSummary bool
+}
+
+var formats = map[string]Format{
+	"text":        {write: writeText, HasSummary: true},
+	"github":      {write: writeGitHub, HasSummary: true},
+	"json":        {write: writeJSON},
+	"sarif":       {write: writeSARIF},
+	"junit":       {write: writeJUnit},
+	"stdout":      {write: writeStandard},
+	"tap":         {write: writeTAP},
+	"table":       {write: writeTable},
+	"azuredevops": {write: writeAzureDevOps},
+}
+
+// Formats returns the names that FormatNamed takes.
+func Formats() []string { return slices.Sorted(maps.Keys(formats)) }
+
+// FormatNamed finds a format.
+func FormatNamed(name string) (Format, error) {
+	format, known := formats[name]
+	if !known {
+		return Format{}, fmt.Errorf("unknown output format %q; want one of %s", name, strings.Join(Formats(), ", "))
+	}
+
+	return format, nil
+}
+
+// Write writes the result.
+func (f Format) Write(out io.Writer, result *check.Result, options Options) error {
+	buffer := bufio.NewWriter(out)
+	if err := f.write(buffer, result, options); err != nil {
+		return err
+	}
+
+	return buffer.Flush()
+}
