@@ -17,6 +17,8 @@ type Role string
 const (
 	RoleObject     Role = "object"
 	RoleOther      Role = "other"
+	// RoleUntyped has metadata, but only one of apiVersion and kind.
+	RoleUntyped Role = "untyped"
 	RoleUnreadable Role = "unreadable"
 )
 

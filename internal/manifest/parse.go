@@ -195,8 +195,11 @@ func (t Tree) Document() *Document {
 			}
 		}
 
-		if doc.String("apiVersion") != "" && doc.String("kind") != "" {
+		switch hasVersion, hasKind := doc.String("apiVersion") != "", doc.String("kind") != ""; {
+		case hasVersion && hasKind:
 			doc.Role = RoleObject
+		case hasVersion != hasKind && object.Get(ast.InternedTerm("metadata")) != nil:
+			doc.Role = RoleUntyped
 		}
 	}
 
