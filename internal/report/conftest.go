@@ -50,6 +50,11 @@ func escaped(result *check.Result, escape func(string) string) output.CheckResul
 	for group := range groups(result) {
 		entry := group.conftest(func(finding policy.Finding) output.Result { return output.Result{Message: escape(sentence(finding))} })
 		entry.FileName, entry.Namespace = escape(entry.FileName), escape(entry.Namespace)
+
+		for i, exception := range entry.Exceptions {
+			entry.Exceptions[i].Message = escape(exception.Message)
+		}
+
 		results = append(results, entry)
 	}
 
