@@ -136,7 +136,7 @@ func hasValue(expression *rego.ExpressionValue) bool {
 	return !isBoolean
 }
 
-// writeTable has a column for each expression with a value, and then for each variable.
+// writeTable has a column for each variable, and then for each expression with a value.
 func writeTable(out io.Writer, results rego.ResultSet) error {
 	var (
 		header      []string
@@ -151,16 +151,16 @@ func writeTable(out io.Writer, results rego.ResultSet) error {
 	}
 
 	table := tablewriter.NewTable(out, tablewriter.WithHeaderAutoFormat(tw.Off), tablewriter.WithTrimLine(tw.Off))
-	table.Header(append(header, variables...))
+	table.Header(slices.Concat(variables, header))
 
 	for _, result := range results {
 		var values []any
-		for _, i := range expressions {
-			values = append(values, result.Expressions[i].Value)
-		}
-
 		for _, name := range variables {
 			values = append(values, result.Bindings[name])
+		}
+
+		for _, i := range expressions {
+			values = append(values, result.Expressions[i].Value)
 		}
 
 		cells, err := compact(values)
