@@ -111,7 +111,7 @@ func (r *run) unit(ctx context.Context, load input.Unit) []input.Unit {
 		case r.Policies != nil:
 			r.reportFaults(ctx, doc)
 		default:
-			r.record(func() { r.result.Skipped["non-Kubernetes document"]++ })
+			r.record(func() { r.count(doc, false) })
 		}
 
 		if r.Policies != nil {
@@ -134,18 +134,31 @@ func (r *run) applyRules(ctx context.Context, doc *manifest.Document, load input
 	verdict := r.evaluate(ctx, doc)
 
 	r.record(func() {
-		r.checked++
+		// Half a type that no rule objects to belongs to some other tool.
+		r.count(doc, doc.Role != manifest.RoleUntyped || len(verdict.Findings) > 0)
 		r.result.add(verdict.Findings)
-
-		if doc.Role == manifest.RoleObject {
-			r.result.Objects++
-		}
 
 		if verdict.Facts != nil {
 			kept := engine.Subject{File: doc.File, Facts: verdict.Facts, Reload: reloader(load, index, doc.File)}
 			r.subjects = append(r.subjects, subject{Subject: kept, line: doc.Line()})
 		}
 	})
+}
+
+// count enters a document in the summary. Unless the rules judged it, only policies can have.
+func (r *run) count(doc *manifest.Document, judged bool) {
+	switch {
+	case !judged && r.Policies == nil:
+		r.result.Skipped["non-Kubernetes document"]++
+
+		return
+	case doc.Role == manifest.RoleObject:
+		r.result.Objects++
+	case !judged && doc.Role != manifest.RoleUnreadable:
+		r.result.Others++
+	}
+
+	r.checked++
 }
 
 func (r *run) evaluate(ctx context.Context, doc *manifest.Document) (verdict engine.Verdict) {

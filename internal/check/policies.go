@@ -14,14 +14,8 @@ func (r *run) reportFaults(ctx context.Context, doc *manifest.Document) {
 	findings := r.faults(ctx, doc)
 
 	r.record(func() {
-		r.checked++
+		r.count(doc, false)
 		r.result.add(findings)
-
-		if doc.Role == manifest.RoleObject {
-			r.result.Objects++
-		} else if doc.Role != manifest.RoleUnreadable {
-			r.result.Others++
-		}
 	})
 }
 
