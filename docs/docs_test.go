@@ -25,8 +25,14 @@ func TestRuleReferenceIsCurrent(t *testing.T) {
 		t.Fatal(err)
 	}
 
-	index := bytes.NewBufferString(generated + "# Rules\n\n`fleetvet rules` prints this list, and `fleetvet rules ID` explains one rule.\n\n" +
-		"| Rule | Severity | Title |\n|---|---|---|\n")
+	portable, err := catalog.LoadPortable()
+	if err != nil {
+		t.Fatal(err)
+	}
+
+	index := bytes.NewBufferString(generated + "# Rules\n\n`fleetvet rules` prints this list, and `fleetvet rules ID` explains one rule.\n" +
+		"A [portable](portable.md) rule also runs under stock conftest, OPA and Gatekeeper; each of the others says why it cannot.\n\n" +
+		"| Rule | Severity | Portable | Title |\n|---|---|---|---|\n")
 	pages := map[string]*bytes.Buffer{"rules.md": index}
 
 	for _, rule := range rules.Rules {
@@ -35,7 +41,8 @@ func TestRuleReferenceIsCurrent(t *testing.T) {
 			pages[name] = bytes.NewBufferString(generated + "# Rules: " + rule.Family() + "\n")
 		}
 
-		fmt.Fprintf(index, "| [%s](%s#%s) | %s | %s |\n", rule.ID, name, strings.ReplaceAll(rule.ID, "/", ""), rule.Severity, rule.Title)
+		fmt.Fprintf(index, "| [%s](%s#%s) | %s | %s | %s |\n",
+			rule.ID, name, strings.ReplaceAll(rule.ID, "/", ""), rule.Severity, report.IsPortable(portable, rule), rule.Title)
 		pages[name].WriteString("\n")
 
 		if err := report.RulePage(pages[name], rule); err != nil {

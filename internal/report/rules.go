@@ -14,15 +14,29 @@ import (
 
 // RuleList writes a line for each rule, with its severity under the configuration.
 func RuleList(out io.Writer, rules []catalog.Rule, cfg *config.Config) error {
+	portable, err := catalog.LoadPortable()
+	if err != nil {
+		return err
+	}
+
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "RULE\tSEVERITY\tTITLE")
+	fmt.Fprintln(table, "RULE\tSEVERITY\tPORTABLE\tTITLE")
 
 	for _, rule := range rules {
 		severity, _ := cfg.Severity(rule)
-		fmt.Fprintf(table, "%s\t%s\t%s\n", rule.ID, severity, rule.Title)
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", rule.ID, severity, IsPortable(portable, rule), rule.Title)
 	}
 
 	return table.Flush()
+}
+
+// IsPortable fills the column of that name.
+func IsPortable(portable *catalog.Portable, rule catalog.Rule) string {
+	if portable.WhyNot(rule) != "" {
+		return "no"
+	}
+
+	return "yes"
 }
 
 // RulePage explains a rule in Markdown, which reads well on a terminal too.
@@ -32,9 +46,20 @@ func RulePage(out io.Writer, rule catalog.Rule) error {
 		return err
 	}
 
+	portable, err := catalog.LoadPortable()
+	if err != nil {
+		return err
+	}
+
 	var page strings.Builder
 
 	fmt.Fprintf(&page, "## %s\n\n%s (%s).\n\n%s\n\nFix: %s\n", rule.ID, rule.Title, rule.Severity, rule.Description, rule.Fix)
+
+	if reason := portable.WhyNot(rule); reason != "" {
+		fmt.Fprintf(&page, "\nPortable: no, it %s.\n", reason)
+	} else {
+		fmt.Fprint(&page, "\nPortable: yes, stock conftest, OPA and Gatekeeper can run it.\n")
+	}
 
 	for _, link := range rule.Links {
 		fmt.Fprintf(&page, "\nSee <%s>.\n", link)

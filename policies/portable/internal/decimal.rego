@@ -93,9 +93,10 @@ combined(a, b, direction) := joined([(((total + carry(totals, i, direction)) + b
 }
 
 # Rego has no loop to hand a carry along, so look for the nearest lower limb that does not just pass one on.
-carry(totals, i, direction) := floor(totals[origin] / base) if {
+carry(totals, i, direction) := direction if {
 	passes_on := {1: base - 1, -1: 0}[direction]
 	origin := max([j | some j, total in array.slice(totals, 0, i); total != passes_on])
+	totals[origin] != (totals[origin] + base) % base
 } else := 0
 
 # The lowest limb comes first.

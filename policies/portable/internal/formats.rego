@@ -4,7 +4,10 @@ package fleetvet.portable.internal.formats
 import data.fleetvet.portable.internal.decimal
 import data.fleetvet.portable.internal.quantities
 
-names := object.keys(patterns) | {"base64", "config-key", "dns-subdomain", "ip", "port-name", "qualified-name", "quantity", "timestamp"}
+names := object.keys(patterns) | {
+	"base64", "config-key", "descending-path", "dns-prefix", "dns-subdomain", "ip",
+	"port-name", "qualified-name", "quantity", "relative-path", "timestamp", "volume-file",
+}
 
 patterns := {
 	"dns-label": `^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$`,
@@ -23,6 +26,21 @@ has("config-key", string) if {
 	string != "."
 	not startswith(string, "..")
 }
+
+has("descending-path", string) if is_descending(string)
+
+has("relative-path", string) if {
+	is_descending(string)
+	not startswith(string, "/")
+}
+
+has("volume-file", string) if {
+	is_descending(string)
+	not strings.any_prefix_match(string, ["/", ".."])
+}
+
+# Kubernetes masks the last two bytes of a prefix that ends in "-".
+has("dns-prefix", string) if is_subdomain(regex.replace(string, `[\x00-\x7f]-$`, "a"))
 
 has("dns-subdomain", string) if is_subdomain(string)
 
@@ -65,6 +83,8 @@ is_leap(year) if {
 	year % 4 == 0
 	year % 100 != 0
 }
+
+is_descending(path) if not ".." in split(path, "/")
 
 is_name(string) if regex.match(`^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$`, string)
 

@@ -4,7 +4,7 @@ package fleetvet.portable.internal.scanner
 import data.fleetvet.portable.internal.formats
 import data.fleetvet.portable.internal.visits
 
-default result := {"kind": "", "object": {}, "nodes": {}, "problems": {}, "large_integers": []}
+result := {"kind": "", "object": {}, "nodes": {}, "problems": {}, "large_integers": []} if not visits.kind
 
 result := {
 	"kind": visits.kind,
@@ -52,11 +52,36 @@ is_large(number) if number > 9007199254740991
 is_large(number) if number < -9007199254740991
 
 nodes[name] contains {"path": visit.path, "value": object.get(clean, visit.path, null)} if {
-	some visit in visits.found
-	some attribute in ["name", "as"]
-	name := visit.want[attribute]
-	not visit in unusable
+	some visit in read_as.object
+	name := visit.want.name
 }
+
+nodes[name] contains {"path": visit.path, "value": value} if {
+	some visit in visits.found
+	name := visit.want["as"]
+	not visit in unusable
+	value := object.get(clean, visit.path, null)
+	is_listed(value, visit.want)
+}
+
+is_listed(value, want) if {
+	not want.when
+	not want.unless
+} else if {
+	some string in spellings(value)
+	regex.match(object.get(want, "when", ""), string)
+	not is_excluded(string, want)
+}
+
+is_excluded(string, want) if regex.match(want.unless, string)
+
+spellings(value) := [concat("=", [key, text_of(entry)]) | some key, entry in value] if {
+	is_object(value)
+} else := [text_of(value)]
+
+text_of(value) := value if {
+	is_string(value)
+} else := ""
 
 large_integers contains {"path": visit.path, "value": visit.value} if {
 	some kind in ["integer", "quantity"]
@@ -102,13 +127,19 @@ problems.recent contains problem(visit, {"since": visit.want.since}) if {
 	visit.want.since
 }
 
-problems.required contains child(visit, key, value) if {
+problems.required contains field if some field in missing
+
+missing contains child(visit, key, value) if {
 	some visit in read_as.object
 	fields := visits.table.types[visit.want.name].fields
 	some key
 	fields[key].required
 	value := object.get(visit.value, key, null)
 	visits.is_absent(value, fields[key])
+}
+
+problems["null"] contains problem(object.union(visit, {"value": null}), {"want": visit.want.type}) if {
+	some visit in null_items
 }
 
 problems["null"] contains problem(child(visit, key, null), {"want": visit.want.of.type}) if {
@@ -186,6 +217,11 @@ is_zero(visit) if {
 	not visit.want.required
 }
 
+null_items contains visit if {
+	some visit in visits.found
+	visit.was_null
+}
+
 bad_quantities contains visit if {
 	some visit in read_as.quantity
 	not formats.has("quantity", sprintf("%v", [visit.value]))
@@ -220,14 +256,18 @@ clean := input.object if {
 
 edits contains edit(visit.path, visit.want.type) if some visit in unusable
 
-edits contains {"op": "remove", "path": found.path} if {
-	some kind in ["unknown", "null"]
-	some found in problems[kind]
+edits contains {"op": "replace", "path": visit.path, "value": visit.value} if some visit in null_items
+
+edits contains {"op": "remove", "path": field.path} if some field in (undeclared - untyped)
+
+edits contains {"op": "remove", "path": field.path} if {
+	some field in missing
+	field.value == ""
 }
 
-edits contains {"op": "remove", "path": found.path} if {
-	some found in problems.required
-	found.value == ""
+edits contains {"op": "remove", "path": array.concat(visit.path, [key])} if {
+	some visit in read_as.map
+	some key, null in visit.value
 }
 
 edits contains {"op": "remove", "path": array.concat(visit.path, [key])} if {

@@ -44,7 +44,7 @@ children("map", visit) := [part(visit, key, visit.want.of, visit["in"], false) |
 	value != null
 ] if is_object(visit.value)
 
-children("list", visit) := [part(visit, i, visit.want.of, visit["in"], false) |
+children("list", visit) := [with_zero(part(visit, i, visit.want.of, visit["in"], false)) |
 	some i, value in visit.value
 	not plain[visit.want.of] == type_name(value)
 ] if is_array(visit.value)
@@ -56,6 +56,12 @@ part(visit, key, want, owner, is_field) := {
 	"in": owner,
 	"field": is_field,
 }
+
+# Go reads a null in a list as the zero of its type.
+with_zero(item) := object.union(item, {"value": zero, "was_null": true}) if {
+	item.value == null
+	zero := {"string": "", "int32": 0, "int64": 0, "object": {}}[item.want.type]
+} else := item
 
 # Most values have no limits, and need no visit if their type is right.
 plain := {

@@ -1,0 +1,174 @@
+package export
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/yaml"
+
+	"github.com/fleetvet/fleetvet/internal/catalog"
+	"github.com/fleetvet/fleetvet/internal/config"
+)
+
+// houseFamily holds the rules that take their limits from a constraint's parameters.
+const houseFamily = "house"
+
+// constraintKind is one template. Clusters store these names, so they must never change.
+//
+// All the rules that need no parameters share one template: Gatekeeper runs each
+// constraint on its own, and so would scan the object again for every further one.
+type constraintKind struct {
+	name string
+	// prefix starts the names of its ready constraints.
+	prefix      string
+	description string
+	house       bool
+}
+
+var constraintKinds = []constraintKind{
+	{name: "FleetvetRules", prefix: "fleetvet", description: "Finds configuration that is accepted and then broken or silently changed."},
+	{name: "FleetvetHouseRules", prefix: "fleetvet-house", description: "Enforces a team's own limits on labels, replicas, counters and containers.", house: true},
+}
+
+// GatekeeperManifests holds two YAML streams. A cluster takes the second only once it has the first.
+type GatekeeperManifests struct{ Templates, Constraints []byte }
+
+// Gatekeeper returns the portable edition as ConstraintTemplates, and Constraints that enforce it as configured.
+func Gatekeeper(ctx context.Context, cfg *config.Config) (GatekeeperManifests, error) {
+	all, err := portableRules(cfg)
+	if err != nil {
+		return GatekeeperManifests{}, err
+	}
+
+	var templates, constraints bytes.Buffer
+
+	for _, kind := range constraintKinds {
+		rules := slices.DeleteFunc(slices.Clone(all), func(rule catalog.Rule) bool { return (rule.Family() == houseFamily) != kind.house })
+
+		template, err := kind.template(ctx, rules, cfg)
+		if err != nil {
+			return GatekeeperManifests{}, err
+		}
+
+		if err := appendYAML(&templates, template); err != nil {
+			return GatekeeperManifests{}, err
+		}
+
+		ready, err := kind.constraints(rules, cfg)
+		if err != nil {
+			return GatekeeperManifests{}, err
+		}
+
+		for _, next := range ready {
+			if err := appendYAML(&constraints, next); err != nil {
+				return GatekeeperManifests{}, err
+			}
+		}
+	}
+
+	return GatekeeperManifests{Templates: templates.Bytes(), Constraints: constraints.Bytes()}, nil
+}
+
+// gatekeeperObject is a template or a constraint.
+type gatekeeperObject[Spec templateSpec | constraintSpec] struct {
+	APIVersion string `json:"apiVersion"`
+	Kind       string `json:"kind"`
+	Metadata   struct {
+		Name        string            `json:"name"`
+		Labels      map[string]string `json:"labels"`
+		Annotations map[string]string `json:"annotations,omitempty"`
+	} `json:"metadata"`
+	Spec Spec `json:"spec"`
+}
+
+func newGatekeeperObject[Spec templateSpec | constraintSpec](apiVersion, kind, name string, spec Spec) gatekeeperObject[Spec] {
+	object := gatekeeperObject[Spec]{APIVersion: apiVersion, Kind: kind, Spec: spec}
+	object.Metadata.Name = name
+	object.Metadata.Labels = map[string]string{"app.kubernetes.io/managed-by": "fleetvet"}
+
+	return object
+}
+
+func appendYAML[Spec templateSpec | constraintSpec](stream *bytes.Buffer, object gatekeeperObject[Spec]) error {
+	data, err := yaml.Marshal(object)
+	stream.WriteString("---\n")
+	stream.Write(data)
+
+	return err
+}
+
+type templateSpec struct {
+	CRD struct {
+		Spec struct {
+			Names struct {
+				Kind string `json:"kind"`
+			} `json:"names"`
+			Validation struct {
+				Schema parameterSchema `json:"openAPIV3Schema"`
+			} `json:"validation"`
+		} `json:"spec"`
+	} `json:"crd"`
+	Targets []templateTarget `json:"targets"`
+}
+
+type templateTarget struct {
+	Target string         `json:"target"`
+	Code   []templateCode `json:"code"`
+}
+
+type templateCode struct {
+	Engine string     `json:"engine"`
+	Source regoSource `json:"source"`
+}
+
+type regoSource struct {
+	Version string   `json:"version"`
+	Rego    string   `json:"rego"`
+	Libs    []string `json:"libs"`
+}
+
+// entryModule reaches the adapter through an import: Gatekeeper leaves a spelled-out data.lib undefined, and admits all.
+const entryModule = `package %s
+
+import data.lib.fleetvet.portable.hosts.gatekeeper
+
+violation contains found if some found in gatekeeper.violations
+`
+
+func (k constraintKind) template(ctx context.Context, rules []catalog.Rule, cfg *config.Config) (gatekeeperObject[templateSpec], error) {
+	controller, tied := cfg.Admission().Controller()
+	admission := fmt.Sprintf("admission := {\"exempts_agones\": %t, \"controller\": %q, \"tied\": %t}\n",
+		cfg.Admission().ExemptsAgones(), controller, tied)
+
+	modules, err := edition(ctx, rules, cfg, admission, catalog.TwinRoot+".hosts.gatekeeper.violations")
+	if err != nil {
+		return gatekeeperObject[templateSpec]{}, err
+	}
+
+	name := strings.ToLower(k.name)
+	source := regoSource{Version: "v1", Rego: fmt.Sprintf(entryModule, name)}
+
+	for _, next := range modules {
+		lib, err := minify(next.file, next.text("lib."))
+		if err != nil {
+			return gatekeeperObject[templateSpec]{}, err
+		}
+
+		source.Libs = append(source.Libs, lib)
+	}
+
+	spec := templateSpec{Targets: []templateTarget{{
+		Target: "admission.k8s.gatekeeper.sh",
+		Code:   []templateCode{{Engine: "Rego", Source: source}},
+	}}}
+	spec.CRD.Spec.Names.Kind = k.name
+	spec.CRD.Spec.Validation.Schema = k.parameters(rules)
+
+	template := newGatekeeperObject("templates.gatekeeper.sh/v1", "ConstraintTemplate", name, spec)
+	template.Metadata.Annotations = map[string]string{"description": k.description}
+
+	return template, nil
+}

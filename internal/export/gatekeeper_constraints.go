@@ -1,0 +1,123 @@
+package export
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/fleetvet/fleetvet/internal/catalog"
+	"github.com/fleetvet/fleetvet/internal/config"
+)
+
+type constraintSpec struct {
+	Action     config.Action   `json:"enforcementAction"`
+	Match      constraintMatch `json:"match"`
+	Parameters map[string]any  `json:"parameters"`
+}
+
+type constraintMatch struct {
+	Kinds              []kindSelector        `json:"kinds"`
+	Namespaces         []string              `json:"namespaces,omitempty"`
+	ExcludedNamespaces []string              `json:"excludedNamespaces,omitempty"`
+	LabelSelector      *metav1.LabelSelector `json:"labelSelector,omitempty"`
+}
+
+type kindSelector struct {
+	APIGroups []string `json:"apiGroups"`
+	Kinds     []string `json:"kinds"`
+}
+
+// fleetResources is what a constraint matches unless the configuration names kinds.
+var fleetResources = kindSelector{
+	APIGroups: []string{"agones.dev", "allocation.agones.dev", "autoscaling.agones.dev", "multicluster.agones.dev", "kudo.dev"},
+	Kinds:     []string{"*"},
+}
+
+func newConstraintMatch(match config.Match) constraintMatch {
+	kinds := fleetResources
+	if len(match.Kinds) > 0 {
+		kinds = kindSelector{APIGroups: []string{"*"}, Kinds: match.Kinds}
+	}
+
+	return constraintMatch{
+		Kinds: []kindSelector{kinds}, Namespaces: match.Namespaces,
+		ExcludedNamespaces: match.ExcludedNamespaces, LabelSelector: match.LabelSelector,
+	}
+}
+
+// ruleGroup is the rules that share a match under one action.
+type ruleGroup struct {
+	match constraintMatch
+	ids   []string
+}
+
+// constraints returns one for each action and match. Each action gets one even if it has no rules, which
+// costs a request nothing: applying an export that moves the rules to dryrun must empty the one that denied.
+func (k constraintKind) constraints(rules []catalog.Rule, cfg *config.Config) ([]gatekeeperObject[constraintSpec], error) {
+	var constraints []gatekeeperObject[constraintSpec]
+
+	for _, action := range []config.Action{config.Deny, config.Warn, config.DryRun} {
+		for i, group := range groupRules(rules, cfg, action) {
+			parameters, err := k.settings(cfg)
+			if err != nil {
+				return nil, err
+			}
+
+			parameters["rules"] = group.ids
+
+			name := fmt.Sprintf("%s-%s", k.prefix, action)
+			if i > 0 {
+				name += fmt.Sprintf("-%d", i+1)
+			}
+
+			spec := constraintSpec{Action: action, Match: group.match, Parameters: parameters}
+			constraints = append(constraints, newGatekeeperObject("constraints.gatekeeper.sh/v1beta1", k.name, name, spec))
+		}
+	}
+
+	return constraints, nil
+}
+
+// groupRules always returns the group with the overall match, and that first.
+func groupRules(rules []catalog.Rule, cfg *config.Config, action config.Action) []ruleGroup {
+	overall := cfg.Admission().Constraints("", catalog.Error)[0].Match
+	groups := []ruleGroup{{match: newConstraintMatch(overall), ids: []string{}}}
+
+	for _, rule := range rules {
+		severity, _ := cfg.Severity(rule)
+
+		for _, constraint := range cfg.Admission().Constraints(rule.ID, severity) {
+			if constraint.Action != action {
+				continue
+			}
+
+			match := newConstraintMatch(constraint.Match)
+
+			i := slices.IndexFunc(groups, func(group ruleGroup) bool { return reflect.DeepEqual(group.match, match) })
+			if i < 0 {
+				i, groups = len(groups), append(groups, ruleGroup{match: match})
+			}
+
+			groups[i].ids = append(groups[i].ids, rule.ID)
+		}
+	}
+
+	return groups
+}
+
+// settings returns the configuration's values for the kind's parameters.
+func (k constraintKind) settings(cfg *config.Config) (map[string]any, error) {
+	settings := map[string]any{}
+
+	house := cfg.Settings().Get(ast.StringTerm(houseFamily))
+	if !k.house || house == nil {
+		return settings, nil
+	}
+
+	err := ast.As(house.Value, &settings)
+
+	return settings, err
+}

@@ -1,0 +1,38 @@
+package export
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+)
+
+// regoToken matches the parts of Rego in which a space or a "#" is not what it seems.
+var regoToken = regexp.MustCompile("`[^`]*`|\"(?:[^\"\\\\]|\\\\.)*\"|(?:[ \t]*(?:#.*)?\n)+\t*|[,:] ")
+
+// minify drops comments, blank lines and indentation. Client-side kubectl apply
+// copies a template into an annotation as JSON, and annotations stop at 256 KiB.
+func minify(file, source string) (string, error) {
+	small := regoToken.ReplaceAllStringFunc(source, func(token string) string {
+		switch token[0] {
+		case '`':
+			return token
+		case '"':
+			// JSON would escape each quote.
+			if strings.ContainsAny(token, "\\`") {
+				return token
+			}
+
+			return "`" + token[1:len(token)-1] + "`"
+		case ',', ':':
+			return token[:1]
+		default:
+			return "\n"
+		}
+	})
+	small = strings.TrimPrefix(small, "\n")
+
+	_, err := ast.ParseModule(file, small)
+
+	return small, err
+}

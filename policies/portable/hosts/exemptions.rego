@@ -1,0 +1,55 @@
+# The admission requests that are not judged: denying them would trap an object or stop a game server.
+# In an audit and in `gator test` a review has no operation and no user.
+package fleetvet.portable.hosts.exemptions
+
+import data.fleetvet.configured
+
+holds if input.review.operation in {"DELETE", "CONNECT"}
+
+holds if input.review.subResource == "status"
+
+# Removing a finalizer is an update.
+holds if {
+	not input.review.operation == "CREATE"
+	is_string(input.review.object.metadata.deletionTimestamp)
+}
+
+holds if {
+	configured.admission.exempts_agones
+	is_agones_at_work
+}
+
+# The sidecar and the allocator update GameServers too.
+is_agones_at_work if {
+	input.review.operation == "UPDATE"
+	group_kind(input.review.object) == "agones.dev/GameServer"
+}
+
+# The autoscaler updates Fleets.
+is_agones_at_work if {
+	input.review.operation == "UPDATE"
+	input.review.userInfo.username == configured.admission.controller
+}
+
+# Agones made the object from a template, which was judged already.
+is_agones_at_work if {
+	not is_from_stranger
+	some owner in input.review.object.metadata.ownerReferences
+	owner.controller == true
+	group_kind(owner) == made_by[group_kind(input.review.object)]
+}
+
+made_by := {
+	"agones.dev/GameServerSet": "agones.dev/Fleet",
+	"agones.dev/GameServer": "agones.dev/GameServerSet",
+	"Pod": "agones.dev/GameServer",
+}
+
+# Anyone can write an owner reference, so the configuration may name the one user who is believed.
+is_from_stranger if {
+	configured.admission.tied
+	input.review.operation in {"CREATE", "UPDATE"}
+	not input.review.userInfo.username == configured.admission.controller
+}
+
+group_kind(resource) := concat("", [regex.replace(resource.apiVersion, `[^/]*$`, ""), resource.kind])
