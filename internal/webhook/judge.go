@@ -21,13 +21,8 @@ type judge struct {
 	reach []config.Constraint
 }
 
-func rulesJudge(ctx context.Context, cfg *config.Config) (judge, error) {
+func rulesJudge(compiled *engine.Engine, cfg *config.Config) (judge, error) {
 	known, err := catalog.Load()
-	if err != nil {
-		return judge{}, err
-	}
-
-	compiled, err := engine.New(ctx, cfg)
 	if err != nil {
 		return judge{}, err
 	}

@@ -7,6 +7,7 @@ import (
 	admissionv1 "k8s.io/api/admission/v1"
 
 	"github.com/fleetvet/fleetvet/internal/config"
+	"github.com/fleetvet/fleetvet/internal/engine"
 	"github.com/fleetvet/fleetvet/internal/policy"
 )
 
@@ -17,7 +18,12 @@ type reviewer struct {
 }
 
 func newReviewer(ctx context.Context, cfg *config.Config, policies policy.Options) (*reviewer, error) {
-	rules, err := rulesJudge(ctx, cfg)
+	compiled, err := engine.New(ctx, cfg)
+	if err != nil {
+		return nil, err
+	}
+
+	rules, err := rulesJudge(compiled, cfg)
 	if err != nil {
 		return nil, err
 	}

@@ -173,6 +173,8 @@ func (v verdict) warnings() []string {
 	for _, found := range v.faults {
 		switch {
 		case found.action == config.DryRun || found.denies():
+		case found.inherited && v.subject.isScale():
+			// Policies written for the parent miss its fields in every Scale.
 		case found.inherited:
 			inherited = append(inherited, shorten("as before, "+found.String()))
 		default:
