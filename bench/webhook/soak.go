@@ -80,7 +80,8 @@ func soak(ctx context.Context, s *server) error {
 		fmt.Printf("%10d %14.1f %14.1f %12.0f\n", end, goal/(1<<20), gauge(page, "process_resident_memory_bytes")/(1<<20), gauge(page, "go_goroutines"))
 	}
 
-	early, late := median(goals[1:4]), median(goals[stretches-3:])
+	// Requests in flight only add to a reading, so the lowest is the truest.
+	early, late := slices.Min(goals[:stretches/2]), slices.Min(goals[stretches-3:])
 	fmt.Printf("\n%d mixed requests, every answer right; the heap goal went from %.1f to %.1f MiB\n", *soakRequests, early/(1<<20), late/(1<<20))
 
 	if late > allowedGrowth*early {
@@ -89,8 +90,6 @@ func soak(ctx context.Context, s *server) error {
 
 	return nil
 }
-
-func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
 
 // gauge returns 0 for a metric that is missing.
 func gauge(page []byte, name string) float64 {
