@@ -25,6 +25,11 @@ is_running if {
 	views.live
 }
 
+# The name of the container that runs the game.
+game_container := sole.name if {
+	[sole] := server.value.spec.template.spec.containers
+} else := server.value.spec.container
+
 policy_of(port) := port.value.portPolicy if {
 	port.value.portPolicy != ""
 } else := "Dynamic"

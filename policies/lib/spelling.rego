@@ -23,6 +23,11 @@ is_close(word, _, candidate) if startswith(candidate, word)
 
 is_close(word, _, candidate) if startswith(word, candidate)
 
+is_slip(word, candidate) if {
+	abs(count(word) - count(candidate)) <= 1
+	count(with_one_deleted(word) & with_one_deleted(candidate)) > 0
+}
+
 with_one_deleted(word) := {word} | {concat("", [substring(word, 0, i), substring(word, i + 1, -1)]) |
 	some i in numbers.range(0, count(word) - 1)
 }

@@ -8,7 +8,7 @@ test_wording[want] if {
 		`scheduling "packed" is not Packed or Distributed; did you mean "Packed"?`: {"scheduling": "packed"},
 		"containerPort 65536 must be from 1 to 65535": {"ports": [{"containerPort": 65536}]},
 		"count -1 must be at least 0": {"counters": {"a": {"count": -1}}},
-		`container "Game" is not a name of lower-case letters, digits and inner "-"`: {"container": "Game"},
+		"periodSeconds -1 must be at least 1": {"health": {"disabled": true, "periodSeconds": -1}},
 		`values[1] "x" is given twice`: {"lists": {"a": {"values": ["x", "x"]}}},
 	}
 	found := rule.findings with input as fixture.game_server(spec)
@@ -28,6 +28,32 @@ test_number_of_items[name] if {
 
 test_zero_is_absent_only_where_agones_rewrites_the_object if {
 	spec := {"ports": [{"containerPort": 0}]}
+	fault := "containerPort 0 must be from 1 to 65535"
+	rule.findings == set() with input as fixture.game_server(spec)
+
+	in_set := rule.findings with input as fixture.set_with_game_server_spec(spec)
+	fixture.messages(in_set) == {sprintf("%s (refused on apply)", [fault])}
+
+	in_fleet := rule.findings with input as fixture.fleet_with_game_server_spec(spec)
+	fixture.messages(in_fleet) == {sprintf("%s (dropped on create, but refused when the Fleet is applied again)", [fault])}
+}
+
+test_a_game_server_is_mended_before_the_schema_sees_it[name] if {
+	some name, spec in {
+		"container": {"container": "Game"},
+		"health": {"health": {"periodSeconds": -1}},
+		"immutableReplicas": {"immutableReplicas": 2},
+	}
 	rule.findings == set() with input as fixture.game_server(spec)
 	count(rule.findings) == 1 with input as fixture.fleet_with_game_server_spec(spec)
+}
+
+test_a_set_takes_a_zero_delay_but_no_zero_threshold if {
+	health := {"initialDelaySeconds": 0, "periodSeconds": 0, "failureThreshold": 0}
+	found := rule.findings with input as fixture.set_with_game_server_spec({"health": health})
+	fixture.places(found) == {fixture.in_game_server(["health", "failureThreshold"])}
+}
+
+test_agones_ports_may_share_a_name if {
+	rule.findings == set() with input as fixture.game_server({"ports": [{"name": "a"}, {"name": "a"}]})
 }

@@ -1,0 +1,33 @@
+# METADATA
+# title: A Static or Dynamic port should get a host port
+# description: |
+#   A Static port without `hostPort`, and a Dynamic port whose `range` is not installed, are admitted
+#   and get no host port. The GameServer becomes Ready and tells players to connect to port 0.
+# related_resources:
+#   - https://agones.dev/site/docs/reference/gameserver/
+# custom:
+#   severity: warning
+#   fix: Set hostPort, or name a range listed under agones.portRanges in .fleetvet.yaml.
+package fleetvet.rules.agones.no_host_port
+
+import data.fleetvet.lib.game_servers
+import data.fleetvet.lib.outcome
+import data.fleetvet.lib.paths
+import data.fleetvet.lib.ranges
+import data.fleetvet.lib.views
+
+findings contains outcome.finding(paths.below(port, ["hostPort"]), "a Static port has no hostPort", consequence) if {
+	some port in views.nodes.GameServerPort
+	port.value.portPolicy == "Static"
+	game_servers.lacks(port, "hostPort")
+	not game_servers.dev_address
+}
+
+findings contains outcome.finding(paths.below(port, ["range"]), fault, consequence) if {
+	some port in views.nodes.GameServerPort
+	fault := ranges.why_unknown(port.value.range)
+	game_servers.policy_of(port) == "Dynamic"
+	not ranges.breaks_pod(port)
+}
+
+consequence := "admitted, but players are sent to port 0"

@@ -1,0 +1,41 @@
+# METADATA
+# title: A counter's total over all replicas must fit an int64
+# description: |
+#   A Fleet's status adds up the capacities of its GameServers in an int64. A total beyond that is cut
+#   off, and an autoscaler then works from the wrong number.
+# custom:
+#   severity: error
+#   fix: Use a smaller capacity.
+#   partial: true
+package fleetvet.rules.numbers.overflow_in_total
+
+import data.fleetvet.lib.integers
+import data.fleetvet.lib.outcome
+import data.fleetvet.lib.paths
+import data.fleetvet.lib.text
+import data.fleetvet.lib.views
+
+findings contains object.union(outcome.finding(path, fault, consequence), {"covers": [path]}) if {
+	some counter in views.nodes.Counter
+
+	# No int32 of replicas overflows with less.
+	counter.value.capacity > 4294967296
+	replicas := views.resource.spec.replicas
+	replicas > 0
+	total := bigint.mul(counter.value.capacity, replicas)
+	not bigint.fits(total, "int64")
+	path := paths.below(counter, ["capacity"])
+	not path in rounded
+	fault := sprintf("capacity %s times %s is %s, which does not fit an int64", [
+		bigint.add(counter.value.capacity, 0),
+		text.counted(replicas, "replica"),
+		total,
+	])
+	consequence := "the total in the status is stored as 9223372036854775807"
+}
+
+# These have a finding of their own, and the same cure.
+rounded contains integer.path if {
+	some integer in integers.large
+	integers.changed_on_apply(integer)
+}
