@@ -76,11 +76,16 @@ func cronError(text string) string {
 
 func urlError(text string) string {
 	_, err := url.Parse(text)
-	if refusal, refused := errors.AsType[*url.Error](err); refused {
+
+	switch refusal, refused := errors.AsType[*url.Error](err); {
+	case !refused:
+		return ""
+	case strings.HasPrefix(refusal.Err.Error(), "invalid host: "):
+		// The rest is about netip's parser, not about the URL.
+		return "invalid IP-literal"
+	default:
 		return refusal.Err.Error()
 	}
-
-	return ""
 }
 
 func isTimeZone(text string) bool {

@@ -28,6 +28,7 @@ func TestSyntaxBuiltins(t *testing.T) {
 		{"syntax.url_error", "https://scaler.example:8443/scale", ast.String("")},
 		{"syntax.url_error", "scaler.example/scale", ast.String("")},
 		{"syntax.url_error", "http://scaler:port", ast.String(`invalid port ":port" after host`)},
+		{"syntax.url_error", "http://[scaler]/", ast.String("invalid IP-literal")},
 		{"syntax.is_time_zone", "America/Port-au-Prince", ast.Boolean(true)},
 		{"syntax.is_time_zone", "Etc/GMT+2", ast.Boolean(true)},
 		{"syntax.is_time_zone", "UTC", ast.Boolean(true)},

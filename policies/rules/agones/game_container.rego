@@ -24,7 +24,7 @@ findings contains outcome.refused(paths.below(spec, ["container"]), fault) if {
 	# With one container the field is overwritten.
 	containers[1]
 	not is_named(containers, spec.value)
-	not game_servers.skips_pod_checks
+	is_checked
 	fault := unnamed(object.get(spec.value, "container", ""), {container.name | some container in containers})
 }
 
@@ -34,8 +34,16 @@ findings contains outcome.refused(paths.below(port, ["container"]), fault) if {
 	name != ""
 	count(pod.containers) > 0
 	not name in port_owners
-	not game_servers.skips_pod_checks
+	is_checked
 	fault := sprintf("container %s %s", [text.show(name), why_no_owner(name)])
+}
+
+# A container without a name has a finding of its own, and may be the one meant.
+is_checked if {
+	not game_servers.skips_pod_checks
+	every container in pod.containers {
+		container.name != ""
+	}
 }
 
 is_named(containers, spec) if {

@@ -30,6 +30,9 @@ findings contains finding(root, "annotations", "agones.dev/sdk-version", type) i
 	some type in ["Fleet", "GameServer"]
 	some root in views.nodes[type]
 	root.value.metadata.annotations["agones.dev/sdk-version"]
+
+	# A validating webhook sees a new object after Agones has written this. It has a uid by then.
+	not root.value.metadata.uid
 	not views.live
 }
 

@@ -39,4 +39,5 @@ test_an_exported_fleet_has_the_version if {
 	fleet := fixture.fleet({"metadata": {"annotations": {"agones.dev/sdk-version": "1.57.0"}}})
 	count(rule.findings) == 1 with input as fleet
 	rule.findings == set() with input as fixture.as_exported(fleet)
+	rule.findings == set() with input as fixture.changed(fleet, {"metadata": {"uid": "1"}})
 }
