@@ -47,3 +47,15 @@ allocation_policy(fields) := envelope({
 	"metadata": {"name": "eu"},
 	"spec": object.union({"priority": 1, "weight": 1}, fields),
 })
+
+# Self-signed; its key was never kept.
+certificate := `-----BEGIN CERTIFICATE-----
+MIIBMjCB5aADAgECAhRktCoVOmKbAr3IVfWlRXOiYrH4tTAFBgMrZXAwDzENMAsG
+A1UEAwwEdGVzdDAeFw0yNjEyMjUxMjI3MjlaFw0yNjEyMjYxMjI3MjlaMA8xDTAL
+BgNVBAMMBHRlc3QwKjAFBgMrZXADIQDi1KIfPKeI3cbUoaYWthfpuXIGryaZSyR9
+s3tXMsr9IqNTMFEwHQYDVR0OBBYEFBRwZd8exZKPQnYZbPSJGCurMSyiMB8GA1Ud
+IwQYMBaAFBRwZd8exZKPQnYZbPSJGCurMSyiMA8GA1UdEwEB/wQFMAMBAf8wBQYD
+K2VwA0EAR2SBrZwBF1uIqPs4waLk2GCE9pEP04hgjZQWftF/AcFeBI+TiEM1kYDq
+A5VFgpkkjKc5+QK3E/C5ScTDyGVvDQ==
+-----END CERTIFICATE-----
+`

@@ -66,7 +66,7 @@ in_crd(problem) if problem.format in {"quantity", "timestamp"}
 in_crd(problem) if {
 	problem.allowed
 	not problem["in"] in {"ContainerResizePolicy", "LabelSelectorRequirement", "PodOS"}
-	[problem["in"], paths.last(problem.path)] != ["Container", "restartPolicy"]
+	not [problem["in"], paths.last(problem.path)] in {["Container", "restartPolicy"], ["VolumeMount", "recursiveReadOnly"]}
 }
 
 # A finding for a required field that is missing.

@@ -19,7 +19,7 @@ test_wording[want] if {
 		`replicas must be an integer, but is read as the string "3" (refused on apply)`: {"replicas": "3"},
 		"replicas must be an integer, but is read as the number 1.5 (refused on apply)": {"replicas": 1.5},
 		"priorities must be a list, but is a map (refused on apply)": {"priorities": {}},
-		"priorities[0] must be a map, but is null (refused on apply)": {"priorities": [null]},
+		"priorities[0] must be a map, but is a list (refused on apply)": {"priorities": [[]]},
 	}
 	found := rule.findings with input as fixture.fleet({"spec": spec})
 	fixture.messages(found) == {want}

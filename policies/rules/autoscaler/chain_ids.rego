@@ -1,0 +1,30 @@
+# METADATA
+# title: A chain's entries must have different ids
+# description: |
+#   A missing `id` counts as empty, so only one entry can go without.
+# related_resources:
+#   - https://agones.dev/site/docs/reference/fleetautoscaler/
+# custom:
+#   severity: error
+#   fix: Give each entry an id of its own.
+package fleetvet.rules.autoscaler.chain_ids
+
+import data.fleetvet.lib.outcome
+import data.fleetvet.lib.paths
+import data.fleetvet.lib.text
+import data.fleetvet.lib.views
+
+findings contains outcome.refused(paths.below(entry, ["id"]), fault(id)) if {
+	some index, entry in views.nodes.ChainEntry
+	views.resource.spec.policy.type == "Chain"
+	id := object.get(entry.value, "id", "")
+	min(places[id]) < index
+}
+
+places := by_id
+
+by_id[object.get(entry.value, "id", "")] contains index if some index, entry in views.nodes.ChainEntry
+
+fault(id) := "a second chain entry has no id" if {
+	id == ""
+} else := sprintf("id %s is given twice", [text.show(id)])
