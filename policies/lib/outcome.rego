@@ -9,6 +9,9 @@ import data.fleetvet.lib.views
 # A finding whose message ends with the given consequence.
 finding(path, fault, consequence) := {"path": path, "msg": sprintf("%s (%s)", [fault, consequence])}
 
+# The same, from a rule across objects, for an entry of lib/neighbours.rego.
+across(entry, path, fault, consequence) := object.union(finding(path, fault, consequence), {"object": entry.object})
+
 # A fault that the API server or a webhook sees in the object itself.
 refused(path, fault) := finding(path, fault, "refused on apply")
 

@@ -1,0 +1,125 @@
+# Which Fleets, sets and GameServers an allocation's selector could pick from.
+package fleetvet.lib.matching
+
+import data.fleetvet.lib.neighbours
+
+# Those that look for a server in their own cluster.
+local_allocations := [allocation |
+	some allocation in neighbours.allocations
+	not allocation.detail.spec.multiClusterSetting.enabled
+]
+
+# More than this many candidates are not compared one by one; one of them is taken to match.
+limit := 32
+
+# The owners that may have all of a selector's labels, each with its `servers`. Undefined if that cannot be told.
+candidates(allocation, selector) := [with_servers(neighbours.fleet_for(allocation, name))] if {
+	name := selector.matchLabels["agones.dev/fleet"]
+	neighbours.has_fleet(allocation, name)
+}
+
+candidates(allocation, selector) := [with_servers(neighbours.entry(index)) | some index in union(found)] if {
+	not names_a_known_fleet(allocation, selector)
+	neighbours.has_fleets(allocation)
+	not fleets_are_patched
+	[size, label] := rarest_label(allocation, selector)
+	size <= limit
+	found := holders_of(allocation, label)
+}
+
+names_a_known_fleet(allocation, selector) if neighbours.has_fleet(allocation, selector.matchLabels["agones.dev/fleet"])
+
+fleets_are_patched if {
+	some [kind, _] in neighbours.patches
+	kind == "Fleet"
+}
+
+with_servers(owner) := object.union(owner, {"servers": neighbours.servers_of(owner)})
+
+# [how many owners have it, [key, value]], or a label of [] for all owners.
+rarest_label(allocation, selector) := min([[size_of(allocation, label), label] | some label in labels]) if {
+	labels := array.concat([[]], [[key, value] | some key, value in selector.matchLabels; is_fixed(key, selector)])
+}
+
+size_of(allocation, label) := sum([count(holders[[namespace, label]]) |
+	some namespace in neighbours.seen_from(allocation.namespace)
+])
+
+holders_of(allocation, label) := {holders[[namespace, label]] |
+	some namespace in neighbours.seen_from(allocation.namespace)
+}
+
+# Whether the manifests alone decide a label. Others come from the SDK, an overflow or an earlier allocation.
+is_fixed("agones.dev/fleet", _)
+
+is_fixed(key, selector) if {
+	not key in {"agones.dev/fleet", "agones.dev/gameserverset"}
+	not startswith(key, "agones.dev/sdk-")
+	not selector.gameServerState == "Allocated"
+	not key in added_later
+}
+
+added_later := from_allocations | from_overflow
+
+from_allocations := {key | some allocation in neighbours.allocations; some key, _ in allocation.detail.spec.metadata.labels}
+
+from_overflow := {key | some owner in owners; some key, _ in owner.servers.overflow_labels}
+
+owners := [with_servers(neighbours.entry(index)) |
+	some index, item in input.objects
+	item.facts.kind in {"Fleet", "GameServerSet", "GameServer"}
+]
+
+labels_of(owner) := object.union(owner.servers.labels, {"agones.dev/fleet": owner.name}) if {
+	owner.kind == "Fleet"
+} else := owner.servers.labels
+
+holders := by_label
+
+by_label[[namespace, []]] contains owner.object if {
+	some owner in owners
+	some namespace in neighbours.listed_under(owner.namespace)
+}
+
+by_label[[namespace, [key, value]]] contains owner.object if {
+	some owner in owners
+	some key, value in labels_of(owner)
+	[key, value] in asked
+	some namespace in neighbours.listed_under(owner.namespace)
+}
+
+asked := {[key, value] |
+	some allocation in local_allocations
+	some selector in allocation.detail.selectors
+	some key, value in selector.value.matchLabels
+}
+
+# {key, steps} for each part of a label selector that the labels do not meet.
+unmet(selector, labels) := array.concat(
+	[{"key": key, "steps": ["matchLabels", key]} | some key, value in selector.matchLabels; not labels[key] == value],
+	[{"key": expression.key, "steps": ["matchExpressions", index]} |
+		some index, expression in selector.matchExpressions
+		fails(expression, labels)
+	],
+)
+
+fails(expression, labels) if {
+	expression.operator == "In"
+	count(expression.values) > 0
+	not object.get(labels, expression.key, null) in expression.values
+}
+
+fails(expression, labels) if {
+	expression.operator == "NotIn"
+	labels[expression.key] in expression.values
+}
+
+fails(expression, labels) if {
+	expression.operator == "Exists"
+	not labels[expression.key]
+}
+
+fails(expression, labels) if {
+	expression.operator == "DoesNotExist"
+	labels[expression.key]
+}

@@ -1,0 +1,47 @@
+# METADATA
+# title: A multi-cluster allocation needs a policy that can be picked
+# description: |
+#   It chooses among the GameServerAllocationPolicies of its namespace that `policySelector` matches,
+#   and never one of weight 0. The rule is silent if no policy was given.
+# related_resources:
+#   - https://agones.dev/site/docs/advanced/multi-cluster-allocation/
+# custom:
+#   severity: warning
+#   fix: Correct policySelector, or add a policy with a weight above 0.
+package fleetvet.rules.across.allocation_policy
+
+import data.fleetvet.lib.matching
+import data.fleetvet.lib.neighbours
+import data.fleetvet.lib.outcome
+
+findings contains outcome.across(allocation, path, fault, "no server is allocated") if {
+	some allocation in neighbours.allocations
+	allocation.detail.spec.multiClusterSetting.enabled
+	neighbours.policies[0]
+	selector := object.get(allocation.detail.spec.multiClusterSetting, "policySelector", {})
+	fault := why_none(allocation.namespace, selector)
+	path := ["spec", "multiClusterSetting", "policySelector"]
+}
+
+why_none(namespace, selector) := verdict([policy.detail.spec | some policy in matches]) if {
+	reachable := {indexes | some key in neighbours.seen_from(namespace); indexes := policies_in[key]}
+	sum([count(indexes) | some indexes in reachable]) <= matching.limit
+	policies := [neighbours.entry(index) | some index in union(reachable)]
+	neighbours.unpatched(policies) == policies
+	matches := [policy | some policy in policies; matching.unmet(selector, policy.detail.labels) == []]
+}
+
+verdict(specs) := "no allocation policy in this namespace matches" if {
+	specs == []
+} else := "every allocation policy that matches has weight 0" if {
+	every spec in specs {
+		spec.weight == 0
+	}
+}
+
+policies_in := by_namespace
+
+by_namespace[namespace] contains policy.object if {
+	some policy in neighbours.policies
+	some namespace in neighbours.listed_under(policy.namespace)
+}

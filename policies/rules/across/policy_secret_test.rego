@@ -1,0 +1,22 @@
+package fleetvet.rules.across.policy_secret_test
+
+import data.fleetvet.lib.fixture
+import data.fleetvet.rules.across.policy_secret as rule
+
+policy := fixture.allocation_policy({"connectionInfo": {"allocationEndpoints": ["eu"], "secretName": "client"}})
+
+beside(name, fields) := fixture.together([policy, fixture.core("Secret", name, fields)])
+
+test_no_key if {
+	found := rule.findings with input as beside("client", {"data": {"tls.crt": ""}})
+	fixture.messages(found) == {`Secret "client" has no tls.key (admitted, then each allocation from that cluster fails)`}
+}
+
+test_silent[name] if {
+	some name, objects in {
+		"complete": beside("client", {"data": {"tls.crt": ""}, "stringData": {"tls.key": ""}}),
+		"empty": beside("client", {}),
+		"not given": beside("other", {"data": {"a": ""}}),
+	}
+	rule.findings == set() with input as objects
+}

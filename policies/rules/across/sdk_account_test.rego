@@ -1,0 +1,27 @@
+package fleetvet.rules.across.sdk_account_test
+
+import data.fleetvet.lib.fixture
+import data.fleetvet.rules.across.sdk_account as rule
+
+account(name, namespace) := fixture.in_namespace(fixture.core("ServiceAccount", name, {}), namespace)
+
+controller := account("agones-controller", "agones-system")
+
+sdk := account("agones-sdk", "default")
+
+fleet(pod) := fixture.in_namespace(fixture.fleet_with_pod_spec(pod), "games")
+
+test_not_prepared if {
+	found := rule.findings with input as fixture.together([fleet({}), controller, sdk])
+	fixture.places(found) == {["metadata", "namespace"]}
+}
+
+test_silent[name] if {
+	some name, documents in {
+		"prepared": [fleet({}), controller, sdk, account("agones-sdk", "games")],
+		"an account of its own": [fleet({"serviceAccountName": "game"}), controller, sdk],
+		"installed from elsewhere": [fleet({}), sdk],
+		"no namespace": [fixture.fleet({}), controller, sdk],
+	}
+	rule.findings == set() with input as fixture.together(documents)
+}

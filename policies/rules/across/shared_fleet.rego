@@ -1,0 +1,46 @@
+# METADATA
+# title: A Fleet should have one autoscaler
+# description: |
+#   Nothing stops two autoscalers from scaling one Fleet, and each undoes the other. Those in different
+#   folders count as different environments, unless one lies beside the Fleet.
+# custom:
+#   severity: warning
+#   fix: Keep one, with a Chain policy if it needs several rules.
+package fleetvet.rules.across.shared_fleet
+
+import data.fleetvet.lib.neighbours
+import data.fleetvet.lib.outcome
+import data.fleetvet.lib.text
+
+findings contains outcome.across(autoscaler, ["spec", "fleetName"], fault, "admitted, but each undoes the other") if {
+	some autoscaler in neighbours.autoscalers
+	not is_alone(autoscaler)
+	first := neighbours.entry(rival(autoscaler))
+	first.name != autoscaler.name
+	fault := sprintf("the autoscaler %s also scales Fleet %s", [text.show(first.name), text.show(autoscaler.detail.fleet)])
+}
+
+is_alone(autoscaler) if count(names[autoscaler.detail.fleet]) == 1
+
+# The first beside the Fleet, or else the first in the autoscaler's own folder.
+rival(autoscaler) := firsts[group(autoscaler, fleet.file)] if {
+	fleet := neighbours.fleet_for(autoscaler, autoscaler.detail.fleet)
+	firsts[group(autoscaler, fleet.file)] >= 0
+} else := firsts[group(autoscaler, autoscaler.file)]
+
+group(autoscaler, file) := [autoscaler.namespace, autoscaler.detail.fleet, target(autoscaler), neighbours.folder(file)]
+
+default target(_) := null
+
+target(autoscaler) := neighbours.fleet_for(autoscaler, autoscaler.detail.fleet).object
+
+names := by_fleet
+
+by_fleet[autoscaler.detail.fleet] contains autoscaler.name if some autoscaler in neighbours.autoscalers
+
+firsts := {key: min(members) | some key, members in by_group}
+
+by_group[group(autoscaler, autoscaler.file)] contains autoscaler.object if {
+	some autoscaler in neighbours.autoscalers
+	not is_alone(autoscaler)
+}
