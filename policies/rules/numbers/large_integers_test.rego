@@ -32,3 +32,12 @@ test_leaves_the_error_to_its_own_rule if {
 	fleet := fixture.fleet_with_game_server_spec({"counters": {"a": {"capacity": 9007199254740993}}})
 	rule.findings == set() with input as fleet
 }
+
+test_states_no_digits_that_a_host_has_rounded if {
+	widget := object.union(fixture.widget({"spec": {"id": -9007199254740992}}), {"rounded": true})
+	found := rule.findings with input as widget
+	fixture.messages(found) == {concat(" ", [
+		"id is about -9.01e+15, too large to be exact in a float64",
+		"(a tool that reads it as a float64 may change it)",
+	])}
+}

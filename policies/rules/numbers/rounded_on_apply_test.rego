@@ -37,3 +37,17 @@ test_refused_near_the_end_of_int64[name] if {
 test_a_game_server_is_not_reapplied if {
 	rule.findings == set() with input as fixture.game_server({"counters": {"a": {"capacity": 9007199254740993}}})
 }
+
+test_states_no_digits_that_a_host_has_rounded if {
+	found := rule.findings with input as object.union(with_capacity(8611686018427388000), {"rounded": true})
+	fixture.messages(found) == {concat(" ", [
+		"capacity is about 8.61e+18, too large to be exact in a float64",
+		"(may change when kubectl apply updates it)",
+	])}
+}
+
+test_any_rounded_integer_may_have_changed[name] if {
+	some name, [capacity, want] in {"2^53-1": [9007199254740991, 0], "2^53": [9007199254740992, 1], "10^18": [1e+18, 1]}
+	found := rule.findings with input as object.union(with_capacity(capacity), {"rounded": true})
+	count(found) == want
+}
