@@ -32,6 +32,9 @@ follows_from_another(finding) if {
 	not prefix in object.get(finding, "covers", [])
 }
 
+# A rendered object only repeats a fault that is reported in the chart's values.
+follows_from_another(finding) if finding.path in input.source.explained
+
 covering_rules[path] contains finding.rule if {
 	some finding in raised
 	some path in finding.covers

@@ -93,7 +93,7 @@ func (r *evaluation) findings(ctx context.Context, partial bool) ([]*ast.Term, e
 		}
 	}
 
-	if len(raised) < 2 {
+	if len(raised) == 0 {
 		return raised, nil
 	}
 

@@ -15,5 +15,10 @@ import data.fleetvet.lib.text
 
 findings contains object.union(outcome.finding(duplicate.path, fault, "the first value is lost"), {"key": true}) if {
 	some duplicate in input.source.duplicates
-	fault := sprintf("key %s is given twice, first on line %d", [text.show(paths.last(duplicate.path)), duplicate.line])
+	fault := sprintf("key %s is given twice%s", [text.show(paths.last(duplicate.path)), first(duplicate)])
 }
+
+# The lines of rendered text are not the template's.
+first(duplicate) := sprintf(", first on line %d", [duplicate.line]) if {
+	not input.source.rendered
+} else := ""

@@ -12,3 +12,9 @@ test_names_the_first_line if {
 		"msg": `key "replicas" is given twice, first on line 6 (the first value is lost)`,
 	}}
 }
+
+test_gives_no_line_of_rendered_text if {
+	source := {"rendered": true, "duplicates": [{"path": ["spec"], "line": 6}]}
+	found := rule.findings with input as fixture.with_source(fixture.fleet({}), source)
+	fixture.messages(found) == {`key "spec" is given twice (the first value is lost)`}
+}

@@ -16,7 +16,12 @@ import data.fleetvet.lib.text
 findings contains outcome.finding(replaced.path, fault, "kubectl sends this value instead") if {
 	some replaced in input.source.merged_over
 	fault := sprintf(
-		"a merge key (<<) overrides %s, which is written above it on line %d",
-		[text.show(paths.last(replaced.path)), replaced.line],
+		"a merge key (<<) overrides %s, which is written above it%s",
+		[text.show(paths.last(replaced.path)), where(replaced)],
 	)
 }
+
+# The lines of rendered text are not the template's.
+where(replaced) := sprintf(" on line %d", [replaced.line]) if {
+	not input.source.rendered
+} else := ""
