@@ -15,10 +15,10 @@ type Role string
 
 // The roles that a document's content decides. Loaders of charts and packages define more.
 const (
-	RoleObject     Role = "object"
-	RoleOther      Role = "other"
+	RoleObject Role = "object"
+	RoleOther  Role = "other"
 	// RoleUntyped has metadata, but only one of apiVersion and kind.
-	RoleUntyped Role = "untyped"
+	RoleUntyped    Role = "untyped"
 	RoleUnreadable Role = "unreadable"
 )
 
