@@ -227,7 +227,7 @@ func TestGatekeeperTrapsNoObject(t *testing.T) {
 	withSidecar := sampleFleet("", "", gameContainer+", "+sidecar)
 	stream := withConfiguration(t, "", "export", "gatekeeper").stdout
 
-	gatorVerify(t, exportedObject(t, stream, "fleetvetrules"), exportedObject(t, stream, "fleetvet-deny"), []admissionCase{
+	gatorVerify(t, exportedObject(t, stream, "fleetvetcore"), exportedObject(t, stream, "fleetvet-core-deny"), []admissionCase{
 		{name: "a good Fleet", operation: "CREATE", object: good},
 		{name: "a bad Fleet", operation: "CREATE", object: bad, want: []string{label}},
 		{name: "an update brings a fault", operation: "UPDATE", object: bad, old: good, want: []string{label}},
@@ -277,7 +277,7 @@ func TestGatekeeperStopsNoGameServer(t *testing.T) {
 		},
 	} {
 		stream := withConfiguration(t, configuration, "export", "gatekeeper").stdout
-		gatorVerify(t, exportedObject(t, stream, "fleetvetrules"), exportedObject(t, stream, "fleetvet-deny"), cases)
+		gatorVerify(t, exportedObject(t, stream, "fleetvetcore"), exportedObject(t, stream, "fleetvet-core-deny"), cases)
 	}
 }
 
@@ -299,7 +299,7 @@ func TestGatekeeperAdmitsWhatAClusterHolds(t *testing.T) {
 	objects := "# objects\n" + strings.Join(append(live, sampleFleet(badLabel, "", gameContainer)), "\n---\n")
 
 	result := run(t, exec.Command(tool(t, "gator"), append(args, "-f", writeText(t, filepath.Join(t.TempDir(), "live.yaml"), objects))...))
-	if len(live) == 0 || result.code != 1 || strings.Count(result.stdout, `"fleetvet-deny"`) != 1 {
+	if len(live) == 0 || result.code != 1 || strings.Count(result.stdout, `-deny"]`) != 1 {
 		t.Errorf("%d live objects: %+v", len(live), result)
 	}
 }
@@ -310,7 +310,7 @@ func TestHouseRulesTakeConstraintParameters(t *testing.T) {
 	const configuration = "house: {replicas: {min: 2, max: 10}, requiredLabels: {team: }}"
 
 	templates := withConfiguration(t, configuration, "export", "gatekeeper", "--only", "templates").stdout
-	template := writeText(t, filepath.Join(t.TempDir(), "template.yaml"), exportedObject(t, templates, "fleetvethouserules"))
+	template := writeText(t, filepath.Join(t.TempDir(), "template.yaml"), exportedObject(t, templates, "fleetvethouse"))
 
 	for _, test := range []struct {
 		parameters, replicas string
@@ -325,7 +325,7 @@ func TestHouseRulesTakeConstraintParameters(t *testing.T) {
 		{"parameters: {replica: {max: 5}}", "1", []string{"unknown field"}},
 		{"parameters: {counterCapacity: {max: 5}}", "1", []string{"must be of type string"}},
 	} {
-		objects := fmt.Sprintf("# objects\n{apiVersion: constraints.gatekeeper.sh/v1beta1, kind: FleetvetHouseRules, metadata: {name: ours},\n"+
+		objects := fmt.Sprintf("# objects\n{apiVersion: constraints.gatekeeper.sh/v1beta1, kind: FleetvetHouse, metadata: {name: ours},\n"+
 			"  spec: {match: {kinds: [{apiGroups: [agones.dev], kinds: [Fleet]}]}, %s}}\n---\n%s",
 			test.parameters, sampleFleet("", "replicas: "+test.replicas, gameContainer))
 

@@ -16,6 +16,8 @@ type definition struct {
 	refs []string
 	// imports holds those of the file's imports that it uses.
 	imports []*ast.Import
+	// covers says that it names the key by which a finding silences others.
+	covers bool
 }
 
 // graph indexes definitions by their path, such as data.fleetvet.lib.text.show.
@@ -70,6 +72,8 @@ func (g graph) resolve(def *definition, module *ast.Module) {
 			visitor.Walk(node.Value)
 
 			return true
+		case ast.String:
+			def.covers = def.covers || node == "covers"
 		case ast.Var:
 			note(ast.Ref{ast.NewTerm(node)})
 		case ast.Ref:

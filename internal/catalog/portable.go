@@ -113,6 +113,11 @@ func (p *Portable) WhyNot(rule Rule) string {
 	return ""
 }
 
+// MayCover reports whether a rule's findings can silence those of other rules.
+func (p *Portable) MayCover(rule Rule) bool {
+	return slices.ContainsFunc(p.graph.reach([]string{findingsOf(rule)}, p.toTwin), func(def *definition) bool { return def.covers })
+}
+
 // HasTwin reports whether the portable edition can stand in for one of fleetvet's builtins.
 // One without arguments is a constant, which the export writes out.
 func (p *Portable) HasTwin(builtin string) bool {

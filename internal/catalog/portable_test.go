@@ -13,6 +13,7 @@ const (
 pure(x) := lower(x)
 role := input.source.role
 by_way_of_role if role == "chart"
+covering(path) := {"covers": [path]}
 certified(x) := syntax.has_certificate(x)
 `
 	twin = `package fleetvet.portable.k8s
@@ -86,5 +87,13 @@ func TestPartsHoldOnlyWhatIsReached(t *testing.T) {
 	want := []string{"help.rego pure", "k8s.rego is_format", "rule.rego findings", "rule.rego import data.fleetvet.lib.help"}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestMayCover(t *testing.T) {
+	for body, want := range map[string]bool{`help.covering([])`: true, `help.pure("A")`: false} {
+		if portable, rule := analyse(t, body); portable.MayCover(rule) != want {
+			t.Errorf("%s: want %t", body, want)
+		}
 	}
 }

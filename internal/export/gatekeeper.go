@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/open-policy-agent/opa/v1/ast"
 	"sigs.k8s.io/yaml"
 
 	"github.com/fleetvet/fleetvet/internal/catalog"
@@ -18,19 +19,31 @@ const houseFamily = "house"
 
 // constraintKind is one template. Clusters store these names, so they must never change.
 //
-// All the rules that need no parameters share one template: Gatekeeper runs each
-// constraint on its own, and so would scan the object again for every further one.
+// All the rules would not fit one template, but there are few: Gatekeeper runs
+// each constraint on its own, and so scans the object again for each.
 type constraintKind struct {
-	name string
-	// prefix starts the names of its ready constraints.
-	prefix      string
+	// part names the kind, FleetvetPART, and its ready constraints.
+	part        string
 	description string
-	house       bool
+	families    []string
 }
 
+// constraintKinds starts with the one that takes every family which no other names.
 var constraintKinds = []constraintKind{
-	{name: "FleetvetRules", prefix: "fleetvet", description: "Finds configuration that is accepted and then broken or silently changed."},
-	{name: "FleetvetHouseRules", prefix: "fleetvet-house", description: "Enforces a team's own limits on labels, replicas, counters and containers.", house: true},
+	{"Core", "Checks the fields, names, labels and numbers of any object.", nil},
+	{"Pod", "Checks Pod specs, wherever they are nested.", []string{"pod"}},
+	{"Agones", "Checks what Agones demands of its kinds.", []string{"agones", "allocation", "autoscaler"}},
+	{"House", "Enforces a team's own limits on labels, replicas, counters and containers.", []string{houseFamily}},
+}
+
+func (k constraintKind) name() string { return "Fleetvet" + k.part }
+
+func (k constraintKind) isHouse() bool { return slices.Contains(k.families, houseFamily) }
+
+func (k constraintKind) enforces(rule catalog.Rule) bool {
+	named := slices.IndexFunc(constraintKinds, func(kind constraintKind) bool { return slices.Contains(kind.families, rule.Family()) })
+
+	return constraintKinds[max(named, 0)].part == k.part
 }
 
 // GatekeeperManifests holds two YAML streams. A cluster takes the second only once it has the first.
@@ -46,7 +59,7 @@ func Gatekeeper(ctx context.Context, cfg *config.Config) (GatekeeperManifests, e
 	var templates, constraints bytes.Buffer
 
 	for _, kind := range constraintKinds {
-		rules := slices.DeleteFunc(slices.Clone(all), func(rule catalog.Rule) bool { return (rule.Family() == houseFamily) != kind.house })
+		rules := slices.DeleteFunc(slices.Clone(all), func(rule catalog.Rule) bool { return !kind.enforces(rule) })
 
 		template, err := kind.template(ctx, rules, cfg)
 		if err != nil {
@@ -139,16 +152,12 @@ violation contains found if some found in gatekeeper.violations
 `
 
 func (k constraintKind) template(ctx context.Context, rules []catalog.Rule, cfg *config.Config) (gatekeeperObject[templateSpec], error) {
-	controller, tied := cfg.Admission().Controller()
-	admission := fmt.Sprintf("admission := {\"exempts_agones\": %t, \"controller\": %q, \"tied\": %t}\n",
-		cfg.Admission().ExemptsAgones(), controller, tied)
-
-	modules, err := edition(ctx, rules, cfg, admission, catalog.TwinRoot+".hosts.gatekeeper.violations")
+	modules, err := k.libs(ctx, rules, cfg)
 	if err != nil {
 		return gatekeeperObject[templateSpec]{}, err
 	}
 
-	name := strings.ToLower(k.name)
+	name := strings.ToLower(k.name())
 	source := regoSource{Version: "v1", Rego: fmt.Sprintf(entryModule, name)}
 
 	for _, next := range modules {
@@ -164,11 +173,37 @@ func (k constraintKind) template(ctx context.Context, rules []catalog.Rule, cfg 
 		Target: "admission.k8s.gatekeeper.sh",
 		Code:   []templateCode{{Engine: "Rego", Source: source}},
 	}}}
-	spec.CRD.Spec.Names.Kind = k.name
+	spec.CRD.Spec.Names.Kind = k.name()
 	spec.CRD.Spec.Validation.Schema = k.parameters(rules)
 
 	template := newGatekeeperObject("templates.gatekeeper.sh/v1", "ConstraintTemplate", name, spec)
 	template.Metadata.Annotations = map[string]string{"description": k.description}
 
 	return template, nil
+}
+
+// libs also holds the other templates' rules that may cover one of its findings, so that one mistake still gives one.
+func (k constraintKind) libs(ctx context.Context, rules []catalog.Rule, cfg *config.Config) ([]module, error) {
+	portable, err := catalog.LoadPortable()
+	if err != nil {
+		return nil, err
+	}
+
+	held, err := portableRules(cfg)
+	if err != nil {
+		return nil, err
+	}
+
+	held = slices.DeleteFunc(held, func(rule catalog.Rule) bool { return !k.enforces(rule) && !portable.MayCover(rule) })
+
+	enforced := ast.NewSet()
+	for _, rule := range rules {
+		enforced.Add(ast.StringTerm(rule.ID))
+	}
+
+	controller, tied := cfg.Admission().Controller()
+	admission := fmt.Sprintf(`admission := {"rules": %s, "exempts_agones": %t, "controller": %q, "tied": %t}`+"\n",
+		enforced, cfg.Admission().ExemptsAgones(), controller, tied)
+
+	return edition(ctx, held, cfg, admission, catalog.TwinRoot+".hosts.gatekeeper.violations")
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -68,13 +69,13 @@ func (k constraintKind) constraints(rules []catalog.Rule, cfg *config.Config) ([
 
 			parameters["rules"] = group.ids
 
-			name := fmt.Sprintf("%s-%s", k.prefix, action)
+			name := fmt.Sprintf("fleetvet-%s-%s", strings.ToLower(k.part), action)
 			if i > 0 {
 				name += fmt.Sprintf("-%d", i+1)
 			}
 
 			spec := constraintSpec{Action: action, Match: group.match, Parameters: parameters}
-			constraints = append(constraints, newGatekeeperObject("constraints.gatekeeper.sh/v1beta1", k.name, name, spec))
+			constraints = append(constraints, newGatekeeperObject("constraints.gatekeeper.sh/v1beta1", k.name(), name, spec))
 		}
 	}
 
@@ -113,7 +114,7 @@ func (k constraintKind) settings(cfg *config.Config) (map[string]any, error) {
 	settings := map[string]any{}
 
 	house := cfg.Settings().Get(ast.StringTerm(houseFamily))
-	if !k.house || house == nil {
+	if !k.isHouse() || house == nil {
 		return settings, nil
 	}
 

@@ -29,7 +29,7 @@ func (k constraintKind) parameters(rules []catalog.Rule) parameterSchema {
 	slices.Sort(names)
 
 	properties := map[string]parameterSchema{}
-	if k.house {
+	if k.isHouse() {
 		properties = houseParameters()
 	}
 

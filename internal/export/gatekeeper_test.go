@@ -74,7 +74,8 @@ func TestTemplatesKeepToGatekeepersLimits(t *testing.T) {
 		}
 	}
 
-	if want := []string{"fleetvetrules FleetvetRules", "fleetvethouserules FleetvetHouseRules"}; !slices.Equal(names, want) {
+	want := []string{"fleetvetcore FleetvetCore", "fleetvetpod FleetvetPod", "fleetvetagones FleetvetAgones", "fleetvethouse FleetvetHouse"}
+	if !slices.Equal(names, want) {
 		t.Errorf("clusters store the names %q, so they cannot become %q", want, names)
 	}
 }
@@ -136,20 +137,20 @@ func TestConstraintsFollowTheAdmissionSection(t *testing.T) {
 		want []string
 	}{
 		"errors deny and warnings warn": {"", []string{
-			"fleetvet-deny deny [agones.dev] [] metadata/labels", "fleetvet-warn warn [agones.dev] [] numbers/large-integers",
+			"fleetvet-core-deny deny [agones.dev] [] metadata/labels", "fleetvet-core-warn warn [agones.dev] [] numbers/large-integers",
 			"fleetvet-house-deny deny [agones.dev] [] house/replicas",
 		}},
 		"levels": {"rules: {metadata: warning, numbers/large-integers: 'off', house: 'off'}", []string{
-			"fleetvet-warn warn [agones.dev] [] metadata/labels",
+			"fleetvet-core-warn warn [agones.dev] [] metadata/labels",
 		}},
 		"dry run": {"admission: {enforcement: dryrun, match: {kinds: [Fleet], namespaces: [games]}}", []string{
-			"fleetvet-dryrun dryrun [*] [games] metadata/labels", "fleetvet-dryrun dryrun [*] [games] numbers/large-integers",
+			"fleetvet-core-dryrun dryrun [*] [games] metadata/labels", "fleetvet-core-dryrun dryrun [*] [games] numbers/large-integers",
 			"fleetvet-house-dryrun dryrun [*] [games] house/replicas",
 		}},
 		"a rule with matches of its own": {
 			"rules: {numbers: 'off', house: 'off'}\n" +
 				"admission: {rules: {metadata/labels: [{enforcement: deny, match: {namespaces: [prod-*]}}, {enforcement: warn}]}}",
-			[]string{"fleetvet-deny-2 deny [agones.dev] [prod-*] metadata/labels", "fleetvet-warn warn [agones.dev] [] metadata/labels"},
+			[]string{"fleetvet-core-deny-2 deny [agones.dev] [prod-*] metadata/labels", "fleetvet-core-warn warn [agones.dev] [] metadata/labels"},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -176,7 +177,7 @@ func TestConstraintsFollowTheAdmissionSection(t *testing.T) {
 				t.Error(diff)
 			}
 
-			if !slices.Contains(names, "fleetvet-deny") || !slices.Contains(names, "fleetvet-house-deny") {
+			if !slices.Contains(names, "fleetvet-core-deny") || !slices.Contains(names, "fleetvet-house-deny") {
 				t.Errorf("applying %q would leave an earlier constraint denying", names)
 			}
 		})

@@ -18,17 +18,18 @@ violations contains {"msg": msg, "details": {"rule": finding.rule, "field": fiel
 	msg := sprintf("%s [%s]", [regex.replace(text, `\pC`, "\ufffd"), finding.rule])
 }
 
-# The ids of the rules that this constraint enforces. A house rule without its setting has nothing to say.
+# The ids of the rules that this constraint enforces.
 selected contains id if {
-	some id, rule in configured.rules
+	some id in configured.admission.rules
 	some name in object.get(parameters, "rules", [id])
-	name in {id, split(id, "/")[0]}
-	is_set_up(rule)
+	name in {id, configured.rules[id].family}
+	not is_idle(id)
 }
 
-is_set_up(rule) if rule.family != "house"
-
-is_set_up(_) if count(house) > 0
+is_idle(id) if {
+	configured.rules[id].family == "house"
+	count(house) == 0
+}
 
 default parameters := {}
 
@@ -41,11 +42,19 @@ house := object.union(object.remove(configured_house, object.keys(parameters)), 
 
 new_findings := findings(input.review.object)
 
-findings(resource) := {finding | some finding in raised; finding.rule in selected} if {
+# The rules that are not selected run only if there is a finding which they might cover.
+findings(resource) := set() if {
+	count(raised_by(object.filter(configured.rules, selected), resource)) == 0
+} else := {finding | some finding in raised; finding.rule in selected} if {
+	raised := raised_by(configured.rules, resource)
+}
+
+raised_by(rules, resource) := raised if {
 	settings := object.union(object.remove(configured.settings, ["house"]), {"house": house})
+	envelope := {"object": resource, "source": {}, "settings": settings, "rounded": true}
 
 	# regal ignore:with-outside-test-context
-	raised := router.findings with input as {"object": resource, "source": {}, "settings": settings, "rounded": true}
+	raised := router.findings with input as envelope with configured.rules as rules
 }
 
 # An update is not denied for a fault that the old object had, unless it now has more of them.
