@@ -5,9 +5,54 @@ import data.fleetvet.lib.paths
 import data.fleetvet.lib.views
 
 # A custom resource is stored without Kubernetes' validation of the Pod inside it.
-validated_later if views.kind in {"Fleet", "GameServerSet", "GameServer"}
+validated_later if by_agones
+
+validated_later if views.kind in {"CustomWorkload", "ScaledJob"}
+
+by_agones if views.kind in {"Fleet", "GameServerSet", "GameServer"}
+
+# The Pod came from a cluster, so admission and controllers have added to it.
+is_running if {
+	views.kind == "Pod"
+	views.live
+}
 
 in_pod_spec(path) if {
 	some pod in views.nodes.PodSpec
 	paths.is_under(path, pod.path)
+}
+
+# A Rollout that borrows another workload's Pod ignores its own.
+is_unused(path) if {
+	views.resource.spec.workloadRef
+	paths.is_under(path, ["spec", "template", "spec"])
+}
+
+# {path, value} of each part that has a Pod's metadata and spec.
+templates contains template if some template in views.nodes.Pod
+
+templates contains template if some template in views.nodes.PodTemplateSpec
+
+templates contains template if some template in views.nodes.CustomPodTemplate
+
+# No kind in the table holds more than one Pod.
+spec := views.nodes.PodSpec[0]
+
+is_init(container) if container.path[count(container.path) - 2] == "initContainers"
+
+# An init container that keeps running beside the others.
+is_sidecar(container) if {
+	is_init(container)
+	container.value.restartPolicy == "Always"
+}
+
+# Those of the names that a node has as fields, in order.
+given(node, names) := [name | some name in names; name in object.keys(node.value)]
+
+# The node has a field that is unknown or of the wrong type, which is likely the one that seems to be missing.
+is_garbled(node) if node.path in garbled
+
+garbled contains paths.parent(problem.path) if {
+	some kind in ["unknown", "type", "recent"]
+	some problem in views.problems[kind]
 }

@@ -2,7 +2,7 @@
 types:
   Container:
     name: required format=dns-label as=SidecarName when=^agones-gameserver-sidecar$
-    image: required as=PaddedImage when=^\s|\s$
+    image: required as=PaddedImage when=^[\s\pZ]|[\s\pZ]$
     imagePullPolicy: enum=Always,IfNotPresent,Never
     ports: unique=name
     resizePolicy: unique=resourceName

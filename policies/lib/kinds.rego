@@ -1,0 +1,68 @@
+# What is known of a kind's names.
+package fleetvet.lib.kinds
+
+import data.fleetvet.lib.views
+
+group_of(api_version) := split(api_version, "/")[0] if {
+	contains(api_version, "/")
+} else := ""
+
+group := group_of(views.resource.apiVersion)
+
+is_built_in_group(name) if not contains(name, ".")
+
+is_built_in_group(name) if endswith(name, ".k8s.io")
+
+# The API server stores the object, so its metadata must be valid. Of any other file that looks like an object,
+# such as a kustomization, a catalog entry or a request to an aggregated API, nothing can be said.
+is_stored if not views.kind in {"", "UnknownKind", "GameServerAllocation"}
+
+is_stored if {
+	views.kind == "UnknownKind"
+	some domain in custom_domains
+	endswith(concat("", [".", group]), concat("", [".", domain]))
+}
+
+# Projects whose kinds are all custom resources.
+custom_domains := {
+	"argoproj.io",
+	"cert-manager.io",
+	"cilium.io",
+	"external-secrets.io",
+	"gateway.networking.k8s.io",
+	"kafka.strimzi.io",
+	"karpenter.sh",
+	"keda.sh",
+	"knative.dev",
+	"kruise.io",
+	"kubeflow.org",
+	"monitoring.coreos.com",
+	"networking.istio.io",
+	"postgresql.cnpg.io",
+	"ray.io",
+	"security.istio.io",
+	"sparkoperator.k8s.io",
+	"tekton.dev",
+	"toolkit.fluxcd.io",
+	"traefik.io",
+}
+
+# The API server clears the namespace of these.
+is_cluster_wide if views.resource.kind in {
+	"APIService",
+	"CSIDriver",
+	"ClusterRole",
+	"ClusterRoleBinding",
+	"CustomResourceDefinition",
+	"IngressClass",
+	"MutatingWebhookConfiguration",
+	"Namespace",
+	"Node",
+	"PersistentVolume",
+	"PriorityClass",
+	"RuntimeClass",
+	"StorageClass",
+	"ValidatingAdmissionPolicy",
+	"ValidatingAdmissionPolicyBinding",
+	"ValidatingWebhookConfiguration",
+}

@@ -1,0 +1,22 @@
+# Findings for faults whose consequence lib/outcome.rego cannot tell from the path.
+# Undefined for a development server, which has no Pod.
+package fleetvet.lib.refusal
+
+import data.fleetvet.lib.game_servers
+import data.fleetvet.lib.outcome
+import data.fleetvet.lib.pods
+import data.fleetvet.lib.views
+
+# A fault that Kubernetes sees in a Pod and in the template of a built-in workload alike.
+of_template(path, fault) := of_pod(path, fault) if {
+	pods.validated_later
+} else := outcome.refused(path, fault) if not pods.validated_later
+
+# A fault that may show only once the Pod itself is created.
+of_pod(path, fault) := outcome.finding(path, fault, consequence) if not game_servers.dev_address
+
+consequence := "refused on apply" if {
+	views.kind == "Pod"
+} else := outcome.admitted_then("its Pod is refused") if {
+	pods.validated_later
+} else := sprintf("the %s can create no Pod", [views.kind])

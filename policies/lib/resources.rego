@@ -1,0 +1,28 @@
+# The requests and limits that need more than a comparison of the two.
+package fleetvet.lib.resources
+
+import data.fleetvet.lib.paths
+import data.fleetvet.lib.views
+
+# {path, value, name, milli, rounded} for each entry of a map that holds more than plain CPU, memory and storage.
+unusual contains object.union(k8s.parse_quantity(value), entry) if {
+	some amounts in views.nodes.UnusualResources
+	some name, value in amounts.value
+	entry := {"path": paths.below(amounts, [name]), "value": value, "name": name}
+}
+
+# Takes the path of one request or limit. Those of a container have its index on the way.
+is_pod_level(path) if {
+	path[count(path) - 3] == "resources"
+	is_string(path[count(path) - 4])
+}
+
+is_huge_pages(name) if startswith(name, "hugepages-")
+
+# A device or another resource that a node advertises.
+is_extended(name) if {
+	contains(name, "/")
+	not contains(name, "kubernetes.io/")
+}
+
+milli(quantity) := k8s.parse_quantity(quantity).milli

@@ -1,0 +1,32 @@
+# METADATA
+# title: Priority and overhead come from their classes
+# description: |
+#   Admission fills in `priority` and `preemptionPolicy` from the PriorityClass, and `overhead` from the
+#   RuntimeClass. It refuses a Pod that sets them without naming one.
+# custom:
+#   severity: error
+#   fix: Name the class, and remove the field.
+package fleetvet.rules.pod.classes
+
+import data.fleetvet.lib.paths
+import data.fleetvet.lib.pods
+import data.fleetvet.lib.refusal
+import data.fleetvet.lib.views
+
+findings contains refusal.of_pod(paths.below(pod, [field]), sprintf("%s cannot be set without %s", [field, class])) if {
+	some pod in views.nodes.PodSpec
+	some field in ["priority", "preemptionPolicy", "overhead"]
+	value := pod.value[field]
+	not is_default(field, value)
+	class := classes[field]
+	object.get(pod.value, class, "") == ""
+	not pods.is_running
+}
+
+classes := {"priority": "priorityClassName", "preemptionPolicy": "priorityClassName", "overhead": "runtimeClassName"}
+
+is_default("priority", 0) := true
+
+is_default("preemptionPolicy", policy) if policy != "Never"
+
+is_default("overhead", amounts) if count(amounts) == 0

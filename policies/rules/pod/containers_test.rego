@@ -1,0 +1,51 @@
+package fleetvet.rules.pod.containers_test
+
+import data.fleetvet.lib.fixture
+import data.fleetvet.rules.pod.containers as rule
+
+test_wording if {
+	fields := {"initContainers": [{"name": "game", "image": "a"}]}
+	found := rule.findings with input as fixture.pod(fields)
+	fixture.messages(found) == {`name "game" is also that of a container (refused on apply)`}
+}
+
+test_cases[name] if {
+	some name, [fields, want] in {
+		"init name taken": [{"initContainers": [{"name": "game", "image": "a"}]}, ["[0].name"]],
+		"probe on a plain init container": [
+			{"initContainers": [{"name": "a", "image": "a", "startupProbe": {"grpc": {"port": 1}}}]},
+			["[0].startupProbe"],
+		],
+		"probe on a sidecar": [
+			{"initContainers": [
+				{"name": "a", "image": "a", "restartPolicy": "Always", "startupProbe": {"grpc": {"port": 1}}},
+			]},
+			[],
+		],
+		"ephemeral container": [
+			{"ephemeralContainers": [{"name": "a", "image": "a"}]},
+			["spec.ephemeralContainers"],
+		],
+		"padded image": [{"containers": [{"name": "a", "image": "a "}]}, ["[0].image"]],
+	}
+	found := rule.findings with input as fixture.pod(fields)
+	fixture.ends(found) == want
+}
+
+test_resize_under_agones[name] if {
+	some name, [fields, want] in {
+		"restart": [
+			{"resizePolicy": [{"resourceName": "cpu", "restartPolicy": "RestartContainer"}]},
+			["[0].restartPolicy"],
+		],
+		"no restart": [{"resizePolicy": [{"resourceName": "cpu", "restartPolicy": "NotRequired"}]}, []],
+	}
+	found := rule.findings with input as fixture.fleet_with_container(fields)
+	fixture.ends(found) == want
+}
+
+test_a_running_pod_ephemeral_container if {
+	fields := {"metadata": {"resourceVersion": "7"}, "spec": {"ephemeralContainers": [{"name": "a"}]}}
+	found := rule.findings with input as fixture.pod_with(fields)
+	found == set()
+}

@@ -1,0 +1,21 @@
+package fleetvet.rules.pod.dns_test
+
+import data.fleetvet.lib.fixture
+import data.fleetvet.rules.pod.dns as rule
+
+test_wording if {
+	fields := {"dnsPolicy": "None"}
+	found := rule.findings with input as fixture.pod(fields)
+	fixture.messages(found) == {"dnsPolicy None needs a name server in dnsConfig (refused on apply)"}
+}
+
+test_cases[name] if {
+	some name, [fields, want] in {
+		"no configuration": [{"dnsPolicy": "None"}, ["dnsConfig.nameservers"]],
+		"a name server": [{"dnsPolicy": "None", "dnsConfig": {"nameservers": ["10.0.0.1"]}}, []],
+		"domain of 253": [{"dnsConfig": {"searches": [fixture.letters(253)]}}, []],
+		"domain of 254": [{"dnsConfig": {"searches": [fixture.letters(254)]}}, ["searches[0]"]],
+	}
+	found := rule.findings with input as fixture.pod(fields)
+	fixture.ends(found) == want
+}

@@ -1,0 +1,94 @@
+# METADATA
+# title: A template inside another kind must hold legal values
+# description: |
+#   Many operators complete a partial Pod, so in a kind that fleetvet does not know it never blames what a
+#   template lacks. It checks only the labels, annotations, names, ports and quantities that are there, and
+#   passes over placeholders such as `{{name}}` and `${name}`.
+# custom:
+#   severity: error
+#   fix: Use a value that Kubernetes allows.
+#   partial: true
+package fleetvet.rules.pod.embedded
+
+import data.fleetvet.lib.formats
+import data.fleetvet.lib.outcome
+import data.fleetvet.lib.paths
+import data.fleetvet.lib.text
+import data.fleetvet.lib.views
+
+findings contains finding(paths.below(labels, [problem.key]), problem.msg) if {
+	some labels in maps.labels
+	some problem in k8s.validate_labels(labels.value)
+	is_literal([problem.key, labels.value[problem.key]])
+}
+
+findings contains finding(paths.below(annotations, [problem.key]), problem.msg) if {
+	some annotations in maps.annotations
+	some problem in k8s.validate_annotations(annotations.value)
+	problem.key != ""
+	is_literal(problem.key)
+}
+
+findings contains finding(path, sprintf("%s %s %s", [paths.name(path), text.show(problem.value), why])) if {
+	some [pod, scan] in scans
+	some kind, problems in scan.problems
+	some problem in problems
+	problem["in"] in {"Container", "ContainerPort", "EnvVar", "PodSpec", "ResourceRequirements", "Toleration", "Volume"}
+	not problem.value in {"", 0}
+	is_literal(problem.value)
+	why := why_not(kind, problem)
+	path := paths.below(pod, array.slice(problem.path, 1, count(problem.path)))
+}
+
+# {path, value} of each map inside a template. The table cannot say where those are, so this one rule walks.
+parts contains {"path": array.concat(["spec"], steps), "value": value} if {
+	views.kind == "UnknownKind"
+	spec := views.resource.spec
+	not regex.match(`kyverno\.io|gatekeeper\.sh|backstage\.io`, views.resource.apiVersion)
+	contains(json.marshal(spec), "emplate")
+
+	some steps, value
+	walk(spec, [steps, value])
+	paths.last(steps) in {"metadata", "spec"}
+	is_object(value)
+	names := concat("/", [step | some step in steps; is_string(step)])
+	regex.match(`[Tt]emplate(s|Spec)?/`, names)
+
+	# Whatever is rendered or patched on its way may hold anything.
+	not regex.match(`(^|/)(base|forProvider|helm|patch[A-Za-z]*|values[A-Za-z]*)/`, names)
+}
+
+maps[field] contains {"path": paths.below(part, [field]), "value": part.value[field]} if {
+	some part in parts
+	paths.last(part.path) == "metadata"
+	some field in ["labels", "annotations"]
+	is_object(part.value[field])
+}
+
+maps.labels contains {"path": paths.below(pod, ["nodeSelector"]), "value": pod.value.nodeSelector} if {
+	some [pod, _] in scans
+	is_object(pod.value.nodeSelector)
+}
+
+scans contains [part, shape.scan({"apiVersion": "v1", "kind": "Pod", "spec": part.value})] if {
+	some part in parts
+	paths.last(part.path) == "spec"
+	is_array(part.value.containers)
+}
+
+is_literal(value) if not regex.match(`\{\{|\$[({A-Za-z]|\(\(|[*?]|\\u003c`, json.marshal(value))
+
+why_not("format", problem) := formats.why_not(problem.format, problem.value)
+
+why_not("enum", problem) := sprintf("is not %s", [text.either(problem.allowed)])
+
+why_not("range", problem) := sprintf("must be from %s to %s", [text.show(problem.min), text.show(problem.max)])
+
+why_not("duplicate", _) := "is given twice"
+
+why_not("type", problem) := "must be a string, in quotes" if {
+	problem.want == "string"
+	type_name(problem.value) in {"number", "boolean"}
+}
+
+finding(path, fault) := outcome.finding(path, fault, "what is made from this template is refused")

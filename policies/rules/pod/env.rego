@@ -1,0 +1,39 @@
+# METADATA
+# title: A variable must have one source
+# description: |
+#   An entry of `env` has a `value` or one source under `valueFrom`, and an entry of `envFrom` names one
+#   ConfigMap or one Secret.
+# custom:
+#   severity: error
+#   fix: Give exactly one source.
+package fleetvet.rules.pod.env
+
+import data.fleetvet.lib.outcome
+import data.fleetvet.lib.paths
+import data.fleetvet.lib.pods
+import data.fleetvet.lib.text
+import data.fleetvet.lib.views
+
+findings contains outcome.invalid(source.path, source_fault(source, names)) if {
+	some source in views.nodes.EnvVarSource
+	names := ["fieldRef", "resourceFieldRef", "configMapKeyRef", "secretKeyRef"]
+}
+
+findings contains outcome.invalid(source.path, source_fault(source, ["configMapRef", "secretRef"])) if {
+	some source in views.nodes.EnvFromSource
+}
+
+findings contains outcome.invalid(paths.below(variable, ["valueFrom"]), "a variable has both value and valueFrom") if {
+	some variable in views.nodes.EnvVar
+	count(variable.value.valueFrom) > 0
+	variable.value.value != ""
+}
+
+source_fault(source, names) := sprintf("%s has %s, but takes one source", [name, concat(" and ", given)]) if {
+	given := pods.given(source, names)
+	count(given) > 1
+	name := paths.name(source.path)
+} else := sprintf("%s needs a source: %s", [paths.name(source.path), text.either(names)]) if {
+	pods.given(source, names) == []
+	not pods.is_garbled(source)
+}

@@ -1,0 +1,126 @@
+# METADATA
+# title: Requests and limits must be legal
+# description: |
+#   A request is at most its limit, and neither is negative. Devices and huge pages cannot be overcommitted:
+#   they come in whole units, need a limit, and a request must equal it.
+# related_resources:
+#   - https://kubernetes.io/docs/concepts/configuration/manage-resources-containers/
+# custom:
+#   severity: error
+#   fix: Correct the name or the amount.
+package fleetvet.rules.pod.resources
+
+import data.fleetvet.lib.game_servers
+import data.fleetvet.lib.outcome
+import data.fleetvet.lib.paths
+import data.fleetvet.lib.pods
+import data.fleetvet.lib.resources
+import data.fleetvet.lib.text
+import data.fleetvet.lib.views
+
+findings contains amount_finding(paths.below(amounts, ["requests", name]), fault) if {
+	some amounts in views.nodes.ResourceRequirements
+	some name, limit in amounts.value.limits
+	request := amounts.value.requests[name]
+	request != limit
+	k8s.parse_quantity(request).milli > k8s.parse_quantity(limit).milli
+	resources.milli(limit) >= 0
+	fault := sprintf("%s request %s is above its limit %s", [text.shorten(name), text.show(request), text.show(limit)])
+}
+
+findings contains finding if {
+	some amount in resources.unusual
+	finding := judge(amount)
+}
+
+judge(amount) := amount_finding(amount.path, sprintf("%s is negative", [subject(amount)])) if {
+	amount.milli < 0
+} else := object.union(outcome.invalid(amount.path, fault), {"key": true}) if {
+	not is_resource(amount.name)
+	not resources.is_pod_level(amount.path)
+	fault := sprintf("resource %s is not %s", [text.show(amount.name), legal_names])
+} else := outcome.invalid(amount.path, sprintf("%s %s", [subject(amount), why_not(amount)])) if {
+	is_resource(amount.name)
+}
+
+legal_names := "cpu, memory, ephemeral-storage, hugepages-SIZE or a name such as example.com/gpu"
+
+is_resource(name) if name in {"cpu", "memory", "ephemeral-storage"}
+
+is_resource(name) if {
+	regex.match(`^hugepages-|kubernetes\.io/`, name)
+	k8s.is_format("qualified-name", name)
+}
+
+# A quota counts it under "requests.NAME".
+is_resource(name) if {
+	resources.is_extended(name)
+	not startswith(name, "requests.")
+	k8s.is_format("qualified-name", concat(".", ["requests", name]))
+}
+
+why_not(amount) := "is not a whole number" if {
+	resources.is_extended(amount.name)
+	amount.milli % 1000 != 0
+} else := "is not a whole number of pages" if {
+	resources.is_huge_pages(amount.name)
+	not fills_pages(amount)
+} else := "needs a limit of the same amount" if {
+	is_exclusive(amount.name)
+	paths.last(paths.parent(amount.path)) == "requests"
+	not is_covered(amount)
+} else := "needs a request or a limit for cpu or memory beside it" if {
+	resources.is_huge_pages(amount.name)
+	lacks_cpu_and_memory(amount)
+}
+
+is_exclusive(name) if resources.is_extended(name)
+
+is_exclusive(name) if resources.is_huge_pages(name)
+
+fills_pages(amount) if {
+	size := trim_prefix(amount.name, "hugepages-")
+	k8s.is_format("quantity", size)
+	resources.milli(size) > 0
+	amount.milli % resources.milli(size) == 0
+}
+
+# A request above its limit has a finding of its own, and so has a negative limit.
+is_covered(amount) if resources.milli(around(amount).limits[amount.name]) <= amount.milli
+
+lacks_cpu_and_memory(amount) if {
+	paths.last(paths.parent(amount.path)) != "overhead"
+	not has_cpu_or_memory(around(amount))
+	not inherits_cpu_or_memory(amount)
+
+	# Blame the limit alone.
+	not is_request_with_limit(amount)
+}
+
+has_cpu_or_memory(amounts) if {
+	some side in ["requests", "limits"]
+	some name in ["cpu", "memory"]
+	amounts[side][name]
+}
+
+inherits_cpu_or_memory(amount) if {
+	resources.is_pod_level(amount.path)
+	some amounts in views.nodes.ResourceRequirements
+	has_cpu_or_memory(amounts.value)
+}
+
+is_request_with_limit(amount) if {
+	paths.last(paths.parent(amount.path)) == "requests"
+	around(amount).limits[amount.name]
+}
+
+around(amount) := object.get(views.resource, paths.parent(paths.parent(amount.path)), {})
+
+subject(amount) := sprintf("%s %s", [text.shorten(amount.name), text.show(amount.value)])
+
+# Agones' webhook compares the amounts of each container.
+amount_finding(path, fault) := outcome.refused(path, fault) if {
+	pods.by_agones
+	not game_servers.skips_pod_checks
+	path[count(path) - 5] in {"containers", "initContainers"}
+} else := outcome.invalid(path, fault)

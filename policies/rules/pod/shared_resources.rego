@@ -1,0 +1,103 @@
+# METADATA
+# title: The Pod's own resources must cover its containers
+# description: |
+#   `resources` in a Pod spec takes only CPU, memory and huge pages. Its request, or without one its limit,
+#   must cover what the containers request together. Agones adds a sidecar that requests 30m of CPU.
+# custom:
+#   severity: error
+#   fix: Raise the Pod's amount, or lower those of its containers.
+package fleetvet.rules.pod.shared_resources
+
+import data.fleetvet.lib.injected
+import data.fleetvet.lib.outcome
+import data.fleetvet.lib.paths
+import data.fleetvet.lib.pods
+import data.fleetvet.lib.refusal
+import data.fleetvet.lib.resources
+import data.fleetvet.lib.settings
+import data.fleetvet.lib.text
+
+findings contains object.union(outcome.invalid(path, fault), {"key": true, "covers": [path]}) if {
+	some side in ["requests", "limits"]
+	some name, _ in shared[side]
+	not name in {"cpu", "memory"}
+	not resources.is_huge_pages(name)
+	path := paths.below(pods.spec, ["resources", side, name])
+	fault := sprintf("a Pod can share cpu, memory and huge pages, but not %s", [text.show(name)])
+}
+
+findings contains object.union(outcome.invalid(path, "only a container takes claims"), {"covers": [path]}) if {
+	shared.claims
+	path := paths.below(pods.spec, ["resources", "claims"])
+}
+
+findings contains outcome.invalid(excess.path, fault) if {
+	some excess in above_limit
+	fault := sprintf("%s limit %s is above the Pod's limit %s", [
+		text.shorten(excess.name),
+		text.show(excess.value),
+		text.show(shared.limits[excess.name]),
+	])
+}
+
+findings contains refusal.of_pod(paths.below(pods.spec, ["resources", side, name]), fault) if {
+	some side in ["requests", "limits"]
+	some name, amount in shared[side]
+	bounds_total(side, name)
+	not name in {excess.name | some excess in above_limit}
+	resources.milli(amount) >= 0
+	total(name) > resources.milli(amount)
+	fault := sprintf("the Pod's %s %s is less than the %s that its containers request%s", [
+		text.shorten(name), text.show(amount),
+		written(name, total(name)), sidecar_note(name),
+	])
+}
+
+shared := pods.spec.value.resources
+
+bounds_total("requests", _) := true
+
+bounds_total("limits", name) if not shared.requests[name]
+
+above_limit contains {"path": path, "name": name, "value": amount} if {
+	some name, limit in shared.limits
+	resources.milli(limit) >= 0
+	some i, container in pods.spec.value.containers
+	amount := container.resources.limits[name]
+	resources.milli(amount) > resources.milli(limit)
+	path := paths.below(pods.spec, ["containers", i, "resources", "limits", name])
+}
+
+# The most that runs at one time: all the containers, or an init container with the sidecars before it.
+total(name) := max(array.concat([running], starting)) if {
+	inits := object.get(pods.spec.value, "initContainers", [])
+	containers := [request(container, name) | some container in pods.spec.value.containers]
+	running := (sum(containers) + of_sidecars(inits, name)) + of_agones(name)
+	starting := [amount |
+		some i, init in inits
+		amount := (request(init, name) + of_sidecars(array.slice(inits, 0, i), name)) + of_agones_at_start(name)
+	]
+}
+
+of_sidecars(inits, name) := sum([request(init, name) | some init in inits; init.restartPolicy == "Always"])
+
+request(container, name) := resources.milli(container.resources.requests[name]) if {
+	container.resources.requests[name]
+} else := resources.milli(object.get(container, ["resources", "limits", name], 0))
+
+of_agones(name) := injected.sidecar_cpu if {
+	name == "cpu"
+	pods.by_agones
+} else := 0
+
+of_agones_at_start(name) := of_agones(name) if {
+	settings.gates.SidecarContainers
+} else := 0
+
+sidecar_note(name) := sprintf(", with %dm for Agones' sidecar", [injected.sidecar_cpu]) if {
+	of_agones(name) > 0
+} else := ""
+
+written(name, milli) := sprintf("%sm", [text.show(milli)]) if {
+	name == "cpu"
+} else := text.counted(ceil(milli / 1000), "byte")

@@ -1,0 +1,52 @@
+# METADATA
+# title: A quantity should have the unit that was meant
+# description: |
+#   `m` means thousandths, so `768m` of memory is less than one byte, and a bare `512` is 512 bytes. CPU is
+#   stored in whole thousandths.
+# custom:
+#   severity: warning
+#   fix: Write Mi or M for megabytes, and whole thousandths of a CPU.
+#   partial: true
+package fleetvet.rules.pod.units
+
+import data.fleetvet.lib.outcome
+import data.fleetvet.lib.paths
+import data.fleetvet.lib.resources
+import data.fleetvet.lib.text
+import data.fleetvet.lib.views
+
+findings contains outcome.finding(size.path, fault, "admitted, but far too small to be of use") if {
+	some size in sizes
+	fault := sprintf("%s %s %s", [paths.last(size.path), text.show(size.value), why_tiny(size.value)])
+}
+
+findings contains outcome.finding(amount.path, fault, sprintf("the Pod gets %sm", [text.show(amount.milli)])) if {
+	some amount in resources.unusual
+	amount.name == "cpu"
+	amount.rounded
+	amount.milli > 0
+	fault := sprintf("cpu %s is finer than 1m", [text.show(amount.value)])
+}
+
+sizes contains {"path": amount.path, "value": amount.value} if {
+	some amount in resources.unusual
+	amount.name in {"memory", "ephemeral-storage"}
+}
+
+sizes contains {"path": paths.below(volume, ["sizeLimit"]), "value": volume.value.sizeLimit} if {
+	some volume in views.nodes.EmptyDirVolumeSource
+}
+
+sizes contains {"path": paths.below(claim, ["requests", "storage"]), "value": claim.value.requests.storage} if {
+	some claim in views.nodes.VolumeResourceRequirements
+	endswith(sprintf("%v", [claim.value.requests.storage]), "m")
+}
+
+# A cluster prints 0.1Gi as 107374182400m, so large numbers pass.
+why_tiny(size) := sprintf("is in thousandths of a byte; did you mean %q?", [concat("", [digits, "Mi"])]) if {
+	is_string(size)
+	regex.match(`^[1-9][0-9]{0,5}m$`, size)
+	digits := trim_suffix(size, "m")
+} else := "has no unit, so it counts bytes" if {
+	regex.match(`^[1-9][0-9]{0,4}$`, sprintf("%v", [size]))
+}
