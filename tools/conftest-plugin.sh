@@ -2,7 +2,7 @@
 # Runs "fleetvet check" for conftest, with the binary on PATH or else one built here, once.
 
 # conftest 0.68 turns a plugin's exit codes 1 and 2 into 0, so they leave as 4 and 5.
-trap 'code=$?; case $code in 1 | 2) exit $((code + 3)) ;; esac' EXIT
+trap 'case $? in 1) exit 4 ;; 2) exit 5 ;; esac' EXIT
 
 root=$(CDPATH='' cd -P -- "$(dirname -- "$0")/.." && pwd) || exit 3
 binary=$(command -v fleetvet) || binary=$root/bin/fleetvet

@@ -96,8 +96,10 @@ func (f *evalFlags) run(command *cobra.Command, args []string) error {
 		return err
 	}
 
-	if slices.ContainsFunc(answers, func(answer query.Answer) bool { return f.fail && !answer.Defined() || f.failDefined && answer.Defined() }) {
-		return exitEvalFailed
+	for _, answer := range answers {
+		if f.fail && !answer.Defined() || f.failDefined && answer.Defined() {
+			return exitEvalFailed
+		}
 	}
 
 	return nil

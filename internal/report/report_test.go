@@ -178,7 +178,7 @@ func TestAFindingOutsideTheFilesGetsAnEntry(t *testing.T) {
 
 func TestTheCaretStandsUnderTheValue(t *testing.T) {
 	for excerpt, want := range map[string]string{
-		"  名前: 日本語":  "  5 |   名前: 日本語\n    |         ^^^^^^\n",
+		"  名前: 日本語":     "  5 |   名前: 日本語\n    |         ^^^^^^\n",
 		"\t\x07ab: abc": "  5 |  \\aab: abc\n    |        ^^^\n",
 	} {
 		finding := labelFinding()

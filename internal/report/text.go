@@ -65,11 +65,12 @@ func describe(finding engine.Finding, p painter) string {
 			strings.Repeat(" ", indent), p.paint(accent, strings.Repeat("^", length)))
 	}
 
-	for _, detail := range details(finding) {
-		text += "  " + Printable(detail) + "\n"
+	lines := details(finding)
+	for i, detail := range lines {
+		lines[i] = "  " + Printable(detail) + "\n"
 	}
 
-	return text
+	return text + strings.Join(lines, "")
 }
 
 // details are the lines that follow a message: the object and the field, and the fix.
@@ -101,17 +102,15 @@ func subjectOf(finding engine.Finding) string {
 }
 
 func place(finding engine.Finding) string {
-	text := finding.File
+	text := finding.File + ":"
 
-	for _, number := range []int{finding.Position.Line, finding.Position.Column} {
-		if number == 0 {
-			break
-		}
-
-		text += ":" + strconv.Itoa(number)
+	if position := finding.Position; position.Line > 0 && position.Column > 0 {
+		text += fmt.Sprintf("%d:%d:", position.Line, position.Column)
+	} else if position.Line > 0 {
+		text += fmt.Sprintf("%d:", position.Line)
 	}
 
-	return PrintableLine(text + ":")
+	return PrintableLine(text)
 }
 
 // underline returns the excerpt as it is shown, and the cells before and under the caret.
