@@ -13,6 +13,7 @@ import data.fleetvet.lib.lists
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
 import data.fleetvet.lib.pods
+import data.fleetvet.lib.text
 import data.fleetvet.lib.views
 
 findings contains verdict(metadata, ["ownerReferences", i, field], sprintf("%s is required", [field])) if {
@@ -22,10 +23,20 @@ findings contains verdict(metadata, ["ownerReferences", i, field], sprintf("%s i
 	object.get(owner, field, "") == ""
 }
 
-findings contains outcome.refused(["metadata", "ownerReferences", i, "controller"], "only one owner can be the controller") if {
+findings contains verdict(metadata, ["ownerReferences", i, "apiVersion"], fault) if {
+	some metadata in views.nodes.ObjectMeta
+	some i, owner in metadata.value.ownerReferences
+	regex.match(`/.*/|/$`, owner.apiVersion)
+	fault := sprintf("apiVersion %s is not VERSION or GROUP/VERSION", [text.show(owner.apiVersion)])
+}
+
+findings contains outcome.refused(["metadata", "ownerReferences", i, "controller"], "an object has one controller") if {
 	owners := views.resource.metadata.ownerReferences
 	kinds.is_stored
 	some i in lists.repeats({at: true | some at, owner in owners; owner.controller == true})
+
+	# The API server drops an exact copy.
+	not owners[i] in array.slice(owners, 0, i)
 }
 
 # Only Agones copies the owners of a Pod template.

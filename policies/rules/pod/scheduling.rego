@@ -34,7 +34,8 @@ findings contains outcome.invalid(paths.below(term, [field]), sprintf("%s needs 
 findings contains refusal.of_pod(paths.below(term, ["matchLabelKeys", i]), fault) if {
 	some term in terms
 	some i, key in term.value.matchLabelKeys
-	fault := sprintf("key %s is also in %s", [text.show(key), also_in(term.value, key)])
+	not key in array.slice(term.value.matchLabelKeys, 0, i)
+	fault := sprintf("key %s is selected twice, %s", [text.show(key), how(term.value, key)])
 }
 
 findings contains outcome.invalid(paths.below(spread, ["minDomains"]), fault) if {
@@ -60,15 +61,16 @@ terms contains term if some term in views.nodes.PodAffinityTerm
 terms contains term if some term in views.nodes.TopologySpreadConstraint
 
 # The API server adds an expression for each key that the Pod has a label for, and then refuses a key that is selected twice.
-also_in(term, key) := "mismatchLabelKeys" if {
+how(term, key) := "here and in mismatchLabelKeys" if {
 	key in term.mismatchLabelKeys
-} else := "labelSelector" if {
+} else := "once matchLabelKeys is merged into labelSelector" if {
+	term.labelSelector
 	by_label := [1 | term.labelSelector.matchLabels[key]]
 	by_expression := [1 | some expression in term.labelSelector.matchExpressions; expression.key == key]
-	(count(by_label) + count(by_expression)) + added(key) > 1
+	(count(by_label) + count(by_expression)) + added(term, key) > 1
 }
 
-added(key) := 1 if {
+added(term, key) := count([1 | some listed in term.matchLabelKeys; listed == key]) if {
 	not pods.is_running
 	some template in pods.templates
 	template.value.metadata.labels[key]

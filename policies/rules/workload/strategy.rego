@@ -31,7 +31,7 @@ findings contains outcome.refused(paths.below(strategy, ["rollingUpdate"]), faul
 	some strategy in views.nodes.DaemonSetUpdateStrategy
 	amounts := object.union({"maxSurge": 0, "maxUnavailable": 1}, strategy.value.rollingUpdate)
 	not strategy.value.type == "OnDelete"
-	count([field | some field, amount in amounts; is_zero(amount)]) != 1
+	count([amount | some amount in amounts; is_zero(amount)]) != 1
 	fault := "exactly one of maxSurge and maxUnavailable must be 0, and their defaults are 0 and 1"
 }
 

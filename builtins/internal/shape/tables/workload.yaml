@@ -36,7 +36,7 @@ types:
     template: required
   DeploymentStrategy:
     type: enum=RollingUpdate,Recreate
-  RollingUpdateDeployment:
+  RollingUpdateDeployment: &rolling
     maxSurge: min=0 pattern=^[0-9]+%$ ; a number without quotes, or a percentage such as 25%
     maxUnavailable: min=0 pattern=^0*(100|[0-9]{1,2})%$ ; a number without quotes, or a percentage up to 100%
   ReplicaSet: *specified
@@ -64,6 +64,7 @@ types:
     revisionHistoryLimit: min=0
     template: required
   DaemonSetUpdateStrategy: *updated
+  RollingUpdateDaemonSet: *rolling
 
   Job: *specified
   JobSpec:

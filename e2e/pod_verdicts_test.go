@@ -1,0 +1,111 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/rest"
+)
+
+// dryRunner asks a real API server what it makes of an object.
+type dryRunner struct{ client rest.Interface }
+
+func newDryRunner(t *testing.T, c cluster) dryRunner {
+	t.Helper()
+
+	clients, err := kubernetes.NewForConfig(c.config)
+	if err != nil {
+		t.Fatal(err)
+	}
+
+	return dryRunner{client: clients.RESTClient()}
+}
+
+// create sends the object as it is, with strict field validation as kubectl does. It returns what would be stored, or the refusal.
+func (d dryRunner) create(t *testing.T, kind schema.GroupVersionKind, object map[string]any) (stored string, refusal error) {
+	t.Helper()
+
+	resource, _ := meta.UnsafeGuessKindToResource(kind)
+
+	root := path.Join("/apis", kind.Group, kind.Version)
+	if kind.Group == "" {
+		root = "/api/v1"
+	}
+
+	result := d.client.Post().AbsPath(root, "namespaces/default", resource.Resource).
+		Param("dryRun", "All").Param("fieldValidation", "Strict").
+		SetHeader("Content-Type", "application/json").SetHeader("Accept", "application/json").
+		Body([]byte(asJSON(object))).Do(t.Context())
+
+	if refusal = result.Error(); refusal != nil && !isVerdict(refusal) {
+		t.Fatalf("the API server gave no verdict: %v", refusal)
+	}
+
+	body, _ := result.Raw()
+
+	return string(body), refusal
+}
+
+// isVerdict tells a refusal from a failure. Admission answers the name of a RuntimeClass that is empty or has a "/" by an internal error.
+func isVerdict(err error) bool {
+	return apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) || apierrors.IsForbidden(err) ||
+		strings.Contains(err.Error(), "resource name")
+}
+
+// objectReport is what fleetvet says of one object.
+type objectReport struct {
+	Filename string          `json:"filename"`
+	Failures []objectFinding `json:"failures"`
+	Warnings []objectFinding `json:"warnings"`
+}
+
+type objectFinding struct {
+	Message  string `json:"msg"`
+	Metadata struct {
+		Rule  string `json:"rule"`
+		Field string `json:"field"`
+	} `json:"metadata"`
+}
+
+// checkObjects checks all the objects in one run of fleetvet, and returns a report for each.
+func checkObjects(t *testing.T, objects []*unstructured.Unstructured) []objectReport {
+	t.Helper()
+
+	dir := t.TempDir()
+	for i, object := range objects {
+		if err := os.WriteFile(filepath.Join(dir, fmt.Sprintf("%d.json", i)), []byte(asJSON(object.Object)), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+
+	ended := run(t, exec.CommandContext(t.Context(), fleetvet(t), "check", "-o", "json", dir))
+
+	var files []objectReport
+	if err := json.Unmarshal([]byte(ended.stdout), &files); err != nil || ended.code > 1 {
+		t.Fatalf("fleetvet ended with %d: %v\n%s", ended.code, err, ended.stderr)
+	}
+
+	reports := make([]objectReport, len(objects))
+
+	for _, file := range files {
+		if i, err := strconv.Atoi(strings.TrimSuffix(filepath.Base(file.Filename), ".json")); err == nil {
+			reports[i] = file
+		}
+	}
+
+	return reports
+}
