@@ -22,6 +22,8 @@ type reader struct {
 	maxSize int64
 	// prepare tells each document what its place in the tree implies.
 	prepare func(*manifest.Document)
+	// walked says that the user did not name the file, and inChart that it lies below a chart.
+	walked, inChart bool
 }
 
 // fromDisk returns a unit that reads the file when it is called.
@@ -39,6 +41,10 @@ func (r reader) fromStream(stream io.Reader) Unit {
 func (r reader) batch(data []byte, err error) Batch {
 	if err != nil {
 		return unreadable(r.name, err)
+	}
+
+	if what := r.foreign(data); what != "" {
+		return Batch{Skipped: map[string]int{what: 1}}
 	}
 
 	var batch Batch

@@ -4,7 +4,9 @@ package input
 
 import (
 	"io"
+	"time"
 
+	"github.com/fleetvet/fleetvet/internal/chart"
 	"github.com/fleetvet/fleetvet/internal/manifest"
 )
 
@@ -20,6 +22,10 @@ type Options struct {
 	// Ignores reports whether the configuration leaves a path out.
 	Ignores         func(path string) bool
 	MaxDocumentSize int64
+	// Release is how charts are rendered. Its values are only for those that a path names.
+	Release chart.Release
+	// MaxRenderTime limits one render of a chart or a package; 0 means the default.
+	MaxRenderTime time.Duration
 }
 
 // Unit loads a part of the input. It gives the same batch each time it is
@@ -33,6 +39,8 @@ type Batch struct {
 	Documents []*manifest.Document
 	// More holds the parts of an input that is worth spreading over workers.
 	More []Unit
+	// Skipped counts what the unit left out, as in Found.
+	Skipped map[string]int
 }
 
 // Found is the outcome of looking under the paths.

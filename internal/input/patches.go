@@ -3,6 +3,7 @@ package input
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
@@ -20,9 +21,12 @@ type patches struct {
 
 func newPatches() patches { return patches{files: map[string]bool{}, folders: map[string]bool{}} }
 
-// mark tells the rules that a patch is only a part of an object.
+// assertion matches the files in which KUDO's test harness, kuttl, is told what to expect of an object.
+var assertion = regexp.MustCompile(`^[0-9]+-(assert|errors)(-.*)?\.ya?ml$`)
+
+// mark tells the rules that a patch or an assertion is only a part of an object.
 func (p patches) mark(doc *manifest.Document, realPath string) {
-	if p.files[realPath] {
+	if p.files[realPath] || assertion.MatchString(filepath.Base(realPath)) {
 		doc.Annotate("partial", ast.InternedTerm(true))
 	}
 }

@@ -3,27 +3,22 @@ package input
 import (
 	"path/filepath"
 	"slices"
+	"strings"
 
-	"github.com/open-policy-agent/opa/v1/ast"
-
+	"github.com/fleetvet/fleetvet/internal/kudo"
 	"github.com/fleetvet/fleetvet/internal/manifest"
 )
 
-// The roles that a file's name decides.
-const (
-	roleKustomization manifest.Role = "kustomization"
-	roleKUDOParams    manifest.Role = "kudo-params"
-)
+const roleKustomization manifest.Role = "kustomization"
 
+// assignRole recognises the files of tools that are read before there is any object.
 func assignRole(doc *manifest.Document) {
-	if doc.Role != manifest.RoleOther {
-		return
-	}
-
-	switch name := filepath.Base(doc.File); {
-	case slices.Contains(kustomizationNames, name):
+	switch {
+	case doc.Role == manifest.RoleUnreadable:
+	case strings.HasPrefix(doc.String("apiVersion"), "kustomize.config.k8s.io/"),
+		doc.Role != manifest.RoleObject && slices.Contains(kustomizationNames, filepath.Base(doc.File)):
 		doc.Role = roleKustomization
-	case name == "params.yaml" && ast.NewTerm(doc.Value).Get(ast.InternedTerm("parameters")) != nil:
-		doc.Role = roleKUDOParams
+	default:
+		kudo.Recognise(doc)
 	}
 }

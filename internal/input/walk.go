@@ -5,10 +5,14 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
+	"github.com/fleetvet/fleetvet/internal/chart"
 	"github.com/fleetvet/fleetvet/internal/manifest"
 )
+
+const skippedIgnored = "ignored path"
 
 // walker collects the units under the named paths.
 type walker struct {
@@ -19,12 +23,18 @@ type walker struct {
 	// links are followed last, so that a file is reported under its own name.
 	links   []string
 	patches patches
+	// kinds and renderings are by real path.
+	kinds      map[string]templated
+	renderings map[string]*rendering
 }
 
 // Find lists what there is to check. A named path that does not exist is an
 // error; whatever else cannot be read becomes an unreadable document.
 func Find(ctx context.Context, paths []string, options Options) (Found, error) {
-	walk := &walker{options: options, found: Found{Skipped: map[string]int{}}, seen: map[string]bool{}, patches: newPatches()}
+	walk := &walker{
+		options: options, found: Found{Skipped: map[string]int{}}, seen: map[string]bool{}, patches: newPatches(),
+		kinds: map[string]templated{}, renderings: map[string]*rendering{},
+	}
 
 	for _, path := range paths {
 		if err := walk.named(ctx, path); err != nil {
@@ -34,6 +44,10 @@ func Find(ctx context.Context, paths []string, options Options) (Found, error) {
 
 	for i := 0; i < len(walk.links); i++ {
 		walk.link(ctx, walk.links[i])
+	}
+
+	if err := walk.addRenderings(ctx); err != nil {
+		return Found{}, err
 	}
 
 	return walk.found, ctx.Err()
@@ -57,7 +71,7 @@ func (w *walker) enters(path, realPath string) bool {
 	w.seen[realPath] = true
 
 	if w.options.Ignores(path) {
-		w.found.Skipped["ignored path"]++
+		w.found.Skipped[skippedIgnored]++
 
 		return false
 	}
@@ -97,18 +111,48 @@ func (w *walker) named(ctx context.Context, path string) error {
 
 	w.patches.readAbove(realPath)
 
-	if info.IsDir() {
+	switch isChart := w.kindOf(realPath) == chartFolder || !info.IsDir() && chart.IsArchive(path); {
+	case isChart && !w.options.Ignores(path):
+		w.meet(path, realPath, chartFolder, byName)
+	case w.meetOwner(path, byFile):
+		return nil
+	}
+
+	switch {
+	case info.IsDir():
 		w.folder(ctx, path, realPath)
-	} else {
-		w.file(path, realPath)
+	case chart.IsArchive(path):
+		w.enters(path, realPath)
+	default:
+		w.file(path, realPath, true)
 	}
 
 	return nil
 }
 
-func (w *walker) file(path, realPath string) {
+// meetOwner checks a part of a chart or a package by rendering the whole, and reports whether the path is one.
+func (w *walker) meetOwner(path string, how reach) bool {
+	if w.options.Ignores(path) {
+		return false
+	}
+
+	owner, found := w.owner(path)
+
+	realOwner, err := resolve(owner)
+	if !found || err != nil {
+		return false
+	}
+
+	w.meet(owner, realOwner, w.kindOf(realOwner), how)
+
+	return true
+}
+
+func (w *walker) file(path, realPath string, isNamed bool) {
 	if w.enters(path, realPath) {
-		w.add(w.reader(path, realPath).fromDisk())
+		read := w.reader(path, realPath)
+		read.walked, read.inChart = !isNamed, w.isInChart(filepath.Dir(realPath))
+		w.add(read.fromDisk())
 	}
 }
 
@@ -126,20 +170,25 @@ func (w *walker) folder(ctx context.Context, path, realPath string) {
 
 	w.patches.read(realPath)
 
+	kind := w.kindOf(realPath)
+	if kind != plainFolder {
+		w.meet(path, realPath, kind, byWalk)
+	}
+
 	for _, entry := range entries {
 		name := entry.Name()
 		child, realChild := filepath.Join(path, name), filepath.Join(realPath, name)
 
 		switch {
-		case name == ".git":
-		case name == "templates" && holdsTemplates(path):
-			w.found.Skipped["template folder"]++
+		case name == ".git", slices.Contains(ownEntries[kind], name):
 		case entry.Type()&fs.ModeSymlink != 0:
 			w.links = append(w.links, child)
 		case entry.IsDir():
 			w.folder(ctx, child, realChild)
 		case entry.Type().IsRegular() && isManifestName(name):
-			w.file(child, realChild)
+			w.file(child, realChild, false)
+		case chart.IsArchive(name):
+			w.found.Skipped["archive"]++
 		}
 	}
 }
@@ -156,10 +205,11 @@ func (w *walker) link(ctx context.Context, path string) {
 	case err != nil && isManifestName(path):
 		w.add(func() Batch { return unreadable(path, err) })
 	case err != nil:
+	case w.kindOf(realPath) == plainFolder && w.meetOwner(realPath, byWalk):
 	case info.IsDir():
 		w.folder(ctx, path, realPath)
 	case info.Mode().IsRegular() && isManifestName(path):
-		w.file(path, realPath)
+		w.file(path, realPath, false)
 	}
 }
 
@@ -179,15 +229,4 @@ func isManifestName(name string) bool {
 	default:
 		return filepath.Base(name) == "Kustomization"
 	}
-}
-
-// holdsTemplates reports whether the folder is a chart or a KUDO package.
-func holdsTemplates(dir string) bool {
-	for _, marker := range []string{"Chart.yaml", "params.yaml"} {
-		if _, err := os.Stat(filepath.Join(dir, marker)); err == nil {
-			return true
-		}
-	}
-
-	return false
 }

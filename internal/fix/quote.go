@@ -1,0 +1,183 @@
+package fix
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"maps"
+	"regexp"
+	"slices"
+	"unicode/utf16"
+	"unicode/utf8"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+
+	"github.com/fleetvet/fleetvet/internal/engine"
+	"github.com/fleetvet/fleetvet/internal/manifest"
+)
+
+var errOtherChange = errors.New("quoting would change more than the values that were reported")
+
+// place is where a scalar stands in a file.
+type place struct{ line, column int }
+
+// use is one path to a scalar. Aliases and merge keys give a scalar several.
+type use struct {
+	place
+
+	object, path string
+}
+
+// Quote returns a file's content with the scalars of these findings in quotes,
+// and their number. It leaves a scalar that an alias also gives to another field.
+func Quote(data []byte, findings []engine.Finding) ([]byte, int, error) {
+	text, unreadable := manifest.ToUTF8(data)
+	if unreadable != nil {
+		return nil, 0, unreadable
+	}
+
+	before := manifest.Read("", text)
+
+	quoted, scalars := insertQuotes(text, scalarsToQuote(before, findings, bytes.ContainsRune(text, '*')))
+	if len(scalars) == 0 {
+		return data, 0, nil
+	}
+
+	// An alias can also be a key, for one.
+	after := manifest.Read("", quoted)
+	if !slices.EqualFunc(before, after, func(old, mended *manifest.Document) bool { return isOnlyQuoted(old, mended.Value, scalars) }) {
+		return nil, 0, errOtherChange
+	}
+
+	return encodeLike(data, quoted), len(scalars), nil
+}
+
+// scalarsToQuote returns the text of each scalar of which every use has a finding.
+func scalarsToQuote(docs []*manifest.Document, findings []engine.Finding, hasAliases bool) map[place]string {
+	wanted, paths := map[use]bool{}, map[string]bool{}
+
+	for _, finding := range findings {
+		path := finding.Path.Term().String()
+		wanted[use{place{finding.Position.Line, finding.Position.Column}, finding.Object, path}], paths[path] = true, true
+	}
+
+	scalars, needed := map[place]string{}, map[place]bool{}
+
+	for _, doc := range docs {
+		for _, spelling := range doc.Spellings() {
+			path := spelling.Path.Term().String()
+			if !paths[path] && !hasAliases {
+				continue
+			}
+
+			written, text, isPlain := doc.Plain(spelling.Path)
+			shown, at := doc.Locate(spelling.Path), place{written.Line, written.Column}
+
+			if isPlain && wanted[use{place{shown.Line, shown.Column}, doc.Title(), path}] {
+				scalars[at] = text
+			} else {
+				needed[at] = true
+			}
+		}
+	}
+
+	maps.DeleteFunc(scalars, func(at place, _ string) bool { return needed[at] })
+
+	return scalars
+}
+
+// anchor matches what may stand between a node's position and its text.
+var anchor = regexp.MustCompile(`^&\S+(\s+(#[^\r\n]*)?)+`)
+
+// insertQuotes also returns the scalars that it found at their places.
+func insertQuotes(text []byte, scalars map[place]string) ([]byte, map[place]bool) {
+	var (
+		quoted []byte
+		copied int
+	)
+
+	done, at := map[place]bool{}, place{line: 1, column: 1}
+
+	for offset := 0; offset < len(text); {
+		if scalar, wanted := scalars[at]; wanted {
+			start := offset + len(anchor.Find(text[offset:]))
+			if start >= copied && bytes.HasPrefix(text[start:], []byte(scalar)) {
+				quoted = append(append(quoted, text[copied:start]...), `"`+scalar+`"`...)
+				copied, done[at] = start+len(scalar), true
+			}
+		}
+
+		char, size := utf8.DecodeRune(text[offset:])
+		offset += size
+		at.column++
+
+		if endsLine(char, text[offset:]) {
+			at = place{line: at.line + 1, column: 1}
+		}
+	}
+
+	return append(quoted, text[copied:]...), done
+}
+
+// endsLine counts lines as the YAML parser does.
+func endsLine(char rune, rest []byte) bool {
+	return char == '\n' || char == '\u0085' || char == '\u2028' || char == '\u2029' || char == '\r' && !bytes.HasPrefix(rest, []byte("\n"))
+}
+
+// isOnlyQuoted reports whether a value is the document's own, but for these scalars having become their text.
+func isOnlyQuoted(doc *manifest.Document, mended ast.Value, scalars map[place]bool) bool {
+	var same func(path manifest.Path, old, mended ast.Value) bool
+
+	same = func(path manifest.Path, old, mended ast.Value) bool {
+		switch old := old.(type) {
+		case ast.Object:
+			other, ok := mended.(ast.Object)
+
+			return ok && old.Len() == other.Len() && !old.Until(func(key, value *ast.Term) bool {
+				return other.Get(key) == nil || !same(append(path, key), value.Value, other.Get(key).Value)
+			})
+		case *ast.Array:
+			other, ok := mended.(*ast.Array)
+			ok = ok && old.Len() == other.Len()
+
+			for i := 0; ok && i < old.Len(); i++ {
+				ok = same(append(path, ast.InternedTerm(i)), old.Elem(i).Value, other.Elem(i).Value)
+			}
+
+			return ok
+		}
+
+		if old == mended {
+			return true
+		}
+
+		position, text, _ := doc.Plain(path)
+
+		return scalars[place{position.Line, position.Column}] && mended == ast.String(text)
+	}
+
+	return same(nil, doc.Value, mended)
+}
+
+// encodeLike gives text the encoding and the byte-order mark of the original.
+func encodeLike(original, text []byte) []byte {
+	var order binary.AppendByteOrder
+
+	switch {
+	case bytes.HasPrefix(original, []byte{0xFF, 0xFE}):
+		order = binary.LittleEndian
+	case bytes.HasPrefix(original, []byte{0xFE, 0xFF}):
+		order = binary.BigEndian
+	case bytes.HasPrefix(original, []byte("\uFEFF")):
+		return append([]byte("\uFEFF"), text...)
+	default:
+		return text
+	}
+
+	encoded := slices.Clone(original[:2])
+	for _, unit := range utf16.Encode([]rune(string(text))) {
+		encoded = order.AppendUint16(encoded, unit)
+	}
+
+	return encoded
+}

@@ -1,0 +1,161 @@
+package kudo
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+
+	"github.com/fleetvet/fleetvet/internal/manifest"
+	"github.com/fleetvet/fleetvet/internal/render"
+)
+
+// operator is the part of operator.yaml that rendering needs.
+type operator struct {
+	Name            string
+	OperatorVersion string
+	AppVersion      string
+	Tasks           []task
+	Plans           map[string]struct {
+		Phases []struct {
+			Steps []struct{ Tasks []string }
+		}
+	}
+}
+
+type task struct {
+	Name, Kind string
+	Spec       struct {
+		Resources     []string
+		Parameter     string
+		ParameterFile string
+		Pipe          []struct{ Key string }
+	}
+}
+
+// readRegular does not wait on a pipe that has the name of a file.
+func readRegular(file string) ([]byte, error) {
+	if info, err := os.Stat(file); err == nil && !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("%s is not a regular file", file)
+	}
+
+	return os.ReadFile(file)
+}
+
+// read returns a package with its two files. Only operator.yaml may be missing.
+func read(folder string) (Package, error) {
+	var result Package
+
+	result.Operator, _ = readRegular(filepath.Join(folder, OperatorFile))
+
+	file := filepath.Join(folder, ParamsFile)
+
+	data, err := readRegular(file)
+	if err == nil {
+		result.Sources = []*render.Source{{File: file, Data: data}}
+	}
+
+	return result, err
+}
+
+// readTemplates returns the texts by the names that tasks use.
+func readTemplates(folder string) (map[string]string, error) {
+	templates := map[string]string{}
+
+	err := fs.WalkDir(os.DirFS(folder), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() || !strings.Contains(entry.Name(), ".yaml") {
+			return err
+		}
+
+		data, err := readRegular(filepath.Join(folder, name))
+		templates[name] = string(data)
+
+		return err
+	})
+	if _, statErr := os.Stat(folder); errors.Is(statErr, fs.ErrNotExist) {
+		return templates, nil
+	}
+
+	return templates, err
+}
+
+// parameter is an entry of params.yaml, whose keys match in any case.
+type parameter map[string]any
+
+func (p parameter) key(name string) string {
+	for _, key := range slices.Backward(slices.Sorted(maps.Keys(p))) {
+		if strings.EqualFold(key, name) {
+			return key
+		}
+	}
+
+	return name
+}
+
+func (p parameter) get(name string) any { return p[p.key(name)] }
+
+func (p parameter) name() string { return fmt.Sprint(p.get("name")) }
+
+// parametersOf returns false if an entry is no map.
+func parametersOf(values map[string]any) ([]parameter, bool) {
+	entries, _ := parameter(values).get("parameters").([]any)
+	parameters := make([]parameter, len(entries))
+
+	for i, entry := range entries {
+		fields, isMap := entry.(map[string]any)
+		if !isMap {
+			return nil, false
+		}
+
+		parameters[i] = fields
+	}
+
+	return parameters, true
+}
+
+// spellDefaults turns each scalar default into text, as KUDO does. A number
+// stays as it was written: the rules report its change at params.yaml, and
+// should not meet it again in every output.
+func spellDefaults(doc *manifest.Document, parameters []parameter) {
+	for _, spelling := range doc.Spellings() {
+		if len(spelling.Path) != 3 {
+			continue
+		}
+
+		list, _ := spelling.Path[0].Value.(ast.String)
+		number, _ := spelling.Path[1].Value.(ast.Number)
+		key, _ := spelling.Path[2].Value.(ast.String)
+
+		i, isIndex := number.Int()
+		if !isIndex || i >= len(parameters) || !strings.EqualFold(string(list), "parameters") || !strings.EqualFold(string(key), "default") {
+			continue
+		}
+
+		parameters[i][string(key)] = spelling.Text
+		if _, isBoolean := spelling.Value.(ast.Boolean); isBoolean {
+			parameters[i][string(key)] = spelling.Value.String()
+		}
+	}
+}
+
+// value is what templates see of the parameter, and false if KUDO cannot load it.
+func (p parameter) value() (any, bool) {
+	switch given := p.get("default"); {
+	case p.get("type") == "array":
+		list, isList := given.([]any)
+
+		return render.Clone(list), isList || given == nil
+	case p.get("type") == "map":
+		return render.Clone(given), true
+	case given == nil:
+		return "", true
+	default:
+		return fmt.Sprint(given), true
+	}
+}

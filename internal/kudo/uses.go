@@ -1,0 +1,165 @@
+package kudo
+
+import (
+	"maps"
+	"slices"
+
+	"text/template/parse"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+)
+
+// maxTemplate keeps the parser's recursion within bounds. No object in a cluster is larger.
+const maxTemplate = 2 << 20
+
+// Use is a place where a template or a task names a parameter.
+type Use struct {
+	Name string `json:"name"`
+	// In is the template's name, or the task's.
+	In   string `json:"in"`
+	Line int    `json:"line"`
+	How  string `json:"how"`
+}
+
+// The ways to use a parameter.
+const (
+	usedAsValue     = "value"
+	usedAsCondition = "condition" // its truth alone decides a branch
+	usedInCompare   = "comparison"
+	usedByToggle    = "toggle"
+)
+
+func usesInObject(version ast.Value) []Use {
+	var uses []Use
+
+	if templates, ok := child(child(version, "spec"), "templates").(ast.Object); ok {
+		templates.Foreach(func(key, value *ast.Term) {
+			name, _ := key.Value.(ast.String)
+			text, _ := value.Value.(ast.String)
+			uses = append(uses, usesIn(string(name), string(text))...)
+		})
+	}
+
+	return uses
+}
+
+// usesIn finds each .Params.NAME, in the branches that a render would not take too.
+func usesIn(name, text string) []Use {
+	tree, trees := parse.New(name), map[string]*parse.Tree{}
+	tree.Mode = parse.SkipFuncCheck
+
+	if len(text) > maxTemplate {
+		return nil
+	}
+
+	// Rendering reports a template that does not parse.
+	if _, err := tree.Parse(text, "", "", trees); err != nil {
+		return nil
+	}
+
+	finder := &useFinder{template: name}
+
+	for at, char := range []byte(text) {
+		if char == '\n' {
+			finder.lineEnds = append(finder.lineEnds, parse.Pos(at))
+		}
+	}
+
+	for _, defined := range slices.Sorted(maps.Keys(trees)) {
+		finder.visit(trees[defined].Root, usedAsValue)
+	}
+
+	return finder.uses
+}
+
+type useFinder struct {
+	template string
+	lineEnds []parse.Pos
+	uses     []Use
+}
+
+func (f *useFinder) visit(node parse.Node, how string) {
+	switch node := node.(type) {
+	case *parse.ListNode:
+		if node != nil {
+			for _, item := range node.Nodes {
+				f.visit(item, usedAsValue)
+			}
+		}
+	case *parse.ActionNode:
+		f.visit(node.Pipe, usedAsValue)
+	case *parse.TemplateNode:
+		f.visit(node.Pipe, usedAsValue)
+	case *parse.IfNode:
+		f.branch(&node.BranchNode, usedAsCondition)
+	case *parse.WithNode:
+		f.branch(&node.BranchNode, usedAsValue)
+	case *parse.RangeNode:
+		f.branch(&node.BranchNode, usedAsValue)
+	case *parse.ChainNode:
+		f.visit(node.Node, usedAsValue)
+	case *parse.PipeNode:
+		f.pipeline(node, how)
+	case *parse.FieldNode:
+		f.field(node.Ident, node.Pos, how)
+	case *parse.VariableNode:
+		if node.Ident[0] == "$" {
+			f.field(node.Ident[1:], node.Pos, how)
+		}
+	}
+}
+
+func (f *useFinder) branch(node *parse.BranchNode, how string) {
+	first := len(f.uses)
+	f.visit(node.Pipe, how)
+
+	// A condition that also compares a parameter only guards against its being empty.
+	inCondition, compared := f.uses[first:], map[string]bool{}
+	for _, use := range inCondition {
+		compared[use.Name] = compared[use.Name] || use.How == usedInCompare
+	}
+
+	for i, use := range inCondition {
+		if compared[use.Name] {
+			inCondition[i].How = usedInCompare
+		}
+	}
+
+	f.visit(node.List, usedAsValue)
+	f.visit(node.ElseList, usedAsValue)
+}
+
+// pipeline follows it from its end: each command says how the one before it is used.
+func (f *useFinder) pipeline(pipe *parse.PipeNode, how string) {
+	if pipe == nil {
+		return
+	}
+
+	for _, command := range slices.Backward(pipe.Cmds) {
+		if function, isCall := command.Args[0].(*parse.IdentifierNode); isCall {
+			switch {
+			case function.Ident == "eq", function.Ident == "ne":
+				how = usedInCompare
+			case how != usedInCompare && !slices.Contains([]string{"and", "or", "not"}, function.Ident):
+				how = usedAsValue
+			}
+		}
+
+		for _, argument := range command.Args {
+			f.visit(argument, how)
+		}
+	}
+}
+
+func (f *useFinder) field(names []string, at parse.Pos, how string) {
+	if len(names) < 2 || names[0] != "Params" {
+		return
+	}
+
+	if len(names) > 2 {
+		how = usedAsValue
+	}
+
+	line, _ := slices.BinarySearch(f.lineEnds, at)
+	f.uses = append(f.uses, Use{Name: names[1], In: f.template, Line: line + 1, How: how})
+}

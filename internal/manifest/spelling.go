@@ -1,0 +1,52 @@
+package manifest
+
+import (
+	"slices"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+	"go.yaml.in/yaml/v4"
+)
+
+// Spelling is a number or a boolean with the text that its author wrote.
+type Spelling struct {
+	Path  Path
+	Value ast.Value
+	Text  string
+}
+
+// Spellings lists the document's numbers and booleans, once for each path that leads to them.
+func (d *Document) Spellings() []Spelling {
+	if d.root == nil {
+		return nil
+	}
+
+	return d.appendSpellings(nil, nil, d.Value, d.root)
+}
+
+func (d *Document) appendSpellings(found []Spelling, path Path, value ast.Value, node *yaml.Node) []Spelling {
+	node = target(node)
+
+	switch value := value.(type) {
+	case ast.Number, ast.Boolean:
+		found = append(found, Spelling{Path: slices.Clone(path), Value: value, Text: node.Value})
+	case *ast.Array:
+		for i, item := range node.Content {
+			found = d.appendSpellings(found, append(path, ast.InternedTerm(i)), value.Elem(i).Value, item)
+		}
+	case ast.Object:
+		value.Foreach(func(key, child *ast.Term) {
+			name, _ := key.Value.(ast.String)
+			if written := d.index(node)[string(name)].value; written != nil {
+				found = d.appendSpellings(found, append(path, key), child.Value, written)
+			}
+		})
+	}
+
+	return found
+}
+
+// Placeholder returns a document without content, to carry notes about a line
+// of a file that is not YAML. Line 0 means the file as a whole.
+func Placeholder(file string, line int, role Role) *Document {
+	return &Document{File: file, Value: ast.NullValue, Role: role, start: Position{Line: line}}
+}

@@ -1,0 +1,180 @@
+package render
+
+import (
+	"encoding/base64"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"go.yaml.in/yaml/v4"
+)
+
+// baseline is the output that the tool itself gives. Its nodes are parsed
+// once, so they name the same place in every comparison.
+type baseline struct {
+	outputs  []Output
+	roots    map[*Output]*yaml.Node
+	embedded map[*yaml.Node]*yaml.Node
+}
+
+func newBaseline(outputs []Output) *baseline {
+	return &baseline{outputs: outputs, roots: map[*Output]*yaml.Node{}, embedded: map[*yaml.Node]*yaml.Node{}}
+}
+
+// site is a place in the baseline: a byte of a scalar's value.
+type site struct {
+	node   *yaml.Node
+	offset int
+}
+
+// hit is a difference that a change explains.
+type hit struct {
+	site
+	change
+	Landing
+
+	output *Output
+}
+
+// comparison walks the baseline and another render side by side.
+type comparison struct {
+	hits []hit
+	// unexplained says that something else differs too.
+	unexplained bool
+
+	base    *baseline
+	changes changeIndex
+	output  *Output
+	path    []any
+	depth   int // of strings that are being read as YAML
+}
+
+func (b *baseline) compare(outputs []Output, changes []change) *comparison {
+	c := &comparison{base: b, changes: indexChanges(changes)}
+
+	for i, j := range align(c, b.outputs, outputs, func(output Output) string { return output.File }) {
+		if c.output = &b.outputs[i]; c.output.Text == outputs[j].Text {
+			continue
+		}
+
+		if b.roots[c.output] == nil {
+			b.roots[c.output] = parse(c.output.Text)
+		}
+
+		c.nodes(b.roots[c.output], parse(outputs[j].Text))
+	}
+
+	return c
+}
+
+// parse returns a node of no kind for text that is not one YAML document.
+func parse(text string) *yaml.Node {
+	var document yaml.Node
+	if err := yaml.Load([]byte(text), &document); err != nil || len(document.Content) != 1 {
+		return &yaml.Node{}
+	}
+
+	return document.Content[0]
+}
+
+func (c *comparison) nodes(old, other *yaml.Node) {
+	switch {
+	case old.Kind != other.Kind || old.Kind == 0:
+		c.unexplained = true
+	case old.Kind == yaml.ScalarNode:
+		c.scalars(old, other)
+	case old.Kind == yaml.SequenceNode:
+		for i, j := range align(c, old.Content, other.Content, outline) {
+			c.below(i, old.Content[i], other.Content[j])
+		}
+	case old.Kind == yaml.MappingNode:
+		olds, others := slices.Collect(slices.Chunk(old.Content, 2)), slices.Collect(slices.Chunk(other.Content, 2))
+		for i, j := range align(c, olds, others, func(entry []*yaml.Node) string { return outline(entry[0]) }) {
+			c.below(olds[i][0].Value, olds[i][0], others[j][0])
+			c.below(olds[i][0].Value, olds[i][1], others[j][1])
+		}
+	}
+}
+
+func (c *comparison) below(step any, old, other *yaml.Node) {
+	if c.depth == 0 {
+		c.path = append(c.path, step)
+		defer func() { c.path = c.path[:len(c.path)-1] }()
+	}
+
+	c.nodes(old, other)
+}
+
+// outline tells an item from its neighbours, whatever the spelling of its numbers.
+func outline(node *yaml.Node) string {
+	if node.Kind == yaml.MappingNode && len(node.Content) > 0 {
+		return node.Content[0].Value + ":" + skeleton(node.Content[1].Value)
+	}
+
+	return skeleton(node.Value)
+}
+
+var checksum = regexp.MustCompile(`^[0-9a-f]{32,}$`)
+
+func (c *comparison) scalars(old, other *yaml.Node) {
+	// toYaml and toJson put text in quotes, which changes its type.
+	c.unexplained = c.unexplained || (old.Style == 0) != (other.Style == 0)
+
+	if old.Value == other.Value || checksum.MatchString(old.Value) && checksum.MatchString(other.Value) {
+		return
+	}
+
+	if whole, found := c.changes.exact(old.Value, other.Value); found {
+		place := Quoted
+		if old.Style == 0 && c.depth > 0 {
+			place = Embedded
+		} else if old.Style == 0 {
+			place = Bare
+		}
+
+		c.record(site{node: old}, whole, place)
+
+		return
+	}
+
+	c.strings(old, old.Value, other.Value)
+}
+
+// strings looks inside two strings that differ: through base64, then as YAML, else as text.
+func (c *comparison) strings(node *yaml.Node, old, other string) {
+	if plainOld, ok := fromBase64(old); ok {
+		if plainOther, ok := fromBase64(other); ok {
+			old, other = plainOld, plainOther
+		}
+	}
+
+	if strings.Contains(old, "\n") || strings.HasPrefix(old, "{") || strings.HasPrefix(old, "[") {
+		if c.base.embedded[node] == nil {
+			c.base.embedded[node] = parse(old)
+		}
+
+		if tree := c.base.embedded[node]; len(tree.Content) > 0 {
+			if otherTree := parse(other); otherTree.Kind == tree.Kind {
+				c.depth++
+				c.nodes(tree, otherTree)
+				c.depth--
+
+				return
+			}
+		}
+	}
+
+	c.text(node, old, other)
+}
+
+func fromBase64(text string) (string, bool) {
+	decoded, err := base64.StdEncoding.DecodeString(text)
+
+	return string(decoded), err == nil && utf8.Valid(decoded)
+}
+
+func (c *comparison) record(at site, explanation change, place Place) {
+	landing := Landing{Template: c.output.File, Path: append([]any{}, c.path...), Printed: explanation.from, Place: place}
+	c.hits = append(c.hits, hit{site: at, change: explanation, Landing: landing, output: c.output})
+}

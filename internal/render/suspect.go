@@ -1,0 +1,220 @@
+package render
+
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+
+	"github.com/fleetvet/fleetvet/internal/manifest"
+)
+
+// Source is a file of values.
+type Source struct {
+	File string
+	Data []byte
+	// Values is the file as the tool loaded it. Trace swaps values in it, and puts them back.
+	Values      map[string]any `json:"-"`
+	Alterations []Alteration
+}
+
+// Alteration is a value that reaches the output in another spelling.
+type Alteration struct {
+	Document int    `json:"document"`
+	Path     []any  `json:"path"`
+	Text     string `json:"text"`
+	// Lossy marks a whole number that a float64 cannot hold.
+	Lossy    bool      `json:"lossy"`
+	Landings []Landing `json:"landings"`
+	// Quotable says that, rendered in quotes, the value mends every landing and changes nothing else.
+	Quotable bool `json:"quotable"`
+}
+
+// Landing is a place in the output where an altered value shows.
+type Landing struct {
+	Template string `json:"template"`
+	Path     []any  `json:"path"`
+	Printed  string `json:"printed"`
+	Place    Place  `json:"place"`
+}
+
+// Place says how a printed value stands in the output.
+type Place string
+
+// The places.
+const (
+	Bare     Place = "bare"     // a whole unquoted scalar of the manifest
+	Embedded Place = "embedded" // the same, in YAML or JSON inside a string
+	Quoted   Place = "quoted"   // a whole string
+	InText   Place = "text"     // a part of a string
+)
+
+// Documents reads the file, and tells the rules what changed of each document.
+func (s *Source) Documents(role manifest.Role) []*manifest.Document {
+	docs := manifest.Read(s.File, s.Data)
+	for i, doc := range docs {
+		if doc.Role != manifest.RoleUnreadable {
+			doc.Role = role
+		}
+
+		Annotate(doc, "alterations", slices.DeleteFunc(slices.Clone(s.Alterations), func(a Alteration) bool { return a.Document != i }))
+	}
+
+	return docs
+}
+
+// suspect is a number or a boolean that Go prints otherwise than it was written.
+type suspect struct {
+	Alteration
+
+	source *Source
+	loaded any // the float64 or bool that templates get
+	set    func(any)
+	sites  []site
+	// changes are the ways in which the output may differ once the value is kept as written.
+	changes []change
+}
+
+// change is a difference that a suspect with this spelling explains.
+type change struct {
+	from, to, spelling string
+}
+
+var (
+	wholeNumber  = regexp.MustCompile(`^-?[1-9][0-9]*$`)
+	failedPrintf = regexp.MustCompile(`%!([A-Za-z])\(float64=([^)]*)\)`)
+)
+
+// findSuspects also takes the harmless numbers that a printf in the outputs failed on.
+func findSuspects(sources []*Source, outputs []Output) []*suspect {
+	verbs := map[string][]string{}
+
+	for _, output := range outputs {
+		for _, match := range failedPrintf.FindAllStringSubmatch(output.Text, -1) {
+			if !slices.Contains(verbs[match[2]], match[1]) {
+				verbs[match[2]] = append(verbs[match[2]], match[1])
+			}
+		}
+	}
+
+	var suspects []*suspect
+
+	for _, source := range sources {
+		seen := map[string]bool{}
+
+		// Of a file's documents, the last to give a value wins.
+		for i, doc := range slices.Backward(manifest.Read(source.File, source.Data)) {
+			for _, spelling := range doc.Spellings() {
+				printed, key := Printed(spelling.Value), spelling.Path.Term().String()
+				if !seen[key] && (isRespelled(spelling, printed) || verbs[printed] != nil) {
+					suspects = appendSuspect(suspects, source, i, spelling, verbs[printed])
+				}
+
+				seen[key] = true
+			}
+		}
+	}
+
+	return suspects
+}
+
+// isRespelled lets True pass for true: nobody who writes it means text.
+func isRespelled(spelling manifest.Spelling, printed string) bool {
+	if _, isBoolean := spelling.Value.(ast.Boolean); isBoolean {
+		return !strings.EqualFold(spelling.Text, printed)
+	}
+
+	return spelling.Text != printed
+}
+
+func appendSuspect(suspects []*suspect, source *Source, document int, spelling manifest.Spelling, verbs []string) []*suspect {
+	found := &suspect{Alteration: Alteration{Document: document, Text: spelling.Text}, source: source, loaded: source.Values}
+
+	for _, step := range spelling.Path {
+		key, isKey := step.Value.(ast.String)
+		number, _ := step.Value.(ast.Number)
+		index, _ := number.Int()
+
+		if table, ok := found.loaded.(map[string]any); ok && isKey {
+			found.Path, found.loaded = append(found.Path, string(key)), table[string(key)]
+			found.set = func(value any) { table[string(key)] = value }
+		} else if list, ok := found.loaded.([]any); ok && !isKey && index < len(list) {
+			found.Path, found.loaded = append(found.Path, index), list[index]
+			found.set = func(value any) { list[index] = value }
+		} else {
+			return suspects
+		}
+	}
+
+	if _, isText := found.loaded.(string); isText || fmt.Sprint(found.loaded) != Printed(spelling.Value) {
+		return suspects
+	}
+
+	found.listChanges(verbs)
+
+	return append(suspects, found)
+}
+
+func (s *suspect) listChanges(verbs []string) {
+	add := func(from, to string) {
+		if from != to {
+			s.changes = append(s.changes, change{from: from, to: to, spelling: s.Text})
+		}
+	}
+
+	printed := fmt.Sprint(s.loaded)
+	add(printed, s.Text)
+
+	for _, verb := range verbs {
+		failed := fmt.Sprintf("%%!%s(float64=%s)", verb, printed)
+		add(failed, s.Text)
+		add(failed, fmt.Sprintf("%%!%s(%T=%s)", verb, s.kept(), s.Text))
+	}
+
+	float, _ := s.loaded.(float64)
+	if !wholeNumber.MatchString(s.Text) || printed == s.Text {
+		return
+	}
+
+	// What int makes of the printed text.
+	add("0", s.Text)
+
+	exact, shortest := strconv.FormatFloat(float, 'f', 0, 64), strconv.FormatFloat(float, 'f', -1, 64)
+	asJSON, _ := json.Marshal(float)
+	s.Lossy = exact != s.Text || shortest != s.Text
+
+	if s.Lossy {
+		for _, rounded := range []string{exact, shortest, string(asJSON)} {
+			add(rounded, s.Text)
+		}
+
+		add(exact, "%!f(int64="+s.Text+")")
+	}
+
+	if math.Abs(float) >= math.MaxInt64 {
+		// The conversion overflows in a way that depends on the processor.
+		s.Lossy = true
+		overflowed := strconv.FormatInt(int64(float), 10)
+		add(overflowed, s.Text)
+		add(overflowed, "0")
+	}
+}
+
+// kept is the value as it was written: an int64 where that prints the same, else its text.
+func (s *suspect) kept() any {
+	if whole, err := strconv.ParseInt(s.Text, 10, 64); err == nil && strconv.FormatInt(whole, 10) == s.Text {
+		return whole
+	}
+
+	return s.Text
+}
+
+func (s *suspect) quoted() any { return s.Text }
+
+// isFalsy says that an if would take another branch for the value's text.
+func (s *suspect) isFalsy() bool { return s.loaded == false || s.loaded == 0.0 }

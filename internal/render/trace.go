@@ -1,0 +1,184 @@
+package render
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/fleetvet/fleetvet/internal/sandbox"
+)
+
+// tracingLaps is the time for all of a chart's renders, as a multiple of the limit on one.
+const tracingLaps = 10
+
+var errOutOfTime = errors.New("out of time")
+
+// Tracer follows the values of a Result through its templates.
+type Tracer struct {
+	Watch *sandbox.Watch
+	// Render renders again, from the sources' Values as they are now.
+	Render func() ([]Output, error)
+	// MayQuote reports whether the templates allow the value at path to be text.
+	// If it is nil, nothing is quotable.
+	MayQuote func(source *Source, path []any) bool
+	// Accepts reports whether the Values as they are now would be let through to the templates.
+	Accepts func() bool
+
+	result *Result
+	base   *baseline
+}
+
+// Trace fills in the alterations of the result's sources. A difference counts
+// only where the outputs have Go's spelling of a value, and a render with that
+// value kept as written has the author's in the same place.
+func (t *Tracer) Trace(result *Result) {
+	t.result, t.base = result, newBaseline(result.Outputs)
+	suspects := findSuspects(result.Sources, result.Outputs)
+
+	// These switch branches, which could hide where the others land.
+	t.attribute(where(suspects, (*suspect).isFalsy))
+	t.attribute(where(suspects, func(s *suspect) bool { return !s.isFalsy() }))
+
+	altered := where(suspects, func(s *suspect) bool { return s.sites != nil })
+	if t.MayQuote != nil {
+		t.tryQuotes(where(altered, func(s *suspect) bool { return t.MayQuote(s.source, s.Path) }))
+	}
+
+	for _, found := range altered {
+		found.source.Alterations = append(found.source.Alterations, found.Alteration)
+	}
+}
+
+func where(suspects []*suspect, keep func(*suspect) bool) []*suspect {
+	return slices.DeleteFunc(slices.Clone(suspects), func(s *suspect) bool { return !keep(s) })
+}
+
+// attribute finds the landings of a whole batch at once, and halves a batch
+// that does not render. Of one such value alone the flow stays unknown.
+func (t *Tracer) attribute(batch []*suspect) {
+	if len(batch) == 0 {
+		return
+	}
+
+	differences, err := t.swapped(batch, (*suspect).kept, nil)
+	if err == nil {
+		err = t.assign(batch, differences.hits)
+	}
+
+	switch {
+	case errors.Is(err, errOutOfTime):
+		t.result.Untraced += len(batch)
+	case err != nil && len(batch) > 1:
+		t.attribute(batch[:len(batch)/2])
+		t.attribute(batch[len(batch)/2:])
+	}
+}
+
+// assign gives each hit to the suspect with its spelling. Suspects that are
+// spelled alike are numbered, and each further render tells one bit of the number.
+func (t *Tracer) assign(batch []*suspect, hits []hit) error {
+	alike := map[string][]*suspect{}
+	for _, hit := range hits {
+		alike[hit.spelling] = nil
+	}
+
+	numbers := map[*suspect]int{}
+
+	for _, s := range batch {
+		if others, landed := alike[s.Text]; landed {
+			numbers[s], alike[s.Text] = len(others), append(others, s)
+		}
+	}
+
+	owners := map[site]int{}
+
+	for bit := 1; ; bit <<= 1 {
+		part := where(batch, func(s *suspect) bool { return numbers[s]&bit != 0 })
+		if len(part) == 0 {
+			break
+		}
+
+		differences, err := t.swapped(part, (*suspect).kept, nil)
+		if err != nil {
+			return err
+		}
+
+		for _, hit := range differences.hits {
+			owners[hit.site] |= bit
+		}
+	}
+
+	for _, hit := range hits {
+		if candidates := alike[hit.spelling]; owners[hit.site] < len(candidates) {
+			t.land(candidates[owners[hit.site]], hit)
+		}
+	}
+
+	return nil
+}
+
+func (t *Tracer) land(s *suspect, hit hit) {
+	s.sites, s.Landings = append(s.sites, hit.site), append(s.Landings, hit.Landing)
+
+	if hit.Place != Bare || s.Lossy {
+		hit.output.Explained = append(hit.output.Explained, hit.Path)
+	}
+}
+
+// tryQuotes marks the suspects whose text mends their landings and changes nothing else.
+func (t *Tracer) tryQuotes(batch []*suspect) {
+	if len(batch) == 0 {
+		return
+	}
+
+	differences, err := t.swapped(batch, (*suspect).quoted, t.Accepts)
+
+	switch {
+	case err == nil && !differences.unexplained:
+		mended := map[site]bool{}
+		for _, hit := range differences.hits {
+			mended[hit.site] = hit.to == hit.spelling
+		}
+
+		for _, s := range batch {
+			s.Quotable = !slices.ContainsFunc(s.sites, func(at site) bool { return !mended[at] })
+		}
+	case len(batch) > 1 && !errors.Is(err, errOutOfTime):
+		t.tryQuotes(batch[:len(batch)/2])
+		t.tryQuotes(batch[len(batch)/2:])
+	}
+}
+
+// swapped renders with the batch's values replaced, and compares that with the baseline.
+func (t *Tracer) swapped(batch []*suspect, replacement func(*suspect) any, accepts func() bool) (*comparison, error) {
+	if t.Watch.HasSpent(tracingLaps) {
+		return nil, errOutOfTime
+	}
+
+	var changes []change
+
+	for _, s := range batch {
+		s.set(replacement(s))
+		changes = append(changes, s.changes...)
+	}
+
+	defer func() {
+		for _, s := range batch {
+			s.set(s.loaded)
+		}
+	}()
+
+	t.Watch.Lap()
+
+	if accepts != nil && !accepts() {
+		return nil, errors.New("the values are refused")
+	}
+
+	outputs, err := t.Render()
+	if err != nil {
+		return nil, err
+	}
+
+	t.Watch.Lap()
+
+	return t.base.compare(outputs, changes), nil
+}

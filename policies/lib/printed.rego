@@ -1,0 +1,14 @@
+# The strings of an object that may hold a number or an error as Go prints them.
+package fleetvet.lib.printed
+
+import data.fleetvet.lib.paths
+
+strings contains string if {
+	input.source.role == "object"
+	some string in input.source.printed
+	string.path[0] != "status"
+	paths.last(string.path) != "kubectl.kubernetes.io/last-applied-configuration"
+}
+
+# What a chart's or a package's own files spell that way.
+literals contains literal if some literal in input.source.literals

@@ -1,0 +1,41 @@
+package fleetvet.rules.helm.altered_test
+
+import data.fleetvet.lib.fixture
+import data.fleetvet.rules.helm.altered as rule
+
+test_says_where_it_lands if {
+	found := rule.findings with input as fixture.altered("helm-values", ["1.10", "1.1", "text"], {"quotable": true})
+	found == {{
+		"path": ["size"],
+		"msg": "size 1.10 lands in app.yaml as 1.1, at data.size (inside a string, so it is stored that way)",
+		"fix": "Put the value in quotes.",
+		"quote": true,
+	}}
+}
+
+test_landings[name] if {
+	some name, [landing, more, want] in {
+		"quoted": [["1000000", "1e+06", "quoted"], {}, 1],
+		"bare": [["1000000", "1e+06", "bare"], {}, 0],
+		"embedded": [["1000000", "1e+06", "embedded"], {}, 0],
+		"a quantity": [["1000000", "1e+06", "quoted"], {"at": ["limits", "memory"]}, 0],
+		"a part of a quantity": [["1000000", "1e+06", "text"], {"at": ["limits", "memory"]}, 1],
+		"zero": [["1000000", "0", "bare"], {}, 1],
+		"a true zero": [["0.0", "0", "bare"], {}, 0],
+		"lost digits": [["9007199254740993", "9007199254740992", "bare"], {"lossy": true}, 1],
+	}
+	found := rule.findings with input as fixture.altered("helm-values", landing, more)
+	count(found) == want
+}
+
+test_app_version[name] if {
+	some name, [written, kept, want] in {
+		"changed": ["1.10", "1.1", 1],
+		"kept": ["1.2", "1.2", 0],
+	}
+	found := rule.findings with input as {"source": {
+		"role": "helm-chart",
+		"spellings": [fixture.spelling(["appVersion"], written, kept)],
+	}}
+	count(found) == want
+}

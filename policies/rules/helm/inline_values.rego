@@ -1,0 +1,73 @@
+# METADATA
+# title: Values for Flux or Argo CD should survive being loaded
+# description: |
+#   The chart is not at hand, so this covers only what no template can restore: a tag or version such as
+#   `2.30`, which is read as the number 2.3, and a whole number beyond 2^53, which Helm rounds.
+# custom:
+#   severity: warning
+#   fix: Put the value in quotes.
+#   partial: true
+package fleetvet.rules.helm.inline_values
+
+import data.fleetvet.lib.alterations
+import data.fleetvet.lib.integers
+import data.fleetvet.lib.outcome
+import data.fleetvet.lib.paths
+import data.fleetvet.lib.views
+
+findings contains object.union(version_finding(note.path, note.text, note.value, paths.name(note.path)), cure) if {
+	some values in views.nodes.HelmValues
+	some note in input.source.respelled
+	is_number(note.value)
+	paths.is_under(note.path, values.path)
+	alterations.is_version(note.path)
+
+	# A chart may calculate with a version, but hardly with a tag.
+	cure := {"quote": endswith(lower(paths.name(note.path)), "tag"), "covers": [note.path]}
+}
+
+findings contains object.union(id_finding(integer.path, paths.name(integer.path), integer.digits), cover) if {
+	some values in views.nodes.HelmValues
+	some integer in integers.large
+	paths.is_under(integer.path, values.path)
+	not integer.path in respelled_versions
+	cover := {"covers": [integer.path]}
+}
+
+findings contains version_finding(line.path, line.text, number, line.key) if {
+	some line in lines
+	alterations.is_version([line.key])
+	number := yaml.unmarshal(line.text)
+	is_number(number)
+	json.marshal(number) != line.text
+}
+
+findings contains id_finding(line.path, line.key, line.text) if {
+	some line in lines
+	regex.match(`^-?[1-9][0-9]{15,19}$`, line.text)
+}
+
+respelled_versions contains note.path if {
+	some note in input.source.respelled
+	alterations.is_version(note.path)
+}
+
+# Argo CD also takes values as one string of YAML.
+lines contains {"path": values.path, "key": match[1], "text": match[2]} if {
+	some values in views.nodes.HelmValuesText
+	some match in regex.find_all_string_submatch_n(number_line, values.value, -1)
+}
+
+number_line := `(?m)^[ -]*([\w.-]+): +(-?[0-9][0-9.e_]{0,40})(?: +#.*)? *\r?$`
+
+version_finding(path, written, number, name) := outcome.finding(
+	path,
+	sprintf("%s %s is read as a number", [name, written]),
+	sprintf("the chart gets %s", [json.marshal(number)]),
+)
+
+id_finding(path, name, digits) := outcome.finding(path, fault, sprintf("the chart gets %s", [stored])) if {
+	stored := bigint.via_float64(digits)
+	stored != digits
+	fault := sprintf("%s %s is beyond 2^53, and Helm reads it as a float64", [name, digits])
+}

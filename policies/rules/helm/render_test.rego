@@ -1,0 +1,13 @@
+package fleetvet.rules.helm.render_test
+
+import data.fleetvet.lib.fixture
+import data.fleetvet.rules.helm.render as rule
+
+test_gives_the_reason if {
+	found := rule.findings with input as fixture.render_failure("named chart")
+	fixture.messages(found) == {"the chart does not render: no host"}
+}
+
+test_leaves_other_failures if {
+	rule.findings == set() with input as fixture.render_failure("found chart")
+}

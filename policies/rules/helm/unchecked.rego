@@ -1,0 +1,24 @@
+# METADATA
+# title: A chart that is found should render with its defaults
+# description: |
+#   A chart met in a folder is rendered with its defaults. Many need values or dependencies first, so a
+#   failure is only a warning that its objects were not checked. So is a chart whose suspect values took too
+#   long to follow.
+# custom:
+#   severity: warning
+#   fix: Name the chart as a path, with the --values or --set that it needs.
+package fleetvet.rules.helm.unchecked
+
+import data.fleetvet.lib.outcome
+import data.fleetvet.lib.text
+
+findings contains outcome.finding([], fault, "its objects are not checked") if {
+	input.source.failure.of == "found chart"
+	fault := sprintf("the chart does not render: %s", [input.source.failure.reason])
+}
+
+findings contains object.union(outcome.finding([], fault, "a change to them would go unseen"), advice) if {
+	fault := sprintf("there was no time to follow %s", [text.counted(input.source.untraced, "suspect value")])
+}
+
+advice := {"fix": "Raise --max-render-time."}

@@ -1,0 +1,101 @@
+# METADATA
+# title: A KUDO package must be consistent
+# description: |
+#   Covers what `kudo package verify` refuses in the declarations: names that are doubled or hold `;` or
+#   `,`, a trigger, group or parameter that is used but not declared, an immutable or advanced parameter
+#   that can be left without a value, and a missing `deploy` plan.
+# custom:
+#   severity: error
+#   fix: Declare what is missing, or mend the declaration.
+package fleetvet.rules.kudo.declarations
+
+import data.fleetvet.lib.kudo
+import data.fleetvet.lib.spelling
+import data.fleetvet.lib.text
+
+findings contains kudo.refused(parameter.name.path, sprintf("name %s contains %q", [text.show(name), char])) if {
+	some parameter in kudo.parameters
+	name := kudo.word(parameter.name)
+	some char in regex.find_n(`[;,]`, name, 1)
+}
+
+findings contains kudo.refused(path, sprintf("parameter %s is declared twice, ignoring case", [text.show(name)])) if {
+	some name, places in parameter_names
+	some path in array.slice(sort(places), 1, count(places))
+}
+
+findings contains kudo.refused(group.name.path, sprintf(`group %s contains "/"`, [text.show(group.name.content)])) if {
+	some group in kudo.groups
+	contains(kudo.word(group.name), "/")
+}
+
+findings contains kudo.refused(path, sprintf("group %s is declared twice", [text.show(name)])) if {
+	some name, places in group_names
+	some path in array.slice(sort(places), 1, count(places))
+}
+
+findings contains kudo.refused(parameter.group.path, absent("group", name, "groups", object.keys(group_names))) if {
+	some parameter in kudo.parameters
+	name := kudo.word(parameter.group)
+	name != ""
+	not group_names[name]
+}
+
+findings contains kudo.refused(parameter.trigger.path, absent("trigger", name, "the plans of operator.yaml", plans)) if {
+	plans := input.source["package"].plans
+	some parameter in kudo.parameters
+	name := kudo.word(parameter.trigger)
+	name != ""
+	not name in plans
+}
+
+findings contains kudo.refused(parameter.immutable.path, fault) if {
+	some parameter in kudo.parameters
+	parameter.immutable.content == true
+	parameter.required.content == false
+	not parameter["default"]
+	fault := sprintf("%s is immutable, but is not required and has no default", [kudo.name_of(parameter)])
+}
+
+findings contains kudo.refused(parameter.advanced.path, fault) if {
+	some parameter in kudo.parameters
+	parameter.advanced.content == true
+	object.get(parameter, ["required", "content"], true) == true
+	not parameter["default"]
+	fault := sprintf("%s is advanced, so it needs a default or required: false", [kudo.name_of(parameter)])
+}
+
+findings contains kudo.refused(["parameters"], fault) if {
+	input.source.role == "kudo-params"
+	some name, places in undeclared
+	fault := sprintf("%s uses %s, which is not declared%s", [min(places), text.show(name), spelling.hint(name, declared)])
+}
+
+findings contains kudo.refused(["plans"], "there is no plan named deploy") if {
+	plans := object.get(kudo.operator, ["plans", "content"], {})
+	is_object(plans)
+	not "deploy" in object.keys(plans)
+}
+
+absent(noun, name, where, names) := sprintf("%s %s is not in %s%s", [
+	noun,
+	text.show(name),
+	where,
+	spelling.hint(name, names),
+])
+
+parameter_names[lower(kudo.word(parameter.name))] contains parameter.name.path if some parameter in kudo.parameters
+
+group_names[kudo.word(group.name)] contains group.name.path if some group in kudo.groups
+
+declared contains kudo.word(parameter.name) if some parameter in kudo.parameters
+
+undeclared[use.name] contains place(use) if {
+	is_array(object.get(kudo.top, ["parameters", "content"], []))
+	some use in input.source.uses
+	not use.name in declared
+}
+
+place(use) := sprintf("the Toggle task %s", [use["in"]]) if {
+	use.how == "toggle"
+} else := sprintf("%s:%d", [use["in"], use.line])

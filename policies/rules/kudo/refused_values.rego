@@ -1,0 +1,74 @@
+# METADATA
+# title: A default must fit its type and its enum
+# description: |
+#   `kudo package verify` and `package create` hold each default and enum entry against the parameter's
+#   `type`, and the default against the `enum`. Every unquoted number is a float to them, so `type: integer`
+#   refuses even `3`.
+# custom:
+#   severity: error
+#   fix: Give a value of the type, or change the type.
+package fleetvet.rules.kudo.refused_values
+
+import data.fleetvet.lib.kudo
+import data.fleetvet.lib.kudo_types
+import data.fleetvet.lib.kudo_values
+import data.fleetvet.lib.outcome
+
+findings contains object.union(kudo.refused(item.path, fault), kudo_values.cure(item)) if {
+	some item in kudo_values.items
+	kudo_values.is_refused(item)
+	fault := sprintf("%s%s, but type %s takes only %s", [
+		kudo_values.subject(item),
+		read_as(item),
+		item.type,
+		kudo_types.wanted[item.type],
+	])
+}
+
+findings contains object.union(kudo.refused(item.path, fault), unlisted(item)) if {
+	some item in kudo_values.items
+	kudo_values.is_unlisted(item)
+	fault := sprintf("%s is not in its enum", [kudo_values.subject(item)])
+}
+
+findings contains kudo.refused(item.path, sprintf("the default of %s is %s, and it has an enum", [item.name, kind])) if {
+	some item in kudo_values.items
+	item.noun == "default"
+	item.parameter in kudo_values.listed
+	not kudo_values.is_refused(item)
+	kind := {"array": "a list", "object": "a map"}[type_name(item.content)]
+}
+
+findings contains kudo.refused(parameter.enum.path, sprintf("the enum of %s is empty", [kudo.name_of(parameter)])) if {
+	some parameter in kudo.parameters
+	parameter.enum.content == []
+}
+
+findings contains outcome.finding(array.concat(parameter.enum.path, [i]), fault, "KUDO crashes on it") if {
+	some parameter in kudo.parameters
+	is_array(parameter.enum.content)
+	some i, null in parameter.enum.content
+	fault := sprintf("the enum of %s has a null entry", [kudo.name_of(parameter)])
+}
+
+findings contains outcome.finding([name], sprintf("%s is rendered without a value", [name]), "KUDO refuses the file") if {
+	input.source.role == "kudo-parameter-file"
+	is_object(input.object)
+	some name, null in input.object
+}
+
+read_as(item) := sprintf(" is read as the float %s", [kudo.spellings[item.path].printed]) if {
+	is_number(item.content)
+} else := sprintf(" is %s", [
+	{
+		"array": "a list",
+		"boolean": "read as a boolean",
+		"object": "a map",
+		"string": "text",
+	}[type_name(item.content)],
+])
+
+unlisted(item) := {"quote": true, "fix": "The enum has it as a string: put it in quotes."} if {
+	some entry in kudo_values.entries[item.parameter]
+	kudo_values.mended(entry) == kudo.spellings[item.path].text
+} else := {"fix": "Use one of the entries. To KUDO, 1 and \"1\" differ."}

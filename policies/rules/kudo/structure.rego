@@ -1,0 +1,66 @@
+# METADATA
+# title: KUDO must be able to load the package
+# description: |
+#   `params.yaml` and `operator.yaml` take no other `apiVersion` than `kudo.dev/v1beta1`. A field of the
+#   wrong type, such as `required: "true"` in quotes, stops the load.
+# custom:
+#   severity: error
+#   fix: Give the field a value of its type.
+package fleetvet.rules.kudo.structure
+
+import data.fleetvet.lib.kudo
+import data.fleetvet.lib.paths
+import data.fleetvet.lib.text
+
+findings contains kudo.refused(field.path, sprintf("apiVersion %s is not kudo.dev/v1beta1", [text.show(field.content)])) if {
+	some field in api_versions
+	not field.content in {"", "kudo.dev/v1beta1"}
+}
+
+findings contains wrong(field, "a list") if {
+	some field in lists
+	not is_array(field.content)
+}
+
+findings contains wrong({"path": array.concat(kudo.top[name].path, [i]), "content": entry}, "a map") if {
+	some name in ["groups", "parameters"]
+	is_array(kudo.top[name].content)
+	some i, entry in kudo.top[name].content
+	not type_name(entry) in {"null", "object"}
+}
+
+findings contains wrong({"path": [], "content": input.object}, "a map") if {
+	input.source.role == "kudo-params"
+	not type_name(input.object) in {"null", "object"}
+}
+
+findings contains wrong(parameter[name], "true or false, without quotes") if {
+	some parameter in kudo.parameters
+	some name in ["advanced", "immutable", "required"]
+	field := parameter[name]
+	not is_boolean(field.content)
+}
+
+findings contains wrong(parameter[name], "text") if {
+	some parameter in kudo.parameters
+	some name in ["description", "displayName", "group", "hint", "name", "trigger", "type"]
+	type_name(parameter[name].content) in {"array", "object"}
+}
+
+api_versions contains kudo.top.apiVersion
+
+api_versions contains kudo.operator.apiVersion
+
+lists contains kudo.top[name] if some name in ["groups", "parameters"]
+
+lists contains parameter.enum if some parameter in kudo.parameters
+
+wrong(field, wanted) := kudo.refused(field.path, sprintf("%s must be %s, but is %s", [
+	noun(field.path),
+	wanted,
+	text.show(field.content),
+]))
+
+noun(path) := paths.name(path) if {
+	path != []
+} else := "the file"

@@ -1,0 +1,24 @@
+# METADATA
+# title: The default of a map parameter should be a map
+# description: |
+#   A string that holds a YAML map passes KUDO's check, but reaches the templates as a string.
+# custom:
+#   severity: warning
+#   fix: Write the default as a map, without quotes or a block indicator.
+package fleetvet.rules.kudo.text_for_map
+
+import data.fleetvet.lib.kudo_types
+import data.fleetvet.lib.kudo_values
+import data.fleetvet.lib.outcome
+
+findings contains outcome.finding(item.path, fault, "templates get the text, and fail on any field of it") if {
+	some item in kudo_values.items
+	item.noun == "default"
+	item.type == "map"
+	is_string(item.content)
+	kudo_types.yaml_type(item.content) == "object"
+
+	# A template that does fail is reported instead.
+	object.get(input.source, ["package", "renders"], true)
+	fault := sprintf("the default of %s is text, not a map", [item.name])
+}

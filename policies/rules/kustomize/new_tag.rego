@@ -1,0 +1,21 @@
+# METADATA
+# title: An image's newTag should be text
+# description: |
+#   A tag such as `1.10`, or a commit id such as `48213e7`, is read as a number.
+# custom:
+#   severity: warning
+#   fix: Put the tag in quotes.
+package fleetvet.rules.kustomize.new_tag
+
+import data.fleetvet.lib.outcome
+import data.fleetvet.lib.text
+
+findings contains object.union(outcome.finding(path, fault, "kustomize refuses the file"), cure) if {
+	input.source.role == "kustomization"
+	is_array(input.object.images)
+	some i, image in input.object.images
+	type_name(image.newTag) in {"boolean", "number"}
+	path := ["images", i, "newTag"]
+	fault := sprintf("newTag is read as the %s %s", [type_name(image.newTag), text.show(image.newTag)])
+	cure := {"quote": true, "covers": [path]}
+}
