@@ -12,7 +12,7 @@ repository(files) := {"settings": {}, "objects": [{"file": file, "facts": kept} 
 
 together(documents) := repository({"all.yaml": documents})
 
-named(base, name) := changed(base, {"metadata": {"name": name}})
+renamed(base, name) := changed(base, {"metadata": {"name": name}})
 
 in_namespace(base, namespace) := changed(base, {"metadata": {"namespace": namespace}})
 

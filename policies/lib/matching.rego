@@ -18,13 +18,12 @@ candidates(allocation, selector) := [with_servers(neighbours.fleet_for(allocatio
 	neighbours.has_fleet(allocation, name)
 }
 
-candidates(allocation, selector) := [with_servers(neighbours.entry(index)) | some index in union(found)] if {
+candidates(allocation, selector) := [owner | some found in holders_of(allocation, label); some owner in found] if {
 	not names_a_known_fleet(allocation, selector)
-	neighbours.has_fleets(allocation)
+	neighbours.fleet_names(allocation)
 	not fleets_are_patched
 	[size, label] := rarest_label(allocation, selector)
 	size <= limit
-	found := holders_of(allocation, label)
 }
 
 names_a_known_fleet(allocation, selector) if neighbours.has_fleet(allocation, selector.matchLabels["agones.dev/fleet"])
@@ -34,20 +33,20 @@ fleets_are_patched if {
 	kind == "Fleet"
 }
 
-with_servers(owner) := object.union(owner, {"servers": neighbours.servers_of(owner)})
+with_servers(owner) := {"kind": owner.kind, "name": owner.name, "namespace": owner.namespace, "servers": servers} if {
+	servers := neighbours.servers_of(owner)
+}
 
 # [how many owners have it, [key, value]], or a label of [] for all owners.
 rarest_label(allocation, selector) := min([[size_of(allocation, label), label] | some label in labels]) if {
 	labels := array.concat([[]], [[key, value] | some key, value in selector.matchLabels; is_fixed(key, selector)])
 }
 
-size_of(allocation, label) := sum([count(holders[[namespace, label]]) |
-	some namespace in neighbours.seen_from(allocation.namespace)
-])
+size_of(allocation, label) := sum([count(found) | some found in holders_of(allocation, label)])
 
-holders_of(allocation, label) := {holders[[namespace, label]] |
+holders_of(allocation, label) := [holders[[namespace, label]] |
 	some namespace in neighbours.seen_from(allocation.namespace)
-}
+]
 
 # Whether the manifests alone decide a label. Others come from the SDK, an overflow or an earlier allocation.
 is_fixed("agones.dev/fleet", _)
@@ -74,19 +73,17 @@ labels_of(owner) := object.union(owner.servers.labels, {"agones.dev/fleet": owne
 	owner.kind == "Fleet"
 } else := owner.servers.labels
 
-holders := by_label
-
-by_label[[namespace, []]] contains owner.object if {
-	some owner in owners
-	some namespace in neighbours.listed_under(owner.namespace)
+# Owners by [namespace, label].
+holders := {key: found |
+	some key in {pair[0] | some pair in labelled}
+	found := [pair[1] | some pair in labelled; pair[0] == key]
 }
 
-by_label[[namespace, [key, value]]] contains owner.object if {
+labelled := [[[namespace, label], owner] |
 	some owner in owners
-	some key, value in labels_of(owner)
-	[key, value] in asked
+	some label in array.concat([[]], [[key, value] | some key, value in labels_of(owner); asked[[key, value]]])
 	some namespace in neighbours.listed_under(owner.namespace)
-}
+]
 
 asked := {[key, value] |
 	some allocation in local_allocations

@@ -30,15 +30,33 @@ patches := {[item.facts.of, item.facts.name] | some item in input.objects; item.
 # What is known of the GameServers of a Fleet, a set or a GameServer. Undefined if a patch changes it.
 servers_of(owner) := facts.unpacked(owner.detail) if not is_patched(owner)
 
+# The Fleet of each autoscaler, by the autoscaler's index.
+scaled_by := {autoscaler.object: fleet_for(autoscaler, autoscaler.detail.fleet) | some autoscaler in autoscalers}
+
 # The Fleet of this name that an object means. Undefined if there is none, or no single one.
-fleet_for(referrer, name) := entry(min(nearest)) if {
-	nearest := [found |
+fleet_for(referrer, name) := fleet if {
+	[fleet] := fleets_named[name]
+	fleet.namespace in {referrer.namespace, ""}
+} else := fleet if {
+	[fleet] := fleets_named[name]
+	referrer.namespace == ""
+} else := fleet if {
+	[fleet] := [found |
 		some place in places(referrer.file)
 		some namespace in seen_from(referrer.namespace)
-		found := fleets_at[[name, namespace, place]]
+		found := namesakes_at[[name, namespace, place]]
 	][0]
-	count(nearest) == 1
 }
+
+has_fleet(referrer, name) if {
+	fleet_for(referrer, name)
+} else if {
+	some namespace in seen_from(referrer.namespace)
+	namesakes_at[[name, namespace, ""]]
+}
+
+# The names of the Fleets in an object's namespace. Undefined if there are none.
+fleet_names(referrer) := [names_in[namespace] | some namespace in seen_from(referrer.namespace)][0]
 
 # Why no Fleet of this name is in reach, if the input should have shown one.
 missing_fleet(referrer, name) := reason if {
@@ -46,21 +64,9 @@ missing_fleet(referrer, name) := reason if {
 	reason := why_missing(referrer, name)
 }
 
-has_fleet(referrer, name) if {
-	some namespace in seen_from(referrer.namespace)
-	fleets_at[[name, namespace, ""]]
-}
-
-has_fleets(referrer) if {
-	some namespace in seen_from(referrer.namespace)
-	names_in[namespace]
-}
-
 why_missing(referrer, name) := sprintf("is in the namespace %q, not in %q", [namespace, referrer.namespace]) if {
-	namespace := input.objects[min(fleets_named[name])].facts.namespace
-} else := concat("", ["is not among the files checked", hint(name, names)]) if {
-	names := [names_in[namespace] | some namespace in seen_from(referrer.namespace)][0]
-}
+	namespace := fleets_named[name][0].namespace
+} else := concat("", ["is not among the files checked", hint(name, fleet_names(referrer))])
 
 # Comparing with every name would not scale.
 hint(name, names) := spelling.hint(name, names) if {
@@ -81,28 +87,29 @@ places(file) := [concat("/", array.slice(steps, 0, length)) | some length in num
 
 folder(file) := places(file)[1]
 
-# OPA evaluates a partial rule anew for each key that is looked up, so each index is read through a complete rule.
-fleets_named := by_name
-
-by_name[fleet.name] contains fleet.object if some fleet in fleets
-
-names_in := by_namespace
-
-by_namespace[namespace] contains fleet.name if {
-	some fleet in fleets
-	some namespace in listed_under(fleet.namespace)
+# OPA fills an index of this form in one pass, as long as the inner comprehension takes only the key from
+# outside. Grouping with `index[key] contains value` takes quadratic time.
+fleets_named := {name: found |
+	some name in {fleet.name | some fleet in fleets}
+	found := [fleet | some fleet in fleets; fleet.name == name]
 }
 
-fleets_at := by_place
-
-by_place[[fleet.name, namespace, ""]] contains fleet.object if {
-	some fleet in fleets
-	some namespace in listed_under(fleet.namespace)
+names_in := {namespace: names |
+	some namespace in {"*"} | {fleet.namespace | some fleet in fleets}
+	names := {fleet.name | some fleet in fleets; some key in listed_under(fleet.namespace); key == namespace}
+	count(names) > 0
 }
 
-by_place[[fleet.name, namespace, place]] contains fleet.object if {
-	some fleet in fleets
-	count(fleets_named[fleet.name]) > 1
+# Fleets that share a name, by [name, namespace, place].
+namesakes_at := {key: found |
+	some key in {pair[0] | some pair in placed}
+	found := [pair[1] | some pair in placed; pair[0] == key]
+}
+
+placed := [[[name, namespace, place], fleet] |
+	some name, namesakes in fleets_named
+	namesakes[1]
+	some fleet in namesakes
 	some place in places(fleet.file)
 	some namespace in listed_under(fleet.namespace)
-}
+]

@@ -31,6 +31,6 @@ test_declared if {
 }
 
 test_one_of_several_fleets_is_enough if {
-	documents := [fixture.named(fixture.fleet({}), "other"), fleet, fixture.allocation({"counters": {"rooms": {}}})]
+	documents := [fixture.renamed(fixture.fleet({}), "other"), fleet, fixture.allocation({"counters": {"rooms": {}}})]
 	rule.findings == set() with input as fixture.together(documents)
 }

@@ -24,9 +24,9 @@ findings contains outcome.across(allocation, path, fault, "no server is allocate
 }
 
 why_none(namespace, selector) := verdict([policy.detail.spec | some policy in matches]) if {
-	reachable := {indexes | some key in neighbours.seen_from(namespace); indexes := policies_in[key]}
-	sum([count(indexes) | some indexes in reachable]) <= matching.limit
-	policies := [neighbours.entry(index) | some index in union(reachable)]
+	reachable := [policies_in[key] | some key in neighbours.seen_from(namespace)]
+	sum([count(found) | some found in reachable]) <= matching.limit
+	policies := [policy | some found in reachable; some policy in found]
 	neighbours.unpatched(policies) == policies
 	matches := [policy | some policy in policies; matching.unmet(selector, policy.detail.labels) == []]
 }
@@ -39,9 +39,11 @@ verdict(specs) := "no allocation policy in this namespace matches" if {
 	}
 }
 
-policies_in := by_namespace
-
-by_namespace[namespace] contains policy.object if {
-	some policy in neighbours.policies
-	some namespace in neighbours.listed_under(policy.namespace)
+policies_in := {namespace: found |
+	some namespace in {"*"} | {policy.namespace | some policy in neighbours.policies}
+	found := [policy |
+		some policy in neighbours.policies
+		some key in neighbours.listed_under(policy.namespace)
+		key == namespace
+	]
 }

@@ -14,6 +14,7 @@ import data.fleetvet.lib.text
 
 findings contains outcome.across(autoscaler, ["spec", "fleetName"], fault, "admitted, but nothing is scaled") if {
 	some autoscaler in neighbours.autoscalers
+	not neighbours.scaled_by[autoscaler.object]
 	name := autoscaler.detail.fleet
 	fault := sprintf("Fleet %s %s", [text.show(name), neighbours.missing_fleet(autoscaler, name)])
 }

@@ -8,7 +8,7 @@ fleet := fixture.fleet({})
 autoscaler := fixture.autoscaler(fixture.buffer_policy({}))
 
 test_misspelt if {
-	found := rule.findings with input as fixture.together([fixture.named(fleet, "arenas"), autoscaler])
+	found := rule.findings with input as fixture.together([fixture.renamed(fleet, "arenas"), autoscaler])
 	found == {{
 		"object": 1,
 		"path": ["spec", "fleetName"],
@@ -23,7 +23,7 @@ test_other_namespace if {
 }
 
 test_silent[name] if {
-	other := fixture.named(fleet, "other")
+	other := fixture.renamed(fleet, "other")
 	some name, files in {
 		"no Fleet given": {"a.yaml": [autoscaler]},
 		"a folder for each kind": {"fleets/a.yaml": [fleet], "autoscalers/a.yaml": [autoscaler]},

@@ -15,7 +15,7 @@ import data.fleetvet.lib.text
 findings contains outcome.across(autoscaler, use.path, fault, consequence) if {
 	some autoscaler in neighbours.autoscalers
 	some use in autoscaler.detail.keys
-	fleet := neighbours.fleet_for(autoscaler, autoscaler.detail.fleet)
+	fleet := neighbours.scaled_by[autoscaler.object]
 	servers := neighbours.servers_of(fleet)
 	[problem, consequence] := judge(use.key, servers[use.type])
 	fault := sprintf("%s %s of Fleet %s %s", [lower(use.type), text.show(use.key), text.show(fleet.name), problem])

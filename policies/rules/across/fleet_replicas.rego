@@ -16,7 +16,7 @@ findings contains outcome.across(fleet, ["spec", "replicas"], fault, "scaled dow
 	some autoscaler in neighbours.autoscalers
 	some maximum in autoscaler.detail.max_replicas
 	maximum >= 1
-	fleet := neighbours.fleet_for(autoscaler, autoscaler.detail.fleet)
+	fleet := neighbours.scaled_by[autoscaler.object]
 	replicas := neighbours.servers_of(fleet).replicas
 	replicas > maximum
 	fault := sprintf("replicas %s is above maxReplicas %s of the autoscaler %s", [

@@ -26,10 +26,14 @@ findings contains outcome.across(policy, ["spec", "connectionInfo", "secretName"
 	consequence := "admitted, then each allocation from that cluster fails"
 }
 
-keys := by_secret
+# Of namesakes in several environments, any may have the key.
+keys := {id: names |
+	some id in {pair[0] | some pair in entries}
+	names := {pair[1] | some pair in entries; pair[0] == id}
+}
 
-by_secret[[item.facts.namespace, item.facts.name]] contains key if {
+entries := [[[item.facts.namespace, item.facts.name], key] |
 	some item in input.objects
 	item.facts.kind == "Secret"
 	some key in item.facts.detail
-}
+]

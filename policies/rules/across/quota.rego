@@ -61,10 +61,10 @@ request(container, name) := container.requests[name] if {
 total_of(quantities) := sum([k8s.parse_quantity(quantity).milli | some quantity in quantities])
 
 # Of two Fleets of one name, the quota belongs with the nearer.
-members_of(quota, drawer) := [object.union(neighbours.servers_of(fleet), {"object": index}) |
-	some index in drawers[drawer]
-	fleet := neighbours.fleet_for(quota, input.objects[index].facts.name)
-	fleet.object == index
+members_of(quota, drawer) := [{"object": fleet.object, "replicas": servers.replicas, "resources": servers.resources} |
+	some fleet in drawers[drawer]
+	neighbours.fleet_for(quota, fleet.name).object == fleet.object
+	servers := neighbours.servers_of(fleet)
 ]
 
 # A drawer is [namespace, folder]. Objects without a namespace share one only within a folder.
@@ -72,18 +72,24 @@ drawers_for(quota) := {["", neighbours.folder(quota.file)]} if {
 	quota.namespace == ""
 } else := [found | some place in neighbours.places(quota.file); found := drawers_under[[quota.namespace, place]]][0]
 
-drawers := by_drawer
+drawers := {drawer: fleets |
+	some drawer in {pair[0] | some pair in filed}
+	fleets := [pair[1] | some pair in filed; pair[0] == drawer]
+}
 
-by_drawer[[fleet.namespace, neighbours.folder(fleet.file)]] contains fleet.object if {
+filed := [[[fleet.namespace, neighbours.folder(fleet.file)], fleet] |
 	some fleet in neighbours.fleets
 	fleet.namespace in limited
-}
+]
 
 limited := {quota.namespace | some quota in neighbours.quotas}
 
-drawers_under := by_place
+drawers_under := {key: found |
+	some key in {pair[0] | some pair in placed}
+	found := [pair[1] | some pair in placed; pair[0] == key]
+}
 
-by_place[[namespace, place]] contains [namespace, folder] if {
+placed := [[[namespace, place], [namespace, folder]] |
 	some [namespace, folder], _ in drawers
 	some place in neighbours.places(folder)
-}
+]

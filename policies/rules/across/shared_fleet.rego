@@ -24,7 +24,7 @@ is_alone(autoscaler) if count(names[autoscaler.detail.fleet]) == 1
 
 # The first beside the Fleet, or else the first in the autoscaler's own folder.
 rival(autoscaler) := firsts[group(autoscaler, fleet.file)] if {
-	fleet := neighbours.fleet_for(autoscaler, autoscaler.detail.fleet)
+	fleet := neighbours.scaled_by[autoscaler.object]
 	firsts[group(autoscaler, fleet.file)] >= 0
 } else := firsts[group(autoscaler, autoscaler.file)]
 
@@ -32,15 +32,19 @@ group(autoscaler, file) := [autoscaler.namespace, autoscaler.detail.fleet, targe
 
 default target(_) := null
 
-target(autoscaler) := neighbours.fleet_for(autoscaler, autoscaler.detail.fleet).object
+target(autoscaler) := neighbours.scaled_by[autoscaler.object].object
 
-names := by_fleet
+names := {fleet: found |
+	some fleet in {autoscaler.detail.fleet | some autoscaler in neighbours.autoscalers}
+	found := {autoscaler.name | some autoscaler in neighbours.autoscalers; autoscaler.detail.fleet == fleet}
+}
 
-by_fleet[autoscaler.detail.fleet] contains autoscaler.name if some autoscaler in neighbours.autoscalers
+firsts := {key: min(members) |
+	some key in {pair[0] | some pair in grouped}
+	members := [pair[1] | some pair in grouped; pair[0] == key]
+}
 
-firsts := {key: min(members) | some key, members in by_group}
-
-by_group[group(autoscaler, autoscaler.file)] contains autoscaler.object if {
+grouped := [[group(autoscaler, autoscaler.file), autoscaler.object] |
 	some autoscaler in neighbours.autoscalers
 	not is_alone(autoscaler)
-}
+]

@@ -7,7 +7,7 @@ fleet := fixture.fleet({})
 
 first := fixture.autoscaler(fixture.buffer_policy({}))
 
-second := fixture.named(first, "weekend")
+second := fixture.renamed(first, "weekend")
 
 test_points_at_the_second if {
 	found := rule.findings with input as fixture.together([first, second])

@@ -19,15 +19,16 @@ findings contains outcome.finding(problem.path, fault, "admitted, but clients ca
 	some problem in views.problems.duplicate
 	problem["in"] == "GameServerSpec"
 	index := paths.last(paths.parent(problem.path))
-	min(places[identity(ports[index])]) < index
+	firsts[identities[index]] < index
 	fault := sprintf("port name %s is given twice", [text.show(problem.value)])
 }
 
-ports := game_servers.server.value.spec.ports
-
-places := by_identity
-
-by_identity[identity(port)] contains index if some index, port in ports
-
 # A TCPUDP port is renamed to NAME-tcp and NAME-udp.
-identity(port) := [port.name, object.get(port, "protocol", "") == "TCPUDP"]
+identities := {index: [port.name, object.get(port, "protocol", "") == "TCPUDP"] |
+	some index, port in game_servers.server.value.spec.ports
+}
+
+firsts := {identity: min(indexes) |
+	some identity in {written | some written in identities}
+	indexes := [index | some index, other in identities; other == identity]
+}

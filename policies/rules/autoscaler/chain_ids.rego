@@ -18,12 +18,15 @@ findings contains outcome.refused(paths.below(entry, ["id"]), fault(id)) if {
 	some index, entry in views.nodes.ChainEntry
 	views.resource.spec.policy.type == "Chain"
 	id := object.get(entry.value, "id", "")
-	min(places[id]) < index
+	firsts[id] < index
 }
 
-places := by_id
+ids := [object.get(entry.value, "id", "") | some entry in views.nodes.ChainEntry]
 
-by_id[object.get(entry.value, "id", "")] contains index if some index, entry in views.nodes.ChainEntry
+firsts := {id: min(indexes) |
+	some id in {written | some written in ids}
+	indexes := [index | some index, other in ids; other == id]
+}
 
 fault(id) := "a second chain entry has no id" if {
 	id == ""
