@@ -66,7 +66,7 @@ func mutate(t *testing.T, server dryRunner, file string, count int) []mutant {
 
 	seeds := readSeeds(t, file)
 	for i, report := range checkObjects(t, seeds) {
-		if _, refusal := server.create(t, seeds[i].GroupVersionKind(), seeds[i].Object); refusal != nil || len(report.Failures)+len(report.Warnings) > 0 {
+		if _, refusal := server.create(t, seeds[i]); refusal != nil || len(report.Failures)+len(report.Warnings) > 0 {
 			t.Fatalf("%s is not valid: %v, %v", seeds[i].GetName(), refusal, report)
 		}
 	}
@@ -97,7 +97,7 @@ func compare(t *testing.T, server dryRunner, mutants []mutant) agreement {
 	var score agreement
 
 	for i, report := range checkObjects(t, objects) {
-		switch _, refusal := server.create(t, objects[i].GroupVersionKind(), objects[i].Object); {
+		switch _, refusal := server.create(t, objects[i]); {
 		case refusal == nil:
 			score.accepted++
 

@@ -16,13 +16,16 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
+	"k8s.io/client-go/restmapper"
 )
 
 // dryRunner asks a real API server what it makes of an object.
-type dryRunner struct{ client rest.Interface }
+type dryRunner struct {
+	client rest.Interface
+	mapper meta.RESTMapper
+}
 
 func newDryRunner(t *testing.T, c cluster) dryRunner {
 	t.Helper()
@@ -32,24 +35,38 @@ func newDryRunner(t *testing.T, c cluster) dryRunner {
 		t.Fatal(err)
 	}
 
-	return dryRunner{client: clients.RESTClient()}
+	groups, err := restmapper.GetAPIGroupResources(clients.Discovery())
+	if err != nil {
+		t.Fatal(err)
+	}
+
+	return dryRunner{client: clients.RESTClient(), mapper: restmapper.NewDiscoveryRESTMapper(groups)}
 }
 
 // create sends the object as it is, with strict field validation as kubectl does. It returns what would be stored, or the refusal.
-func (d dryRunner) create(t *testing.T, kind schema.GroupVersionKind, object map[string]any) (stored string, refusal error) {
+func (d dryRunner) create(t *testing.T, object *unstructured.Unstructured) (stored string, refusal error) {
 	t.Helper()
 
-	resource, _ := meta.UnsafeGuessKindToResource(kind)
+	kind := object.GroupVersionKind()
+
+	mapping, err := d.mapper.RESTMapping(kind.GroupKind(), kind.Version)
+	if err != nil {
+		t.Fatal(err)
+	}
 
 	root := path.Join("/apis", kind.Group, kind.Version)
 	if kind.Group == "" {
 		root = "/api/v1"
 	}
 
-	result := d.client.Post().AbsPath(root, "namespaces/default", resource.Resource).
+	if mapping.Scope.Name() == meta.RESTScopeNameNamespace {
+		root += "/namespaces/default"
+	}
+
+	result := d.client.Post().AbsPath(root, mapping.Resource.Resource).
 		Param("dryRun", "All").Param("fieldValidation", "Strict").
 		SetHeader("Content-Type", "application/json").SetHeader("Accept", "application/json").
-		Body([]byte(asJSON(object))).Do(t.Context())
+		Body([]byte(asJSON(object.Object))).Do(t.Context())
 
 	if refusal = result.Error(); refusal != nil && !isVerdict(refusal) {
 		t.Fatalf("the API server gave no verdict: %v", refusal)

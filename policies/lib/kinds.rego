@@ -21,9 +21,12 @@ is_stored if {
 	views.kind == "UnknownKind"
 	some domain in custom_domains
 	endswith(concat("", [".", group]), concat("", [".", domain]))
+
+	# The settings files of controllers.
+	not "config" in split(group, ".")
 }
 
-# Projects whose kinds are all custom resources.
+# Projects whose kinds are custom resources.
 custom_domains := {
 	"argoproj.io",
 	"cert-manager.io",

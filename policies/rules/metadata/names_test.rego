@@ -50,6 +50,10 @@ test_other_kinds[name] if {
 			{"apiVersion": "argoproj.io/v1alpha1", "kind": "Application", "metadata": {"name": "A"}},
 			["metadata.name"],
 		],
+		"settings of a controller": [
+			{"apiVersion": "config.kubeflow.org/v1", "kind": "KatibConfig", "metadata": null},
+			[],
+		],
 		"unknown kind": [
 			{"apiVersion": "backstage.io/v1alpha1", "kind": "Component", "metadata": {"name": "A"}},
 			[],

@@ -110,4 +110,7 @@ all_contexts[container.value.name] contains object.get(container.value, "securit
 	some container in views.nodes[type]
 }
 
-all_contexts[injected.sidecar_name] contains {} if pods.by_agones
+all_contexts[name] contains {} if {
+	pods.by_agones
+	name := injected.sidecar_name
+}
