@@ -9,6 +9,7 @@ import (
 	"mime"
 	"net/http"
 	"slices"
+	"sync"
 	"time"
 
 	admissionv1 "k8s.io/api/admission/v1"
@@ -93,14 +94,23 @@ func (h *handler) answer(ctx context.Context, w http.ResponseWriter, r *http.Req
 	if refused != nil {
 		return nil, verdict{}, refused
 	}
-	defer finish()
+
+	// The turn lasts as long as the work, which can outlive the answer.
+	var running sync.WaitGroup
+
+	defer func() {
+		go func() {
+			running.Wait()
+			finish()
+		}()
+	}()
 
 	request, err := decodeRequest(body)
 	if err != nil {
 		return nil, verdict{}, malformed(err.Error())
 	}
 
-	result, err := h.reviewer().review(ctx, request)
+	result, err := h.reviewer().review(ctx, request, &running)
 	if err != nil {
 		return nil, verdict{}, malformed(err.Error())
 	}

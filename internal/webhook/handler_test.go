@@ -2,6 +2,7 @@ package webhook
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"io"
 	"net/http"
@@ -11,6 +12,9 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 	admissionv1 "k8s.io/api/admission/v1"
+
+	"github.com/fleetvet/fleetvet/internal/engine"
+	"github.com/fleetvet/fleetvet/internal/manifest"
 )
 
 func malformedReviews() map[string][]byte {
@@ -79,7 +83,7 @@ func TestWorkInFlightIsBounded(t *testing.T) {
 
 	for name, exhaust := range map[string]func() (release func()){
 		"turns": func() func() {
-			h.limits.turns.TryAcquire(h.limits.maxTurns)
+			must(0, h.limits.turns.Acquire(t.Context(), h.limits.maxTurns))
 
 			return func() { h.limits.turns.Release(h.limits.maxTurns) }
 		},
@@ -96,6 +100,39 @@ func TestWorkInFlightIsBounded(t *testing.T) {
 
 		release()
 		h.ask(t, create(fleet())).expect(t, "admitted")
+	}
+}
+
+func TestAnEvaluationThatCannotBeInterruptedKeepsItsTurn(t *testing.T) {
+	h, unblock := newHook(t, "{}"), make(chan struct{})
+	h.reviewer().judges[0].check = func(context.Context, *manifest.Document) ([]engine.Finding, error) {
+		<-unblock
+
+		return nil, nil
+	}
+
+	readAnswer(t, h.post("/validate?timeout=500ms", create(fleet()).body()).Body.Bytes()).expect(t, "denied", "timeout ran out")
+
+	if h.limits.turns.TryAcquire(h.limits.maxTurns) {
+		t.Fatal("the turn ended before the work")
+	}
+
+	close(unblock)
+	must(0, h.limits.turns.Acquire(t.Context(), h.limits.maxTurns))
+}
+
+func TestAnObjectOfTooManyValues(t *testing.T) {
+	withNotes := func(notes string) []byte { return mergeJSON(fleet(), []byte(`{"status": {"notes": `+notes+`}}`)) }
+	zeros := strings.Repeat("0,", maxValues)
+	h, huge := newHook(t, "{}"), withNotes("["+zeros+"0]")
+
+	h.ask(t, create(huge)).expect(t, "denied", "more than 250000 values")
+	h.ask(t, update(huge, huge)).expect(t, "warned", "as before")
+	newHook(t, "{match: {labelSelector: {matchLabels: {tier: gold}}}}").ask(t, create(huge)).expect(t, "denied")
+	newHook(t, "{rules: {input: dryrun}}", `deny contains "no" if input.spec.replicas > 9`).ask(t, create(huge)).expect(t, "denied", "cannot be read")
+
+	if got := countValues([]byte(`{"a": "\\", "b": "\",[{,", "c": [1, 2]}`)); got != 5 {
+		t.Errorf("counted %d values, want 5", got)
 	}
 }
 

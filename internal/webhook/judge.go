@@ -1,9 +1,15 @@
 package webhook
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
+	"strings"
+	"sync"
+
+	"github.com/open-policy-agent/opa/v1/ast"
 
 	"github.com/fleetvet/fleetvet/internal/catalog"
 	"github.com/fleetvet/fleetvet/internal/config"
@@ -30,7 +36,7 @@ func rulesJudge(compiled *engine.Engine, cfg *config.Config) (judge, error) {
 	rules := judge{
 		name: "rules",
 		check: func(ctx context.Context, doc *manifest.Document) ([]engine.Finding, error) {
-			verdict, err := compiled.Check(ctx, doc)
+			verdict, err := compiled.Check(ctx, asWritten(doc))
 
 			return verdict.Findings, err
 		},
@@ -48,6 +54,26 @@ func rulesJudge(compiled *engine.Engine, cfg *config.Config) (judge, error) {
 	return rules, nil
 }
 
+// asWritten hides the resourceVersion of the Agones kinds whose spec only people
+// write. The rules go easy on a stored object, but an update is not stored yet.
+func asWritten(doc *manifest.Document) *manifest.Document {
+	kind := groupKind(doc.String("apiVersion"), doc.String("kind"))
+	if doc.String("metadata", "resourceVersion") == "" || kind == gameServer || !strings.HasSuffix(kind.Group, agonesGroup) {
+		return doc
+	}
+
+	object, _ := doc.Value.(ast.Object)
+	metadata, _ := field(object, "metadata").(ast.Object)
+
+	object = object.Diff(ast.NewObject(ast.InternedItem("metadata", "")))
+	object.Insert(ast.InternedTerm("metadata"), ast.NewTerm(metadata.Diff(ast.NewObject(ast.InternedItem("resourceVersion", "")))))
+
+	written := *doc
+	written.Value = object
+
+	return &written
+}
+
 func policiesJudge(ctx context.Context, admission *config.Admission, options policy.Options) (judge, error) {
 	options.Offline = true
 
@@ -59,6 +85,10 @@ func policiesJudge(ctx context.Context, admission *config.Admission, options pol
 	return judge{
 		name: "policies",
 		check: func(ctx context.Context, doc *manifest.Document) ([]engine.Finding, error) {
+			if doc.Role == manifest.RoleUnreadable {
+				return nil, errors.New("the object cannot be read")
+			}
+
 			verdict, err := compiled.Check(ctx, doc)
 
 			findings := make([]engine.Finding, len(verdict.Findings))
@@ -75,12 +105,12 @@ func policiesJudge(ctx context.Context, admission *config.Admission, options pol
 
 // hear adds a judge's faults to the verdict. If it fails, the request is
 // treated as strictly as any of its findings could have been.
-func (j judge) hear(ctx context.Context, result *verdict, strictest config.Action) {
+func (j judge) hear(ctx context.Context, result *verdict, strictest config.Action, running *sync.WaitGroup) {
 	s := result.subject
 
-	findings, err := j.evaluate(ctx, s.object)
+	findings, err := j.evaluate(ctx, s.object, running)
 	if err != nil {
-		denies := strictest == config.Deny && !j.failedBefore(ctx, s)
+		denies := strictest == config.Deny && !j.failedBefore(ctx, s, running)
 		result.failures = append(result.failures, failure{judge: j.name, cause: err, denies: denies})
 
 		return
@@ -97,7 +127,7 @@ func (j judge) hear(ctx context.Context, result *verdict, strictest config.Actio
 	}
 
 	if len(faults) > 0 && s.previous() != nil {
-		before, err := j.evaluate(ctx, s.previous())
+		before, err := j.evaluate(ctx, s.previous(), running)
 		if err != nil {
 			// No fault can then be shown to be old, and the user should know why.
 			result.failures = append(result.failures, failure{judge: j.name + " on the old object", cause: err})
@@ -110,28 +140,50 @@ func (j judge) hear(ctx context.Context, result *verdict, strictest config.Actio
 }
 
 // failedBefore reports whether the judge fails on the old object too. Denying would then trap it.
-func (j judge) failedBefore(ctx context.Context, s *subject) bool {
+func (j judge) failedBefore(ctx context.Context, s *subject, running *sync.WaitGroup) bool {
 	if s.previous() == nil {
 		return false
 	}
 
-	_, err := j.evaluate(ctx, s.previous())
+	_, err := j.evaluate(ctx, s.previous(), running)
 
 	return err != nil && ctx.Err() == nil
 }
 
-// evaluate turns a panic into an error: a dropped connection admits the object under failurePolicy Ignore.
-func (j judge) evaluate(ctx context.Context, doc *manifest.Document) (findings []engine.Finding, err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			findings, err = nil, fmt.Errorf("panic: %v", cause)
-		}
-	}()
-
-	findings, err = j.check(ctx, doc)
-	if err != nil && ctx.Err() != nil {
+// evaluate returns when the context ends, even from inside a builtin that cannot be interrupted.
+func (j judge) evaluate(ctx context.Context, doc *manifest.Document, running *sync.WaitGroup) ([]engine.Finding, error) {
+	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
 
-	return findings, err
+	var (
+		findings []engine.Finding
+		done     = make(chan error, 1)
+	)
+
+	running.Go(func() {
+		var err error
+
+		// A crash or a dropped connection would admit the object under failurePolicy Ignore.
+		defer func() {
+			if cause := recover(); cause != nil {
+				err = fmt.Errorf("panic: %v", cause)
+			}
+
+			done <- err
+		}()
+
+		findings, err = j.check(ctx, doc)
+	})
+
+	select {
+	case err := <-done:
+		if err != nil {
+			return nil, cmp.Or(ctx.Err(), err)
+		}
+
+		return findings, nil
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
 }

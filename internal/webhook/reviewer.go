@@ -3,6 +3,7 @@ package webhook
 
 import (
 	"context"
+	"sync"
 
 	admissionv1 "k8s.io/api/admission/v1"
 
@@ -43,7 +44,8 @@ func newReviewer(ctx context.Context, cfg *config.Config, policies policy.Option
 }
 
 // review returns an error only for a request that no API server would send.
-func (r *reviewer) review(ctx context.Context, request *admissionv1.AdmissionRequest) (verdict, error) {
+// An evaluation that outlives the context is left in running.
+func (r *reviewer) review(ctx context.Context, request *admissionv1.AdmissionRequest, running *sync.WaitGroup) (verdict, error) {
 	if !changesConfiguration(request) {
 		return verdict{}, nil
 	}
@@ -61,7 +63,7 @@ func (r *reviewer) review(ctx context.Context, request *admissionv1.AdmissionReq
 	for _, judge := range r.judges {
 		if strictest := s.action(judge.reach); strictest != "" {
 			result.judged = true
-			judge.hear(ctx, &result, strictest)
+			judge.hear(ctx, &result, strictest, running)
 		}
 	}
 

@@ -109,6 +109,7 @@ func TestAnUpdateIsDeniedOnlyForWhatItBrings(t *testing.T) {
 		"an unnamed entry doubled":   {tolerations(odd), tolerations(odd, `{key: a, operator: Exists, effect: Sometimes}`), "denied"},
 		"a field still missing":      {containers("{name: logs}"), containers("{name: logs, args: [-v]}"), "warned"},
 		"a finalizer removed":        {merge(fleet(), terminating), merge(fleet(badLabel), terminating), "admitted"},
+		"a feature that is off":      {fleet(), fleet("template: {spec: {players: {initialCapacity: 8}}}"), "denied"},
 		"a host port on a Dynamic port": {
 			fleet(), fleet("template: {spec: {ports: [{name: game, portPolicy: Dynamic, containerPort: 7654, hostPort: 7001}]}}"), "denied",
 		},
@@ -122,7 +123,7 @@ func TestAnUpdateIsDeniedOnlyForWhatItBrings(t *testing.T) {
 
 func TestRoundingThatHasHappened(t *testing.T) {
 	withCapacity := func(capacity string) []byte {
-		return fleet("template: {spec: {counters: {rooms: {capacity: " + capacity + "}}}}")
+		return fleet("template: {spec: {counters: {rooms: {capacity: "+capacity+"}}}}", "replicas: 1")
 	}
 	applied := func(written, arrived string) []byte {
 		return merge(withCapacity(arrived),
@@ -138,7 +139,7 @@ func TestRoundingThatHasHappened(t *testing.T) {
 		t.Errorf("one mistake also gave %q", got.Warnings)
 	}
 
-	h.ask(t, update(rounded, merge(rounded, "spec: {replicas: 5}"))).expect(t, "warned", "as before")
+	h.ask(t, update(rounded, merge(rounded, "metadata: {labels: {team: red}}"))).expect(t, "warned", "as before")
 	h.ask(t, update(rounded, applied("8611686018427387904", "100"))).expect(t, "admitted")
 	h.ask(t, create(withCapacity("9007199254740993"))).expect(t, "denied", "9007199254740993 becomes 9007199254740992")
 }

@@ -15,6 +15,12 @@ import (
 	"github.com/fleetvet/fleetvet/internal/manifest"
 )
 
+const (
+	objectFile = "object.json"
+	// maxValues bounds the memory of one review: 3 MiB of "0," would take over a gigabyte.
+	maxValues = 250_000
+)
+
 // scalable names the kinds behind the resources whose replicas the rules know.
 var scalable = map[string]string{
 	"deployments": "Deployment", "fleets": "Fleet", "gameservers": "GameServer",
@@ -64,7 +70,29 @@ func readObject(raw []byte) (*manifest.Document, error) {
 		return nil, errors.New("is not a JSON object")
 	}
 
-	return manifest.Split("object.json", raw)[0].Parse()[0].Document(), nil
+	if len(raw) > maxValues && countValues(raw) > maxValues {
+		return manifest.Unreadable(objectFile, 0, fmt.Sprintf("the object holds more than %d values, too many for the webhook", maxValues)), nil
+	}
+
+	return manifest.Split(objectFile, raw)[0].Parse()[0].Document(), nil
+}
+
+// countValues counts the entries of every map and list in valid JSON, and an empty one as one.
+func countValues(raw []byte) int {
+	count, quoted := 0, false
+
+	for i := 0; i < len(raw); i++ {
+		switch char := raw[i]; {
+		case char == '\\':
+			i++
+		case char == '"':
+			quoted = !quoted
+		case !quoted && (char == ',' || char == '[' || char == '{'):
+			count++
+		}
+	}
+
+	return count
 }
 
 func groupKind(apiVersion, kind string) schema.GroupKind {
@@ -105,7 +133,7 @@ func (s *subject) action(constraints []config.Constraint) config.Action {
 		}
 
 		switch {
-		case !match.NeedsLabels():
+		case !match.NeedsLabels(), s.object.Role == manifest.RoleUnreadable:
 			strictest = action
 		case s.isScale():
 			// A Scale does not carry its parent's labels, and a guess must not deny.
