@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"testing"
 
@@ -57,7 +58,7 @@ func TestMalformedReviewsAreRefused(t *testing.T) {
 
 func TestTheSizeLimit(t *testing.T) {
 	h, good := newHook(t, "{}"), create(fleet()).body()
-	full := append(good, bytes.Repeat([]byte(" "), 7<<20-len(good))...)
+	full := slices.Concat(good, bytes.Repeat([]byte(" "), 7<<20-len(good)))
 
 	readAnswer(t, h.post("/validate", full).Body.Bytes()).expect(t, "admitted")
 

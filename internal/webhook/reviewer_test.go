@@ -64,6 +64,7 @@ func TestEnforcement(t *testing.T) {
 		"the label dropped":        {byTier, update(gold, fleet(badLabel)), "denied"},
 		"scaled within bounds":     {"{}", scale("fleets", 3, 100), "admitted"},
 		"scaled above":             {"{}", scale("fleets", 3, 101), "denied"},
+		"scaled up from zero":      {"{}", scale("fleets", 0, 1), "admitted"},
 		"scaled to zero":           {"{}", scale("fleets", 3, 0), "denied"},
 		"a scale goes by its kind": {"{match: {kinds: [Fleet]}}", scale("fleets", 3, 101), "denied"},
 		"and not by another":       {"{match: {kinds: [Fleet]}}", scale("gameserversets", 3, 101), "admitted"},
