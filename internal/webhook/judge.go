@@ -116,7 +116,9 @@ func (j judge) hear(ctx context.Context, result *verdict, strictest config.Actio
 		return
 	}
 
-	slices.SortFunc(findings, engine.Compare)
+	slices.SortFunc(findings, func(a, b engine.Finding) int {
+		return cmp.Or(slices.CompareFunc(a.Path, b.Path, ast.TermValueCompare), engine.Compare(a, b))
+	})
 
 	var faults []fault
 

@@ -74,7 +74,7 @@ func readObject(raw []byte) (*manifest.Document, error) {
 		return manifest.Unreadable(objectFile, 0, fmt.Sprintf("the object holds more than %d values, too many for the webhook", maxValues)), nil
 	}
 
-	return manifest.Split(objectFile, raw)[0].Parse()[0].Document(), nil
+	return manifest.Split(objectFile, raw)[0].Parse()[0].Document().Unplaced(), nil
 }
 
 // countValues counts the entries of every map and list in valid JSON, and an empty one as one.
