@@ -379,7 +379,9 @@ func TestPortableEditionUnderConftest(t *testing.T) {
 	policy, bad := exportPolicy(t, ""), sampleFleet(badLabel, "", gameContainer)
 	overfull := strings.Replace(sampleFleet("", "", gameContainer), "container: game", "counters: {rooms: {count: 9, capacity: 8}}", 1)
 
-	own := func(text string) string { return writeText(t, filepath.Join(t.TempDir(), "own.rego"), "package main\n"+text) }
+	own := func(text string) string {
+		return writeText(t, filepath.Join(t.TempDir(), "own.rego"), "package main\n"+text)
+	}
 
 	for name, test := range map[string]struct {
 		document string

@@ -32,8 +32,9 @@ items(document) := [with_kind(item, document) | some item in document.items] if 
 } else := [document]
 
 # The API server leaves the kind out of the items of a typed list, such as a PodList.
-with_kind(item, list) := object.union(item, {"apiVersion": list.apiVersion, "kind": trim_suffix(list.kind, "List")}) if {
-	list.kind != "List"
+with_kind(item, list) := object.union(item, {"apiVersion": list.apiVersion, "kind": kind}) if {
+	kind := trim_suffix(list.kind, "List")
+	kind != ""
 	is_object(item)
 	not item.kind
 	not item.apiVersion

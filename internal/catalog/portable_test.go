@@ -41,21 +41,21 @@ func analyse(t *testing.T, body string) (*Portable, Rule) {
 
 func TestPortabilityFollowsWhatARuleReaches(t *testing.T) {
 	for body, want := range map[string]string{
-		`help.pure(input.object.kind)`:                      "",
-		`input.settings.sources`:                            "",
-		`k8s.is_format("ip", shape.table().kinds.v1.Pod)`:   "",
-		`input.source.faults`:                               "reader",
-		`help.by_way_of_role`:                               "reader",
-		`aid.role`:                                          "reader",
-		`data.fleetvet.lib.help.role`:                       "reader",
-		`help[_]`:                                           "reader",
+		`help.pure(input.object.kind)`:                       "",
+		`input.settings.sources`:                             "",
+		`k8s.is_format("ip", shape.table().kinds.v1.Pod)`:    "",
+		`input.source.faults`:                                "reader",
+		`help.by_way_of_role`:                                "reader",
+		`aid.role`:                                           "reader",
+		`data.fleetvet.lib.help.role`:                        "reader",
+		`help[_]`:                                            "reader",
 		`{ every x in [1] { [y | y := x; not help.role] } }`: "reader",
-		`{ some x in [input.object[help.role]] }`:           "reader",
-		`f(1)` + "\nf(x) := 1 if x == 2 else := help.role":  "reader",
-		`{ some x in input.objects }`:                       "several objects",
-		`object.get(input, "source", {})`:                   "as a whole",
-		`help.certified("")`:                                "syntax.has_certificate, which has no twin",
-		`array.flatten([])`:                                 "array.flatten, which OPA v1.5.1 lacks",
+		`{ some x in [input.object[help.role]] }`:            "reader",
+		`f(1)` + "\nf(x) := 1 if x == 2 else := help.role":   "reader",
+		`{ some x in input.objects }`:                        "several objects",
+		`object.get(input, "source", {})`:                    "as a whole",
+		`help.certified("")`:                                 "syntax.has_certificate, which has no twin",
+		`array.flatten([])`:                                  "array.flatten, which OPA v1.5.1 lacks",
 	} {
 		portable, rule := analyse(t, body)
 

@@ -202,7 +202,7 @@ func (k constraintKind) libs(ctx context.Context, rules []catalog.Rule, cfg *con
 	}
 
 	controller, tied := cfg.Admission().Controller()
-	admission := fmt.Sprintf(`admission := {"rules": %s, "exempts_agones": %t, "controller": %q, "tied": %t}`+"\n",
+	admission := fmt.Sprintf("enforced := %s\nexempts_agones := %t\ncontroller := %q\nonly_controller := %t\n",
 		enforced, cfg.Admission().ExemptsAgones(), controller, tied)
 
 	return edition(ctx, held, cfg, admission, catalog.TwinRoot+".hosts.gatekeeper.violations")

@@ -1,8 +1,12 @@
 package export
 
 import (
+	"crypto/ed25519"
+	"crypto/x509"
+	"encoding/base64"
 	"encoding/json"
 	"maps"
+	"math/big"
 	"slices"
 	"strconv"
 	"strings"
@@ -56,8 +60,9 @@ func twinArguments() map[string]*rapid.Generator[[]*ast.Term] {
 				return ast.StringTerm("http://[" + string(parts[0].Value.(ast.String)+parts[1].Value.(ast.String)))
 			}),
 		))),
-		"syntax.is_time_zone": tuples(mostly(texts(`(Europe|europe|America|Etc|UTC|Local|\.\.|)(/(Paris|paris|New_York|GMT\+2|Mars|\.\.))?`))),
-		"shape.scan":          tuples(mostly(rapid.Custom(drawResource))),
+		"syntax.is_time_zone":    tuples(mostly(texts(`(Europe|europe|America|Etc|UTC|Local|\.\.|)(/(Paris|paris|New_York|GMT\+2|Mars|\.\.))?`))),
+		"syntax.has_certificate": tuples(mostly(rapid.Custom(drawPEM))),
+		"shape.scan":             tuples(mostly(rapid.Custom(drawResource))),
 	}
 }
 
@@ -73,6 +78,28 @@ var (
 	keys     = texts(`a|b|name|0|-|a/b|~1|`)
 	anything = rapid.OneOf(scalars, scalars, lists(scalars), objects(keys, rapid.OneOf(scalars, lists(scalars))))
 )
+
+func drawPEM(t *rapid.T) *ast.Term {
+	key := ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize))
+	blank := &x509.Certificate{SerialNumber: big.NewInt(1)}
+
+	der, err := x509.CreateCertificate(nil, blank, blank, key.Public(), key)
+	if err != nil {
+		t.Fatal(err)
+	}
+
+	whole, text := base64.StdEncoding.EncodeToString(der), ""
+
+	for range rapid.IntRange(1, 2).Draw(t, "blocks") {
+		label := rapid.SampledFrom([]string{"CERTIFICATE", "CERTIFICATE", "PRIVATE KEY"}).Draw(t, "label")
+		body := rapid.SampledFrom([]string{whole, whole[:64] + "\n " + whole[64:], whole[4:], "Name: value\n\n" + whole, ""}).Draw(t, "body")
+		before := rapid.SampledFrom([]string{"", "a comment\n", " "}).Draw(t, "before")
+		lineEnd := rapid.SampledFrom([]string{"\n", "\r\n", " \n"}).Draw(t, "line end")
+		text += before + strings.Join([]string{"-----BEGIN " + label + "-----", body, "-----END " + label + "-----", ""}, lineEnd)
+	}
+
+	return ast.StringTerm(text)
+}
 
 // formatNames reads them from the builtin's description, so that a new format cannot go untested.
 func formatNames() []string {

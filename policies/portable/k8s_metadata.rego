@@ -7,7 +7,9 @@ import data.fleetvet.portable.internal.formats
 validate_labels(labels) := [{"key": key, "msg": msg} |
 	some key in sort(object.keys(labels))
 	some msg in array.concat(key_faults("label", key, key), label_value_faults(key, labels[key]))
-] if is_object(labels)
+] if {
+	is_object(labels)
+}
 
 validate_annotations(annotations) := array.concat(problems, size_problems(annotations)) if {
 	is_object(annotations)
@@ -20,9 +22,10 @@ validate_annotations(annotations) := array.concat(problems, size_problems(annota
 	]
 }
 
-size_problems(annotations) := [{"key": "", "msg": sprintf("annotations total %d bytes; the limit is 262144", [size])}] if {
+size_problems(annotations) := [{"key": "", "msg": msg}] if {
 	size := byte_length(concat("", [part | some key, value in annotations; some part in [key, value]; is_string(part)]))
 	size > 262144
+	msg := sprintf("annotations total %d bytes; the limit is 262144", [size])
 } else := []
 
 byte_length(string) := count(hex.encode(string)) / 2

@@ -23,3 +23,12 @@ is_time_zone(string) if {
 } else := false if {
 	is_string(string)
 }
+
+has_certificate(string) if {
+	is_string(string)
+	pattern := `(?m)^-----BEGIN CERTIFICATE-----[ \t]*\r?\n([A-Za-z0-9+/= \t\r\n]*)^-----END CERTIFICATE-----[ \t]*\r?$`
+	some [_, encoded] in regex.find_all_string_submatch_n(pattern, string, -1)
+	count(crypto.x509.parse_certificates(regex.replace(encoded, `\s`, ""))) == 1
+} else := false if {
+	is_string(string)
+}

@@ -15,7 +15,7 @@ holds if {
 }
 
 holds if {
-	configured.admission.exempts_agones
+	configured.exempts_agones
 	is_agones_at_work
 }
 
@@ -28,7 +28,7 @@ is_agones_at_work if {
 # The autoscaler updates Fleets.
 is_agones_at_work if {
 	input.review.operation == "UPDATE"
-	input.review.userInfo.username == configured.admission.controller
+	input.review.userInfo.username == configured.controller
 }
 
 # Agones made the object from a template, which was judged already.
@@ -47,9 +47,9 @@ made_by := {
 
 # Anyone can write an owner reference, so the configuration may name the one user who is believed.
 is_from_stranger if {
-	configured.admission.tied
+	configured.only_controller
 	input.review.operation in {"CREATE", "UPDATE"}
-	not input.review.userInfo.username == configured.admission.controller
+	not input.review.userInfo.username == configured.controller
 }
 
 group_kind(resource) := concat("", [regex.replace(resource.apiVersion, `[^/]*$`, ""), resource.kind])

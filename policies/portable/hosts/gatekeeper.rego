@@ -20,7 +20,7 @@ violations contains {"msg": msg, "details": {"rule": finding.rule, "field": fiel
 
 # The ids of the rules that this constraint enforces.
 selected contains id if {
-	some id in configured.admission.rules
+	some id in configured.enforced
 	some name in object.get(parameters, "rules", [id])
 	name in {id, configured.rules[id].family}
 	not is_idle(id)
@@ -36,8 +36,8 @@ default parameters := {}
 parameters := input.parameters if is_object(input.parameters)
 
 # A parameter replaces the configuration's setting of that name as a whole.
-house := object.union(object.remove(configured_house, object.keys(parameters)), object.remove(parameters, ["rules"])) if {
-	configured_house := object.get(configured.settings, "house", {})
+house := object.union(kept, object.remove(parameters, ["rules"])) if {
+	kept := object.remove(object.get(configured.settings, "house", {}), object.keys(parameters))
 }
 
 new_findings := findings(input.review.object)

@@ -53,8 +53,9 @@ last_end(ends, parts, bound) := format_int(bound.max, 10) if {
 	count(parts) == 2
 } else := ends[count(ends) - 1]
 
-order_fault(range, start, end, bound) := sprintf("beginning of range (%d) below minimum (%d): %s", [start, bound.min, range]) if {
+order_fault(range, start, end, bound) := reason if {
 	start < bound.min
+	reason := sprintf("beginning of range (%d) below minimum (%d): %s", [start, bound.min, range])
 } else := sprintf("end of range (%d) above maximum (%d): %s", [end, bound.max, range]) if {
 	end > bound.max
 } else := sprintf("beginning of range (%d) beyond end of range (%d): %s", [start, end, range]) if {
@@ -94,13 +95,16 @@ is_beyond_int64(word) if {
 	decimal.compare(leading_integer(word), "-9223372036854775808") < 0
 }
 
-leading_integer(word) := decimal.signed(substring(word, 0, 1), trim_left(regex.find_n(`^[-+]?[0-9]+`, word, 1)[0], "+-"))
+leading_integer(word) := decimal.signed(substring(word, 0, 1), trim_left(start, "+-")) if {
+	start := regex.find_n(`^[-+]?[0-9]+`, word, 1)[0]
+}
 
 duration_fault(expression) := "" if {
 	regex.match(`^@every [-+]?(0|((\d+\.?\d*|\.\d+)(ns|us|µs|μs|ms|s|m|h))+)$`, expression)
 	is_number(time.parse_duration_ns(trim_prefix(expression, "@every ")))
-} else := sprintf("failed to parse duration %s: time: %s %s", [expression, duration_reason(duration), quoted(duration)]) if {
+} else := sprintf("failed to parse duration %s: time: %s %s", [expression, reason, quoted(duration)]) if {
 	duration := trim_prefix(expression, "@every ")
+	reason := duration_reason(duration)
 }
 
 duration_reason(duration) := reasons[0] if {

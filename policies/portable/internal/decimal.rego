@@ -67,8 +67,9 @@ multiplied(a, b) := format_int(to_number(a) * to_number(b), 10) if {
 	]
 
 	# A column's total is up to three limbs long: each makes a row of its own, to be added.
-	rows := [concat("", [joined([limb_at(limbs(format_int(total, 10)), row) | some total in columns]), zeros(row * width)]) |
+	rows := [concat("", [digits, zeros(row * width)]) |
 		some row in [0, 1, 2]
+		digits := joined([limb_at(limbs(format_int(total, 10)), row) | some total in columns])
 	]
 }
 
@@ -84,12 +85,13 @@ width := 6
 base := 1000000
 
 # a + b or a - b, as direction is 1 or -1. The result must not be negative.
-combined(a, b, direction) := joined([(((total + carry(totals, i, direction)) + base) % base) | some i, total in totals]) if {
+combined(a, b, direction) := joined(result) if {
 	left := limbs(a)
 	right := limbs(b)
 	totals := [(limb_at(left, i) + (direction * limb_at(right, i))) |
 		some i in numbers.range(0, max([count(left), count(right)]))
 	]
+	result := [(((total + carry(totals, i, direction)) + base) % base) | some i, total in totals]
 }
 
 # Rego has no loop to hand a carry along, so look for the nearest lower limb that does not just pass one on.

@@ -4,14 +4,16 @@ package fleetvet.portable.internal.quantities
 import data.fleetvet.portable.internal.decimal
 
 # {sign, digits, exponent, factor}: the size is digits * factor * 10^exponent. Undefined for what is no quantity.
-parts(string) := {"sign": sign, "digits": digits, "exponent": unit.exponent - count(fraction), "factor": unit.factor} if {
+parts(string) := {"sign": sign, "digits": digits, "exponent": exponent, "factor": unit.factor} if {
 	trimmed := trim_space(string)
 	trimmed != ""
 	count(trimmed) <= 100
-	[_, sign, whole, fraction, suffix] := regex.find_all_string_submatch_n(`^([-+]?)([0-9]*)(?:\.([0-9]*))?(.*)$`, trimmed, 1)[0]
+	pattern := `^([-+]?)([0-9]*)(?:\.([0-9]*))?(.*)$`
+	[_, sign, whole, fraction, suffix] := regex.find_all_string_submatch_n(pattern, trimmed, 1)[0]
 	unit := unit_of(suffix)
 	digits := concat("", [whole, fraction])
 	is_readable(digits, suffix)
+	exponent := unit.exponent - count(fraction)
 }
 
 unit_of(suffix) := {"exponent": decimal_suffixes[suffix], "factor": "1"} if {
@@ -41,11 +43,12 @@ is_readable("", suffix) if {
 	unit_of(suffix).exponent >= -9
 }
 
-parse(string) := {"milli": json.unmarshal(decimal.signed(quantity.sign, rounded_up(milli))), "rounded": milli.inexact} if {
+parse(string) := {"milli": json.unmarshal(digits), "rounded": milli.inexact} if {
 	quantity := parts(string)
 	size := decimal.multiplied(decimal.signed("", quantity.digits), quantity.factor)
 	nano := rounded_up(decimal.shift(size, quantity.exponent + 9))
 	milli := decimal.shift(capped(nano, quantity.factor), -6)
+	digits := decimal.signed(quantity.sign, rounded_up(milli))
 }
 
 rounded_up(shifted) := decimal.added(decimal.signed("", shifted.digits), "1") if {

@@ -15,6 +15,8 @@ result := {
 }
 
 # The visits by how they are read: "object", "map", "list", "text", "integer", "quantity", "any" or "wrong".
+# The copy is computed once, where each key of by_reading would be computed anew.
+# regal ignore:pointless-reassignment
 read_as := by_reading
 
 by_reading[way] contains visit if {
@@ -105,9 +107,10 @@ untyped contains field if {
 	visits.table.types[field["in"]].open
 }
 
-undeclared contains child(visit, key, visit.value[key]) if {
+undeclared contains child(visit, key, value) if {
 	some visit in read_as.object
 	some key in (object.keys(visit.value) - object.keys(visits.table.types[visit.want.name].fields))
+	value := visit.value[key]
 }
 
 child(visit, key, value) := {

@@ -49,8 +49,9 @@ port_fault(port) := "" if {
 	regex.match(`^(:[0-9]*)?$`, port)
 } else := sprintf("invalid port %q after host", [port])
 
-literal_fault(host) := first([port_fault(port), name_fault(address), zone_fault(zone), address_fault(address, zone)]) if {
+literal_fault(host) := first(faults) if {
 	[address, zone, port] := groups(`^\[(.*?)(%25.*)?\]([^\]]*)$`, host)
+	faults := [port_fault(port), name_fault(address), zone_fault(zone), address_fault(address, zone)]
 } else := "missing ']' in host"
 
 address_fault(address, zone) := "" if {
@@ -61,12 +62,16 @@ address_fault(address, zone) := "" if {
 	not regex.match(`[0-9A-Fa-f]{5}|(^|:)0[0-9]+\.|\.0[0-9]`, address)
 } else := "invalid IP-literal"
 
-# Each pattern skips what is legal, and leaves the string from its first fault on.
-escape_fault(string) := fault_at(regex.replace(string, `^([^%]|%[0-9A-Fa-f]{2})*`, ""))
+escape_fault(string) := fault_at(skip(`[^%]`, `[0-9a-f]{2}`, string))
 
-name_fault(name) := fault_at(regex.replace(name, `^([^ #%/?@\\^\x60{|}]|%25|%[89A-Fa-f][0-9A-Fa-f])*`, ""))
+name_fault(name) := fault_at(skip(host_character, `25|[89a-f][0-9a-f]`, name))
 
-zone_fault(zone) := fault_at(regex.replace(zone, `^([^ #%/?@\\^\x60{|}]|%(?i:2[0-24-9a-e]|3[0-9a-e]|[46][1-9a-f]|5[0-9abdf]|7[0-9ae]))*`, ""))
+zone_fault(zone) := fault_at(skip(host_character, `2[0-24-9a-e]|3[0-9a-e]|[46][1-9a-f]|5[0-9abdf]|7[0-9ae]`, zone))
+
+host_character := `[^ #%/?@\\^\x60{|}]`
+
+# Drops the legal characters and escapes, and leaves the string from its first fault on.
+skip(character, escape, string) := regex.replace(string, sprintf("^(%s|%%(?i:%s))*", [character, escape]), "")
 
 fault_at(rest) := "" if {
 	rest == ""

@@ -36,18 +36,24 @@ children("object", visit) := [part(visit, key, want, visit.want.name, true) |
 	want := fields[key]
 	not plain[want] == type_name(value)
 	not is_absent(value, want)
-] if is_object(visit.value)
+] if {
+	is_object(visit.value)
+}
 
 children("map", visit) := [part(visit, key, visit.want.of, visit["in"], false) |
 	some key, value in visit.value
 	not plain[visit.want.of] == type_name(value)
 	value != null
-] if is_object(visit.value)
+] if {
+	is_object(visit.value)
+}
 
 children("list", visit) := [with_zero(part(visit, i, visit.want.of, visit["in"], false)) |
 	some i, value in visit.value
 	not plain[visit.want.of] == type_name(value)
-] if is_array(visit.value)
+] if {
+	is_array(visit.value)
+}
 
 part(visit, key, want, owner, is_field) := {
 	"path": array.concat(visit.path, [key]),
