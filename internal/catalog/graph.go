@@ -93,6 +93,9 @@ func (g graph) resolve(def *definition, module *ast.Module) {
 
 	for _, rule := range def.rules {
 		visitor.Walk(rule)
+
+		// The walk of a rule leaves out the keys in its name.
+		visitor.Walk(rule.Head.Ref())
 	}
 
 	slices.Sort(def.refs)

@@ -52,6 +52,7 @@ func TestPortabilityFollowsWhatARuleReaches(t *testing.T) {
 		`{ every x in [1] { [y | y := x; not help.role] } }`: "reader",
 		`{ some x in [input.object[help.role]] }`:            "reader",
 		`f(1)` + "\nf(x) := 1 if x == 2 else := help.role":   "reader",
+		`x` + "\nx[help.role] contains 1 if true":            "reader",
 		`{ some x in input.objects }`:                        "several objects",
 		`object.get(input, "source", {})`:                    "as a whole",
 		`help.certified("")`:                                 "syntax.has_certificate, which has no twin",
