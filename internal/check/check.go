@@ -17,6 +17,7 @@ import (
 	"github.com/fleetvet/fleetvet/internal/input"
 	"github.com/fleetvet/fleetvet/internal/manifest"
 	"github.com/fleetvet/fleetvet/internal/policy"
+	"github.com/fleetvet/fleetvet/internal/render"
 )
 
 // Options say what to check, and how.
@@ -52,6 +53,7 @@ func Run(ctx context.Context, options Options) (*Result, error) {
 	run := &run{
 		Options: options,
 		engine:  sync.OnceValues(func() (*engine.Engine, error) { return engine.New(ctx, options.Config) }),
+		isNamed: input.Named(options.Paths),
 		result:  Result{Skipped: maps.Clone(found.Skipped), PoliciesOnly: options.PoliciesOnly},
 	}
 	spread(ctx, cmp.Or(options.Workers, runtime.GOMAXPROCS(0)), found.Units, run.unit)
@@ -60,7 +62,7 @@ func Run(ctx context.Context, options Options) (*Result, error) {
 		return nil, err
 	}
 
-	if run.checked == 0 && len(found.Skipped) == 0 {
+	if run.checked == 0 && run.result.Skipped["ignored path"] == 0 {
 		return nil, ErrNothingToCheck
 	}
 
@@ -81,6 +83,8 @@ type run struct {
 
 	// engine is compiled on first use: with PoliciesOnly, only if a file cannot be read.
 	engine func() (*engine.Engine, error)
+	// isNamed tells the files that the user asked for from the rest of their chart or package.
+	isNamed func(file string) bool
 
 	mutex    sync.Mutex
 	result   Result
@@ -105,22 +109,30 @@ func (r *run) unit(ctx context.Context, load input.Unit) []input.Unit {
 	batch := load()
 
 	for i, doc := range batch.Documents {
+		// Under conftest, a policy for values.yaml meets nothing else of the chart.
+		forPolicies := r.Policies != nil && doc.Role != render.RoleFailure && r.isNamed(doc.File)
+
 		switch {
-		case !r.PoliciesOnly && doc.Role != manifest.RoleOther:
+		case !r.PoliciesOnly && doc.Role != manifest.RoleOther, doc.Role == render.RoleFailure:
 			r.applyRules(ctx, doc, load, i)
-		case r.Policies != nil:
+		case forPolicies:
 			r.reportFaults(ctx, doc)
-		default:
+		case r.Policies == nil:
 			r.record(func() { r.count(doc, false) })
 		}
 
-		if r.Policies != nil {
+		if forPolicies {
 			r.applyPolicies(ctx, doc)
 		}
 	}
 
 	r.record(func() {
 		r.result.Files = append(r.result.Files, batch.Files...)
+
+		for what, count := range batch.Skipped {
+			r.result.Skipped[what] += count
+		}
+
 		if r.Progress != nil {
 			r.Progress(len(r.result.Files), r.result.Objects)
 		}
@@ -137,6 +149,10 @@ func (r *run) applyRules(ctx context.Context, doc *manifest.Document, load input
 		// Half a type that no rule objects to belongs to some other tool.
 		r.count(doc, doc.Role != manifest.RoleUntyped || len(verdict.Findings) > 0)
 		r.result.add(verdict.Findings)
+
+		if doc.Role == render.RoleFailure && slices.ContainsFunc(verdict.Findings, isError) {
+			r.result.unrendered = true
+		}
 
 		if verdict.Facts != nil {
 			kept := engine.Subject{File: doc.File, Facts: verdict.Facts, Reload: reloader(load, index, doc.File)}

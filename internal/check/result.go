@@ -30,6 +30,8 @@ type Result struct {
 	PoliciesOnly bool
 
 	tallyIndex map[policy.Scope]int
+	// unrendered says that a chart or a package had to render, and did not.
+	unrendered bool
 }
 
 // All merges both kinds of finding. Those of built-in rules have no Query.
@@ -82,10 +84,12 @@ func (r *Result) ExitCode(failOnWarn bool) int {
 
 // HasUnreadable reports whether some input went unchecked, which fails a run even under --no-fail.
 func (r *Result) HasUnreadable() bool {
-	return slices.ContainsFunc(r.Findings, func(finding engine.Finding) bool {
-		return isUnreadable(finding) && finding.Severity == catalog.Error
+	return r.unrendered || slices.ContainsFunc(r.Findings, func(finding engine.Finding) bool {
+		return isUnreadable(finding) && isError(finding)
 	})
 }
+
+func isError(finding engine.Finding) bool { return finding.Severity == catalog.Error }
 
 func isUnreadable(finding engine.Finding) bool { return finding.Rule == "input/unreadable" }
 

@@ -4,12 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
 	"github.com/fleetvet/fleetvet/internal/input"
 	"github.com/fleetvet/fleetvet/internal/manifest"
+	"github.com/fleetvet/fleetvet/internal/render"
 )
 
 // readDocuments reads the input as check does, so that the rules know a KUDO
@@ -29,6 +31,11 @@ func readDocuments(ctx context.Context, options Options) ([]*manifest.Document, 
 		docs, units = append(docs, batch.Documents...), append(units, batch.More...)
 	}
 
+	docs, err = onlyNamed(docs, options.Input)
+	if err != nil {
+		return nil, err
+	}
+
 	if len(docs) == 0 {
 		return nil, fmt.Errorf("%s: the input holds no document", options.Input)
 	}
@@ -44,3 +51,29 @@ func readDocuments(ctx context.Context, options Options) ([]*manifest.Document, 
 
 	return docs, nil
 }
+
+// onlyNamed leaves out the rest of the chart or package that a file belongs to.
+// If that did not render, it is an error only where the path itself has lost documents.
+func onlyNamed(docs []*manifest.Document, path string) ([]*manifest.Document, error) {
+	var (
+		kept    []*manifest.Document
+		failure error
+		isNamed = input.Named([]string{path})
+	)
+
+	for _, doc := range docs {
+		if doc.Role != render.RoleFailure && isNamed(doc.File) {
+			kept = append(kept, doc)
+		} else if reason, err := doc.Source().Find(failureReason); err == nil && failure == nil {
+			failure = at(doc, fmt.Errorf("does not render: %s", reason))
+		}
+	}
+
+	if info, err := os.Stat(path); err == nil && !info.IsDir() && len(kept) > 0 {
+		return kept, nil
+	}
+
+	return kept, failure
+}
+
+var failureReason = ast.Ref{ast.StringTerm("failure"), ast.StringTerm("reason")}

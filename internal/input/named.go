@@ -1,0 +1,36 @@
+package input
+
+import (
+	"os"
+	"path/filepath"
+)
+
+// Named returns a test for whether a file is one of the paths or lies below
+// one. Find goes further: for one file of a chart or a package, it gives all of that.
+func Named(paths []string) func(file string) bool {
+	// Without a working directory, relative names are compared as they are.
+	workDir, _ := os.Getwd()
+
+	absolute := func(path string) string {
+		if filepath.IsAbs(path) {
+			return filepath.Clean(path)
+		}
+
+		return filepath.Join(workDir, path)
+	}
+
+	named := map[string]bool{}
+	for _, path := range paths {
+		named[absolute(path)] = true
+	}
+
+	return func(file string) bool {
+		for path := absolute(file); !named[path]; path = filepath.Dir(path) {
+			if path == filepath.Dir(path) {
+				return false
+			}
+		}
+
+		return true
+	}
+}
