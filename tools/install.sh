@@ -8,12 +8,14 @@ conda_packages=(
 	conftest=0.68.0 etcd=3.4.16 golangci-lint=2.12.2 kubernetes-client=1.34.3
 	kubernetes-helm=4.2.0 kubernetes-server=1.34.3 opa=1.17.0 regal=0.39.0
 )
+# Older than the OPA 1.5 in Gatekeeper 3.19, which conda-forge lacks: it proves the exports on old type checkers.
+old_opa=opa=0.70.0
 go_packages=(
 	github.com/open-policy-agent/gatekeeper/v3/cmd/gator@v3.23.1
 	github.com/yannh/kubeconform/cmd/kubeconform@v0.8.0
 )
 
-pins="${conda_packages[*]} ${go_packages[*]}"
+pins="${conda_packages[*]} $old_opa ${go_packages[*]}"
 if [[ -f $dir/pins && $(<"$dir/pins") == "$pins" ]]; then
 	exit 0
 fi
@@ -23,11 +25,18 @@ if ! command -v micromamba >/dev/null; then
 	exit 1
 fi
 
-action=create
-if [[ -d $dir/conda-meta ]]; then
-	action=install
-fi
-micromamba "$action" --yes --quiet --prefix "$dir" --override-channels --channel conda-forge "${conda_packages[@]}"
+conda_install() {
+	local prefix=$1 action=create
+	shift
+	if [[ -d $prefix/conda-meta ]]; then
+		action=install
+	fi
+	micromamba "$action" --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$@"
+}
+
+conda_install "$dir" "${conda_packages[@]}"
+conda_install "$dir/old" "$old_opa"
+ln -sf ../old/bin/opa "$dir/bin/opa-0.70"
 
 for package in "${go_packages[@]}"; do
 	CGO_ENABLED=0 GOBIN=$dir/bin go install "$package"

@@ -158,10 +158,10 @@ func width(node *yaml.Node) int {
 
 // position turns a place in the text into a place in its file.
 func (t *Text) position(line, column, width int) Position {
-	rest, first := t.lineText(line), 1
+	rest, first := t.lineFrom(line, 1), 1
 	if len(rest) > excerptLength && column > excerptLead {
 		first = column - excerptLead
-		rest = rest[offsetOf(rest, first-1):]
+		rest = t.lineFrom(line, first)
 	}
 
 	position := Position{

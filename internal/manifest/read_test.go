@@ -160,10 +160,10 @@ func TestLocate(t *testing.T) {
 }
 
 func TestLocateCutsALongLine(t *testing.T) {
-	doc := manifest.Read("f.json", []byte(`{} {"a": "`+strings.Repeat("é", 500)+`", "b": 12345}`))[1]
+	doc := manifest.Read("f.json", []byte(`{} {"a": "`+strings.Repeat("é", 5000)+`", "b": 12345}`))[1]
 
 	at := doc.Locate(path(`["b"]`))
-	if rest := string([]rune(at.Excerpt)[at.Column-at.ExcerptColumn:]); at.Column != 519 || rest != "12345}" {
+	if rest := string([]rune(at.Excerpt)[at.Column-at.ExcerptColumn:]); at.Column != 5019 || rest != "12345}" {
 		t.Errorf("got column %d and %q", at.Column, rest)
 	}
 }

@@ -18,6 +18,7 @@ type Text struct {
 
 	indexOnce sync.Once
 	lines     [][]byte
+	marks     map[int][]int // by line, the byte offset of every markEvery-th character
 
 	ignoresOnce sync.Once
 	ignores     map[ignore]bool
@@ -79,15 +80,35 @@ func opensDocument(line []byte) bool {
 // Size is the length of the text in bytes.
 func (t *Text) Size() int { return len(t.data) }
 
-// lineText returns a line of the text, counted from 1, without its line end.
-func (t *Text) lineText(line int) []byte {
-	t.indexOnce.Do(func() { t.lines = splitLines(t.data) })
+// markEvery is the distance in characters between the marks of a long line.
+const markEvery = 1024
+
+// lineFrom returns a line of the text, counted from 1, from a column up to its line end.
+func (t *Text) lineFrom(line, column int) []byte {
+	t.indexOnce.Do(t.index)
 
 	if line < 1 || line > len(t.lines) {
 		return nil
 	}
 
-	return t.lines[line-1]
+	rest, skip := t.lines[line-1], column-1
+	if marks := t.marks[line]; marks != nil {
+		mark := min(skip/markEvery, len(marks)-1)
+		rest, skip = rest[marks[mark]:], skip-mark*markEvery
+	}
+
+	return rest[offsetOf(rest, skip):]
+}
+
+// index also marks long lines, or each finding in minified JSON would cost a walk along the whole file.
+func (t *Text) index() {
+	t.lines, t.marks = splitLines(t.data), map[int][]int{}
+
+	for i, line := range t.lines {
+		for at := 0; len(line) > markEvery && at < len(line); at += offsetOf(line[at:], markEvery) {
+			t.marks[i+1] = append(t.marks[i+1], at)
+		}
+	}
 }
 
 // splitLines breaks lines wherever the YAML parser counts one.
