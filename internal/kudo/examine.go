@@ -16,6 +16,9 @@ import (
 	"github.com/fleetvet/fleetvet/internal/sandbox"
 )
 
+// initializers was a field until Kubernetes 1.16. KUDO's own decoder drops it, so packages that carry it still work.
+var initializers = [][]any{{"metadata", "initializers"}, {"spec", "template", "metadata", "initializers"}}
+
 // examination is the work on one package, inside the sandbox.
 type examination struct {
 	folder     string
@@ -210,9 +213,8 @@ func (e *examination) sortOut(result *Package) {
 
 	result.Outputs = slices.DeleteFunc(result.Outputs, func(output render.Output) bool { return !isSettled[output.File] })
 
-	// Kubernetes had this field until 1.16. KUDO's own decoder drops it, so packages that carry it still work.
 	for i := range result.Outputs {
-		result.Outputs[i].Explained = append(result.Outputs[i].Explained, []any{"metadata", "initializers"})
+		result.Outputs[i].Explained = append(result.Outputs[i].Explained, initializers...)
 	}
 
 	for _, name := range slices.Sorted(maps.Keys(parameterFiles)) {

@@ -42,6 +42,8 @@ type comparison struct {
 	hits []hit
 	// unexplained says that something else differs too.
 	unexplained bool
+	// retyped holds the scalars that gained or lost quotes.
+	retyped map[string]bool
 
 	base    *baseline
 	changes changeIndex
@@ -51,7 +53,7 @@ type comparison struct {
 }
 
 func (b *baseline) compare(outputs []Output, changes []change) *comparison {
-	c := &comparison{base: b, changes: indexChanges(changes)}
+	c := &comparison{base: b, changes: indexChanges(changes), retyped: map[string]bool{}}
 
 	for i, j := range align(c, b.outputs, outputs, func(output Output) string { return output.File }) {
 		if c.output = &b.outputs[i]; c.output.Text == outputs[j].Text {
@@ -119,7 +121,9 @@ var checksum = regexp.MustCompile(`^[0-9a-f]{32,}$`)
 
 func (c *comparison) scalars(old, other *yaml.Node) {
 	// toYaml and toJson put text in quotes, which changes its type.
-	c.unexplained = c.unexplained || (old.Style == 0) != (other.Style == 0)
+	if (old.Style == 0) != (other.Style == 0) {
+		c.unexplained, c.retyped[other.Value] = true, true
+	}
 
 	if old.Value == other.Value || checksum.MatchString(old.Value) && checksum.MatchString(other.Value) {
 		return
@@ -149,7 +153,7 @@ func (c *comparison) strings(node *yaml.Node, old, other string) {
 		}
 	}
 
-	if strings.Contains(old, "\n") || strings.HasPrefix(old, "{") || strings.HasPrefix(old, "[") {
+	if node.Style&yaml.LiteralStyle != 0 || strings.Contains(old, "\n") || strings.HasPrefix(old, "{") || strings.HasPrefix(old, "[") {
 		if c.base.embedded[node] == nil {
 			c.base.embedded[node] = parse(old)
 		}

@@ -202,6 +202,7 @@ func (s *suspect) listChanges(verbs []string) {
 		overflowed := strconv.FormatInt(int64(float), 10)
 		add(overflowed, s.Text)
 		add(overflowed, "0")
+		add(string(asJSON), strconv.Quote(s.Text))
 	}
 }
 
@@ -215,6 +216,13 @@ func (s *suspect) kept() any {
 }
 
 func (s *suspect) quoted() any { return s.Text }
+
+// needsText says that some landing would not read back as the value.
+func (s *suspect) needsText() bool {
+	return slices.ContainsFunc(s.Landings, func(landing Landing) bool {
+		return s.Lossy || landing.Place == Quoted || landing.Place == InText || landing.Printed == "0"
+	})
+}
 
 // isFalsy says that an if would take another branch for the value's text.
 func (s *suspect) isFalsy() bool { return s.loaded == false || s.loaded == 0.0 }

@@ -10,6 +10,9 @@ import (
 // tracingLaps is the time for all of a chart's renders, as a multiple of the limit on one.
 const tracingLaps = 10
 
+// smallBatch is how many values are worth a render each, to tell those that are spelled alike apart.
+const smallBatch = 16
+
 var errOutOfTime = errors.New("out of time")
 
 // Tracer follows the values of a Result through its templates.
@@ -40,7 +43,7 @@ func (t *Tracer) Trace(result *Result) {
 
 	altered := where(suspects, func(s *suspect) bool { return s.sites != nil })
 	if t.MayQuote != nil {
-		t.tryQuotes(where(altered, func(s *suspect) bool { return t.MayQuote(s.source, s.Path) }))
+		t.tryQuotes(where(altered, func(s *suspect) bool { return s.needsText() && t.MayQuote(s.source, s.Path) }))
 	}
 
 	for _, found := range altered {
@@ -119,7 +122,8 @@ func (t *Tracer) assign(batch []*suspect, hits []hit) error {
 func (t *Tracer) land(s *suspect, hit hit) {
 	s.sites, s.Landings = append(s.sites, hit.site), append(s.Landings, hit.Landing)
 
-	if hit.Place != Bare || s.Lossy {
+	// Other rules would object to the same text.
+	if s.Lossy || hit.Place != Bare && misprinted.MatchString(hit.Printed) {
 		hit.output.Explained = append(hit.output.Explained, hit.Path)
 	}
 }
@@ -142,6 +146,8 @@ func (t *Tracer) tryQuotes(batch []*suspect) {
 		for _, s := range batch {
 			s.Quotable = !slices.ContainsFunc(s.sites, func(at site) bool { return !mended[at] })
 		}
+	case err == nil && len(batch) > smallBatch && slices.ContainsFunc(batch, func(s *suspect) bool { return differences.retyped[s.Text] }):
+		t.tryQuotes(where(batch, func(s *suspect) bool { return !differences.retyped[s.Text] }))
 	case len(batch) > 1 && !errors.Is(err, errOutOfTime):
 		t.tryQuotes(batch[:len(batch)/2])
 		t.tryQuotes(batch[len(batch)/2:])

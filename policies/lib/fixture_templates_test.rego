@@ -11,7 +11,7 @@ kudo_parameter(fields) := kudo_params({"parameters": [object.union({"name": "SIZ
 
 # A parameter whose default is an unquoted number or boolean.
 kudo_default(fields, written, printed) := with_source(
-	kudo_parameter(object.union({"default": yaml.unmarshal(written)}, fields)),
+	kudo_parameter(object.union({"default": yaml.unmarshal(replace(written, "yes", "true"))}, fields)),
 	{"spellings": [spelling(["parameters", 0, "default"], written, printed)]},
 )
 

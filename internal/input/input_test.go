@@ -1,0 +1,142 @@
+package input_test
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/open-policy-agent/opa/v1/ast"
+
+	"github.com/fleetvet/fleetvet/internal/corpus"
+	"github.com/fleetvet/fleetvet/internal/input"
+)
+
+const (
+	object   = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: lobby}\n"
+	template = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: {{ .Release.Name }}\n"
+)
+
+var chartFiles = map[string]string{
+	"c/Chart.yaml":                    "{apiVersion: v2, name: c, version: 1.0.0}",
+	"c/values.yaml":                   "{apiVersion: apps/v1, kind: Deployment}",
+	"c/templates/app.yaml":            template,
+	"c/templates/NOTES.txt":           "{{ .Release.Name }}: [",
+	"c/files/extra.yaml":              template,
+	"c/crds/crd.yaml":                 object,
+	"c/charts/dir/Chart.yaml":         "{apiVersion: v2, name: sub, version: 1.0.0}",
+	"c/charts/dir/templates/sub.yaml": template,
+}
+
+var renderedChart = []string{
+	"c/Chart.yaml helm-chart", "c/charts/dir/templates/sub.yaml object rendered",
+	"c/templates/app.yaml object rendered", "c/values.yaml helm-values",
+}
+
+func TestFind(t *testing.T) {
+	for name, test := range map[string]struct {
+		files, links map[string]string
+		paths, want  []string
+	}{
+		"ignored paths are counted, and .git is not entered": {
+			files: map[string]string{"a.yaml": object, "ignored/b.yaml": object, ".git/c.yaml": object, "d.txt": object},
+			paths: []string{"."}, want: []string{"a.yaml object", "skipped 1 ignored path"},
+		},
+		"links lead nowhere twice": {
+			files: map[string]string{"dir/z.yaml": object},
+			links: map[string]string{"dir/loop": "..", "dir/a.yaml": "z.yaml", "dir/self.yaml": "self.yaml"},
+			paths: []string{".", "dir"}, want: []string{"dir/self.yaml unreadable", "dir/z.yaml object"},
+		},
+		"a patch is partial even when it is named alone": {
+			files: map[string]string{"kustomization.yaml": "patches: [{path: p/a.yaml}]", "p/a.yaml": object, "p/b.yaml": object},
+			paths: []string{"p/a.yaml", "p/b.yaml"}, want: []string{"p/a.yaml object partial", "p/b.yaml object"},
+		},
+		"a kuttl assertion is partial": {
+			files: map[string]string{"00-assert.yaml": object, "00-install.yaml": object},
+			paths: []string{"."}, want: []string{"00-assert.yaml object partial", "00-install.yaml object"},
+		},
+		"JSON with comments is skipped unless it is named or typed": {
+			files: map[string]string{
+				"tsconfig.json": "{\n// a: b\n\"c\": 1}", "named.json": "/* a */ {\"b\": [}", "typed.json": "{\n// a\n\"apiVersion\": [}",
+			},
+			paths: []string{"named.json", "."},
+			want:  []string{"named.json unreadable", "skipped 1 commented JSON file", "typed.json unreadable"},
+		},
+		"only KUDO's params.yaml is KUDO's": {
+			files: map[string]string{"a/params.yaml": "parameters: []", "b/params.yaml": "{parameters: [], steps: []}", "b/templates/c.yaml": object},
+			paths: []string{"."}, want: []string{"a/params.yaml kudo-params", "b/params.yaml other", "b/templates/c.yaml object"},
+		},
+		"a chart is rendered": {
+			files: chartFiles, paths: []string{"."},
+			want: append([]string{"c/crds/crd.yaml object", "skipped 1 chart data file"}, renderedChart...),
+		},
+		"its files stand for it, once": {
+			files: chartFiles, paths: []string{"c/templates/app.yaml", "c/charts/dir/templates/sub.yaml", "c/values.yaml", "c/templates"},
+			want: renderedChart,
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Chdir(t.TempDir())
+
+			for file, text := range test.files {
+				if err := corpus.Write(file, []byte(text)); err != nil {
+					t.Fatal(err)
+				}
+			}
+
+			for link, target := range test.links {
+				if err := os.Symlink(target, link); err != nil {
+					t.Fatal(err)
+				}
+			}
+
+			if diff := cmp.Diff(slices.Sorted(slices.Values(test.want)), load(t, test.paths)); diff != "" {
+				t.Error(diff)
+			}
+		})
+	}
+}
+
+// load describes each document under the paths, and what was skipped.
+func load(t *testing.T, paths []string) []string {
+	t.Helper()
+
+	found, err := input.Find(t.Context(), paths, input.Options{
+		Ignores:         func(path string) bool { return strings.HasPrefix(path, "ignored") },
+		MaxDocumentSize: input.DefaultMaxDocumentSize,
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+
+	var lines []string
+
+	for i := 0; i < len(found.Units); i++ {
+		batch := found.Units[i]()
+		found.Units = append(found.Units, batch.More...)
+		maps.Copy(found.Skipped, batch.Skipped)
+
+		for _, doc := range batch.Documents {
+			line := fmt.Sprintf("%s %s", doc.File, doc.Role)
+
+			for _, note := range []string{"partial", "rendered"} {
+				if doc.Source().Get(ast.StringTerm(note)) != nil {
+					line += " " + note
+				}
+			}
+
+			lines = append(lines, line)
+		}
+	}
+
+	for what, count := range found.Skipped {
+		lines = append(lines, fmt.Sprintf("skipped %d %s", count, what))
+	}
+
+	slices.Sort(lines)
+
+	return lines
+}

@@ -1,0 +1,81 @@
+package sandbox_test
+
+import (
+	"context"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/fleetvet/fleetvet/internal/sandbox"
+)
+
+const limit = 200 * time.Millisecond
+
+var job = sandbox.Job[string, string]{Name: "test", Work: func(order string, watch *sandbox.Watch) string {
+	switch order {
+	case "spin":
+		spin(time.Hour)
+	case "grow":
+		return strings.Repeat("x", 8<<30)
+	case "recurse":
+		return strings.Repeat("x", recurse(1))
+	case "panic":
+		panic("out of order")
+	case "excused":
+		watch.Excuse(func() { spin(3 * limit) })
+	case "wait":
+		time.Sleep(3 * limit)
+	}
+
+	return "done: " + order
+}}
+
+func init() { job.Serve() }
+
+func spin(length time.Duration) {
+	for start := time.Now(); time.Since(start) < length; {
+		continue
+	}
+}
+
+func recurse(depth int) int {
+	if depth == 0 {
+		return 0
+	}
+
+	return recurse(depth+1) + 1
+}
+
+func TestOnlyCountedProcessorTimeStopsAJob(t *testing.T) {
+	for _, order := range []string{"nothing", "excused", "wait"} {
+		if got, err := job.Run(t.Context(), order, limit); err != nil || got != "done: "+order {
+			t.Errorf("%s: got %q, %v", order, got, err)
+		}
+	}
+}
+
+func TestSaysWhyAJobEnded(t *testing.T) {
+	for _, test := range []struct {
+		order string
+		limit time.Duration
+		want  string
+	}{
+		{"spin", limit, "running longer than 200ms"},
+		{"grow", time.Minute, "more than 512 MiB"},
+		{"recurse", time.Minute, "recursion without end"},
+		{"panic", time.Minute, "out of order"},
+	} {
+		if _, err := job.Run(t.Context(), test.order, test.limit); err == nil || !strings.Contains(err.Error(), test.want) {
+			t.Errorf("%s: got %v, want %q", test.order, err, test.want)
+		}
+	}
+}
+
+func TestEndsWithItsContext(t *testing.T) {
+	ctx, cancel := context.WithTimeout(t.Context(), limit)
+	defer cancel()
+
+	if _, err := job.Run(ctx, "spin", time.Hour); err == nil {
+		t.Error("the job was not ended")
+	}
+}
