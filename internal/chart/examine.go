@@ -87,7 +87,10 @@ func examine(request Request, watch *sandbox.Watch) Chart {
 	tracer := render.Tracer{Watch: watch, Render: work.render, MayQuote: work.mayQuote(), Accepts: work.accepts}
 	tracer.Trace(&result.Result)
 
-	work.noteLiterals(&result.Result)
+	for _, text := range work.texts() {
+		result.NoteLiterals(text)
+	}
+
 	result.Outputs = append(result.Outputs, crds...)
 
 	return result
@@ -223,18 +226,4 @@ func (e *examination) render() ([]render.Output, error) {
 	}
 
 	return outputs, nil
-}
-
-func (e *examination) noteLiterals(result *render.Result) {
-	for chart := range family(e.tree.root) {
-		for _, file := range slices.Concat(chart.Templates, chart.Files) {
-			result.NoteLiterals(file.Data)
-		}
-	}
-
-	for _, source := range result.Sources {
-		result.NoteLiterals(source.Data)
-	}
-
-	result.NoteLiterals([]byte(strings.Join(e.Release.Set, " ")))
 }

@@ -64,18 +64,34 @@ func examine(folder string, watch *sandbox.Watch) Package {
 
 	result.Outputs, result.Facts.Renders = outputs, true
 
-	tracer := render.Tracer{Watch: watch, Render: work.render}
-	tracer.Trace(&result.Result)
+	computed := render.Computed{}
+
+	for _, text := range work.templates {
+		computed.Read([]byte(text))
+		result.NoteLiterals([]byte(text))
+	}
 
 	result.NoteLiterals(result.Sources[0].Data)
 
-	for _, text := range work.templates {
-		result.NoteLiterals([]byte(text))
-	}
+	tracer := render.Tracer{Watch: watch, Render: work.render, MayQuote: func(_ *render.Source, path []any) bool {
+		return !work.isComputed(path, computed)
+	}}
+	tracer.Trace(&result.Result)
 
 	work.sortOut(&result)
 
 	return result
+}
+
+// isComputed reports whether templates test or calculate with a part of a default, at parameters[i].default and below.
+func (e *examination) isComputed(path []any, computed render.Computed) bool {
+	if len(path) <= 3 {
+		return true
+	}
+
+	i, _ := path[1].(int)
+
+	return computed[e.parameters[i].name()] || computed.Has(path[3:])
 }
 
 func (e *examination) path(template string) string {

@@ -21,9 +21,8 @@ type Tracer struct {
 	// Render renders again, from the sources' Values as they are now.
 	Render func() ([]Output, error)
 	// MayQuote reports whether the templates allow the value at path to be text.
-	// If it is nil, nothing is quotable.
 	MayQuote func(source *Source, path []any) bool
-	// Accepts reports whether the Values as they are now would be let through to the templates.
+	// Accepts, if set, reports whether the Values as they are now would be let through to the templates.
 	Accepts func() bool
 
 	result *Result
@@ -42,9 +41,7 @@ func (t *Tracer) Trace(result *Result) {
 	t.attribute(where(suspects, func(s *suspect) bool { return !s.isFalsy() }))
 
 	altered := where(suspects, func(s *suspect) bool { return s.sites != nil })
-	if t.MayQuote != nil {
-		t.tryQuotes(where(altered, func(s *suspect) bool { return s.needsText() && t.MayQuote(s.source, s.Path) }))
-	}
+	t.tryQuotes(where(altered, func(s *suspect) bool { return s.needsText() && t.MayQuote(s.source, s.Path) }))
 
 	for _, found := range altered {
 		found.source.Alterations = append(found.source.Alterations, found.Alteration)

@@ -24,10 +24,11 @@ findings contains object.union(outcome.finding(item.path, fault, consequence(ite
 	fault := sprintf("%s is read as a %s", [kudo_values.subject(item), type_name(item.content)])
 }
 
-findings contains alterations.finding(alteration, landings, harm(alteration, landings[0])) if {
+findings contains object.union(finding, {"quote": alteration.quotable}) if {
 	input.source.role == "kudo-params"
 	some alteration in input.source.alterations
 	landings := [landing | some landing in alteration.landings; harm(alteration, landing)]
+	finding := alterations.finding(alteration, landings, harm(alteration, landings[0]))
 }
 
 findings contains object.union(outcome.finding(field.path, fault, sprintf("it becomes %q", [kept])), {"quote": true}) if {
