@@ -14,8 +14,13 @@ by_agones if views.kind in {"Fleet", "GameServerSet", "GameServer"}
 # The Pod came from a cluster, so admission and controllers have added to it.
 is_running if {
 	views.kind == "Pod"
-	views.live
+	was_decoded
 }
+
+# An API server has read the object and kept its fields. A webhook sees a new one with a uid, but no resourceVersion.
+was_decoded if views.live
+
+was_decoded if views.resource.metadata.uid != ""
 
 in_pod_spec(path) if {
 	some pod in views.nodes.PodSpec
@@ -49,10 +54,11 @@ is_sidecar(container) if {
 # Those of the names that a node has as fields, in order.
 given(node, names) := [name | some name in names; name in object.keys(node.value)]
 
-# The node has a field that is unknown or of the wrong type, which is likely the one that seems to be missing.
+# The node has a field that is unknown or malformed, which likely explains whatever else seems wrong with it.
 is_garbled(node) if node.path in garbled
 
 garbled contains paths.parent(problem.path) if {
-	some kind in ["unknown", "type", "recent"]
+	some kind in ["unknown", "type", "recent", "enum", "format", "pattern"]
 	some problem in views.problems[kind]
+	not problem.zero
 }

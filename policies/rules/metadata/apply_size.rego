@@ -9,12 +9,13 @@
 package fleetvet.rules.metadata.apply_size
 
 import data.fleetvet.lib.outcome
+import data.fleetvet.lib.pods
 import data.fleetvet.lib.views
 
 findings contains outcome.finding(largest_part, fault, "refused by client-side apply") if {
 	input.source.large
 	views.kind != ""
-	not views.live
+	not pods.was_decoded
 	not regex.match(`(ServerSideApply|Replace)=true`, object.get(annotations, "argocd.argoproj.io/sync-options", ""))
 
 	# Annotations that are too large by themselves have their own finding.

@@ -6,7 +6,10 @@ import data.fleetvet.rules.metadata.apply_size as rule
 test_wording if {
 	fields := {"data": {"a": fixture.letters(261997)}}
 	found := rule.findings with input as large(fields)
-	print("W metadata/apply_size", json.marshal(fixture.messages(found)))
+	fixture.messages(found) == {concat(" ", [
+		"with the object's JSON, its annotations total 262145 bytes; the limit is 262144",
+		"(refused by client-side apply)",
+	])}
 }
 
 test_cases[name] if {

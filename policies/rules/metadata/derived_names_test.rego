@@ -6,7 +6,11 @@ import data.fleetvet.rules.metadata.derived_names as rule
 test_wording if {
 	fields := {"apiVersion": "apps/v1", "kind": "StatefulSet", "metadata": {"name": fixture.letters(53)}}
 	found := rule.findings with input as fixture.named(fields)
-	print("W metadata/derived_names", json.marshal(fixture.messages(found)))
+	fixture.messages(found) == {concat(" ", [
+		"name has 53 characters, but a revision hash is added to it in a label, so the limit is 52: cut 1",
+		"character",
+		"(admitted, then its Pods are refused)",
+	])}
 }
 
 test_cases[name] if {

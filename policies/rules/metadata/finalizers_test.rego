@@ -6,7 +6,10 @@ import data.fleetvet.rules.metadata.finalizers as rule
 test_wording if {
 	fields := {"finalizers": ["cleanup"]}
 	found := rule.findings with input as fixture.fleet_with_pod_metadata(fields)
-	print("W metadata/finalizers", json.marshal(fixture.messages(found)))
+	fixture.messages(found) == {concat(" ", [
+		`finalizer "cleanup" needs a domain, as in example.com/cleanup`,
+		"(the Fleet is admitted, then its Pod is refused)",
+	])}
 }
 
 test_cases[name] if {

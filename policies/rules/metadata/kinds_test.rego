@@ -6,7 +6,7 @@ import data.fleetvet.rules.metadata.kinds as rule
 test_wording if {
 	fields := {"apiVersion": "apps/v1", "kind": "Deploymnet"}
 	found := rule.findings with input as fixture.named(fields)
-	print("W metadata/kinds", json.marshal(fixture.messages(found)))
+	fixture.messages(found) == {`apps/v1 has no kind "Deploymnet"; did you mean "Deployment"? (refused on apply)`}
 }
 
 test_cases[name] if {

@@ -6,7 +6,11 @@ import data.fleetvet.rules.metadata.names as rule
 test_wording if {
 	fields := {"metadata": {"name": fixture.letters(64)}}
 	found := rule.findings with input as fixture.fleet(fields)
-	print("W metadata/names", json.marshal(fixture.messages(found)))
+	fixture.messages(found) == {concat(" ", [
+		`name "aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa" has 64 characters; the limit for`,
+		"a Fleet is 63, so cut 1",
+		"(refused on apply)",
+	])}
 }
 
 test_cases[name] if {

@@ -6,7 +6,7 @@ import data.fleetvet.rules.metadata.nulls as rule
 test_wording if {
 	fields := {"spec": {"template": {"metadata": {"labels": {"a": null}}}}}
 	found := rule.findings with input as fixture.fleet(fields)
-	print("W metadata/nulls", json.marshal(fixture.messages(found)))
+	fixture.messages(found) == {"a has no value (dropped)"}
 }
 
 test_cases[name] if {

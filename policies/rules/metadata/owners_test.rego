@@ -6,7 +6,7 @@ import data.fleetvet.rules.metadata.owners as rule
 test_wording if {
 	fields := {"metadata": {"ownerReferences": [{"apiVersion": "v1", "kind": "Pod", "name": "a"}]}}
 	found := rule.findings with input as fixture.fleet(fields)
-	print("W metadata/owners", json.marshal(fixture.messages(found)))
+	fixture.messages(found) == {"uid is required (refused on apply)"}
 }
 
 test_cases[name] if {

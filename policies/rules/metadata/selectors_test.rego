@@ -6,7 +6,7 @@ import data.fleetvet.rules.metadata.selectors as rule
 test_wording if {
 	fields := {"operator": "In"}
 	found := rule.findings with input as expression(fields)
-	print("W metadata/selectors", json.marshal(fixture.messages(found)))
+	fixture.messages(found) == {"operator In needs at least one value (refused on apply)"}
 }
 
 test_cases[name] if {

@@ -6,7 +6,10 @@ import data.fleetvet.rules.pod.agones_clashes as rule
 test_wording if {
 	fields := {"initContainers": [{"name": "agones-gameserver-sidecar"}]}
 	found := rule.findings with input as fixture.fleet_with_pod_spec(fields)
-	print("W pod/agones_clashes", json.marshal(fixture.messages(found)))
+	fixture.messages(found) == {concat(" ", [
+		`name "agones-gameserver-sidecar" is that of Agones' own sidecar`,
+		"(the Fleet is admitted, then its Pod is refused)",
+	])}
 }
 
 test_cases[name] if {

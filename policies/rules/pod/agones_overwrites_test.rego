@@ -6,7 +6,7 @@ import data.fleetvet.rules.pod.agones_overwrites as rule
 test_wording if {
 	fields := {"containers": [{"env": [{"name": "AGONES_SDK_GRPC_PORT", "value": "9000"}]}]}
 	found := rule.findings with input as fixture.fleet_with_pod_spec(fields)
-	print("W pod/agones_overwrites", json.marshal(fixture.messages(found)))
+	fixture.messages(found) == {"AGONES_SDK_GRPC_PORT is set by Agones, from sdkServer (replaced with 9357)"}
 }
 
 test_cases[name] if {

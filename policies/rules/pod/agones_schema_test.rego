@@ -6,7 +6,7 @@ import data.fleetvet.rules.pod.agones_schema as rule
 test_wording if {
 	fields := {"resources": {"limits": {"cpu": 2}}}
 	found := rule.findings with input as fixture.fleet_with_container(fields)
-	print("W pod/agones_schema", json.marshal(fixture.messages(found)))
+	fixture.messages(found) == {"cpu 2 must be a string (refused when the Fleet is applied again, or server-side)"}
 }
 
 test_cases[name] if {

@@ -48,8 +48,13 @@ findings contains object.union(outcome.finding(path, fault, "overwritten in each
 	details := {"covers": [path], "fix": "Remove the field."}
 }
 
-# An object from a cluster shows that the gate is on there.
 dropped(path, subject, gate) := outcome.finding(path, fault, "dropped without it") if {
-	not views.live
+	not gate_is_on
 	fault := sprintf("%s needs the feature gate %s", [subject, gate])
+}
+
+# A cluster has kept the field. In a custom resource that shows nothing.
+gate_is_on if {
+	pods.was_decoded
+	not pods.validated_later
 }

@@ -6,7 +6,7 @@ import data.fleetvet.rules.pod.altered_fields as rule
 test_wording if {
 	fields := {"containers": [{"restartPolicy": "Always"}]}
 	found := rule.findings with input as fixture.pod(fields)
-	print("W pod/altered_fields", json.marshal(fixture.messages(found)))
+	fixture.messages(found) == {"restartPolicy needs the feature gate ContainerRestartRules (dropped without it)"}
 }
 
 test_cases[name] if {

@@ -6,7 +6,10 @@ import data.fleetvet.rules.pod.annotations as rule
 test_wording if {
 	fields := {"controller.kubernetes.io/pod-deletion-cost": "high"}
 	found := rule.findings with input as annotated(fields)
-	print("W pod/annotations", json.marshal(fixture.messages(found)))
+	fixture.messages(found) == {concat(" ", [
+		`deletion cost "high" is not a 32-bit integer`,
+		"(the Fleet is admitted, then its Pod is refused)",
+	])}
 }
 
 test_cases[name] if {

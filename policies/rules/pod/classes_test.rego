@@ -6,7 +6,7 @@ import data.fleetvet.rules.pod.classes as rule
 test_wording if {
 	fields := {"priority": 10}
 	found := rule.findings with input as fixture.pod(fields)
-	print("W pod/classes", json.marshal(fixture.messages(found)))
+	fixture.messages(found) == {"priority cannot be set without priorityClassName (refused on apply)"}
 }
 
 test_cases[name] if {
@@ -21,8 +21,11 @@ test_cases[name] if {
 	fixture.ends(found) == want
 }
 
-test_a_running_pod_default_class if {
-	fields := {"metadata": {"resourceVersion": "7"}, "spec": {"priority": 10}}
+test_a_running_pod[name] if {
+	some name, [fields, want] in {
+		"default class": [{"metadata": {"resourceVersion": "7"}, "spec": {"priority": 10}}, []],
+		"at a webhook": [{"metadata": {"uid": "a"}, "spec": {"priority": 10}}, []],
+	}
 	found := rule.findings with input as fixture.pod_with(fields)
-	found == set()
+	fixture.ends(found) == want
 }

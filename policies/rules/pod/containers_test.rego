@@ -6,7 +6,7 @@ import data.fleetvet.rules.pod.containers as rule
 test_wording if {
 	fields := {"initContainers": [{"name": "game", "image": "a"}]}
 	found := rule.findings with input as fixture.pod(fields)
-	print("W pod/containers", json.marshal(fixture.messages(found)))
+	fixture.messages(found) == {`name "game" is also that of a container (refused on apply)`}
 }
 
 test_cases[name] if {

@@ -6,7 +6,7 @@ import data.fleetvet.rules.pod.dns as rule
 test_wording if {
 	fields := {"dnsPolicy": "None"}
 	found := rule.findings with input as fixture.pod(fields)
-	print("W pod/dns", json.marshal(fixture.messages(found)))
+	fixture.messages(found) == {"dnsPolicy None needs a name server in dnsConfig (refused on apply)"}
 }
 
 test_cases[name] if {

@@ -26,6 +26,7 @@ findings contains outcome.invalid(paths.below(reference, ["divisor"]), fault) if
 	some reference in views.nodes.ResourceFieldSelector
 	size := resources.milli(reference.value.divisor)
 	size != 0
+	not pods.is_garbled(reference)
 	allowed := divisors(reference.value.resource)
 	not size in {resources.milli(divisor) | some divisor in allowed}
 	fault := sprintf("divisor %s is not %s", [text.show(reference.value.divisor), text.either(allowed)])

@@ -6,7 +6,12 @@ import data.fleetvet.rules.pod.downward_api as rule
 test_wording if {
 	fields := {"env": [{"valueFrom": {"fieldRef": {"fieldPath": "status.phase"}}}]}
 	found := rule.findings with input as fixture.pod_with_container(fields)
-	print("W pod/downward_api", json.marshal(fixture.messages(found)))
+	fixture.messages(found) == {concat(" ", [
+		`fieldPath "status.phase" is not metadata.name, metadata.namespace, metadata.uid, spec.nodeName,`,
+		"spec.serviceAccountName, status.hostIP, status.hostIPs, status.podIP, status.podIPs,",
+		"metadata.labels['KEY'] or metadata.annotations['KEY']",
+		"(refused on apply)",
+	])}
 }
 
 test_cases[name] if {

@@ -6,7 +6,10 @@ import data.fleetvet.rules.pod.embedded as rule
 test_wording if {
 	fields := {"spec": {"template": {"metadata": {"labels": {"a": "1.4+eu"}}}}}
 	found := rule.findings with input as fixture.widget(fields)
-	print("W pod/embedded", json.marshal(fixture.messages(found)))
+	fixture.messages(found) == {concat(" ", [
+		`label value "1.4+eu" contains "+"; use only letters, digits, "-", "_" and "."`,
+		"(what is made from this template is refused)",
+	])}
 }
 
 test_cases[name] if {

@@ -6,7 +6,7 @@ import data.fleetvet.rules.pod.env as rule
 test_wording if {
 	fields := {"env": [{"name": "A", "value": "a", "valueFrom": {"fieldRef": {}}}]}
 	found := rule.findings with input as fixture.pod_with_container(fields)
-	print("W pod/env", json.marshal(fixture.messages(found)))
+	fixture.messages(found) == {"a variable has both value and valueFrom (refused on apply)"}
 }
 
 test_cases[name] if {

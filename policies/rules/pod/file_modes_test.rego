@@ -6,7 +6,7 @@ import data.fleetvet.rules.pod.file_modes as rule
 test_wording if {
 	fields := {"secret": {"defaultMode": 400}}
 	found := rule.findings with input as fixture.pod_with_volume(fields)
-	print("W pod/file_modes", json.marshal(fixture.messages(found)))
+	fixture.messages(found) == {"defaultMode 400 is decimal; did you mean 0400? (the mode is 0620)"}
 }
 
 test_cases[name] if {

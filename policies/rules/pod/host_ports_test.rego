@@ -6,7 +6,10 @@ import data.fleetvet.rules.pod.host_ports as rule
 test_wording if {
 	fields := {"ports": [{"portPolicy": "Static", "hostPort": 7}, {"portPolicy": "Static", "hostPort": 7}]}
 	found := rule.findings with input as fixture.game_server(fields)
-	print("W pod/host_ports", json.marshal(fixture.messages(found)))
+	fixture.messages(found) == {concat(" ", [
+		"host port 7 is already taken in this Pod",
+		"(the GameServer is admitted, then its Pod is refused)",
+	])}
 }
 
 test_cases[name] if {

@@ -21,7 +21,7 @@ findings contains outcome.invalid(paths.below(mount, ["name"]), fault) if {
 	some mount in uses
 	name := mount.value.name
 	not name in declared
-	not pods.is_garbled(pods.spec)
+	not lost_a_volume
 	fault := sprintf("no volume is named %s%s", [text.show(name), hint(name)])
 }
 
@@ -88,6 +88,23 @@ claimed contains volume.value.name if {
 claimed contains template.metadata.name if {
 	some template in views.resource.spec.volumeClaimTemplates
 	is_string(template.metadata.name)
+}
+
+# A fault with a finding of its own may hide the volume that is meant.
+lost_a_volume if {
+	pods.is_garbled(pods.spec)
+	count(object.get(pods.spec.value, "volumes", [])) == 0
+}
+
+lost_a_volume if {
+	some volume in pods.spec.value.volumes
+	object.get(volume, "name", "") == ""
+}
+
+lost_a_volume if {
+	views.kind == "StatefulSet"
+	some template in views.resource.spec.volumeClaimTemplates
+	object.get(template, ["metadata", "name"], "") == ""
 }
 
 # Looking for a near name among very many would be slow.

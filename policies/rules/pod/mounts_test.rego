@@ -6,13 +6,21 @@ import data.fleetvet.rules.pod.mounts as rule
 test_wording if {
 	fields := {"volumes": [{"name": "maps"}], "containers": [{"volumeMounts": [{"name": "map"}]}]}
 	found := rule.findings with input as fixture.pod(fields)
-	print("W pod/mounts", json.marshal(fixture.messages(found)))
+	fixture.messages(found) == {`no volume is named "map"; did you mean "maps"? (refused on apply)`}
 }
 
 test_cases[name] if {
 	some name, [fields, want] in {
 		"misspelled volume": [
 			{"volumes": [{"name": "maps"}], "containers": [{"volumeMounts": [{"name": "map"}]}]},
+			["[0].name"],
+		],
+		"volume without a name": [
+			{"volumes": [{"emptyDir": {}}], "containers": [{"volumeMounts": [{"name": "a"}]}]},
+			[],
+		],
+		"another fault": [
+			{"hostname": "A", "volumes": [{"name": "b"}], "containers": [{"volumeMounts": [{"name": "a"}]}]},
 			["[0].name"],
 		],
 		"the empty of Agones": [{"containers": [{"volumeMounts": [{"name": "empty"}]}]}, ["[0].name"]],

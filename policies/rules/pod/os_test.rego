@@ -6,7 +6,10 @@ import data.fleetvet.rules.pod.os as rule
 test_wording if {
 	fields := {"os": {"name": "windows"}}
 	found := rule.findings with input as fixture.fleet_with_pod_spec(fields)
-	print("W pod/os", json.marshal(fixture.messages(found)))
+	fixture.messages(found) == {concat(" ", [
+		"Agones' sidecar sets runAsUser and allowPrivilegeEscalation, which os.name windows forbids",
+		"(the Fleet is admitted, then its Pod is refused)",
+	])}
 }
 
 test_cases[name] if {

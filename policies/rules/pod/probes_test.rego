@@ -6,7 +6,7 @@ import data.fleetvet.rules.pod.probes as rule
 test_wording if {
 	fields := {"livenessProbe": {"periodSeconds": 5}}
 	found := rule.findings with input as fixture.pod_with_container(fields)
-	print("W pod/probes", json.marshal(fixture.messages(found)))
+	fixture.messages(found) == {"livenessProbe needs a handler: exec, httpGet, tcpSocket or grpc (refused on apply)"}
 }
 
 test_cases[name] if {

@@ -16,7 +16,7 @@ import data.fleetvet.lib.views
 
 findings contains object.union(outcome.finding(problem.path, fault, consequence(problem)), details) if {
 	some problem in views.problems.recent
-	not views.live
+	not pods.was_decoded
 	fault := sprintf("%s is new in Kubernetes %s", [paths.name(problem.path), problem.since])
 	details := {"key": true, "covers": [problem.path]}
 }

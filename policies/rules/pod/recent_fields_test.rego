@@ -6,7 +6,10 @@ import data.fleetvet.rules.pod.recent_fields as rule
 test_wording if {
 	fields := {"hostnameOverride": "a"}
 	found := rule.findings with input as fixture.pod(fields)
-	print("W pod/recent_fields", json.marshal(fixture.messages(found)))
+	fixture.messages(found) == {concat(" ", [
+		"hostnameOverride is new in Kubernetes 1.34",
+		"(its feature gate is off there by default, so it is dropped)",
+	])}
 }
 
 test_cases[name] if {
@@ -17,4 +20,10 @@ test_cases[name] if {
 	}
 	found := rule.findings with input as fixture.pod(fields)
 	fixture.ends(found) == want
+}
+
+test_at_a_webhook_kept_by_the_cluster if {
+	fields := {"metadata": {"uid": "a"}, "spec": {"hostnameOverride": "a"}}
+	found := rule.findings with input as fixture.pod_with(fields)
+	found == set()
 }

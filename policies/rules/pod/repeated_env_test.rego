@@ -6,7 +6,7 @@ import data.fleetvet.rules.pod.repeated_env as rule
 test_wording if {
 	fields := {"env": [{"name": "A", "value": "a"}, {"name": "B"}, {"name": "A", "value": "b"}]}
 	found := rule.findings with input as fixture.pod_with_container(fields)
-	print("W pod/repeated_env", json.marshal(fixture.messages(found)))
+	fixture.messages(found) == {`variable "A" is set twice (the last one wins)`}
 }
 
 test_cases[name] if {

@@ -26,6 +26,7 @@ findings contains outcome.invalid(paths.below(use, ["name"]), fault) if {
 	some use in views.nodes.ResourceClaim
 	name := use.value.name
 	not name in declared
+	not "" in declared
 	fault := sprintf("resourceClaims has no entry named %s", [text.show(name)])
 }
 
@@ -37,7 +38,8 @@ findings contains outcome.invalid(paths.below(amounts, ["claims", i, "name"]), f
 	fault := sprintf("claim %s is used twice", [text.show(uses[i].name)])
 }
 
-declared contains claim.value.name if some claim in views.nodes.PodResourceClaim
+# One without a name has a finding of its own, and may be the one meant.
+declared contains object.get(claim, "name", "") if some claim in pods.spec.value.resourceClaims
 
 request_of(use) := object.get(use, "request", "")
 

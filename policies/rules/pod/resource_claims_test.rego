@@ -6,7 +6,7 @@ import data.fleetvet.rules.pod.resource_claims as rule
 test_wording if {
 	fields := {"containers": [{"resources": {"claims": [{"name": "a"}]}}]}
 	found := rule.findings with input as fixture.pod(fields)
-	print("W pod/resource_claims", json.marshal(fixture.messages(found)))
+	fixture.messages(found) == {`resourceClaims has no entry named "a" (refused on apply)`}
 }
 
 test_cases[name] if {

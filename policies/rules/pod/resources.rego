@@ -85,8 +85,10 @@ fills_pages(amount) if {
 	amount.milli % resources.milli(size) == 0
 }
 
-# A request above its limit has a finding of its own, and so has a negative limit.
+# A request above its limit has a finding of its own, and so has a negative or malformed limit.
 is_covered(amount) if resources.milli(around(amount).limits[amount.name]) <= amount.milli
+
+is_covered(amount) if pods.is_garbled({"path": array.concat(paths.parent(paths.parent(amount.path)), ["limits"])})
 
 lacks_cpu_and_memory(amount) if {
 	paths.last(paths.parent(amount.path)) != "overhead"

@@ -6,7 +6,7 @@ import data.fleetvet.rules.pod.resources as rule
 test_wording if {
 	fields := {"requests": {"cpu": "1001m"}, "limits": {"cpu": "1"}}
 	found := rule.findings with input as amounts(fields)
-	print("W pod/resources", json.marshal(fixture.messages(found)))
+	fixture.messages(found) == {`cpu request "1001m" is above its limit "1" (refused on apply)`}
 }
 
 test_cases[name] if {

@@ -33,9 +33,13 @@ findings contains outcome.invalid(paths.below(term, [field]), sprintf("%s needs 
 
 findings contains refusal.of_pod(paths.below(term, ["matchLabelKeys", i]), fault) if {
 	some term in terms
-	some i, key in term.value.matchLabelKeys
-	not key in array.slice(term.value.matchLabelKeys, 0, i)
-	fault := sprintf("key %s is selected twice, %s", [text.show(key), how(term.value, key)])
+	keys := term.value.matchLabelKeys
+	clashing := selected_twice(term.value) | {key | some key in term.value.mismatchLabelKeys}
+	copies := lists.repeats(keys)
+	some i, key in keys
+	key in clashing
+	not i in copies
+	fault := sprintf("key %s is already in matchLabelKeys, mismatchLabelKeys or labelSelector", [text.show(key)])
 }
 
 findings contains outcome.invalid(paths.below(spread, ["minDomains"]), fault) if {
@@ -60,18 +64,16 @@ terms contains term if some term in views.nodes.PodAffinityTerm
 
 terms contains term if some term in views.nodes.TopologySpreadConstraint
 
-# The API server adds an expression for each key that the Pod has a label for, and then refuses a key that is selected twice.
-how(term, key) := "here and in mismatchLabelKeys" if {
-	key in term.mismatchLabelKeys
-} else := "once matchLabelKeys is merged into labelSelector" if {
-	term.labelSelector
-	by_label := [1 | term.labelSelector.matchLabels[key]]
-	by_expression := [1 | some expression in term.labelSelector.matchExpressions; expression.key == key]
-	(count(by_label) + count(by_expression)) + added(term, key) > 1
+# The API server adds an expression for each of matchLabelKeys that the Pod has a label for, and then checks.
+selected_twice(term) := {selected[i] | some i in lists.repeats(selected)} if {
+	by_label := [key | some key, _ in term.labelSelector.matchLabels]
+	by_expression := [expression.key | some expression in term.labelSelector.matchExpressions]
+	added := [key | term.labelSelector; some key in term.matchLabelKeys; key in unmerged_labels]
+	selected := array.concat(array.concat(by_label, by_expression), added)
 }
 
-added(term, key) := count([1 | some listed in term.matchLabelKeys; listed == key]) if {
+unmerged_labels contains key if {
 	not pods.is_running
 	some template in pods.templates
-	template.value.metadata.labels[key]
-} else := 0
+	some key, _ in template.value.metadata.labels
+}

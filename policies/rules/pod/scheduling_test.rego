@@ -9,7 +9,7 @@ test_wording if {
 		{"topologyKey": "a", "whenUnsatisfiable": "DoNotSchedule"},
 	]}
 	found := rule.findings with input as fixture.pod(fields)
-	print("W pod/scheduling", json.marshal(fixture.messages(found)))
+	fixture.messages(found) == {`topologyKey "a" is given twice with the same whenUnsatisfiable (refused on apply)`}
 }
 
 test_cases[name] if {

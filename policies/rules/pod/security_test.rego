@@ -6,7 +6,7 @@ import data.fleetvet.rules.pod.security as rule
 test_wording if {
 	fields := {"securityContext": {"allowPrivilegeEscalation": false, "privileged": true}}
 	found := rule.findings with input as fixture.pod_with_container(fields)
-	print("W pod/security", json.marshal(fixture.messages(found)))
+	fixture.messages(found) == {"allowPrivilegeEscalation: false excludes privileged: true (refused on apply)"}
 }
 
 test_cases[name] if {

@@ -6,7 +6,10 @@ import data.fleetvet.rules.pod.service_account as rule
 test_wording if {
 	fields := {"serviceAccount": "Arena"}
 	found := rule.findings with input as fixture.pod(fields)
-	print("W pod/service_account", json.marshal(fixture.messages(found)))
+	fixture.messages(found) == {concat(" ", [
+		`serviceAccount "Arena" is not a name of lower-case letters, digits and inner "-" and "."`,
+		"(refused on apply)",
+	])}
 }
 
 test_cases[name] if {

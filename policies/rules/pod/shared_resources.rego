@@ -20,8 +20,7 @@ import data.fleetvet.lib.text
 findings contains object.union(outcome.invalid(path, fault), {"key": true, "covers": [path]}) if {
 	some side in ["requests", "limits"]
 	some name, _ in shared[side]
-	not name in {"cpu", "memory"}
-	not resources.is_huge_pages(name)
+	not is_shareable(name)
 	path := paths.below(pods.spec, ["resources", side, name])
 	fault := sprintf("a Pod can share cpu, memory and huge pages, but not %s", [text.show(name)])
 }
@@ -44,6 +43,7 @@ findings contains refusal.of_pod(paths.below(pods.spec, ["resources", side, name
 	some side in ["requests", "limits"]
 	some name, amount in shared[side]
 	bounds_total(side, name)
+	is_shareable(name)
 	not name in {excess.name | some excess in above_limit}
 	resources.milli(amount) >= 0
 	total(name) > resources.milli(amount)
@@ -55,15 +55,20 @@ findings contains refusal.of_pod(paths.below(pods.spec, ["resources", side, name
 
 shared := pods.spec.value.resources
 
+is_shareable(name) if name in {"cpu", "memory"}
+
+is_shareable(name) if resources.is_huge_pages(name)
+
 bounds_total("requests", _) := true
 
 bounds_total("limits", name) if not shared.requests[name]
 
 above_limit contains {"path": path, "name": name, "value": amount} if {
-	some name, limit in shared.limits
-	resources.milli(limit) >= 0
+	limits := shared.limits
 	some i, container in pods.spec.value.containers
-	amount := container.resources.limits[name]
+	some name, amount in container.resources.limits
+	limit := limits[name]
+	resources.milli(limit) >= 0
 	resources.milli(amount) > resources.milli(limit)
 	path := paths.below(pods.spec, ["containers", i, "resources", "limits", name])
 }
@@ -72,14 +77,17 @@ above_limit contains {"path": path, "name": name, "value": amount} if {
 total(name) := max(array.concat([running], starting)) if {
 	inits := object.get(pods.spec.value, "initContainers", [])
 	containers := [request(container, name) | some container in pods.spec.value.containers]
-	running := (sum(containers) + of_sidecars(inits, name)) + of_agones(name)
+	sidecars := [lasting(init, name) | some init in inits]
+	running := (sum(containers) + sum(sidecars)) + of_agones(name)
 	starting := [amount |
 		some i, init in inits
-		amount := (request(init, name) + of_sidecars(array.slice(inits, 0, i), name)) + of_agones_at_start(name)
+		amount := (request(init, name) + sum(array.slice(sidecars, 0, i))) + of_agones_at_start(name)
 	]
 }
 
-of_sidecars(inits, name) := sum([request(init, name) | some init in inits; init.restartPolicy == "Always"])
+lasting(init, name) := request(init, name) if {
+	init.restartPolicy == "Always"
+} else := 0
 
 request(container, name) := resources.milli(container.resources.requests[name]) if {
 	container.resources.requests[name]

@@ -9,7 +9,10 @@ test_wording if {
 		"containers": [{"resources": {"requests": {"cpu": "500m"}}}],
 	}
 	found := rule.findings with input as fixture.fleet_with_pod_spec(fields)
-	print("W pod/shared_resources", json.marshal(fixture.messages(found)))
+	fixture.messages(found) == {concat(" ", [
+		`the Pod's cpu "529m" is less than the 530m that its containers request, with 30m for Agones' sidecar`,
+		"(the Fleet is admitted, then its Pod is refused)",
+	])}
 }
 
 test_cases[name] if {

@@ -6,7 +6,7 @@ import data.fleetvet.rules.pod.storage_drivers as rule
 test_wording if {
 	fields := {"iscsi": {"chapAuthSession": true}}
 	found := rule.findings with input as fixture.pod_with_volume(fields)
-	print("W pod/storage_drivers", json.marshal(fixture.messages(found)))
+	fixture.messages(found) == {"CHAP authentication needs a secretRef (refused on apply)"}
 }
 
 test_cases[name] if {

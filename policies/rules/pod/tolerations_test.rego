@@ -6,7 +6,7 @@ import data.fleetvet.rules.pod.tolerations as rule
 test_wording if {
 	fields := {"tolerations": [{"effect": "NoSchedule"}]}
 	found := rule.findings with input as fixture.pod(fields)
-	print("W pod/tolerations", json.marshal(fixture.messages(found)))
+	fixture.messages(found) == {"without a key, operator must be Exists (refused on apply)"}
 }
 
 test_cases[name] if {

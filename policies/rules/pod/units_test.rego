@@ -6,7 +6,10 @@ import data.fleetvet.rules.pod.units as rule
 test_wording if {
 	fields := {"limits": {"memory": "768m"}}
 	found := rule.findings with input as amounts(fields)
-	print("W pod/units", json.marshal(fixture.messages(found)))
+	fixture.messages(found) == {concat(" ", [
+		`memory "768m" is in thousandths of a byte; did you mean "768Mi"?`,
+		"(admitted, but far too small to be of use)",
+	])}
 }
 
 test_cases[name] if {

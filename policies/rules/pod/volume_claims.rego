@@ -46,6 +46,10 @@ findings contains outcome.invalid(paths.below(source, ["apiGroup"]), fault) if {
 findings contains outcome.invalid(paths.below(claim, ["dataSource"]), "dataSource and dataSourceRef differ") if {
 	some claim in views.nodes.PersistentVolumeClaimSpec
 	claim.value.dataSource != json.remove(claim.value.dataSourceRef, blank_namespace(claim.value.dataSourceRef))
+	every field in ["dataSource", "dataSourceRef"] {
+		claim.value[field].name != ""
+		claim.value[field].kind != ""
+	}
 }
 
 findings contains refusal.of_pod(paths.below(set, ["volumeClaimTemplates", i, "metadata", "name"]), fault) if {

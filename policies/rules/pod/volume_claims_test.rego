@@ -6,7 +6,7 @@ import data.fleetvet.rules.pod.volume_claims as rule
 test_wording if {
 	fields := {"ephemeral": {"volumeClaimTemplate": {"spec": {}}}}
 	found := rule.findings with input as fixture.pod_with_volume(fields)
-	print("W pod/volume_claims", json.marshal(fixture.messages(found)))
+	fixture.messages(found) == {"resources.requests.storage must be given, and above zero (refused on apply)"}
 }
 
 test_no_storage if {

@@ -6,7 +6,7 @@ import data.fleetvet.rules.pod.volumes as rule
 test_wording if {
 	fields := {"emptyDir": {}, "hostPath": {"path": "/a"}}
 	found := rule.findings with input as fixture.pod_with_volume(fields)
-	print("W pod/volumes", json.marshal(fixture.messages(found)))
+	fixture.messages(found) == {"a volume takes one source, but this has emptyDir and hostPath (refused on apply)"}
 }
 
 test_cases[name] if {

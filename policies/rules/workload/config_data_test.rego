@@ -6,7 +6,7 @@ import data.fleetvet.rules.workload.config_data as rule
 test_wording if {
 	fields := {"apiVersion": "v1", "kind": "ConfigMap", "data": {"a/b": "c"}}
 	found := rule.findings with input as fixture.named(fields)
-	print("W workload/config_data", json.marshal(fixture.messages(found)))
+	fixture.messages(found) == {`key "a/b" is not a key of letters, digits, "-", "_" and "." (refused on apply)`}
 }
 
 test_cases[name] if {

@@ -6,7 +6,7 @@ import data.fleetvet.rules.workload.restart_policy as rule
 test_wording if {
 	fields := {"spec": {"template": {"spec": {"restartPolicy": "Never"}}}}
 	found := rule.findings with input as fixture.workload(fields)
-	print("W workload/restart_policy", json.marshal(fixture.messages(found)))
+	fixture.messages(found) == {"restartPolicy of a Deployment must be Always (refused on apply)"}
 }
 
 test_cases[name] if {

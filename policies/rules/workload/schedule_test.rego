@@ -6,7 +6,10 @@ import data.fleetvet.rules.workload.schedule as rule
 test_wording if {
 	fields := {"schedule": "0 0 4 * * *"}
 	found := rule.findings with input as cron_job(fields)
-	print("W workload/schedule", json.marshal(fixture.messages(found)))
+	fixture.messages(found) == {concat(" ", [
+		`schedule "0 0 4 * * *" is not valid: expected exactly 5 fields, found 6: [0 0 4 * * *]`,
+		"(refused on apply)",
+	])}
 }
 
 test_cases[name] if {

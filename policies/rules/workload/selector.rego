@@ -57,8 +57,11 @@ wanted := {"path": ["spec", "selector"], "value": views.resource.spec.selector} 
 	selects_template
 }
 
-# Undefined if a fault hides some of them.
-labels := object.get(views.resource.spec.template, ["metadata", "labels"], {}) if {
+# Undefined if another fault explains a mismatch.
+labels := written if {
+	views.resource.spec.template.spec
+	written := object.get(views.resource.spec.template, ["metadata", "labels"], {})
+	k8s.validate_labels(written) == []
 	every path in [["spec", "template"], ["spec", "template", "metadata"], ["spec", "template", "metadata", "labels"]] {
 		not pods.is_garbled({"path": path})
 	}

@@ -6,7 +6,10 @@ import data.fleetvet.rules.workload.selector as rule
 test_wording if {
 	fields := {"spec": {"selector": {"matchLabels": {"app": "lobby"}}}}
 	found := rule.findings with input as fixture.workload(fields)
-	print("W workload/selector", json.marshal(fixture.messages(found)))
+	fixture.messages(found) == {concat(" ", [
+		`the selector wants label "app" to be "lobby", but the template has "arena"`,
+		"(refused on apply)",
+	])}
 }
 
 test_cases[name] if {

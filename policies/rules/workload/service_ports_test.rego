@@ -6,7 +6,7 @@ import data.fleetvet.rules.workload.service_ports as rule
 test_wording if {
 	fields := {}
 	found := rule.findings with input as service(fields)
-	print("W workload/service_ports", json.marshal(fixture.messages(found)))
+	fixture.messages(found) == {"ports is required (refused on apply)"}
 }
 
 test_cases[name] if {

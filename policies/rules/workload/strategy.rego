@@ -10,6 +10,7 @@ package fleetvet.rules.workload.strategy
 
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
+import data.fleetvet.lib.pods
 import data.fleetvet.lib.text
 import data.fleetvet.lib.views
 
@@ -31,6 +32,7 @@ findings contains outcome.refused(paths.below(strategy, ["rollingUpdate"]), faul
 	some strategy in views.nodes.DaemonSetUpdateStrategy
 	amounts := object.union({"maxSurge": 0, "maxUnavailable": 1}, strategy.value.rollingUpdate)
 	not strategy.value.type == "OnDelete"
+	not pods.is_garbled({"path": paths.below(strategy, ["rollingUpdate"])})
 	count([amount | some amount in amounts; is_zero(amount)]) != 1
 	fault := "exactly one of maxSurge and maxUnavailable must be 0, and their defaults are 0 and 1"
 }

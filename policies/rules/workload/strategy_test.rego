@@ -6,7 +6,7 @@ import data.fleetvet.rules.workload.strategy as rule
 test_wording if {
 	fields := {"spec": {"strategy": {"type": "Recreate", "rollingUpdate": {}}}}
 	found := rule.findings with input as fixture.workload(fields)
-	print("W workload/strategy", json.marshal(fixture.messages(found)))
+	fixture.messages(found) == {"type Recreate takes no rollingUpdate (refused on apply)"}
 }
 
 test_cases[name] if {
