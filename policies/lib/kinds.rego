@@ -19,11 +19,11 @@ is_stored if not views.kind in {"", "UnknownKind", "GameServerAllocation"}
 
 is_stored if {
 	views.kind == "UnknownKind"
-	some domain in custom_domains
-	endswith(concat("", [".", group]), concat("", [".", domain]))
 
 	# The settings files of controllers.
 	not "config" in split(group, ".")
+	some domain in custom_domains
+	endswith(concat("", [".", group]), concat("", [".", domain]))
 }
 
 # Projects whose kinds are custom resources.

@@ -14,6 +14,9 @@ import data.fleetvet.lib.views
 
 findings contains outcome.finding(largest_part, fault, "refused by client-side apply") if {
 	input.source.large
+
+	# Helm keeps no such annotation.
+	not input.source.rendered
 	views.kind != ""
 	not pods.was_decoded
 	not regex.match(`(ServerSideApply|Replace)=true`, object.get(annotations, "argocd.argoproj.io/sync-options", ""))

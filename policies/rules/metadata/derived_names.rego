@@ -15,12 +15,12 @@ import data.fleetvet.lib.text
 import data.fleetvet.lib.views
 
 findings contains outcome.finding(["metadata", "name"], fault, chain.effect) if {
-	name := views.resource.metadata.name
 	views.resource.kind in {
 		"Alertmanager", "Prometheus", "PrometheusAgent", "ScaledJob", "ScaledObject",
 		"SparkApplication", "StatefulSet", "ThanosRuler",
 	}
 	chain := chain_of(kinds.group, views.resource.kind)
+	name := views.resource.metadata.name
 	count(name) > chain.longest
 	not is_refused(name)
 	fault := sprintf("name has %d characters, but %s, so the limit is %d: cut %s", [
@@ -35,13 +35,13 @@ chain_of("apps", "StatefulSet") := {
 	"effect": "admitted, then its Pods are refused",
 }
 
-chain_of("keda.sh", "ScaledObject") := {
+chain_of("keda.sh", "ScaledObject") := as_label if {
+	names_its_hpa
+} else := {
 	"longest": 63 - count("keda-hpa-"),
 	"because": "its HPA is named keda-hpa-NAME",
 	"effect": "refused by recent KEDA; before that, no HPA appears",
-} if not names_its_hpa
-
-chain_of("keda.sh", "ScaledObject") := as_label if names_its_hpa
+}
 
 chain_of("keda.sh", "ScaledJob") := as_label
 
@@ -64,11 +64,13 @@ prefixes := {
 	"ThanosRuler": "thanos-ruler-",
 }
 
+default shard_suffix := ""
+
 shard_suffix := sprintf("-shard-%s", [text.show(shards - 1)]) if {
 	shards := views.resource.spec.shards
 	is_number(shards)
 	shards > 1
-} else := ""
+}
 
 names_its_hpa if views.resource.spec.advanced.horizontalPodAutoscalerConfig.name != ""
 

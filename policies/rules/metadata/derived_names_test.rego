@@ -48,6 +48,13 @@ test_cases[name] if {
 			},
 			[],
 		],
+	}
+	found := rule.findings with input as fixture.named(fields)
+	fixture.ends(found) == want
+}
+
+test_prometheus[name] if {
+	some name, [fields, want] in {
 		"Prometheus of 41": [
 			{
 				"apiVersion": "monitoring.coreos.com/v1",

@@ -19,10 +19,10 @@ import data.fleetvet.lib.text
 import data.fleetvet.lib.views
 
 findings contains outcome.refused(paths.below(metadata, ["finalizers", i]), why_not(finalizer, needs_domain)) if {
+	kinds.is_stored
 	some metadata in views.nodes.ObjectMeta
 	some i, finalizer in metadata.value.finalizers
 	metadata.path == ["metadata"]
-	kinds.is_stored
 }
 
 findings contains refusal.of_pod(paths.below(template, ["metadata", "finalizers", i]), why_not(finalizer, true)) if {

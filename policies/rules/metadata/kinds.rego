@@ -35,7 +35,11 @@ findings contains outcome.refused(["apiVersion"], fault) if {
 	type != "OtherBuiltIn"
 	kinds.is_built_in_group(kinds.group_of(version))
 	is_ours(version)
-	fault := sprintf("apiVersion %s has no %s; use %s", [text.show(views.resource.apiVersion), views.resource.kind, version])
+	fault := sprintf("apiVersion %s has no %s; use %s", [
+		text.show(views.resource.apiVersion),
+		views.resource.kind,
+		version,
+	])
 }
 
 served := shape.table().kinds

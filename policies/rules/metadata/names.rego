@@ -73,9 +73,9 @@ format := "path-segment" if {
 	kinds.group in {"rbac.authorization.k8s.io", "apiregistration.k8s.io", "policy"}
 } else := "path-segment" if {
 	views.resource.kind == "CSIDriver"
-} else := object.get({"Service": "dns1035-label", "Namespace": "dns-label", "StatefulSet": "dns-label"}, views.kind, usual)
+} else := object.get(stricter, views.kind, "dns-subdomain")
 
-usual := "dns-subdomain"
+stricter := {"Service": "dns1035-label", "Namespace": "dns-label", "StatefulSet": "dns-label"}
 
 limit := 52 if {
 	views.kind == "CronJob"

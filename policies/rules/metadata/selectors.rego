@@ -15,21 +15,14 @@ import data.fleetvet.lib.views
 
 findings contains outcome.invalid(paths.below(requirement, ["values"]), fault) if {
 	some requirement in requirements
+	not pods.is_garbled(requirement)
 	operator := requirement.value.operator
 	fault := sprintf("operator %s %s", [operator, why_not(operator, count(object.get(requirement.value, "values", [])))])
-	not is_label_comparison(requirement)
-	not pods.is_garbled(requirement)
 }
 
 requirements contains requirement if some requirement in views.nodes.LabelSelectorRequirement
 
 requirements contains requirement if some requirement in views.nodes.NodeSelectorRequirement
-
-# That is reported as an unknown operator.
-is_label_comparison(requirement) if {
-	requirement.value.operator in {"Gt", "Lt"}
-	not "nodeAffinity" in requirement.path
-}
 
 why_not(operator, 0) := "needs at least one value" if operator in {"In", "NotIn"}
 

@@ -22,9 +22,7 @@ test_cases[name] if {
 }
 
 test_nodes_gt_with_two_values if {
-	fields := {"affinity": {"nodeAffinity": {"preferredDuringSchedulingIgnoredDuringExecution": [
-		{"preference": {"matchExpressions": [{"operator": "Gt", "values": ["1", "2"]}]}},
-	]}}}
+	fields := {"affinity": {"nodeAffinity": {"preferredDuringSchedulingIgnoredDuringExecution": [{"preference": {"matchExpressions": [{"operator": "Gt", "values": ["1", "2"]}]}}]}}}
 	found := rule.findings with input as fixture.pod(fields)
 	fixture.ends(found) == ["[0].values"]
 }

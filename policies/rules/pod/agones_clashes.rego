@@ -17,32 +17,32 @@ import data.fleetvet.lib.refusal
 import data.fleetvet.lib.views
 
 findings contains outcome.invalid(name.path, sprintf("name %q is that of Agones' own sidecar", [name.value])) if {
+	pods.by_agones
 	some name in views.nodes.SidecarName
 	name.value == injected.sidecar_name
-	pods.by_agones
 }
 
 findings contains outcome.invalid(paths.below(volume, ["name"]), fault) if {
+	injected.hides_token
 	some volume in views.nodes.Volume
 	volume.value.name == injected.token_volume
-	injected.hides_token
 	fault := sprintf("name %q is that of the volume that Agones adds to hide its token", [injected.token_volume])
 }
 
 findings contains outcome.invalid(paths.below(container, ["volumeMounts", i, "mountPath"]), fault) if {
+	injected.hides_token
 	some container in views.nodes.Container
 	some i, mount in container.value.volumeMounts
 	mount.mountPath == injected.token_path
-	injected.hides_token
 	container.value.name == injected.game_container
 	fault := "Agones mounts a volume of its own at this path, unless serviceAccountName is set"
 }
 
 findings contains object.union(refusal.of_pod(path, fault), {"fix": "Remove the owner."}) if {
+	pods.by_agones
 	some template in views.nodes.PodTemplateSpec
 	some i, owner in template.value.metadata.ownerReferences
 	owner.controller == true
-	pods.by_agones
 	path := paths.below(template, ["metadata", "ownerReferences", i, "controller"])
 	fault := "a Pod has one controller, and that is its GameServer"
 }

@@ -18,15 +18,11 @@ test_cases[name] if {
 		"volume named empty": [{"volumes": [{"name": "empty"}]}, ["[0].name"]],
 		"own account": [{"serviceAccountName": "a", "volumes": [{"name": "empty"}]}, []],
 		"mount on the token": [
-			{"containers": [
-				{"name": "a", "volumeMounts": [{"mountPath": "/var/run/secrets/kubernetes.io/serviceaccount"}]},
-			]},
+			{"containers": [{"name": "a", "volumeMounts": [{"mountPath": "/var/run/secrets/kubernetes.io/serviceaccount"}]}]},
 			["[0].mountPath"],
 		],
 		"in another container": [
-			{"initContainers": [
-				{"name": "a", "volumeMounts": [{"mountPath": "/var/run/secrets/kubernetes.io/serviceaccount"}]},
-			]},
+			{"initContainers": [{"name": "a", "volumeMounts": [{"mountPath": "/var/run/secrets/kubernetes.io/serviceaccount"}]}]},
 			[],
 		],
 	}

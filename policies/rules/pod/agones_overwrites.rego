@@ -17,8 +17,8 @@ import data.fleetvet.lib.text
 import data.fleetvet.lib.views
 
 findings contains outcome.finding(path, fault, sprintf("replaced with %s", [port])) if {
-	some name in views.nodes.SdkVariable
 	makes_pod
+	some name in views.nodes.SdkVariable
 	port := text.show(sdk_port(name.value))
 	path := paths.parent(name.path)
 	object.get(views.resource, array.concat(path, ["value"]), "") != port

@@ -17,14 +17,14 @@ import data.fleetvet.lib.text
 import data.fleetvet.lib.views
 
 findings contains object.union(finding(problem.path, fault), {"quote": true, "fix": "Put the value in quotes."}) if {
-	some problem in views.problems.bare_quantity
 	game_servers.has_template
+	some problem in views.problems.bare_quantity
 	fault := sprintf("%s %s must be a string", [paths.name(problem.path), text.show(problem.value)])
 }
 
 findings contains finding(problem.path, sprintf("%s has no value", [paths.name(problem.path)])) if {
-	some problem in views.problems["null"]
 	game_servers.has_template
+	some problem in views.problems["null"]
 	is_number(paths.last(problem.path))
 	not problem.path in faulted
 }
@@ -38,9 +38,9 @@ findings contains finding(paths.below(node, [field]), sprintf("%s is required, e
 }
 
 findings contains outcome.refused(paths.below(hooks, ["stopSignal"]), fault) if {
+	pods.by_agones
 	some hooks in views.nodes.Lifecycle
 	signal := hooks.value.stopSignal
-	pods.by_agones
 	not regex.match(`^SIG[A-Z]+([12]|[-+][0-9]{1,2})?$`, signal)
 	fault := sprintf("stopSignal %s is not a signal such as SIGTERM", [text.show(signal)])
 }

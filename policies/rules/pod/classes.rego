@@ -14,19 +14,23 @@ import data.fleetvet.lib.refusal
 import data.fleetvet.lib.views
 
 findings contains refusal.of_pod(paths.below(pod, [field]), sprintf("%s cannot be set without %s", [field, class])) if {
+	not pods.is_running
 	some pod in views.nodes.PodSpec
 	some field in ["priority", "preemptionPolicy", "overhead"]
 	value := pod.value[field]
 	not is_default(field, value)
-	class := classes[field]
+	class := class_fields[field]
 	object.get(pod.value, class, "") == ""
-	not pods.is_running
 }
 
-classes := {"priority": "priorityClassName", "preemptionPolicy": "priorityClassName", "overhead": "runtimeClassName"}
+class_fields := {
+	"priority": "priorityClassName",
+	"preemptionPolicy": "priorityClassName",
+	"overhead": "runtimeClassName",
+}
 
 is_default("priority", 0) := true
 
-is_default("preemptionPolicy", policy) if policy != "Never"
+is_default("preemptionPolicy", value) if value != "Never"
 
-is_default("overhead", amounts) if count(amounts) == 0
+is_default("overhead", value) if count(value) == 0

@@ -42,9 +42,9 @@ findings contains object.union(outcome.invalid(path, fault), {"key": true, "cove
 }
 
 findings contains object.union(outcome.invalid(path, fault), {"key": true, "covers": [path]}) if {
+	not pods.is_running
 	some pod in views.nodes.PodSpec
 	count(pod.value.ephemeralContainers) > 0
-	not pods.is_running
 	path := paths.below(pod, ["ephemeralContainers"])
 	fault := "ephemeralContainers can only be added to a running Pod"
 }

@@ -17,9 +17,7 @@ test_cases[name] if {
 			["[0].startupProbe"],
 		],
 		"probe on a sidecar": [
-			{"initContainers": [
-				{"name": "a", "image": "a", "restartPolicy": "Always", "startupProbe": {"grpc": {"port": 1}}},
-			]},
+			{"initContainers": [{"name": "a", "image": "a", "restartPolicy": "Always", "startupProbe": {"grpc": {"port": 1}}}]},
 			[],
 		],
 		"ephemeral container": [

@@ -43,12 +43,11 @@ findings contains finding(path, sprintf("%s %s %s", [paths.name(path), text.show
 # {path, value} of each map inside a template. The table cannot say where those are, so this one rule walks.
 parts contains {"path": array.concat(["spec"], steps), "value": value} if {
 	views.kind == "UnknownKind"
-	spec := views.resource.spec
 	not regex.match(`kyverno\.io|gatekeeper\.sh|backstage\.io`, views.resource.apiVersion)
-	contains(json.marshal(spec), "emplate")
+	contains(json.marshal(views.resource.spec), "emplate")
 
 	some steps, value
-	walk(spec, [steps, value])
+	walk(views.resource.spec, [steps, value])
 	paths.last(steps) in {"metadata", "spec"}
 	is_object(value)
 	names := concat("/", [step | some step in steps; is_string(step)])
@@ -58,11 +57,12 @@ parts contains {"path": array.concat(["spec"], steps), "value": value} if {
 	not regex.match(`(^|/)(base|forProvider|helm|patch[A-Za-z]*|values[A-Za-z]*)/`, names)
 }
 
-maps[field] contains {"path": paths.below(part, [field]), "value": part.value[field]} if {
+maps[field] contains {"path": paths.below(part, [field]), "value": entries} if {
 	some part in parts
 	paths.last(part.path) == "metadata"
 	some field in ["labels", "annotations"]
-	is_object(part.value[field])
+	entries := part.value[field]
+	is_object(entries)
 }
 
 maps.labels contains {"path": paths.below(pod, ["nodeSelector"]), "value": pod.value.nodeSelector} if {

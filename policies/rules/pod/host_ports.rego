@@ -36,13 +36,14 @@ findings contains finding(paths.below(port, ["hostPort"]), fault) if {
 	])
 }
 
-findings contains refusal.of_pod(port.path, "a Dynamic port gets another number on the host, which hostNetwork forbids") if {
+findings contains refusal.of_pod(port.path, fault) if {
 	pods.spec.value.hostNetwork == true
 	some port in views.nodes.GameServerPort
 	game_servers.policy_of(port) == "Dynamic"
 	game_servers.lacks(port, "hostPort")
 	scope_of(port) == "containers"
 	is_given_a_number(port)
+	fault := "a Dynamic port gets another number on the host, which hostNetwork forbids"
 }
 
 finding(path, fault) := outcome.invalid(path, fault) if {

@@ -18,10 +18,10 @@ import data.fleetvet.lib.text
 import data.fleetvet.lib.views
 
 findings contains outcome.invalid(paths.below(mount, ["name"]), fault) if {
+	not lost_a_volume
 	some mount in uses
 	name := mount.value.name
 	not name in declared
-	not lost_a_volume
 	fault := sprintf("no volume is named %s%s", [text.show(name), hint(name)])
 }
 

@@ -33,12 +33,10 @@ test_cases[name] if {
 			["[0].mountPropagation"],
 		],
 		"privileged": [
-			{"containers": [
-				{
-					"securityContext": {"privileged": true},
-					"volumeMounts": [{"mountPropagation": "Bidirectional"}],
-				},
-			]},
+			{"containers": [{
+				"securityContext": {"privileged": true},
+				"volumeMounts": [{"mountPropagation": "Bidirectional"}],
+			}]},
 			[],
 		],
 		"writable": [

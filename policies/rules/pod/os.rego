@@ -70,7 +70,10 @@ host_process_fault := "hostProcess must be the same for the Pod and all its cont
 	not runs_on_host(pods.spec)
 	some container in views.nodes.Container
 	not runs_on_host(container)
-} else := "hostProcess needs hostNetwork: true" if not pods.spec.value.hostNetwork
+} else := fault if {
+	not pods.spec.value.hostNetwork
+	fault := "hostProcess needs hostNetwork: true"
+}
 
 runs_on_host(node) if node.value.securityContext.windowsOptions.hostProcess
 

@@ -15,8 +15,8 @@ import data.fleetvet.lib.pods
 import data.fleetvet.lib.views
 
 findings contains object.union(outcome.finding(problem.path, fault, consequence(problem)), details) if {
-	some problem in views.problems.recent
 	not pods.was_decoded
+	some problem in views.problems.recent
 	fault := sprintf("%s is new in Kubernetes %s", [paths.name(problem.path), problem.since])
 	details := {"key": true, "covers": [problem.path]}
 }

@@ -23,10 +23,10 @@ findings contains outcome.invalid(claim.path, fault) if {
 }
 
 findings contains outcome.invalid(paths.below(use, ["name"]), fault) if {
+	not "" in declared
 	some use in views.nodes.ResourceClaim
 	name := use.value.name
 	not name in declared
-	not "" in declared
 	fault := sprintf("resourceClaims has no entry named %s", [text.show(name)])
 }
 

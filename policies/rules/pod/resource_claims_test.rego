@@ -16,9 +16,7 @@ test_cases[name] if {
 		"two requests": [
 			{
 				"resourceClaims": [{"name": "a", "resourceClaimName": "a"}],
-				"containers": [
-					{"resources": {"claims": [{"name": "a", "request": "b"}, {"name": "a", "request": "c"}]}},
-				],
+				"containers": [{"resources": {"claims": [{"name": "a", "request": "b"}, {"name": "a", "request": "c"}]}}],
 			},
 			[],
 		],

@@ -69,7 +69,8 @@ selected_twice(term) := {selected[i] | some i in lists.repeats(selected)} if {
 	by_label := [key | some key, _ in term.labelSelector.matchLabels]
 	by_expression := [expression.key | some expression in term.labelSelector.matchExpressions]
 	added := [key | term.labelSelector; some key in term.matchLabelKeys; key in unmerged_labels]
-	selected := array.concat(array.concat(by_label, by_expression), added)
+	written := array.concat(by_label, by_expression)
+	selected := array.concat(written, added)
 }
 
 unmerged_labels contains key if {

@@ -30,15 +30,11 @@ test_cases[name] if {
 			["[0].matchLabelKeys"],
 		],
 		"required value": [
-			{"affinity": {"nodeAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": {
-				"nodeSelectorTerms": [{"matchExpressions": [{"values": ["-"]}]}],
-			}}}},
+			{"affinity": {"nodeAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": {"nodeSelectorTerms": [{"matchExpressions": [{"values": ["-"]}]}]}}}},
 			["values[0]"],
 		],
 		"preferred value": [
-			{"affinity": {"nodeAffinity": {"preferredDuringSchedulingIgnoredDuringExecution": [
-				{"preference": {"matchExpressions": [{"values": ["-"]}]}},
-			]}}},
+			{"affinity": {"nodeAffinity": {"preferredDuringSchedulingIgnoredDuringExecution": [{"preference": {"matchExpressions": [{"values": ["-"]}]}}]}}},
 			[],
 		],
 		"gated on a node": [{"nodeName": "a", "schedulingGates": [{"name": "a"}]}, ["spec.nodeName"]],
@@ -52,18 +48,14 @@ test_label_keys[name] if {
 		"selected twice": [
 			{
 				"metadata": {"labels": {"a": "b"}},
-				"spec": {"topologySpreadConstraints": [
-					{"matchLabelKeys": ["a"], "labelSelector": {"matchLabels": {"a": "b"}}},
-				]},
+				"spec": {"topologySpreadConstraints": [{"matchLabelKeys": ["a"], "labelSelector": {"matchLabels": {"a": "b"}}}]},
 			},
 			["matchLabelKeys[0]"],
 		],
 		"merged by the cluster": [
 			{
 				"metadata": {"labels": {"a": "b"}, "resourceVersion": "7"},
-				"spec": {"topologySpreadConstraints": [
-					{"matchLabelKeys": ["a"], "labelSelector": {"matchExpressions": [{"key": "a"}]}},
-				]},
+				"spec": {"topologySpreadConstraints": [{"matchLabelKeys": ["a"], "labelSelector": {"matchExpressions": [{"key": "a"}]}}]},
 			},
 			[],
 		],

@@ -21,21 +21,23 @@ findings contains outcome.invalid(paths.below(context, ["allowPrivilegeEscalatio
 }
 
 findings contains outcome.invalid(paths.below(context, ["procMount"]), "procMount Unmasked needs hostUsers: false") if {
+	not pods.spec.value.hostUsers == false
 	some context in views.nodes.SecurityContext
 	context.value.procMount == "Unmasked"
-	not pods.spec.value.hostUsers == false
 }
 
-findings contains outcome.invalid(paths.below(profile, ["localhostProfile"]), "type Localhost needs a localhostProfile") if {
+findings contains outcome.invalid(paths.below(profile, ["localhostProfile"]), fault) if {
 	some profile in profiles
 	profile.value.type == "Localhost"
 	not profile.value.localhostProfile
+	fault := "type Localhost needs a localhostProfile"
 }
 
-findings contains outcome.invalid(paths.below(profile, ["localhostProfile"]), "localhostProfile needs type: Localhost") if {
+findings contains outcome.invalid(paths.below(profile, ["localhostProfile"]), fault) if {
 	some profile in profiles
 	profile.value.localhostProfile
 	profile.value.type in {"RuntimeDefault", "Unconfined"}
+	fault := "localhostProfile needs type: Localhost"
 }
 
 findings contains outcome.invalid(paths.below(pods.spec, ["shareProcessNamespace"]), fault) if {
@@ -44,16 +46,18 @@ findings contains outcome.invalid(paths.below(pods.spec, ["shareProcessNamespace
 	fault := "shareProcessNamespace excludes hostPID"
 }
 
-findings contains outcome.invalid(paths.below(pods.spec, [field]), sprintf("%s excludes hostUsers: false", [field])) if {
+findings contains outcome.invalid(paths.below(pods.spec, [field]), fault) if {
 	pods.spec.value.hostUsers == false
 	some field in ["hostNetwork", "hostPID", "hostIPC"]
 	pods.spec.value[field] == true
+	fault := sprintf("%s excludes hostUsers: false", [field])
 }
 
-findings contains outcome.invalid(paths.below(container, ["volumeDevices"]), "volumeDevices excludes hostUsers: false") if {
+findings contains outcome.invalid(paths.below(container, ["volumeDevices"]), fault) if {
 	pods.spec.value.hostUsers == false
 	some container in views.nodes.Container
 	count(container.value.volumeDevices) > 0
+	fault := "volumeDevices excludes hostUsers: false"
 }
 
 findings contains outcome.invalid(paths.below(sysctl, ["name"]), fault) if {

@@ -57,8 +57,8 @@ findings contains outcome.invalid(paths.below(disk, ["diskURI"]), fault) if {
 	some disk in views.nodes.AzureDiskVolumeSource
 	kind := object.get(disk.value, "kind", "Shared")
 	prefix := {"Shared": "https://", "Dedicated": "https://", "Managed": "/subscriptions/"}[kind]
-	uri := disk.value.diskURI
-	not startswith(uri, prefix)
+	address := disk.value.diskURI
+	not startswith(address, prefix)
 	fault := sprintf("diskURI of a %s disk must start with %q", [kind, prefix])
 }
 

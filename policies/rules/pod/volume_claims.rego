@@ -62,9 +62,10 @@ findings contains refusal.of_pod(paths.below(set, ["volumeClaimTemplates", i, "m
 
 steps := ["resources", "requests", "storage"]
 
-sources contains {"path": paths.below(claim, [field]), "value": claim.value[field]} if {
+sources contains {"path": paths.below(claim, [field]), "value": source} if {
 	some claim in views.nodes.PersistentVolumeClaimSpec
 	some field in ["dataSource", "dataSourceRef"]
+	source := claim.value[field]
 
 	# A PersistentVolumeClaim loses a dataSource that it cannot use before it is checked.
 	[views.kind, field] != ["PersistentVolumeClaim", "dataSource"]

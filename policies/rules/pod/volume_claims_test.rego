@@ -24,8 +24,20 @@ test_a_claim[name] if {
 			{"dataSourceRef": {"kind": "VolumeSnapshot", "name": "a"}},
 			["dataSourceRef.kind"],
 		],
-		"two sources": [{"dataSource": {"name": "a"}, "dataSourceRef": {"name": "b"}}, ["spec.dataSource"]],
-		"one source twice": [{"dataSource": {"name": "a"}, "dataSourceRef": {"name": "a"}}, []],
+		"two sources": [
+			{
+				"dataSource": {"kind": "PersistentVolumeClaim", "name": "a"},
+				"dataSourceRef": {"kind": "PersistentVolumeClaim", "name": "b"},
+			},
+			["spec.dataSource"],
+		],
+		"one source twice": [
+			{
+				"dataSource": {"kind": "PersistentVolumeClaim", "name": "a"},
+				"dataSourceRef": {"kind": "PersistentVolumeClaim", "name": "a"},
+			},
+			[],
+		],
 	}
 	found := rule.findings with input as claim(fields)
 	fixture.ends(found) == want

@@ -32,7 +32,7 @@ findings contains outcome.invalid(source.path, fault) if {
 	fault := sprintf("each of the sources is of one kind, but this has %s", [concat(" and ", given)])
 }
 
-findings contains outcome.invalid(path, sprintf("path %s is given twice", [text.show(files[path])])) if {
+findings contains outcome.invalid(path, fault) if {
 	some volume in views.nodes.ProjectedVolumeSource
 	files := {paths.below(volume, ["sources", i, kind, "items", j, "path"]): item.path |
 		some i, source in volume.value.sources
@@ -40,6 +40,7 @@ findings contains outcome.invalid(path, sprintf("path %s is given twice", [text.
 		some j, item in source[kind].items
 	}
 	some path in lists.repeats(files)
+	fault := sprintf("path %s is given twice", [text.show(files[path])])
 }
 
 findings contains object.union(outcome.invalid(mode.path, fault), mode_advice(mode.value)) if {

@@ -13,9 +13,10 @@ import data.fleetvet.lib.outcome
 import data.fleetvet.lib.text
 import data.fleetvet.lib.views
 
-findings contains object.union(outcome.refused([field, key], formats.fault("key", "config-key", key)), {"key": true}) if {
+findings contains object.union(outcome.refused([field, key], fault), {"key": true}) if {
 	some [field, key, _] in entries
 	not k8s.is_format("config-key", key)
+	fault := formats.fault("key", "config-key", key)
 }
 
 findings contains object.union(outcome.refused(["binaryData", key], fault), {"key": true}) if {

@@ -15,10 +15,10 @@ import data.fleetvet.lib.text
 import data.fleetvet.lib.views
 
 findings contains outcome.refused(paths.below(spec, ["schedule"]), fault) if {
-	some spec in views.nodes.CronJobSpec
-
 	# One that named a time zone before that was forbidden may keep it.
 	not views.live
+	some spec in views.nodes.CronJobSpec
+
 	reason := syntax.cron_error(spec.value.schedule)
 	reason != ""
 	fault := sprintf("schedule %s is not valid: %s", [text.show(spec.value.schedule), reason])

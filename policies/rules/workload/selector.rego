@@ -30,18 +30,18 @@ findings contains outcome.refused(["spec", "selector"], "selector is required wh
 }
 
 findings contains finding(array.concat(wanted.path, [key]), fault) if {
-	some key, value in wanted.value
 	labels
+	some key, value in wanted.value
 	not labels[key] == value
-	fault := sprintf("the selector wants label %s to be %s, but the template %s", [text.show(key), text.show(value), has(key)])
+	fault := sprintf("label %s must be %s, but the template %s", [text.show(key), text.show(value), has(key)])
 }
 
 findings contains finding(["spec", "selector", "matchExpressions", i], fault) if {
 	selects_template
-	some i, expression in views.resource.spec.selector.matchExpressions
 	labels
+	some i, expression in views.resource.spec.selector.matchExpressions
 	rejects(expression)
-	fault := sprintf("the expression on %s rejects the template, which %s", [text.show(expression.key), has(expression.key)])
+	fault := sprintf("the expression on %s rejects a template that %s", [text.show(expression.key), has(expression.key)])
 }
 
 selects_template if views.kind in {"Deployment", "StatefulSet", "DaemonSet", "ReplicaSet"}
@@ -62,10 +62,10 @@ labels := written if {
 	views.resource.spec.template.spec
 	written := object.get(views.resource.spec.template, ["metadata", "labels"], {})
 	k8s.validate_labels(written) == []
+	not pods.is_garbled({"path": ["spec", "selector", "matchLabels"]})
 	every path in [["spec", "template"], ["spec", "template", "metadata"], ["spec", "template", "metadata", "labels"]] {
 		not pods.is_garbled({"path": path})
 	}
-	not pods.is_garbled({"path": ["spec", "selector", "matchLabels"]})
 }
 
 has(key) := sprintf("has %s", [text.show(labels[key])]) if {

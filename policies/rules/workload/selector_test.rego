@@ -6,10 +6,7 @@ import data.fleetvet.rules.workload.selector as rule
 test_wording if {
 	fields := {"spec": {"selector": {"matchLabels": {"app": "lobby"}}}}
 	found := rule.findings with input as fixture.workload(fields)
-	fixture.messages(found) == {concat(" ", [
-		`the selector wants label "app" to be "lobby", but the template has "arena"`,
-		"(refused on apply)",
-	])}
+	fixture.messages(found) == {`label "app" must be "lobby", but the template has "arena" (refused on apply)`}
 }
 
 test_cases[name] if {
@@ -23,15 +20,11 @@ test_cases[name] if {
 			[],
 		],
 		"In": [
-			{"spec": {"selector": {"matchExpressions": [
-				{"key": "app", "operator": "In", "values": ["arena"]},
-			]}}},
+			{"spec": {"selector": {"matchExpressions": [{"key": "app", "operator": "In", "values": ["arena"]}]}}},
 			[],
 		],
 		"NotIn": [
-			{"spec": {"selector": {"matchExpressions": [
-				{"key": "app", "operator": "NotIn", "values": ["arena"]},
-			]}}},
+			{"spec": {"selector": {"matchExpressions": [{"key": "app", "operator": "NotIn", "values": ["arena"]}]}}},
 			["matchExpressions[0]"],
 		],
 		"Exists": [

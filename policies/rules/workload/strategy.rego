@@ -30,9 +30,9 @@ findings contains outcome.refused(update.path, "maxSurge and maxUnavailable cann
 
 findings contains outcome.refused(paths.below(strategy, ["rollingUpdate"]), fault) if {
 	some strategy in views.nodes.DaemonSetUpdateStrategy
-	amounts := object.union({"maxSurge": 0, "maxUnavailable": 1}, strategy.value.rollingUpdate)
 	not strategy.value.type == "OnDelete"
 	not pods.is_garbled({"path": paths.below(strategy, ["rollingUpdate"])})
+	amounts := object.union({"maxSurge": 0, "maxUnavailable": 1}, strategy.value.rollingUpdate)
 	count([amount | some amount in amounts; is_zero(amount)]) != 1
 	fault := "exactly one of maxSurge and maxUnavailable must be 0, and their defaults are 0 and 1"
 }
