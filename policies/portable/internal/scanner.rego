@@ -107,17 +107,13 @@ untyped contains field if {
 	visits.table.types[field["in"]].open
 }
 
-undeclared contains child(visit, key, value) if {
+undeclared contains child(visit.path, key, value, visit.want.name) if {
 	some visit in read_as.object
 	some key in (object.keys(visit.value) - object.keys(visits.table.types[visit.want.name].fields))
 	value := visit.value[key]
 }
 
-child(visit, key, value) := {
-	"path": array.concat(visit.path, [key]),
-	"value": value,
-	"in": object.get(visit.want, "name", visit["in"]),
-}
+child(path, key, value, owner) := {"path": array.concat(path, [key]), "value": value, "in": owner}
 
 problem(visit, details) := object.union({"path": visit.path, "value": visit.value, "in": visit["in"]}, details)
 
@@ -132,7 +128,7 @@ problems.recent contains problem(visit, {"since": visit.want.since}) if {
 
 problems.required contains field if some field in missing
 
-missing contains child(visit, key, value) if {
+missing contains child(visit.path, key, value, visit.want.name) if {
 	some visit in read_as.object
 	fields := visits.table.types[visit.want.name].fields
 	some key
@@ -145,7 +141,7 @@ problems["null"] contains problem(object.union(visit, {"value": null}), {"want":
 	some visit in null_items
 }
 
-problems["null"] contains problem(child(visit, key, null), {"want": visit.want.of.type}) if {
+problems["null"] contains problem(child(visit.path, key, null, visit["in"]), {"want": visit.want.of.type}) if {
 	some visit in read_as.map
 	some key, null in visit.value
 }

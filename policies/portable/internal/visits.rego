@@ -30,7 +30,7 @@ five_levels(first) := [first, second, third, fourth, below(fourth)] if {
 
 below(level) := [child | some visit in level; some child in children(visit.want.type, visit)]
 
-children("object", visit) := [part(visit, key, want, visit.want.name, true) |
+children("object", visit) := [part(array.concat(visit.path, [key]), value, want, visit.want.name, true) |
 	fields := table.types[visit.want.name].fields
 	some key, value in visit.value
 	want := fields[key]
@@ -40,7 +40,7 @@ children("object", visit) := [part(visit, key, want, visit.want.name, true) |
 	is_object(visit.value)
 }
 
-children("map", visit) := [part(visit, key, visit.want.of, visit["in"], false) |
+children("map", visit) := [part(array.concat(visit.path, [key]), value, visit.want.of, visit["in"], false) |
 	some key, value in visit.value
 	not plain[visit.want.of] == type_name(value)
 	value != null
@@ -48,20 +48,16 @@ children("map", visit) := [part(visit, key, visit.want.of, visit["in"], false) |
 	is_object(visit.value)
 }
 
-children("list", visit) := [with_zero(part(visit, i, visit.want.of, visit["in"], false)) |
+children("list", visit) := [with_zero(item) |
 	some i, value in visit.value
 	not plain[visit.want.of] == type_name(value)
+	item := part(array.concat(visit.path, [i]), value, visit.want.of, visit["in"], false)
 ] if {
 	is_array(visit.value)
 }
 
-part(visit, key, want, owner, is_field) := {
-	"path": array.concat(visit.path, [key]),
-	"value": visit.value[key],
-	"want": want,
-	"in": owner,
-	"field": is_field,
-}
+# Passing the parent would be quadratic: OPA compares each call's arguments with those of earlier calls.
+part(path, value, want, owner, is_field) := {"path": path, "value": value, "want": want, "in": owner, "field": is_field}
 
 # Go reads a null in a list as the zero of its type.
 with_zero(item) := object.union(item, {"value": zero, "was_null": true}) if {
