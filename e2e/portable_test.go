@@ -16,10 +16,12 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/open-policy-agent/opa/v1/ast"
 	"golang.org/x/tools/txtar"
 
 	"github.com/fleetvet/fleetvet/internal/catalog"
 	"github.com/fleetvet/fleetvet/internal/corpus"
+	"github.com/fleetvet/fleetvet/internal/manifest"
 )
 
 // editionFinding is a finding in the terms that all hosts share.
@@ -406,5 +408,41 @@ func TestPortableEditionUnderConftest(t *testing.T) {
 				t.Errorf("want exit %d and %s, got %+v", test.code, test.want, result)
 			}
 		})
+	}
+}
+
+// Gatekeeper 3.19 has OPA 1.5, whose type checker refuses Rego that later ones take. This OPA is older still.
+func TestPortableEditionUnderAnOldOPA(t *testing.T) {
+	old, dir := tool(t, "opa-0.70"), t.TempDir()
+
+	var objects []string
+
+	for _, file := range portableExamples(t)[""].files() {
+		inFile, _ := admissible(t, file)
+		objects = append(objects, inFile...)
+	}
+
+	list := writeText(t, filepath.Join(dir, "list.json"), `{"apiVersion": "v1", "kind": "List", "items": [`+strings.Join(objects, ",")+"]}")
+	args := []string{"eval", "-d", exportPolicy(t, ""), "-i", list, "-f", "pretty", "data.fleetvet.findings"}
+
+	got, want := run(t, exec.Command(old, args...)), run(t, exec.Command(tool(t, "opa"), args...))
+	if diff := cmp.Diff(want.stdout, got.stdout); diff != "" || !strings.Contains(got.stdout, "metadata/labels") {
+		t.Errorf("%s(-opa +old):\n%s", got.stderr, diff)
+	}
+
+	for _, doc := range manifest.Read("templates.yaml", []byte(withConfiguration(t, "", "export", "gatekeeper", "--only", "templates").stdout)) {
+		libs, err := doc.Value.Find(ast.MustParseRef("x.spec.targets[0].code[0].source.libs")[1:])
+		if err != nil {
+			t.Fatal(err)
+		}
+
+		folder := filepath.Join(dir, doc.String("metadata", "name"))
+		for i := range libs.(*ast.Array).Len() {
+			writeText(t, filepath.Join(folder, fmt.Sprintf("%d.rego", i)), string(libs.(*ast.Array).Elem(i).Value.(ast.String)))
+		}
+
+		if result := run(t, exec.Command(old, "check", "--v1-compatible", folder)); result.code != 0 {
+			t.Errorf("%s: %s", doc.Title(), result.stderr)
+		}
 	}
 }
