@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
@@ -163,18 +164,25 @@ func gatorVerify(t *testing.T, template, constraint string, cases []admissionCas
 	writeText(t, filepath.Join(dir, "template.yaml"), template)
 	writeText(t, filepath.Join(dir, "constraint.yaml"), constraint)
 
-	suite := "apiVersion: test.gatekeeper.sh/v1alpha1\nkind: Suite\ntests:\n- name: requests\n  template: template.yaml\n  constraint: constraint.yaml\n  cases:\n"
+	suite := bytes.NewBufferString(`apiVersion: test.gatekeeper.sh/v1alpha1
+kind: Suite
+tests:
+- name: requests
+  template: template.yaml
+  constraint: constraint.yaml
+  cases:
+`)
 
 	for i, next := range cases {
 		writeText(t, filepath.Join(dir, fmt.Sprintf("%d.yaml", i)), next.review(t))
 
-		suite += fmt.Sprintf("  - name: %q\n    object: %d.yaml\n    assertions:\n    - violations: %d\n", next.name, i, len(next.want))
+		fmt.Fprintf(suite, "  - name: %q\n    object: %d.yaml\n    assertions:\n    - violations: %d\n", next.name, i, len(next.want))
 		for _, pattern := range next.want {
-			suite += fmt.Sprintf("    - message: %q\n", pattern)
+			fmt.Fprintf(suite, "    - message: %q\n", pattern)
 		}
 	}
 
-	result := run(t, exec.Command(tool(t, "gator"), "verify", "-v", writeText(t, filepath.Join(dir, "suite.yaml"), suite)))
+	result := run(t, exec.Command(tool(t, "gator"), "verify", "-v", writeText(t, filepath.Join(dir, "suite.yaml"), suite.String())))
 	if result.code != 0 || strings.Count(result.stdout, "--- PASS") != len(cases)+1 {
 		t.Errorf("%s%s", result.stdout, result.stderr)
 	}

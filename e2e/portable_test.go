@@ -233,15 +233,15 @@ func compareEditions(t *testing.T, files []string, portable verdicts) {
 	}
 
 	// The other rules could cover a portable one's finding with their own.
-	configuration := "rules:\n"
+	levels := []string{"rules:"}
 
 	for _, rule := range all.Rules {
 		if portableAnalysis(t).WhyNot(rule) != "" {
-			configuration += fmt.Sprintf("  %s: 'off'\n", rule.ID)
+			levels = append(levels, fmt.Sprintf("  %s: 'off'", rule.ID))
 		}
 	}
 
-	checked := withConfiguration(t, configuration, append([]string{"check", "-o", "json"}, files...)...)
+	checked := withConfiguration(t, strings.Join(levels, "\n"), append([]string{"check", "-o", "json"}, files...)...)
 	full := readConftestJSON(t, checked, func(message, _ string) string { return message })
 
 	aboutRounding := func(finding editionFinding) bool {
@@ -304,40 +304,42 @@ func portableExamples(t *testing.T) map[string]exampleSet {
 
 // A rule that a host leaves undefined finds nothing and fails nothing, so each must be seen to fire.
 func TestEveryExportedRuleFires(t *testing.T) {
-	for host, check := range map[string]func(t *testing.T, configuration string, files []string) verdicts{
-		"gator": stockGator,
-		"conftest": func(t *testing.T, configuration string, files []string) verdicts {
+	t.Run("gator", func(t *testing.T) { eachRuleFires(t, stockGator) })
+	t.Run("conftest", func(t *testing.T) {
+		eachRuleFires(t, func(t *testing.T, configuration string, files []string) verdicts {
 			t.Helper()
 
 			found, _ := stockConftest(t, exportPolicy(t, configuration), files)
 
 			return found
-		},
-	} {
-		t.Run(host, func(t *testing.T) {
-			fired := map[string]bool{}
-
-			for configuration, set := range portableExamples(t) {
-				for file, findings := range check(t, configuration, set.files()) {
-					for _, finding := range findings {
-						if finding.Rule != set.bad[file] {
-							t.Errorf("%s: %+v", file, finding)
-						}
-
-						fired[finding.Rule] = true
-					}
-				}
-			}
-
-			for _, rule := range portableAnalysis(t).Rules {
-				if !fired[rule.ID] {
-					t.Errorf("%s does not fire on its bad example", rule.ID)
-				}
-			}
-
-			t.Logf("%d rules fired", len(fired))
 		})
+	})
+}
+
+func eachRuleFires(t *testing.T, host func(t *testing.T, configuration string, files []string) verdicts) {
+	t.Helper()
+
+	fired := map[string]bool{}
+
+	for configuration, set := range portableExamples(t) {
+		for file, findings := range host(t, configuration, set.files()) {
+			for _, finding := range findings {
+				if finding.Rule != set.bad[file] {
+					t.Errorf("%s: %+v", file, finding)
+				}
+
+				fired[finding.Rule] = true
+			}
+		}
 	}
+
+	for _, rule := range portableAnalysis(t).Rules {
+		if !fired[rule.ID] {
+			t.Errorf("%s does not fire on its bad example", rule.ID)
+		}
+	}
+
+	t.Logf("%d rules fired", len(fired))
 }
 
 // sampleFleet is a valid Fleet, unless the arguments make it otherwise. All are YAML in flow style.
@@ -398,6 +400,7 @@ func TestPortableEditionUnderConftest(t *testing.T) {
 		"other documents pass":                   {"a: 1\n---\n\n---\njust text\n---\n{kind: 1, apiVersion: [], items: 2}", nil, 0, ` 0 failures`},
 		"no builtin fails":                       {bad, []string{"--show-builtin-errors", "--all-namespaces"}, 1, ` 1 failure,`},
 		"an exception names a rule":              {bad, []string{"-p", own(`exception contains ["metadata/labels"] if input.metadata.name == "arena"`)}, 0, ` 0 failures`},
+		"an exception names them all":            {bad, []string{"-p", own(`exception contains ["fleetvet"]`)}, 0, ` 0 failures`},
 		"the team's own rules run too, in v0":    {bad, []string{"--rego-version", "v0", "-p", own(`deny["ours"] { true }`)}, 1, ` 2 failures`},
 	} {
 		t.Run(name, func(t *testing.T) {
