@@ -3,7 +3,6 @@ package fleetvet.lib.facts
 
 import data.fleetvet.lib.allocations
 import data.fleetvet.lib.autoscalers
-import data.fleetvet.lib.game_servers
 import data.fleetvet.lib.paths
 import data.fleetvet.lib.views
 
@@ -11,62 +10,50 @@ import data.fleetvet.lib.views
 kept := {"kind": "Patch", "of": views.kind, "name": views.resource.metadata.name} if {
 	input.source.partial
 	views.kind in {"Fleet", "FleetAutoscaler", "GameServerAllocationPolicy", "ResourceQuota", "Secret"}
-}
-
-kept := {
-	"kind": views.kind,
-	"namespace": object.get(views.resource, ["metadata", "namespace"], ""),
-	"name": object.get(views.resource, ["metadata", "name"], ""),
-	"detail": detail,
+} else := {
+	"kind": kind,
+	"namespace": object.get(resource, ["metadata", "namespace"], ""),
+	"name": object.get(resource, ["metadata", "name"], ""),
+	"detail": detail(kind, resource),
 } if {
 	not input.source.partial
+	kind := views.kind
+	resource := views.resource
 }
 
-# There may be very many of these, and as text they take a tenth of the memory.
-detail := json.marshal([
-	object.get(views.resource.spec, "replicas", 0),
-	object.get(server, ["metadata", "labels"], {}),
-	object.get(views.resource.spec, ["allocationOverflow", "labels"], {}),
-	object.get(server.spec, "counters", {}),
-	object.get(server.spec, "lists", {}),
-	object.get(pod, "serviceAccountName", ""),
-	[container.resources | some container in pod.containers],
-	[container.resources | some container in pod.initContainers; container.restartPolicy == "Always"],
-]) if {
-	server := game_servers.server.value
-	pod := object.get(server.spec, ["template", "spec"], {})
-}
+# OPA picks among these by the first argument, without trying the others.
+detail("Fleet", fleet) := packed(fleet.spec, fleet.spec.template)
 
-detail := {
-	"fleet": views.resource.spec.fleetName,
+detail("GameServerSet", server_set) := packed(server_set.spec, server_set.spec.template)
+
+detail("GameServer", server) := packed({}, server)
+
+detail("FleetAutoscaler", autoscaler) := {
+	"fleet": autoscaler.spec.fleetName,
 	"keys": [key_of(policy) | some policy in autoscalers.policies],
-	"max_replicas": [policy.buffer.maxReplicas | policy := views.resource.spec.policy; policy.type == "Buffer"],
-} if {
-	views.kind == "FleetAutoscaler"
+	"max_replicas": [policy.buffer.maxReplicas | policy := autoscaler.spec.policy; policy.type == "Buffer"],
 }
 
-detail := {"spec": object.get(views.resource, "spec", {}), "selectors": allocations.selectors} if {
-	views.kind == "GameServerAllocation"
+detail("GameServerAllocation", allocation) := {
+	"spec": object.get(allocation, "spec", {}),
+	"selectors": allocations.selectors,
 }
 
-detail := {"spec": views.resource.spec, "labels": object.get(views.resource, ["metadata", "labels"], {})} if {
-	views.kind == "GameServerAllocationPolicy"
+detail("GameServerAllocationPolicy", policy) := {
+	"spec": policy.spec,
+	"labels": object.get(policy, ["metadata", "labels"], {}),
 }
 
 # A quota with scopes may leave game servers out.
-detail := views.resource.spec.hard if {
-	views.kind == "ResourceQuota"
-	count(object.get(views.resource.spec, "scopes", [])) == 0
-	not views.resource.spec.scopeSelector
+detail("ResourceQuota", quota) := quota.spec.hard if {
+	count(object.get(quota.spec, "scopes", [])) == 0
+	not quota.spec.scopeSelector
 }
 
 # Only the names of the keys.
-detail := {key | some field in ["data", "stringData"]; some key, _ in views.resource[field]} if views.kind == "Secret"
+detail("Secret", secret) := {key | some field in ["data", "stringData"]; some key, _ in secret[field]}
 
-detail := {} if {
-	views.kind == "ServiceAccount"
-	views.resource.metadata.name in {"agones-controller", "agones-sdk"}
-}
+detail("ServiceAccount", account) := {} if account.metadata.name in {"agones-controller", "agones-sdk"}
 
 key_of(policy) := {"path": paths.below(policy, [block, "key"]), "type": policy.value.type, "key": key} if {
 	policy.value.type in {"Counter", "List"}
@@ -75,15 +62,26 @@ key_of(policy) := {"path": paths.below(policy, [block, "key"]), "type": policy.v
 	key != ""
 }
 
-# Reads back the detail of a Fleet, a set or a GameServer.
-unpacked(packed) := {
-	"replicas": replicas,
+# There may be very many Fleets, and as text their details take far less memory.
+packed(owner, server) := json.marshal([
+	object.filter(owner, {"replicas", "allocationOverflow"}),
+	object.get(server, ["metadata", "labels"], {}),
+	object.filter(server.spec, {"counters", "lists"}),
+	object.get(pod, "serviceAccountName", ""),
+	[container.resources | some container in pod.containers],
+	[container.resources | some container in pod.initContainers; container.restartPolicy == "Always"],
+]) if {
+	pod := server.spec.template.spec
+}
+
+unpacked(text) := {
+	"replicas": object.get(owner, "replicas", 0),
+	"overflow_labels": object.get(owner, ["allocationOverflow", "labels"], {}),
 	"labels": labels,
-	"overflow_labels": overflow,
-	"Counter": counters,
-	"List": lists,
+	"Counter": object.get(spec, "counters", {}),
+	"List": object.get(spec, "lists", {}),
 	"account": account,
 	"resources": array.concat(containers, sidecars),
 } if {
-	[replicas, labels, overflow, counters, lists, account, containers, sidecars] := json.unmarshal(packed)
+	[owner, labels, spec, account, containers, sidecars] := json.unmarshal(text)
 }

@@ -71,6 +71,8 @@ in_policy_selector(path) if {
 	paths.is_under(path, ["spec", "multiClusterSetting", "policySelector"])
 }
 
+is_unread(path) if pods.is_unused(path)
+
 # An allocation is never stored.
 is_unread(path) if {
 	views.kind == "GameServerAllocation"
