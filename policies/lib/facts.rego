@@ -15,6 +15,7 @@ kept := {"kind": "Patch", "of": views.kind, "name": views.resource.metadata.name
 	"namespace": object.get(resource, ["metadata", "namespace"], ""),
 	"name": object.get(resource, ["metadata", "name"], ""),
 	"detail": detail(kind, resource),
+	"garbled": object.get(views.problems, "type", []) != [],
 } if {
 	not input.source.partial
 	kind := views.kind

@@ -1,6 +1,7 @@
 # The GameServer that an object is, or makes from its template.
 package fleetvet.lib.game_servers
 
+import data.fleetvet.lib.pods
 import data.fleetvet.lib.views
 
 has_template if views.kind in {"Fleet", "GameServerSet"}
@@ -30,9 +31,10 @@ game_container := sole.name if {
 	[sole] := server.value.spec.template.spec.containers
 } else := server.value.spec.container
 
+# Undefined if a misspelt or retyped field may have been the policy.
 policy_of(port) := port.value.portPolicy if {
 	port.value.portPolicy != ""
-} else := "Dynamic"
+} else := "Dynamic" if not pods.is_garbled(port)
 
 # Also true of a number that is 0, which Agones reads as absent.
 lacks(node, field) if object.get(node.value, field, 0) == 0

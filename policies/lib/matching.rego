@@ -21,16 +21,22 @@ candidates(allocation, selector) := [with_servers(neighbours.fleet_for(allocatio
 candidates(allocation, selector) := [owner | some found in holders_of(allocation, label); some owner in found] if {
 	not names_a_known_fleet(allocation, selector)
 	neighbours.fleet_names(allocation)
-	not fleets_are_patched
+	not has_uncertain_fleet
 	[size, label] := rarest_label(allocation, selector)
 	size <= limit
 }
 
 names_a_known_fleet(allocation, selector) if neighbours.has_fleet(allocation, selector.matchLabels["agones.dev/fleet"])
 
-fleets_are_patched if {
+# Such a Fleet may have any label.
+has_uncertain_fleet if {
 	some [kind, _] in neighbours.patches
 	kind == "Fleet"
+}
+
+has_uncertain_fleet if {
+	some fleet in neighbours.fleets
+	fleet.garbled
 }
 
 with_servers(owner) := {"kind": owner.kind, "name": owner.name, "namespace": owner.namespace, "servers": servers} if {

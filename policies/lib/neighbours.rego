@@ -11,24 +11,27 @@ import data.fleetvet.lib.spelling
 # Each of these lists {object, file, kind, namespace, name, detail}.
 fleets := [entry(index) | some index, item in input.objects; item.facts.kind == "Fleet"]
 
-autoscalers := unpatched([entry(index) | some index, item in input.objects; item.facts.kind == "FleetAutoscaler"])
+autoscalers := certain([entry(index) | some index, item in input.objects; item.facts.kind == "FleetAutoscaler"])
 
-allocations := [entry(index) | some index, item in input.objects; item.facts.kind == "GameServerAllocation"]
+allocations := certain([entry(index) | some index, item in input.objects; item.facts.kind == "GameServerAllocation"])
 
 policies := [entry(index) | some index, item in input.objects; item.facts.kind == "GameServerAllocationPolicy"]
 
-quotas := unpatched([entry(index) | some index, item in input.objects; item.facts.kind == "ResourceQuota"])
+quotas := certain([entry(index) | some index, item in input.objects; item.facts.kind == "ResourceQuota"])
 
 entry(index) := object.union(input.objects[index].facts, {"object": index, "file": input.objects[index].file})
 
-unpatched(entries) := [candidate | some candidate in entries; not is_patched(candidate)]
+certain(entries) := [candidate | some candidate in entries; not is_uncertain(candidate)]
 
-is_patched(candidate) if [candidate.kind, candidate.name] in patches
+# A patch changes it, or a value of the wrong type was left out of its facts.
+is_uncertain(candidate) if [candidate.kind, candidate.name] in patches
+
+is_uncertain(candidate) if candidate.garbled
 
 patches := {[item.facts.of, item.facts.name] | some item in input.objects; item.facts.kind == "Patch"}
 
-# What is known of the GameServers of a Fleet, a set or a GameServer. Undefined if a patch changes it.
-servers_of(owner) := facts.unpacked(owner.detail) if not is_patched(owner)
+# What is known of the GameServers of a Fleet, a set or a GameServer. Undefined if that is uncertain.
+servers_of(owner) := facts.unpacked(owner.detail) if not is_uncertain(owner)
 
 # The Fleet of each autoscaler, by the autoscaler's index.
 scaled_by := {autoscaler.object: fleet_for(autoscaler, autoscaler.detail.fleet) | some autoscaler in autoscalers}
@@ -61,6 +64,9 @@ fleet_names(referrer) := [names_in[namespace] | some namespace in seen_from(refe
 # Why no Fleet of this name is in reach, if the input should have shown one.
 missing_fleet(referrer, name) := reason if {
 	not has_fleet(referrer, name)
+
+	# A patch shows that the Fleet exists, perhaps in a remote base.
+	not ["Fleet", name] in patches
 	reason := why_missing(referrer, name)
 }
 
@@ -95,7 +101,7 @@ fleets_named := {name: found |
 }
 
 names_in := {namespace: names |
-	some namespace in {"*"} | {fleet.namespace | some fleet in fleets}
+	some namespace in ({"*"} | {fleet.namespace | some fleet in fleets})
 	names := {fleet.name | some fleet in fleets; some key in listed_under(fleet.namespace); key == namespace}
 	count(names) > 0
 }

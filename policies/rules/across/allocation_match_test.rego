@@ -62,3 +62,9 @@ test_other_objects[name] if {
 	}
 	rule.findings == set() with input as fixture.together(documents)
 }
+
+test_a_label_of_the_wrong_type_has_its_own_finding if {
+	retyped := fixture.fleet({"spec": {"template": {"metadata": {"labels": {"build": 7}}}}})
+	allocation := fixture.allocation({"selectors": [{"matchLabels": {"build": "7"}}]})
+	rule.findings == set() with input as fixture.together([retyped, allocation])
+}

@@ -27,7 +27,7 @@ why_none(namespace, selector) := verdict([policy.detail.spec | some policy in ma
 	reachable := [policies_in[key] | some key in neighbours.seen_from(namespace)]
 	sum([count(found) | some found in reachable]) <= matching.limit
 	policies := [policy | some found in reachable; some policy in found]
-	neighbours.unpatched(policies) == policies
+	neighbours.certain(policies) == policies
 	matches := [policy | some policy in policies; matching.unmet(selector, policy.detail.labels) == []]
 }
 
@@ -40,7 +40,7 @@ verdict(specs) := "no allocation policy in this namespace matches" if {
 }
 
 policies_in := {namespace: found |
-	some namespace in {"*"} | {policy.namespace | some policy in neighbours.policies}
+	some namespace in ({"*"} | {policy.namespace | some policy in neighbours.policies})
 	found := [policy |
 		some policy in neighbours.policies
 		some key in neighbours.listed_under(policy.namespace)

@@ -30,6 +30,7 @@ test_silent[name] if {
 		"the Fleet has no namespace": {"a.yaml": [fleet, fixture.in_namespace(autoscaler, "eu")]},
 		"the autoscaler has none": {"a.yaml": [fixture.in_namespace(fleet, "eu"), autoscaler]},
 		"only another's Fleets": {"a.yaml": [fixture.in_namespace(other, "eu"), fixture.in_namespace(autoscaler, "us")]},
+		"a patch of a remote Fleet": {"a.yaml": [other, fixture.as_patch(fleet), autoscaler]},
 		"only a patch of a Fleet": {"a.yaml": [fixture.as_patch(other), autoscaler]},
 		"a patch may change the name": {"base/a.yaml": [other, autoscaler], "eu/a.yaml": [fixture.as_patch(autoscaler)]},
 	}

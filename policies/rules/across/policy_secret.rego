@@ -18,7 +18,7 @@ findings contains outcome.across(policy, ["spec", "connectionInfo", "secretName"
 	some policy in neighbours.policies
 	connection := policy.detail.spec.connectionInfo
 	connection.allocationEndpoints[0]
-	not neighbours.is_patched(policy)
+	not neighbours.is_uncertain(policy)
 	not ["Secret", connection.secretName] in neighbours.patches
 	missing := {"tls.crt", "tls.key"} - keys[[policy.namespace, connection.secretName]]
 	count(missing) > 0

@@ -17,7 +17,7 @@ import data.fleetvet.lib.views
 findings contains object.union(outcome.finding(problem.path, fault, "dropped on apply"), details) if {
 	some problem in views.problems["null"]
 	problem["in"] == "GameServerSpec"
-	noun := trim_suffix(paths.last(paths.parent(problem.path)), "s")
+	noun := {"counters": "counter", "lists": "list"}[paths.last(paths.parent(problem.path))]
 	fault := sprintf("%s %s has no value", [noun, text.show(paths.last(problem.path))])
 	details := {"key": true}
 }

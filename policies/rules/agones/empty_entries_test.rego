@@ -10,4 +10,5 @@ test_null_is_dropped if {
 
 test_leaves_other_maps_alone if {
 	rule.findings == set() with input as fixture.fleet_with_pod_spec({"nodeSelector": {"pool": null}})
+	rule.findings == set() with input as fixture.game_server({"ports": [null]})
 }

@@ -45,3 +45,7 @@ test_development_server_needs_no_container_port if {
 	server := fixture.game_server({"ports": [{"portPolicy": "Static", "hostPort": 7001}]})
 	rule.findings == set() with input as fixture.with_dev_address(server, "192.0.2.1")
 }
+
+test_a_misspelt_policy_is_not_taken_for_dynamic if {
+	rule.findings == set() with input as fixture.game_server({"ports": [{"portpolicy": "Passthrough"}]})
+}

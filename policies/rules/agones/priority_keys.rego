@@ -24,6 +24,7 @@ findings contains outcome.finding(paths.below(priority, ["key"]), fault, "the pr
 	declared := object.get(game_servers.server.value.spec, field, {})
 	key := object.get(priority.value, "key", "")
 	not declared[key]
+	not views.problems.type
 	hint := spelling.hint(key, object.keys(declared))
 	fault := sprintf("key %s is not among the template's %s%s", [text.show(key), field, hint])
 }

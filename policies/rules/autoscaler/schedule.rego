@@ -20,6 +20,12 @@ findings contains autoscalers.finding(schedule, ["between", "end"], fault) if {
 	fault := sprintf("end %s is %s", [text.show(end), too_early(instant(end), schedule.value.between)])
 }
 
+findings contains autoscalers.finding(schedule, ["between", "start"], fault) if {
+	some schedule in autoscalers.schedules
+	schedule.value.between.start == "0001-01-01T00:00:00Z"
+	fault := "start is Go's zero time, which counts as missing"
+}
+
 findings contains autoscalers.finding(schedule, ["activePeriod", "duration"], fault) if {
 	some schedule in autoscalers.schedules
 	duration := schedule.value.activePeriod.duration

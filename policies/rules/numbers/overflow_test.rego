@@ -8,6 +8,11 @@ test_names_the_bound if {
 	fixture.messages(found) == {"replicas 2147483648 does not fit an int32, which ends at 2147483647 (refused on apply)"}
 }
 
+test_a_policy_is_stored_all_the_same if {
+	some finding in rule.findings with input as fixture.allocation_policy({"priority": 2147483648})
+	endswith(finding.msg, "(stored, but Agones cannot read the policy back)")
+}
+
 test_largest_int32_fits if {
 	rule.findings == set() with input as fixture.fleet({"spec": {"replicas": 2147483647}})
 }
