@@ -23,7 +23,8 @@ const loopback = "127.0.0.1"
 type server struct {
 	name, url string
 	client    *http.Client
-	process   *exec.Cmd
+	process   *os.Process
+	ended     chan struct{}
 }
 
 // startServers returns the servers that it started even when it fails.
@@ -82,16 +83,26 @@ func (s *server) start(ctx context.Context, logFile, healthPath, program string,
 	}
 
 	process := exec.CommandContext(ctx, program, append(args, "--addr", addr)...)
-	process.Stderr = logs
+	process.Stdout, process.Stderr = logs, logs
 
 	if err := errors.Join(process.Start(), logs.Close()); err != nil {
 		return err
 	}
 
-	s.process = process
+	s.process, s.ended = process.Process, make(chan struct{})
 
-	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline) && ctx.Err() == nil; time.Sleep(100 * time.Millisecond) {
-		if status, _, _ := s.call(ctx, http.MethodGet, healthPath, nil); status == http.StatusOK {
+	starting, giveUp := context.WithTimeout(ctx, time.Minute)
+	defer giveUp()
+
+	go func() {
+		_ = process.Wait() // an early end shows in the log, and any other is ours
+
+		giveUp()
+		close(s.ended)
+	}()
+
+	for ; starting.Err() == nil; time.Sleep(100 * time.Millisecond) {
+		if status, _, _ := s.call(starting, http.MethodGet, healthPath, nil); status == http.StatusOK {
 			return nil
 		}
 	}
@@ -103,9 +114,9 @@ func (s *server) start(ctx context.Context, logFile, healthPath, program string,
 
 func (s *server) stop() {
 	if s != nil && s.process != nil {
-		// Either call fails only to say that the process has ended, which is the aim.
-		_, _ = s.process.Process.Kill(), s.process.Wait()
-		s.process = nil
+		_ = s.process.Kill() // fails only if it has ended already
+
+		<-s.ended
 	}
 }
 
