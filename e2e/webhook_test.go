@@ -164,7 +164,9 @@ func webhookRounding(t *testing.T, g *guardedCluster) {
 	for written, arrived := range map[string]string{"8611686018427387904": "8611686018427388000", "9007199254740993": "9007199254740992"} {
 		both := fmt.Sprintf("applied as %s but arrived as %s", written, arrived)
 
-		said := g.answers(t, 1, []string{"has 1 new fault", both}, arenaFleet("counted", "capacity: 8", "capacity: "+written), "apply", "-f", "-")
+		fleet := arenaFleet("counted", "capacity: 8", "capacity: "+written, "replicas: 3", "replicas: 1")
+
+		said := g.answers(t, 1, []string{"has 1 new fault", both}, fleet, "apply", "-f", "-")
 		if strings.Contains(said, "Warning") {
 			t.Errorf("one mistake gave more:\n%s", said)
 		}
@@ -212,7 +214,7 @@ webhooks:
 `, mutator.URL, base64.StdEncoding.EncodeToString(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: mutator.Certificate().Raw}))),
 		"create", "-f", "-")
 
-	fleet := arenaFleet("mutated", "capacity: 8", "capacity: 8611686018427387904")
+	fleet := arenaFleet("mutated", "capacity: 8", "capacity: 8611686018427387904", "replicas: 3", "replicas: 1")
 	g.awaitAnswer(t, fleet, "Warning: spec.template.spec.counters.rooms.capacity: capacity 8611686018427388000 is beyond 2^53")
 	g.answers(t, 1, []string{"applied as 8611686018427387904 but arrived as 8611686018427388000"}, fleet, "apply", "-f", "-")
 	g.admits(t, "", "delete", "mutatingwebhookconfiguration/rounder")
