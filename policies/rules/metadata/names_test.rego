@@ -70,3 +70,9 @@ test_other_kinds[name] if {
 	found := rule.findings with input as fixture.named(fields)
 	fixture.ends(found) == want
 }
+
+test_a_prefix_of_the_wrong_type_counts_as_missing if {
+	scaled := {"apiVersion": "keda.sh/v1alpha1", "kind": "ScaledObject", "metadata": {"generateName": 7}}
+	found := rule.findings with input as fixture.envelope(scaled)
+	fixture.ends(found) == ["metadata.name"]
+}

@@ -22,7 +22,8 @@ test_cases[name] if {
 }
 
 test_nodes_gt_with_two_values if {
-	fields := {"affinity": {"nodeAffinity": {"preferredDuringSchedulingIgnoredDuringExecution": [{"preference": {"matchExpressions": [{"operator": "Gt", "values": ["1", "2"]}]}}]}}}
+	term := {"preference": {"matchExpressions": [{"operator": "Gt", "values": ["1", "2"]}]}}
+	fields := {"affinity": {"nodeAffinity": {"preferredDuringSchedulingIgnoredDuringExecution": [term]}}}
 	found := rule.findings with input as fixture.pod(fields)
 	fixture.ends(found) == ["[0].values"]
 }

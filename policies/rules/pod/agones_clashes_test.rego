@@ -3,6 +3,8 @@ package fleetvet.rules.pod.agones_clashes_test
 import data.fleetvet.lib.fixture
 import data.fleetvet.rules.pod.agones_clashes as rule
 
+on_token := {"mountPath": "/var/run/secrets/kubernetes.io/serviceaccount"}
+
 test_wording if {
 	fields := {"initContainers": [{"name": "agones-gameserver-sidecar"}]}
 	found := rule.findings with input as fixture.fleet_with_pod_spec(fields)
@@ -18,11 +20,11 @@ test_cases[name] if {
 		"volume named empty": [{"volumes": [{"name": "empty"}]}, ["[0].name"]],
 		"own account": [{"serviceAccountName": "a", "volumes": [{"name": "empty"}]}, []],
 		"mount on the token": [
-			{"containers": [{"name": "a", "volumeMounts": [{"mountPath": "/var/run/secrets/kubernetes.io/serviceaccount"}]}]},
+			{"containers": [{"name": "a", "volumeMounts": [on_token]}]},
 			["[0].mountPath"],
 		],
 		"in another container": [
-			{"initContainers": [{"name": "a", "volumeMounts": [{"mountPath": "/var/run/secrets/kubernetes.io/serviceaccount"}]}]},
+			{"initContainers": [{"name": "a", "volumeMounts": [on_token]}]},
 			[],
 		],
 	}

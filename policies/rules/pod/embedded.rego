@@ -88,6 +88,7 @@ why_not("duplicate", _) := "is given twice"
 
 why_not("type", problem) := "must be a string, in quotes" if {
 	problem.want == "string"
+	not "nodeSelector" in problem.path
 	type_name(problem.value) in {"number", "boolean"}
 }
 

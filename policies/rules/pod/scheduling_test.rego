@@ -29,14 +29,6 @@ test_cases[name] if {
 			{"topologySpreadConstraints": [{"matchLabelKeys": ["a"]}]},
 			["[0].matchLabelKeys"],
 		],
-		"required value": [
-			{"affinity": {"nodeAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": {"nodeSelectorTerms": [{"matchExpressions": [{"values": ["-"]}]}]}}}},
-			["values[0]"],
-		],
-		"preferred value": [
-			{"affinity": {"nodeAffinity": {"preferredDuringSchedulingIgnoredDuringExecution": [{"preference": {"matchExpressions": [{"values": ["-"]}]}}]}}},
-			[],
-		],
 		"gated on a node": [{"nodeName": "a", "schedulingGates": [{"name": "a"}]}, ["spec.nodeName"]],
 	}
 	found := rule.findings with input as fixture.pod(fields)
@@ -55,11 +47,23 @@ test_label_keys[name] if {
 		"merged by the cluster": [
 			{
 				"metadata": {"labels": {"a": "b"}, "resourceVersion": "7"},
-				"spec": {"topologySpreadConstraints": [{"matchLabelKeys": ["a"], "labelSelector": {"matchExpressions": [{"key": "a"}]}}]},
+				"spec": {"topologySpreadConstraints": [{
+					"matchLabelKeys": ["a"],
+					"labelSelector": {"matchExpressions": [{"key": "a"}]},
+				}]},
 			},
 			[],
 		],
 	}
 	found := rule.findings with input as fixture.pod_with(fields)
 	fixture.ends(found) == want
+}
+
+test_only_required_node_affinity_has_its_values_checked if {
+	term := {"matchExpressions": [{"values": ["-"]}]}
+	found := rule.findings with input as fixture.pod({"affinity": {"nodeAffinity": {
+		"requiredDuringSchedulingIgnoredDuringExecution": {"nodeSelectorTerms": [term]},
+		"preferredDuringSchedulingIgnoredDuringExecution": [{"preference": term}],
+	}}})
+	[finding.path[3] | some finding in found] == ["requiredDuringSchedulingIgnoredDuringExecution"]
 }

@@ -17,7 +17,10 @@ types:
     ...: any
   UnknownKindMeta:
     name: string
+    generateName: string
     namespace: string
+    finalizers: "[]string"
+    ownerReferences: "[]OwnerReference"
     labels: map[string] as=Labels
     annotations: map[string] as=Annotations
     ...: any
