@@ -126,7 +126,7 @@ func (e *examination) load(result *Package) bool {
 	}
 
 	e.findUses()
-	result.Uses = e.uses
+	result.Uses, result.WrittenFor = e.uses, e.operator.KubernetesVersion
 
 	source := result.Sources[0]
 

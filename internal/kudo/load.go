@@ -18,11 +18,12 @@ import (
 
 // operator is the part of operator.yaml that rendering needs.
 type operator struct {
-	Name            string
-	OperatorVersion string
-	AppVersion      string
-	Tasks           []task
-	Plans           map[string]struct {
+	Name              string
+	OperatorVersion   string
+	AppVersion        string
+	KubernetesVersion string
+	Tasks             []task
+	Plans             map[string]struct {
 		Phases []struct {
 			Steps []struct{ Tasks []string }
 		}

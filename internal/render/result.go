@@ -50,7 +50,9 @@ type Result struct {
 	Sources []*Source
 	// Literals are the texts in the sources that look as if Go had misprinted them.
 	Literals []string
-	Failure  *Failure
+	// WrittenFor is the version of Kubernetes that a KUDO package declares.
+	WrittenFor string
+	Failure    *Failure
 	// Untraced counts the suspect values that there was no time to follow.
 	Untraced int
 	// Skipped counts what was not checked, by a noun phrase.
@@ -91,6 +93,10 @@ func (r *Result) Documents(output Output, origin string) []*manifest.Document {
 		doc.Annotate("origin", ast.StringTerm(origin))
 		Annotate(doc, "literals", r.Literals)
 		Annotate(doc, "explained", output.Explained)
+
+		if r.WrittenFor != "" {
+			doc.Annotate("written_for", ast.StringTerm(r.WrittenFor))
+		}
 	}
 
 	return docs
