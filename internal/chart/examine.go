@@ -2,6 +2,7 @@ package chart
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -138,12 +139,12 @@ func (e *examination) admit() ([]render.Output, error) {
 		return nil, fmt.Errorf("charts/ lacks %s; run helm dependency build", strings.Join(missing, ", "))
 	}
 
-	chart, context, err := e.prepare()
+	chart, scope, err := e.prepare()
 	if err != nil {
 		return nil, err
 	}
 
-	return e.tree.hiddenCRDs(chart), e.schemas.validate(chart, valuesOf(context))
+	return e.tree.hiddenCRDs(chart), e.schemas.validate(chart, valuesOf(scope))
 }
 
 func missingDependencies(chart *helm.Chart) []string {
@@ -182,26 +183,26 @@ func (e *examination) prepare() (*helm.Chart, common.Values, error) {
 	// Helm's own schema validation would fetch remote references.
 	const skipSchemas = true
 
-	context, err := commonutil.ToRenderValuesWithSchemaValidation(chart, given, options, capabilities, skipSchemas)
+	scope, err := commonutil.ToRenderValuesWithSchemaValidation(chart, given, options, capabilities, skipSchemas)
 
-	return chart, context, err
+	return chart, scope, err
 }
 
-func valuesOf(context common.Values) map[string]any {
-	values, _ := context["Values"].(common.Values)
+func valuesOf(scope common.Values) map[string]any {
+	values, _ := scope["Values"].(common.Values)
 
 	return values
 }
 
 func (e *examination) accepts() bool {
-	chart, context, err := e.prepare()
+	chart, scope, err := e.prepare()
 
-	return err == nil && e.schemas.unused() == 0 && e.schemas.validate(chart, valuesOf(context)) == nil
+	return err == nil && e.schemas.unused() == 0 && e.schemas.validate(chart, valuesOf(scope)) == nil
 }
 
 // render has no cluster to look up in, and the engine resolves no host name unless it is told to.
 func (e *examination) render() ([]render.Output, error) {
-	chart, context, err := e.prepare()
+	chart, scope, err := e.prepare()
 	if err != nil {
 		return nil, err
 	}
@@ -212,7 +213,7 @@ func (e *examination) render() ([]render.Output, error) {
 		}
 	}
 
-	texts, err := engine.Engine{CustomTemplateFuncs: e.repeatable.Functions()}.Render(chart, context)
+	texts, err := engine.Engine{CustomTemplateFuncs: e.repeatable.Functions()}.RenderWithContext(context.Background(), chart, scope)
 	if err != nil {
 		return nil, err
 	}

@@ -120,15 +120,15 @@ func load(t *testing.T, paths []string) []string {
 		maps.Copy(found.Skipped, batch.Skipped)
 
 		for _, doc := range batch.Documents {
-			line := fmt.Sprintf("%s %s", doc.File, doc.Role)
+			words := []string{doc.File, string(doc.Role)}
 
 			for _, note := range []string{"partial", "rendered"} {
 				if doc.Source().Get(ast.StringTerm(note)) != nil {
-					line += " " + note
+					words = append(words, note)
 				}
 			}
 
-			lines = append(lines, line)
+			lines = append(lines, strings.Join(words, " "))
 		}
 	}
 

@@ -3,7 +3,6 @@ package kudo
 import (
 	"maps"
 	"slices"
-
 	"text/template/parse"
 
 	"github.com/open-policy-agent/opa/v1/ast"

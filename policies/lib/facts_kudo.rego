@@ -28,10 +28,10 @@ kept := {
 	not input.source.partial
 }
 
+default kudo_given := {}
+
 # As written, so that a value of the wrong type does not also count as missing.
-kudo_given := input.object.spec.parameters if {
-	is_object(input.object.spec.parameters)
-} else := {}
+kudo_given := input.object.spec.parameters if is_object(input.object.spec.parameters)
 
 # Of two parameters with one name, any will do.
 kudo_declared contains min(namesakes) if some namesakes in kudo_namesakes

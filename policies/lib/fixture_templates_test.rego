@@ -37,7 +37,7 @@ instance_of(parameter, given) := {"settings": {}, "objects": [
 ]}
 
 # One value that lands once. The last argument overrides parts of either.
-altered(role, [written, printed, place], more) := {"object": {}, "settings": {}, "source": {"role": role, "alterations": [{
+altered(role, [written, printed, place], more) := {"source": {"role": role, "alterations": [{
 	"path": [object.get(more, "key", "size")],
 	"text": written,
 	"lossy": object.get(more, "lossy", false),

@@ -3,7 +3,7 @@ package fleetvet.lib.printed
 
 import data.fleetvet.lib.paths
 
-strings contains string if {
+texts contains string if {
 	input.source.role == "object"
 	some string in input.source.printed
 	string.path[0] != "status"

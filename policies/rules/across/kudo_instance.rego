@@ -23,13 +23,14 @@ findings contains kudo_instances.finding(pair, name, sprintf("%s %s %s (%s)", [n
 	shown := text.show(given)
 }
 
-findings contains kudo_instances.finding(pair, name, sprintf("%s is required and has no default (%s)", [name, denied])) if {
+findings contains kudo_instances.finding(pair, name, msg) if {
 	some pair in kudo_instances.pairs
 	not pair.instance.name in kudo_instances.patched
 	some name, parameter in pair.version.declared
 	parameter.required
 	not parameter["default"]
 	object.get(pair.instance.given, name, "") in {"", null}
+	msg := sprintf("%s is required and has no default (%s)", [name, denied])
 }
 
 denied := "KUDO denies the Instance"

@@ -16,7 +16,7 @@ import data.fleetvet.lib.kudo_values
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
 
-findings contains object.union(outcome.finding(item.path, fault, consequence(item)), kudo_values.cure(item)) if {
+findings contains object.union(outcome.finding(item.path, fault, effect(item)), kudo_values.cure(item)) if {
 	some item in kudo_values.items
 	kudo_values.is_changed(item)
 	not kudo_values.keeps_meaning(item)
@@ -31,12 +31,13 @@ findings contains object.union(finding, {"quote": alteration.quotable}) if {
 	finding := alterations.finding(alteration, landings, harm(alteration, landings[0]))
 }
 
-findings contains object.union(outcome.finding(field.path, fault, sprintf("it becomes %q", [kept])), {"quote": true}) if {
+findings contains object.union(outcome.finding(field.path, fault, consequence), {"quote": true}) if {
 	some name in ["appVersion", "operatorVersion"]
 	field := kudo.operator[name]
 	kept := kudo.spellings[field.path].keeps
 	kept != kudo.spellings[field.path].text
 	fault := sprintf("%s %s is read as a %s", [name, kudo.spellings[field.path].text, type_name(field.content)])
+	consequence := sprintf("it becomes %q", [kept])
 }
 
 findings contains outcome.finding(note.path, fault, sprintf("the child operator gets %q", [note.printed])) if {
@@ -47,7 +48,7 @@ findings contains outcome.finding(note.path, fault, sprintf("the child operator 
 	fault := sprintf("%s is rendered as an unquoted %s", [paths.name(note.path), note.text])
 }
 
-consequence(item) := sprintf("it is stored as %q, so an Instance that passes %s is denied", [printed, written]) if {
+effect(item) := sprintf("it is stored as %q, so an Instance that passes %s is denied", [printed, written]) if {
 	item.noun == "enum entry"
 	printed := kudo.spellings[item.path].printed
 	written := kudo_values.written(item)

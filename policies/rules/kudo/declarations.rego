@@ -41,7 +41,7 @@ findings contains kudo.refused(parameter.group.path, absent("group", name, "grou
 	not group_names[name]
 }
 
-findings contains kudo.refused(parameter.trigger.path, absent("trigger", name, "the plans of operator.yaml", plans)) if {
+findings contains kudo.refused(parameter.trigger.path, absent("trigger", name, "the package's plans", plans)) if {
 	plans := input.source["package"].plans
 	some parameter in kudo.parameters
 	name := kudo.word(parameter.trigger)

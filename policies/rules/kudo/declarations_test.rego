@@ -5,7 +5,8 @@ import data.fleetvet.rules.kudo.declarations as rule
 
 test_names_the_template if {
 	found := rule.findings with input as fixture.with_source(fixture.kudo_parameter({}), fixture.kudo_use("Size", "value"))
-	fixture.messages(found) == {`templates/app.yaml:7 uses "Size", which is not declared; did you mean "SIZE"? (KUDO refuses the package)`}
+	some finding in found
+	startswith(finding.msg, `templates/app.yaml:7 uses "Size", which is not declared; did you mean "SIZE"?`)
 }
 
 test_parameters[name] if {

@@ -31,12 +31,13 @@ findings contains object.union(kudo.refused(item.path, fault), unlisted(item)) i
 	fault := sprintf("%s is not in its enum", [kudo_values.subject(item)])
 }
 
-findings contains kudo.refused(item.path, sprintf("the default of %s is %s, and it has an enum", [item.name, kind])) if {
+findings contains kudo.refused(item.path, fault) if {
 	some item in kudo_values.items
 	item.noun == "default"
 	item.parameter in kudo_values.listed
 	not kudo_values.is_refused(item)
 	kind := {"array": "a list", "object": "a map"}[type_name(item.content)]
+	fault := sprintf("the default of %s is %s, and it has an enum", [item.name, kind])
 }
 
 findings contains kudo.refused(parameter.enum.path, sprintf("the enum of %s is empty", [kudo.name_of(parameter)])) if {
@@ -51,7 +52,7 @@ findings contains outcome.finding(array.concat(parameter.enum.path, [i]), fault,
 	fault := sprintf("the enum of %s has a null entry", [kudo.name_of(parameter)])
 }
 
-findings contains outcome.finding([name], sprintf("%s is rendered without a value", [name]), "KUDO refuses the file") if {
+findings contains outcome.finding([name], sprintf("%s is rendered as null", [name]), "KUDO refuses the file") if {
 	input.source.role == "kudo-parameter-file"
 	is_object(input.object)
 	some name, null in input.object

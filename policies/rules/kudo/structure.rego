@@ -12,9 +12,10 @@ import data.fleetvet.lib.kudo
 import data.fleetvet.lib.paths
 import data.fleetvet.lib.text
 
-findings contains kudo.refused(field.path, sprintf("apiVersion %s is not kudo.dev/v1beta1", [text.show(field.content)])) if {
+findings contains kudo.refused(field.path, fault) if {
 	some field in api_versions
 	not field.content in {"", "kudo.dev/v1beta1"}
+	fault := sprintf("apiVersion %s is not kudo.dev/v1beta1", [text.show(field.content)])
 }
 
 findings contains wrong(field, "a list") if {
@@ -22,10 +23,10 @@ findings contains wrong(field, "a list") if {
 	not is_array(field.content)
 }
 
-findings contains wrong({"path": array.concat(kudo.top[name].path, [i]), "content": entry}, "a map") if {
-	some name in ["groups", "parameters"]
-	is_array(kudo.top[name].content)
-	some i, entry in kudo.top[name].content
+findings contains wrong({"path": array.concat(field.path, [i]), "content": entry}, "a map") if {
+	some field in sections
+	is_array(field.content)
+	some i, entry in field.content
 	not type_name(entry) in {"null", "object"}
 }
 
@@ -34,24 +35,25 @@ findings contains wrong({"path": [], "content": input.object}, "a map") if {
 	not type_name(input.object) in {"null", "object"}
 }
 
-findings contains wrong(parameter[name], "true or false, without quotes") if {
+findings contains wrong(field, "true or false, without quotes") if {
 	some parameter in kudo.parameters
-	some name in ["advanced", "immutable", "required"]
-	field := parameter[name]
+	some field in object.filter(parameter, ["advanced", "immutable", "required"])
 	not is_boolean(field.content)
 }
 
-findings contains wrong(parameter[name], "text") if {
+findings contains wrong(field, "text") if {
 	some parameter in kudo.parameters
-	some name in ["description", "displayName", "group", "hint", "name", "trigger", "type"]
-	type_name(parameter[name].content) in {"array", "object"}
+	some field in object.filter(parameter, ["description", "displayName", "group", "hint", "name", "trigger", "type"])
+	type_name(field.content) in {"array", "object"}
 }
 
 api_versions contains kudo.top.apiVersion
 
 api_versions contains kudo.operator.apiVersion
 
-lists contains kudo.top[name] if some name in ["groups", "parameters"]
+sections := object.filter(kudo.top, ["groups", "parameters"])
+
+lists contains field if some field in sections
 
 lists contains parameter.enum if some parameter in kudo.parameters
 

@@ -12,13 +12,13 @@ import data.fleetvet.lib.kudo_values
 import data.fleetvet.lib.outcome
 
 findings contains outcome.finding(item.path, fault, "templates get the text, and fail on any field of it") if {
+	# A template that does fail is reported instead.
+	object.get(input.source, ["package", "renders"], true)
+
 	some item in kudo_values.items
 	item.noun == "default"
 	item.type == "map"
 	is_string(item.content)
 	kudo_types.yaml_type(item.content) == "object"
-
-	# A template that does fail is reported instead.
-	object.get(input.source, ["package", "renders"], true)
 	fault := sprintf("the default of %s is text, not a map", [item.name])
 }

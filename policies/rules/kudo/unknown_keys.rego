@@ -13,12 +13,13 @@ import data.fleetvet.lib.paths
 import data.fleetvet.lib.spelling
 import data.fleetvet.lib.text
 
-findings contains object.union(outcome.finding(paths.below(parameter, [key]), fault, "KUDO ignores it"), {"key": true}) if {
+findings contains object.union(outcome.finding(path, fault, "KUDO ignores it"), {"key": true}) if {
 	some parameter in kudo.parameters
 	entry := object.get(input.object, parameter.path, {})
 	is_object(entry)
 	some key, _ in entry
 	not lower(key) in known
+	path := paths.below(parameter, [key])
 	fault := sprintf("unknown key %s%s", [text.show(key), hint(key)])
 }
 

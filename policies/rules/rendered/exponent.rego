@@ -17,17 +17,17 @@ import data.fleetvet.lib.printed
 import data.fleetvet.lib.text
 
 findings contains outcome.finding(string.path, fault, "a program that expects digits will refuse or misread it") if {
-	some string in printed.strings
+	some string in printed.texts
 	not is_read_by_kubernetes(string.path)
-	numbers := [match[2] |
+	spelled := [match[2] |
 		some match in regex.find_all_string_submatch_n(pattern, string.value, -1)
 		not regex.match(`^(le|quantile)=`, match[1])
 		not match[2] in printed.literals
 	]
 	fault := sprintf("%s holds %s, which is how Go prints %s", [
 		paths.name(string.path),
-		numbers[0],
-		text.show(yaml.unmarshal(numbers[0])),
+		spelled[0],
+		text.show(yaml.unmarshal(spelled[0])),
 	])
 }
 

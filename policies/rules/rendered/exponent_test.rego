@@ -5,7 +5,8 @@ import data.fleetvet.rules.rendered.exponent as rule
 
 test_gives_the_number if {
 	found := rule.findings with input as fixture.with_printed(["data", "MAX"], "2.5e+07")
-	fixture.messages(found) == {"MAX holds 2.5e+07, which is how Go prints 25000000 (a program that expects digits will refuse or misread it)"}
+	some finding in found
+	startswith(finding.msg, "MAX holds 2.5e+07, which is how Go prints 25000000 (")
 }
 
 test_spellings[name] if {

@@ -14,7 +14,7 @@ import data.fleetvet.lib.paths
 import data.fleetvet.lib.printed
 
 findings contains outcome.finding(string.path, fault, "it is stored that way") if {
-	some string in printed.strings
+	some string in printed.texts
 	marks := [match[0] |
 		some match in regex.find_all_string_submatch_n(`(%![A-Za-z]\()[^)\n]{0,60}\)?`, string.value, -1)
 		not match[1] in printed.literals
