@@ -2,6 +2,9 @@ package kudo
 
 import (
 	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -116,6 +119,10 @@ func (e *examination) load(result *Package) bool {
 	}
 
 	if err := yaml.Unmarshal(result.Operator, &e.operator); err != nil {
+		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+			err = fmt.Errorf("%s cannot be of type %s", cmp.Or(strings.ToLower(wrong.Field), "the file"), wrong.Value)
+		}
+
 		result.Failure = render.Blame(err, nil, file)
 
 		return false

@@ -18,7 +18,7 @@ import (
 )
 
 // DefaultTimeLimit is the processor time that one render may take.
-const DefaultTimeLimit = 3 * time.Second
+const DefaultTimeLimit = 2 * time.Second
 
 // Output is one document that a template printed.
 type Output struct {

@@ -1,6 +1,5 @@
 package fleetvet.rules.kustomize.new_tag_test
 
-import data.fleetvet.lib.fixture
 import data.fleetvet.rules.kustomize.new_tag as rule
 
 test_tags[name] if {
