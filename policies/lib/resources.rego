@@ -2,6 +2,7 @@
 package fleetvet.lib.resources
 
 import data.fleetvet.lib.paths
+import data.fleetvet.lib.pods
 import data.fleetvet.lib.views
 
 # {path, value, name, milli, rounded} for each entry of a map that holds more than plain CPU, memory and storage.
@@ -9,6 +10,13 @@ unusual contains object.union(k8s.parse_quantity(value), entry) if {
 	some amounts in views.nodes.UnusualResources
 	some name, value in amounts.value
 	entry := {"path": paths.below(amounts, [name]), "value": value, "name": name}
+}
+
+# The paths of the quantities that have no value. A built-in kind stores 0 for one, where a custom resource drops it.
+zeroed contains problem.path if {
+	not pods.validated_later
+	some problem in views.problems["null"]
+	problem.want == "quantity"
 }
 
 # Takes the path of one request or limit. Those of a container have its index on the way.

@@ -17,12 +17,14 @@ import data.fleetvet.lib.text
 import data.fleetvet.lib.views
 
 findings contains finding(paths.below(labels, [problem.key]), problem.msg) if {
+	views.kind == "UnknownKind"
 	some labels in maps.labels
 	some problem in k8s.validate_labels(labels.value)
 	is_literal([problem.key, labels.value[problem.key]])
 }
 
 findings contains finding(paths.below(annotations, [problem.key]), problem.msg) if {
+	views.kind == "UnknownKind"
 	some annotations in maps.annotations
 	some problem in k8s.validate_annotations(annotations.value)
 	problem.key != ""

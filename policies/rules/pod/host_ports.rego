@@ -20,7 +20,7 @@ import data.fleetvet.lib.text
 import data.fleetvet.lib.views
 
 findings contains finding(path, sprintf("host port %s is already taken in this Pod", [text.show(number)])) if {
-	count(taken) > 1
+	takes_any
 	some [path, _, number] in lists.repeats({[port.path, port.protocol, port.number]: port.key | some port in taken})
 }
 
@@ -50,6 +50,12 @@ finding(path, fault) := outcome.invalid(path, fault) if {
 	pods.in_pod_spec(path)
 	paths.last(path) == "hostPort"
 } else := refusal.of_pod(path, fault)
+
+# The engine can tell from this that most Pods need no check.
+takes_any if {
+	some port in taken
+	port.number > 0
+}
 
 # The ports whose hostPort reaches the Pod.
 mapped contains port if {

@@ -28,6 +28,18 @@ findings contains amount_finding(paths.below(amounts, ["requests", name]), fault
 	fault := sprintf("%s request %s is above its limit %s", [text.shorten(name), text.show(request), text.show(limit)])
 }
 
+findings contains object.union(outcome.invalid(path, fault), {"covers": [path]}) if {
+	some path in resources.zeroed
+	paths.last(paths.parent(path)) == "limits"
+	pods.in_pod_spec(path)
+	name := paths.last(path)
+	name in {"cpu", "memory", "ephemeral-storage"}
+	not "volumes" in path
+	request := around({"path": path}).requests[name]
+	resources.milli(request) > 0
+	fault := sprintf("the %s limit has no value, so it is 0 and below the request %s", [name, text.show(request)])
+}
+
 findings contains finding if {
 	some amount in resources.unusual
 	finding := judge(amount)

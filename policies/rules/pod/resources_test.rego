@@ -35,3 +35,9 @@ test_cases[name] if {
 }
 
 amounts(fields) := fixture.pod_with_container({"resources": fields})
+
+test_a_null_limit_is_zero_only_in_a_built_in_kind if {
+	fields := {"resources": {"requests": {"cpu": "1"}, "limits": {"cpu": null}}}
+	fixture.ends(rule.findings) == ["limits.cpu"] with input as fixture.pod_with_container(fields)
+	rule.findings == set() with input as fixture.fleet_with_container(fields)
+}

@@ -76,22 +76,25 @@ above_limit contains {"path": path, "name": name, "value": amount} if {
 # The most that runs at one time: all the containers, or an init container with the sidecars before it.
 total(name) := max(array.concat([running], starting)) if {
 	inits := object.get(pods.spec.value, "initContainers", [])
-	containers := [request(container, name) | some container in pods.spec.value.containers]
-	sidecars := [lasting(init, name) | some init in inits]
+	containers := [request("containers", i, name) | some i, _ in pods.spec.value.containers]
+	sidecars := [lasting(i, name) | some i, _ in inits]
 	running := (sum(containers) + sum(sidecars)) + of_agones(name)
 	starting := [amount |
-		some i, init in inits
-		amount := (request(init, name) + sum(array.slice(sidecars, 0, i))) + of_agones_at_start(name)
+		some i, _ in inits
+		amount := (request("initContainers", i, name) + sum(array.slice(sidecars, 0, i))) + of_agones_at_start(name)
 	]
 }
 
-lasting(init, name) := request(init, name) if {
-	init.restartPolicy == "Always"
+lasting(i, name) := request("initContainers", i, name) if {
+	pods.spec.value.initContainers[i].restartPolicy == "Always"
 } else := 0
 
-request(container, name) := resources.milli(container.resources.requests[name]) if {
-	container.resources.requests[name]
-} else := resources.milli(object.get(container, ["resources", "limits", name], 0))
+# A limit stands in for a request that is left out.
+request(list, i, name) := resources.milli(amount) if {
+	amount := pods.spec.value[list][i].resources.requests[name]
+} else := 0 if {
+	paths.below(pods.spec, [list, i, "resources", "requests", name]) in resources.zeroed
+} else := resources.milli(object.get(pods.spec.value[list][i], ["resources", "limits", name], 0))
 
 of_agones(name) := injected.sidecar_cpu if {
 	name == "cpu"

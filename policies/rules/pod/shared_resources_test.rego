@@ -85,3 +85,8 @@ test_a_pod[name] if {
 	found := rule.findings with input as fixture.pod(fields)
 	fixture.ends(found) == want
 }
+
+test_a_null_request_is_zero_and_not_the_limit if {
+	containers := [{"resources": {"requests": {"cpu": null}, "limits": {"cpu": "2"}}}]
+	rule.findings == set() with input as fixture.pod({"resources": {"requests": {"cpu": "1"}}, "containers": containers})
+}

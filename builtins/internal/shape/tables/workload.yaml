@@ -36,9 +36,9 @@ types:
     template: required
   DeploymentStrategy:
     type: enum=RollingUpdate,Recreate
-  RollingUpdateDeployment: &rolling
+  RollingUpdateDeployment:
     maxSurge: min=0 pattern=^[0-9]+%$ ; a number without quotes, or a percentage such as 25%
-    maxUnavailable: min=0 pattern=^0*(100|[0-9]{1,2})%$ ; a number without quotes, or a percentage up to 100%
+    maxUnavailable: &share min=0 pattern=^0*(100|[0-9]{1,2})%$ ; a number without quotes, or a percentage up to 100%
   ReplicaSet: *specified
   ReplicaSetSpec: &replicated
     minReadySeconds: min=0
@@ -55,6 +55,8 @@ types:
     template: required
   StatefulSetUpdateStrategy: &updated
     type: enum=RollingUpdate,OnDelete
+  RollingUpdateStatefulSetStrategy:
+    partition: min=0
   StatefulSetPersistentVolumeClaimRetentionPolicy:
     whenDeleted: enum=Retain,Delete
     whenScaled: enum=Retain,Delete
@@ -64,7 +66,9 @@ types:
     revisionHistoryLimit: min=0
     template: required
   DaemonSetUpdateStrategy: *updated
-  RollingUpdateDaemonSet: *rolling
+  RollingUpdateDaemonSet:
+    maxSurge: *share
+    maxUnavailable: *share
 
   Job: *specified
   JobSpec:
