@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -21,9 +20,6 @@ import (
 // checkHook wraps a run. It may change the options first, and may call run more than once.
 type checkHook func(ctx context.Context, options *check.Options, run func() (*check.Result, error)) (*check.Result, error)
 
-// checkExtensions add flags to check from files of their own.
-var checkExtensions []func(*cobra.Command) checkHook
-
 type checkFlags struct {
 	config     *string
 	output     string
@@ -32,7 +28,8 @@ type checkFlags struct {
 	noColor    bool
 	policies   policyFlags
 	maxSize    byteSize
-	hooks      []checkHook
+	fixing     checkHook
+	rendering  checkHook
 }
 
 func newCheckCommand() *cobra.Command {
@@ -56,9 +53,7 @@ func newCheckCommand() *cobra.Command {
 	command.Flags().Var(&flags.maxSize, "max-document-size", "report a larger document as an error, without parsing it")
 	flags.policies.add(command)
 
-	for _, extend := range checkExtensions {
-		flags.hooks = append(flags.hooks, extend(command))
-	}
+	flags.fixing, flags.rendering = addFixFlags(command), addChartFlags(command)
 
 	return command
 }
@@ -67,6 +62,8 @@ func (f *checkFlags) run(command *cobra.Command, paths []string) error {
 	if len(paths) == 0 {
 		return errors.New("name a file or a folder to check, or - for standard input")
 	}
+
+	collectLessOften()
 
 	format, err := report.FormatNamed(f.output)
 	if err != nil {
@@ -129,16 +126,11 @@ func (f *checkFlags) report(command *cobra.Command, format report.Format, result
 	return err
 }
 
-// check runs the check inside the hooks, the first of them outermost.
+// check puts fixing outermost, so that its second run reads the files of --values again.
 func (f *checkFlags) check(ctx context.Context, options *check.Options) (*check.Result, error) {
-	run := func() (*check.Result, error) { return check.Run(ctx, *options) }
-
-	for _, hook := range slices.Backward(f.hooks) {
-		inner := run
-		run = func() (*check.Result, error) { return hook(ctx, options, inner) }
-	}
-
-	return run()
+	return f.fixing(ctx, options, func() (*check.Result, error) {
+		return f.rendering(ctx, options, func() (*check.Result, error) { return check.Run(ctx, *options) })
+	})
 }
 
 // byteSize is a flag written as a Kubernetes quantity.

@@ -14,8 +14,6 @@ import (
 	"github.com/fleetvet/fleetvet/internal/render"
 )
 
-func init() { checkExtensions = append(checkExtensions, addChartFlags) }
-
 func addChartFlags(command *cobra.Command) checkHook {
 	var (
 		release chart.Release

@@ -6,7 +6,6 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"slices"
 	"strings"
 	"syscall"
 
@@ -17,9 +16,6 @@ import (
 	"github.com/fleetvet/fleetvet/internal/input"
 	"github.com/fleetvet/fleetvet/internal/report"
 )
-
-// This hook is the outermost, so that its second run reads the files of --values again.
-func init() { checkExtensions = slices.Insert(checkExtensions, 0, addFixFlags) }
 
 func addFixFlags(command *cobra.Command) checkHook {
 	write := command.Flags().Bool("fix", false, "put values in quotes where that is the whole cure, then report what is left")

@@ -22,8 +22,6 @@ const (
 	exitEvalError  exitCode = 2
 )
 
-func init() { moreCommands = append(moreCommands, newEvalCommand()) }
-
 type evalFlags struct {
 	options                query.Options
 	config                 *string

@@ -11,8 +11,6 @@ import (
 	"github.com/fleetvet/fleetvet/internal/report"
 )
 
-func init() { exportCommand.AddCommand(newExportConftestCommand()) }
-
 func newExportConftestCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "conftest DIR",

@@ -11,8 +11,6 @@ import (
 	"github.com/fleetvet/fleetvet/internal/spell"
 )
 
-func init() { exportCommand.AddCommand(newExportGatekeeperCommand()) }
-
 func newExportGatekeeperCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "gatekeeper",

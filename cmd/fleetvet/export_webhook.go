@@ -7,8 +7,6 @@ import (
 	"github.com/fleetvet/fleetvet/internal/export/deployment"
 )
 
-func init() { exportCommand.AddCommand(newExportWebhookCommand()) }
-
 func newExportWebhookCommand() *cobra.Command {
 	var options deployment.Options
 

@@ -56,12 +56,13 @@ func newRootCommand() *cobra.Command {
 	}
 	root.AddCommand(
 		newCheckCommand(),
+		newEvalCommand(),
+		newExportCommand(),
 		newOPACommand(),
 		newRulesCommand(),
+		newServeCommand(),
 		newVersionCommand(),
 	)
-
-	root.AddCommand(moreCommands...)
 
 	return root
 }

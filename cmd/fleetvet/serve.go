@@ -15,8 +15,6 @@ import (
 	"github.com/fleetvet/fleetvet/internal/webhook"
 )
 
-func init() { moreCommands = append(moreCommands, newServeCommand()) }
-
 type serveFlags struct {
 	addr    string
 	config  *string
