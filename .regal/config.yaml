@@ -7,6 +7,8 @@ rules:
       level: ignore # a rule is a file, not a folder
     no-defined-entrypoint:
       level: ignore # each host picks its own
+    prefer-set-or-object-rule:
+      level: ignore # OPA groups with a partial rule in quadratic time, with a comprehension in one pass
   imports:
     prefer-package-imports:
       level: error

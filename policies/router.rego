@@ -32,7 +32,7 @@ follows_from_another(finding) if {
 	not prefix in object.get(finding, "covers", [])
 }
 
-# A rendered object only repeats a fault that is reported in the chart's values.
+# The value is filled in later, or its fault is reported in the chart's values.
 follows_from_another(finding) if finding.path in input.source.explained
 
 covering_rules[path] contains finding.rule if {

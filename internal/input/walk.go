@@ -21,8 +21,8 @@ type walker struct {
 	// seen holds real paths, so that a link or a repeated argument leads nowhere twice.
 	seen map[string]bool
 	// links are followed last, so that a file is reported under its own name.
-	links   []string
-	patches patches
+	links      []string
+	kustomized kustomized
 	// kinds and renderings are by real path.
 	kinds      map[string]templated
 	renderings map[string]*rendering
@@ -32,7 +32,7 @@ type walker struct {
 // error; whatever else cannot be read becomes an unreadable document.
 func Find(ctx context.Context, paths []string, options Options) (Found, error) {
 	walk := &walker{
-		options: options, found: Found{Skipped: map[string]int{}}, seen: map[string]bool{}, patches: newPatches(),
+		options: options, found: Found{Skipped: map[string]int{}}, seen: map[string]bool{}, kustomized: newKustomized(),
 		kinds: map[string]templated{}, renderings: map[string]*rendering{},
 	}
 
@@ -58,7 +58,7 @@ func (w *walker) add(unit Unit) { w.found.Units = append(w.found.Units, unit) }
 func (w *walker) reader(path, realPath string) reader {
 	return reader{name: path, maxSize: w.options.MaxDocumentSize, prepare: func(doc *manifest.Document) {
 		assignRole(doc)
-		w.patches.mark(doc, realPath)
+		w.kustomized.mark(doc, realPath)
 	}}
 }
 
@@ -109,7 +109,7 @@ func (w *walker) named(ctx context.Context, path string) error {
 		return err
 	}
 
-	w.patches.readAbove(realPath)
+	w.kustomized.readAbove(realPath)
 
 	switch isChart := w.kindOf(realPath) == chartFolder || !info.IsDir() && chart.IsArchive(path); {
 	case isChart && !w.options.Ignores(path):
@@ -168,7 +168,7 @@ func (w *walker) folder(ctx context.Context, path, realPath string) {
 		return
 	}
 
-	w.patches.read(realPath)
+	w.kustomized.read(realPath)
 
 	kind := w.kindOf(realPath)
 	if kind != plainFolder {
