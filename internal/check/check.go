@@ -52,7 +52,7 @@ func Run(ctx context.Context, options Options) (*Result, error) {
 
 	run := &run{
 		Options: options,
-		engine:  sync.OnceValues(func() (*engine.Engine, error) { return engine.New(ctx, options.Config) }),
+		engine:  sync.OnceValues(func() (*engine.Engine, error) { return engine.New(options.Config) }),
 		isNamed: input.Named(options.Paths),
 		result:  Result{Skipped: maps.Clone(found.Skipped), PoliciesOnly: options.PoliciesOnly},
 	}

@@ -1,46 +1,80 @@
 package engine
 
 import (
-	"fmt"
-	"maps"
-	"strings"
+	"context"
+	"slices"
+	"sync"
 
 	"github.com/open-policy-agent/opa/v1/ast"
+	"github.com/open-policy-agent/opa/v1/storage"
+	"github.com/open-policy-agent/opa/v1/storage/inmem"
 
 	"github.com/fleetvet/fleetvet/internal/catalog"
-	"github.com/fleetvet/fleetvet/internal/config"
+	"github.com/fleetvet/fleetvet/internal/engine/guard"
 )
 
-// Modules returns the built-in policy, with the module that tells it the configuration.
-func Modules(cfg *config.Config) (map[string]*ast.Module, error) {
+// program is the embedded policy, compiled. It does not depend on the configuration.
+type program struct {
+	catalog  *catalog.Catalog
+	compiler *ast.Compiler
+	// The store is empty and never written, so one transaction serves every query.
+	store       storage.Store
+	transaction storage.Transaction
+
+	guards *guard.Index
+	bodies []*ruleBody
+	facts  query
+}
+
+// answer is the variable in which each query leaves its result.
+var answer = ast.VarTerm("answer")
+
+// query is a compiled body, with the guard that says when it is worth evaluating.
+type query struct {
+	body  ast.Body
+	guard guard.Guard
+}
+
+// ruleBody is one "findings contains ..." of a rule.
+type ruleBody struct {
+	query
+
+	rule catalog.Rule
+}
+
+var loadProgram = sync.OnceValues(newProgram)
+
+func newProgram() (*program, error) {
 	rules, err := catalog.Load()
 	if err != nil {
 		return nil, err
 	}
 
-	modules := maps.Clone(rules.Modules)
-	modules["configured.rego"], err = ast.ParseModule("configured.rego", Configured(rules.Rules, cfg))
+	compiler, err := compile(rules.Modules)
+	if err != nil {
+		return nil, err
+	}
 
-	return modules, err
-}
+	p := &program{catalog: rules, compiler: compiler, store: inmem.New(), guards: guard.NewIndex(compiler)}
+	if p.transaction, err = p.store.NewTransaction(context.Background()); err != nil {
+		return nil, err
+	}
 
-// Configured writes the module fleetvet.configured: those of the rules that are on, and the settings.
-func Configured(rules []catalog.Rule, cfg *config.Config) string {
-	var text strings.Builder
-
-	text.WriteString("package fleetvet.configured\n\nrules := {\n")
-
-	for _, rule := range rules {
-		if severity, on := cfg.Severity(rule); on {
-			fmt.Fprintf(&text, "\t%q: {\"family\": %q, \"name\": %q, \"severity\": %q, \"partial\": %t},\n",
-				rule.ID, rule.Package[0], rule.Package[1], severity, rule.Partial)
+	for _, rule := range rules.Rules {
+		findings := compiler.Modules[rule.File].Package.Path.Append(ast.InternedTerm("findings"))
+		for _, definition := range compiler.GetRulesExact(findings) {
+			body := slices.Clone(definition.Body)
+			body.Append(ast.Equality.Expr(answer, definition.Head.Key))
+			p.bodies = append(p.bodies, &ruleBody{query: p.newQuery(body), rule: rule})
 		}
 	}
 
-	fmt.Fprintf(&text, "}\n\nsettings := %v\n", cfg.Settings())
+	p.facts = p.newQuery(ast.MustParseBody("answer = data.fleetvet.lib.facts.kept"))
 
-	return text.String()
+	return p, nil
 }
+
+func (p *program) newQuery(body ast.Body) query { return query{body: body, guard: p.guards.Add(body)} }
 
 // provenStages only look for mistakes. The policy is embedded and its tests
 // run every stage, so a user need not wait for these.

@@ -5,78 +5,50 @@ package engine
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/open-policy-agent/opa/v1/ast"
-	"github.com/open-policy-agent/opa/v1/storage"
-	"github.com/open-policy-agent/opa/v1/storage/inmem"
 	"github.com/open-policy-agent/opa/v1/topdown"
 
 	"github.com/fleetvet/fleetvet/builtins"
-	"github.com/fleetvet/fleetvet/internal/catalog"
 	"github.com/fleetvet/fleetvet/internal/config"
-	"github.com/fleetvet/fleetvet/internal/engine/guard"
 	"github.com/fleetvet/fleetvet/internal/manifest"
 )
 
 func init() { builtins.Register() }
 
-// Engine holds the compiled rules. It is safe for concurrent use.
+// Engine holds the compiled rules under one configuration. It is safe for concurrent use.
 type Engine struct {
-	catalog  *catalog.Catalog
+	*program
+
 	settings *ast.Term
-
-	compiler *ast.Compiler
-	// The store is empty and never written, so one transaction serves every query.
-	store       storage.Store
-	transaction storage.Transaction
-
-	guards *guard.Index
-	bodies []ruleBody
-	facts  query
+	active   []activeBody
 }
 
-// New compiles the rules under a configuration.
-func New(ctx context.Context, cfg *config.Config) (*Engine, error) {
-	rules, err := catalog.Load()
+// activeBody is a body of a rule that is on.
+type activeBody struct {
+	*ruleBody
+
+	// label is what the router would add to each finding.
+	label ast.Object
+}
+
+// New returns the rules under a configuration. Only the first call in a process compiles them.
+func New(cfg *config.Config) (*Engine, error) {
+	compiled, err := loadProgram()
 	if err != nil {
 		return nil, err
 	}
 
-	compiler, err := compile(rules.Modules)
-	if err != nil {
-		return nil, err
-	}
+	e := &Engine{program: compiled, settings: ast.NewTerm(cfg.Settings())}
 
-	e := &Engine{
-		catalog: rules, settings: ast.NewTerm(cfg.Settings()),
-		compiler: compiler, store: inmem.New(), guards: guard.NewIndex(compiler),
-	}
-	if e.transaction, err = e.store.NewTransaction(ctx); err != nil {
-		return nil, err
-	}
-
-	for _, rule := range rules.Rules {
-		if severity, on := cfg.Severity(rule); on {
-			e.addBodies(rule, severity)
+	for _, body := range compiled.bodies {
+		if severity, on := cfg.Severity(body.rule); on {
+			label := ast.NewObject(ast.InternedItem("rule", body.rule.ID), ast.InternedItem("severity", string(severity)))
+			e.active = append(e.active, activeBody{ruleBody: body, label: label})
 		}
 	}
 
-	e.facts = e.newQuery(ast.MustParseBody("answer = data.fleetvet.lib.facts.kept"))
-
 	return e, nil
-}
-
-func (e *Engine) newQuery(body ast.Body) query { return query{body: body, guard: e.guards.Add(body)} }
-
-func (e *Engine) addBodies(rule catalog.Rule, severity catalog.Severity) {
-	label := ast.NewObject(ast.InternedItem("rule", rule.ID), ast.InternedItem("severity", string(severity)))
-
-	for _, definition := range e.compiler.GetRulesExact(e.compiler.Modules[rule.File].Package.Path.Append(ast.InternedTerm("findings"))) {
-		body := slices.Clone(definition.Body)
-		body.Append(ast.Equality.Expr(answer, definition.Head.Key))
-		e.bodies = append(e.bodies, ruleBody{query: e.newQuery(body), rule: rule, label: label})
-	}
 }
 
 // Verdict is what the rules say about one document.

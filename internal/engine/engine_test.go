@@ -119,7 +119,7 @@ func plainRouter(t *testing.T, cfg *config.Config) func(*manifest.Document) []st
 
 func TestSkippingChangesNoResult(t *testing.T) {
 	cfg := must(config.Parse(config.FileName, []byte(everyHouseRule)))
-	fast, plain := must(engine.New(t.Context(), cfg)), plainRouter(t, cfg)
+	fast, plain := must(engine.New(cfg)), plainRouter(t, cfg)
 	found := 0
 
 	for i, doc := range samples(t) {
@@ -151,7 +151,7 @@ func TestSkippingChangesNoResult(t *testing.T) {
 
 func TestCancellationIsAnError(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
-	rules := must(engine.New(ctx, &config.Config{}))
+	rules := must(engine.New(&config.Config{}))
 
 	cancel()
 
@@ -160,14 +160,8 @@ func TestCancellationIsAnError(t *testing.T) {
 	}
 }
 
-func BenchmarkCompile(b *testing.B) {
-	for b.Loop() {
-		must(engine.New(b.Context(), &config.Config{}))
-	}
-}
-
 func BenchmarkReadAndCheck(b *testing.B) {
-	rules := must(engine.New(b.Context(), &config.Config{}))
+	rules := must(engine.New(&config.Config{}))
 
 	for i := 0; b.Loop(); i++ {
 		if _, err := rules.Check(b.Context(), manifest.Read("fleet.yaml", fleets.YAML(i))[0]); err != nil {

@@ -7,27 +7,8 @@ import (
 	"github.com/open-policy-agent/opa/v1/metrics"
 	"github.com/open-policy-agent/opa/v1/topdown"
 
-	"github.com/fleetvet/fleetvet/internal/catalog"
 	"github.com/fleetvet/fleetvet/internal/engine/guard"
 )
-
-// answer is the variable in which each query leaves its result.
-var answer = ast.VarTerm("answer")
-
-// query is a compiled body, with the guard that says when it is worth evaluating.
-type query struct {
-	body  ast.Body
-	guard guard.Guard
-}
-
-// ruleBody is one "findings contains ..." of a rule.
-type ruleBody struct {
-	query
-
-	rule catalog.Rule
-	// label is what the router would add to each finding.
-	label ast.Object
-}
 
 // evaluation runs queries on one input. They share what the libraries compute.
 type evaluation struct {
@@ -74,8 +55,7 @@ func (r *evaluation) findings(ctx context.Context, partial bool) ([]*ast.Term, e
 
 	var raised []*ast.Term
 
-	for i := range r.bodies {
-		body := &r.bodies[i]
+	for _, body := range r.active {
 		if partial && !body.rule.Partial {
 			continue
 		}

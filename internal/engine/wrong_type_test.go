@@ -59,7 +59,7 @@ func replaced(t *testing.T, doc *manifest.Document, place *ast.Term, with string
 }
 
 func TestNoValueAnywhereBreaksARule(t *testing.T) {
-	rules := must(engine.New(t.Context(), must(config.Parse(config.FileName, []byte(everyHouseRule)))))
+	rules := must(engine.New(must(config.Parse(config.FileName, []byte(everyHouseRule)))))
 	indexes, tried := regexp.MustCompile(`\[[0-9]+\]`), map[string]bool{}
 
 	for _, doc := range samples(t) {
@@ -83,7 +83,7 @@ func TestNoValueAnywhereBreaksARule(t *testing.T) {
 }
 
 func TestAWrongTypeAnywhereInAFleetIsOneError(t *testing.T) {
-	rules := must(engine.New(t.Context(), &config.Config{}))
+	rules := must(engine.New(&config.Config{}))
 
 	doc := manifest.Read("fleet.yaml", fleets.YAML(0))[0]
 	doc.Value = ast.NewTerm(doc.Value).Copy().Value

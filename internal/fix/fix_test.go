@@ -32,7 +32,7 @@ func checker(tb testing.TB) func(file string, data []byte) []engine.Finding {
 		tb.Fatal(err)
 	}
 
-	rules, err := engine.New(ctx, cfg)
+	rules, err := engine.New(cfg)
 	if err != nil {
 		tb.Fatal(err)
 	}

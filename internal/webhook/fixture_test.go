@@ -2,7 +2,6 @@ package webhook
 
 import (
 	"bytes"
-	"context"
 	"encoding/json"
 	"fmt"
 	"log/slog"
@@ -38,7 +37,7 @@ var sharedEngine = sync.OnceValues(func() (*engine.Engine, error) {
 		return nil, err
 	}
 
-	return engine.New(context.Background(), cfg)
+	return engine.New(cfg)
 })
 
 func must[T any](value T, err error) T {

@@ -19,7 +19,7 @@ type reviewer struct {
 }
 
 func newReviewer(ctx context.Context, cfg *config.Config, policies policy.Options) (*reviewer, error) {
-	compiled, err := engine.New(ctx, cfg)
+	compiled, err := engine.New(cfg)
 	if err != nil {
 		return nil, err
 	}
