@@ -60,14 +60,9 @@ findings contains outcome.finding([name], sprintf("%s is rendered as null", [nam
 
 read_as(item) := sprintf(" is read as the float %s", [kudo.spellings[item.path].printed]) if {
 	is_number(item.content)
-} else := sprintf(" is %s", [
-	{
-		"array": "a list",
-		"boolean": "read as a boolean",
-		"object": "a map",
-		"string": "text",
-	}[type_name(item.content)],
-])
+} else := sprintf(" is %s", [nouns[type_name(item.content)]])
+
+nouns := {"array": "a list", "boolean": "read as a boolean", "object": "a map", "string": "text"}
 
 unlisted(item) := {"quote": true, "fix": "The enum has it as a string: put it in quotes."} if {
 	some entry in kudo_values.entries[item.parameter]
