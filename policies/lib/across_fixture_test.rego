@@ -7,6 +7,8 @@ import data.fleetvet.lib.facts
 repository(files) := {"settings": {}, "objects": [{"file": file, "facts": kept} |
 	some file in sort(object.keys(files))
 	some document in files[file]
+
+	# regal ignore:with-outside-test-context
 	kept := facts.kept with input as document
 ]}
 

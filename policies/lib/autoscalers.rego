@@ -19,8 +19,8 @@ outer contains {"path": policy.path, "value": policy.value, "checked": true} if 
 }
 
 outer contains {"path": entry.path, "value": entry.value, "checked": true} if {
-	some entry in views.nodes.ChainEntry
 	views.resource.spec.policy.type == "Chain"
+	some entry in views.nodes.ChainEntry
 }
 
 # {path, value, checked} of the block that a policy's type selects. Undefined if it is missing.
@@ -58,9 +58,11 @@ finding(part, steps, fault) := outcome.refused(paths.below(part, steps), fault) 
 } else := failing(part, steps, fault)
 
 # A fault that only the controller meets.
-failing(part, steps, fault) := outcome.finding(paths.below(part, steps), fault, "admitted, then each sync fails") if {
+failing(part, steps, fault) := outcome.finding(paths.below(part, steps), fault, sync_fails(part))
+
+sync_fails(part) := "admitted, then each sync fails" if {
 	part.checked
-} else := outcome.finding(paths.below(part, steps), fault, "admitted, then each sync fails while the schedule is active")
+} else := "admitted, then each sync fails while the schedule is active"
 
 # Go's strconv.Atoi takes a sign and leading zeros.
 is_percentage(size) if regex.match(`^\+?0*[1-9][0-9]?%$`, size)

@@ -23,38 +23,38 @@ kept := {"kind": "Patch", "of": views.kind, "name": views.resource.metadata.name
 }
 
 # OPA picks among these by the first argument, without trying the others.
-detail("Fleet", fleet) := packed(fleet.spec, fleet.spec.template)
+detail("Fleet", resource) := packed(resource.spec, resource.spec.template)
 
-detail("GameServerSet", server_set) := packed(server_set.spec, server_set.spec.template)
+detail("GameServerSet", resource) := packed(resource.spec, resource.spec.template)
 
-detail("GameServer", server) := packed({}, server)
+detail("GameServer", resource) := packed({}, resource)
 
-detail("FleetAutoscaler", autoscaler) := {
-	"fleet": autoscaler.spec.fleetName,
+detail("FleetAutoscaler", resource) := {
+	"fleet": resource.spec.fleetName,
 	"keys": [key_of(policy) | some policy in autoscalers.policies],
-	"max_replicas": [policy.buffer.maxReplicas | policy := autoscaler.spec.policy; policy.type == "Buffer"],
+	"max_replicas": [policy.buffer.maxReplicas | policy := resource.spec.policy; policy.type == "Buffer"],
 }
 
-detail("GameServerAllocation", allocation) := {
-	"spec": object.get(allocation, "spec", {}),
+detail("GameServerAllocation", resource) := {
+	"spec": object.get(resource, "spec", {}),
 	"selectors": allocations.selectors,
 }
 
-detail("GameServerAllocationPolicy", policy) := {
-	"spec": policy.spec,
-	"labels": object.get(policy, ["metadata", "labels"], {}),
+detail("GameServerAllocationPolicy", resource) := {
+	"spec": resource.spec,
+	"labels": object.get(resource, ["metadata", "labels"], {}),
 }
 
 # A quota with scopes may leave game servers out.
-detail("ResourceQuota", quota) := quota.spec.hard if {
-	count(object.get(quota.spec, "scopes", [])) == 0
-	not quota.spec.scopeSelector
+detail("ResourceQuota", resource) := resource.spec.hard if {
+	count(object.get(resource.spec, "scopes", [])) == 0
+	not resource.spec.scopeSelector
 }
 
 # Only the names of the keys.
-detail("Secret", secret) := {key | some field in ["data", "stringData"]; some key, _ in secret[field]}
+detail("Secret", resource) := {key | some field in ["data", "stringData"]; some key, _ in resource[field]}
 
-detail("ServiceAccount", account) := {} if account.metadata.name in {"agones-controller", "agones-sdk"}
+detail("ServiceAccount", resource) := {} if resource.metadata.name in {"agones-controller", "agones-sdk"}
 
 key_of(policy) := {"path": paths.below(policy, [block, "key"]), "type": policy.value.type, "key": key} if {
 	policy.value.type in {"Counter", "List"}

@@ -66,9 +66,15 @@ is_fixed(key, selector) if {
 
 added_later := from_allocations | from_overflow
 
-from_allocations := {key | some allocation in neighbours.allocations; some key, _ in allocation.detail.spec.metadata.labels}
+from_allocations contains key if {
+	some allocation in neighbours.allocations
+	some key, _ in allocation.detail.spec.metadata.labels
+}
 
-from_overflow := {key | some owner in owners; some key, _ in owner.servers.overflow_labels}
+from_overflow contains key if {
+	some owner in owners
+	some key, _ in owner.servers.overflow_labels
+}
 
 owners := [with_servers(neighbours.entry(index)) |
 	some index, item in input.objects

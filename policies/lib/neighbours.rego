@@ -44,10 +44,9 @@ fleet_for(referrer, name) := fleet if {
 	[fleet] := fleets_named[name]
 	referrer.namespace == ""
 } else := fleet if {
-	[fleet] := [found |
+	[fleet] := [namesakes_at[[name, namespace, place]] |
 		some place in places(referrer.file)
 		some namespace in seen_from(referrer.namespace)
-		found := namesakes_at[[name, namespace, place]]
 	][0]
 }
 

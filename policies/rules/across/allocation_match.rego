@@ -31,9 +31,9 @@ findings contains outcome.across(allocation, paths.below(selector, steps), fault
 # [steps, fault] for what keeps a selector from matching anything.
 obstacle(allocation, selector) := [["matchLabels", "agones.dev/fleet"], fault] if {
 	name := selector.matchLabels["agones.dev/fleet"]
-	reason := neighbours.missing_fleet(allocation, name)
+	not neighbours.has_fleet(allocation, name)
 	matching.size_of(allocation, ["agones.dev/fleet", name]) == 0
-	fault := sprintf("Fleet %s %s", [text.show(name), reason])
+	fault := sprintf("Fleet %s %s", [text.show(name), neighbours.missing_fleet(allocation, name)])
 } else := [["matchLabels", key], fault] if {
 	matching.candidates(allocation, selector) == []
 	[_, [key, value]] := matching.rarest_label(allocation, selector)
@@ -50,7 +50,10 @@ first_obstacle(selector, owner) := [part.steps, fault] if {
 		some unmet in matching.unmet(selector, matching.labels_of(owner))
 		matching.is_fixed(unmet.key, selector)
 	][0]
-	fault := sprintf("the GameServers of %s do not meet the condition on the label %s", [title(owner), text.show(part.key)])
+	fault := sprintf("the GameServers of %s do not meet the condition on the label %s", [
+		title(owner),
+		text.show(part.key),
+	])
 } else := [[steps, fault] |
 	# An allocation may have raised the capacity of an Allocated server.
 	not selector.gameServerState == "Allocated"

@@ -13,8 +13,9 @@ selecting(selectors) := fixture.together([fleet, fixture.allocation({"selectors"
 expression(key, operator, values) := {"matchExpressions": [{"key": key, "operator": operator, "values": values}]}
 
 test_wording[want] if {
+	misspelt := {"matchLabels": {"agones.dev/fleet": "arenas"}}
 	some want, selector in {
-		`Fleet "arenas" is not among the files checked; did you mean "arena"?`: {"matchLabels": {"agones.dev/fleet": "arenas"}},
+		`Fleet "arenas" is not among the files checked; did you mean "arena"?`: misspelt,
 		`no GameServer has the label "mode" with the value "solo"`: {"matchLabels": {"mode": "solo"}},
 		`the GameServers of Fleet "arena" do not meet the condition on the label "tier"`: {"matchLabels": {
 			"agones.dev/fleet": "arena",
@@ -42,7 +43,8 @@ test_expressions[name] if {
 
 test_silent[name] if {
 	some name, selectors in {
-		"matches": [{"matchLabels": {"agones.dev/fleet": "arena", "mode": "duel"}, "lists": {"players": {"minAvailable": 4}}}],
+		"labels match": [{"matchLabels": {"agones.dev/fleet": "arena", "mode": "duel"}}],
+		"all of the capacity": [{"lists": {"players": {"minAvailable": 4}}}],
 		"a fallback matches": [{"matchLabels": {"agones.dev/fleet": "canary"}}, {"matchLabels": {"mode": "duel"}}],
 		"set by the SDK": [{"matchLabels": {"agones.dev/sdk-map": "dunes"}}],
 		"set on overflow": [{"matchLabels": {"stale": "true"}}],
@@ -54,9 +56,10 @@ test_silent[name] if {
 test_other_objects[name] if {
 	wanted := {"selectors": [{"matchLabels": {"mode": "solo"}}]}
 	allocation := fixture.allocation(wanted)
+	lone := fixture.changed(fixture.game_server({}), {"metadata": {"labels": {"mode": "solo"}}})
 	some name, documents in {
 		"no Fleet given": [allocation],
-		"a lone GameServer": [fleet, allocation, fixture.changed(fixture.game_server({}), {"metadata": {"labels": {"mode": "solo"}}})],
+		"a lone GameServer": [fleet, allocation, lone],
 		"a patch": [fleet, allocation, fixture.as_patch(fleet)],
 		"another cluster": [fleet, fixture.allocation(object.union(wanted, {"multiClusterSetting": {"enabled": true}}))],
 	}

@@ -15,16 +15,16 @@ import data.fleetvet.lib.neighbours
 import data.fleetvet.lib.outcome
 
 findings contains outcome.across(allocation, path, fault, "no server is allocated") if {
+	neighbours.policies[0]
 	some allocation in neighbours.allocations
 	allocation.detail.spec.multiClusterSetting.enabled
-	neighbours.policies[0]
 	selector := object.get(allocation.detail.spec.multiClusterSetting, "policySelector", {})
 	fault := why_none(allocation.namespace, selector)
 	path := ["spec", "multiClusterSetting", "policySelector"]
 }
 
 why_none(namespace, selector) := verdict([policy.detail.spec | some policy in matches]) if {
-	reachable := [policies_in[key] | some key in neighbours.seen_from(namespace)]
+	reachable := [object.get(policies_in, key, []) | some key in neighbours.seen_from(namespace)]
 	sum([count(found) | some found in reachable]) <= matching.limit
 	policies := [policy | some found in reachable; some policy in found]
 	neighbours.certain(policies) == policies

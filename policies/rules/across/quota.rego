@@ -54,8 +54,8 @@ per_server(resource, containers) := 1000 if {
 	name := trim_prefix(resource, "requests.")
 }
 
-request(container, name) := container.requests[name] if {
-	container.requests[name]
+request(container, name) := quantity if {
+	quantity := container.requests[name]
 } else := container.limits[name]
 
 total_of(quantities) := sum([k8s.parse_quantity(quantity).milli | some quantity in quantities])
@@ -70,7 +70,7 @@ members_of(quota, drawer) := [{"object": fleet.object, "replicas": servers.repli
 # A drawer is [namespace, folder]. Objects without a namespace share one only within a folder.
 drawers_for(quota) := {["", neighbours.folder(quota.file)]} if {
 	quota.namespace == ""
-} else := [found | some place in neighbours.places(quota.file); found := drawers_under[[quota.namespace, place]]][0]
+} else := [drawers_under[[quota.namespace, place]] | some place in neighbours.places(quota.file)][0]
 
 drawers := {drawer: fleets |
 	some drawer in {pair[0] | some pair in filed}

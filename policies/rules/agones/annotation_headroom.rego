@@ -19,8 +19,8 @@ findings contains object.union(outcome.finding(annotations.path, fault, conseque
 
 	# Most are nowhere near the limit: a character has four bytes at most.
 	count(json.marshal(annotations.value)) > 60000
-	target := target_of(annotations.path)
 	not is_too_large(annotations.value)
+	target := target_of(annotations.path)
 	is_too_large(object.union(added(target), annotations.value))
 	fault := "the annotations fit in 256 KiB, but not with those that Agones adds"
 }

@@ -17,8 +17,8 @@ import data.fleetvet.lib.settings
 import data.fleetvet.lib.views
 
 findings contains finding(players.path, "players", "PlayerTracking") if {
-	some players in views.nodes.Players
 	not settings.gates.PlayerTracking
+	some players in views.nodes.Players
 }
 
 findings contains finding(paths.below(node, [field]), field, "CountsAndLists") if {

@@ -24,17 +24,16 @@ findings contains outcome.refused(paths.below(spec, ["container"]), fault) if {
 	# With one container the field is overwritten.
 	containers[1]
 	not is_named(containers, spec.value)
-	is_checked
 	fault := unnamed(object.get(spec.value, "container", ""), {container.name | some container in containers})
 }
 
 findings contains outcome.refused(paths.below(port, ["container"]), fault) if {
+	count(pod.containers) > 0
+	is_checked
 	some port in views.nodes.GameServerPort
 	name := port.value.container
 	name != ""
-	count(pod.containers) > 0
 	not name in port_owners
-	is_checked
 	fault := sprintf("container %s %s", [text.show(name), why_no_owner(name)])
 }
 
@@ -51,13 +50,14 @@ is_named(containers, spec) if {
 	container.name == spec.container
 }
 
-unnamed(name, _) := "container is required when the Pod has several containers" if name == ""
+unnamed("", _) := "container is required when the Pod has several containers" if is_checked
 
 unnamed(name, names) := sprintf("container %s is not one of the Pod's containers%s", [
 	text.show(name),
 	spelling.hint(name, names),
 ]) if {
 	name != ""
+	is_checked
 }
 
 pod := game_servers.server.value.spec.template.spec

@@ -17,17 +17,18 @@ import data.fleetvet.lib.ranges
 import data.fleetvet.lib.views
 
 findings contains outcome.finding(paths.below(port, ["hostPort"]), "a Static port has no hostPort", consequence) if {
+	not game_servers.dev_address
 	some port in views.nodes.GameServerPort
 	port.value.portPolicy == "Static"
 	game_servers.lacks(port, "hostPort")
-	not game_servers.dev_address
 }
 
 findings contains outcome.finding(paths.below(port, ["range"]), fault, consequence) if {
 	some port in views.nodes.GameServerPort
-	fault := ranges.why_unknown(port.value.range)
+	port.value.range != "default"
 	game_servers.policy_of(port) == "Dynamic"
 	not ranges.breaks_pod(port)
+	fault := ranges.why_unknown(port.value.range)
 }
 
 consequence := "admitted, but players are sent to port 0"

@@ -17,10 +17,10 @@ import data.fleetvet.lib.text
 import data.fleetvet.lib.views
 
 findings contains outcome.finding(paths.below(status, ["state"]), fault, consequence) if {
-	some status in views.nodes.GameServerStatus
-	not status.value.state in {"", "PortAllocation", "Creating"}
 	not views.live
 	not game_servers.dev_address
+	some status in views.nodes.GameServerStatus
+	not status.value.state in {"", "PortAllocation", "Creating"}
 	fault := sprintf("state %s is stored as written", [text.show(status.value.state)])
 }
 

@@ -32,12 +32,12 @@ findings contains replaced(paths.below(template, ["spec", "scheduling"]), writte
 	reason := sprintf("the %s's spec.scheduling", [views.kind])
 }
 
-findings contains replaced(problem.path, problem.value, defaults[name], "the default") if {
+findings contains replaced(problem.path, problem.value, stored, "the default") if {
 	some problem in views.problems.range
 	problem["in"] in {"GameServerSpec", "Health", "SdkServer"}
 	mutation.passes(problem)
-	name := paths.last(problem.path)
 	not is_unused(problem)
+	stored := defaults[paths.last(problem.path)]
 }
 
 findings contains outcome.finding(paths.below(port, ["hostPort"]), fault, "left out of the Pod") if {

@@ -4,11 +4,10 @@ import data.fleetvet.lib.fixture
 import data.fleetvet.rules.agones.overwritten as rule
 
 test_in_a_template[want] if {
+	scheduling := `scheduling "Distributed" gives way to the Fleet's spec.scheduling (the GameServer gets "Packed")`
 	some want, spec in {
 		`container "other" gives way to the only container (the GameServer gets "game")`: {"container": "other"},
-		`scheduling "Distributed" gives way to the Fleet's spec.scheduling (the GameServer gets "Packed")`: {
-			"scheduling": "Distributed",
-		},
+		scheduling: {"scheduling": "Distributed"},
 		"periodSeconds 0 gives way to the default (the GameServer gets 5)": {"health": {"periodSeconds": 0}},
 		"hostPort 1 is set under portPolicy None (left out of the Pod)": {"ports": [{"portPolicy": "None", "hostPort": 1}]},
 	}

@@ -17,7 +17,7 @@ import data.fleetvet.lib.views
 
 findings contains outcome.finding(paths.below(port, ["range"]), fault, consequence) if {
 	some port in views.nodes.GameServerPort
-	fault := ranges.why_unknown(port.value.range)
 	ranges.breaks_pod(port)
+	fault := ranges.why_unknown(port.value.range)
 	consequence := outcome.admitted_then("its Pod is refused")
 }

@@ -23,12 +23,11 @@ findings contains without_container_port(port, game_servers.policy_of(port)) if 
 }
 
 findings contains without_container_port(port, game_servers.policy_of(port)) if {
+	# In a template the schema refuses the 0 itself.
+	views.kind == "GameServer"
 	some problem in views.problems.range
 	problem.zero == true
 	paths.last(problem.path) == "containerPort"
-
-	# In a template the schema refuses the 0 itself.
-	views.kind == "GameServer"
 	port := views.nodes.GameServerPort[problem.path[2]]
 	port.path == paths.parent(problem.path)
 }

@@ -18,13 +18,13 @@ import data.fleetvet.lib.text
 import data.fleetvet.lib.views
 
 findings contains outcome.finding(paths.below(priority, ["key"]), fault, "the priority has no effect") if {
+	not views.problems.type
 	some type in ["FleetPriority", "GameServerSetPriority"]
 	some priority in views.nodes[type]
 	field := {"Counter": "counters", "List": "lists"}[priority.value.type]
 	declared := object.get(game_servers.server.value.spec, field, {})
 	key := object.get(priority.value, "key", "")
 	not declared[key]
-	not views.problems.type
 	hint := spelling.hint(key, object.keys(declared))
 	fault := sprintf("key %s is not among the template's %s%s", [text.show(key), field, hint])
 }

@@ -27,13 +27,13 @@ findings contains finding(template, "annotations", "agones.dev/sdk-version", "Ga
 }
 
 findings contains finding(root, "annotations", "agones.dev/sdk-version", type) if {
+	not views.live
 	some type in ["Fleet", "GameServer"]
 	some root in views.nodes[type]
 	root.value.metadata.annotations["agones.dev/sdk-version"]
 
 	# A validating webhook sees a new object after Agones has written this. It has a uid by then.
 	not root.value.metadata.uid
-	not views.live
 }
 
 findings contains finding(template, "labels", key, "Pod") if {

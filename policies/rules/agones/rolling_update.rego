@@ -16,10 +16,10 @@ import data.fleetvet.lib.text
 import data.fleetvet.lib.views
 
 findings contains outcome.refused(paths.below(update, [field]), fault) if {
+	not views.resource.spec.strategy.type == "Recreate"
 	some update in views.nodes.FleetRollingUpdate
 	some field, size in update.value
 	not is_legal(size)
-	not views.resource.spec.strategy.type == "Recreate"
 	fault := sprintf("%s %s must be at least 1, or a whole percentage from 1%% to 99%%", [field, text.show(size)])
 }
 

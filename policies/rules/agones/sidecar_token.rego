@@ -17,9 +17,9 @@ import data.fleetvet.lib.paths
 import data.fleetvet.lib.views
 
 findings contains outcome.finding(path, fault, "admitted, but the GameServer never becomes Ready") if {
+	not game_servers.dev_address
 	some spec in views.nodes.GameServerSpec
 	spec.value.template.spec.automountServiceAccountToken == false
-	not game_servers.dev_address
 	path := paths.below(spec, ["template", "spec", "automountServiceAccountToken"])
 	fault := "automountServiceAccountToken: false leaves the Agones sidecar without credentials"
 }

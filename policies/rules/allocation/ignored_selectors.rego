@@ -18,17 +18,17 @@ import data.fleetvet.lib.settings
 import data.fleetvet.lib.views
 
 findings contains object.union(outcome.finding(paths.below(spec, [field]), fault, "ignored"), {"key": true}) if {
+	allocations.has_selectors
 	some spec in views.nodes.AllocationSpec
 	some field in ["required", "preferred"]
 	count(spec.value[field]) > 0
-	allocations.has_selectors
 	fault := sprintf("%s is given beside selectors", [field])
 }
 
 findings contains object.union(outcome.finding(players.path, fault, "ignored"), {"key": true, "fix": fix}) if {
+	not settings.gates.PlayerAllocationFilter
 	some players in views.nodes.PlayerSelector
 	count(players.value) > 0
-	not settings.gates.PlayerAllocationFilter
 	fault := settings.needs_gate("players", "PlayerAllocationFilter")
 	fix := "Select on a list or, if the cluster has the gate on, say so under agones.featureGates in .fleetvet.yaml."
 }

@@ -23,11 +23,11 @@ findings contains autoscalers.finding(buffer.block, ["bufferSize"], fault) if {
 findings contains autoscalers.finding(buffer.block, [field], fault) if {
 	some buffer in autoscalers.buffers
 	buffer.block.checked
-	low := object.get(buffer.block.value, buffer.min, 0)
-	high := buffer.block.value[buffer.max]
 
-	# The schema refuses the rest.
+	# The schema refuses other bounds.
+	low := object.get(buffer.block.value, buffer.min, 0)
 	low >= 0
+	high := buffer.block.value[buffer.max]
 	high >= 1
 	[field, fault] := bounds_fault(buffer, low, high, object.get(buffer.block.value, "bufferSize", 0))
 }

@@ -15,8 +15,8 @@ import data.fleetvet.lib.text
 import data.fleetvet.lib.views
 
 findings contains outcome.refused(paths.below(entry, ["id"]), fault(id)) if {
-	some index, entry in views.nodes.ChainEntry
 	views.resource.spec.policy.type == "Chain"
+	some index, entry in views.nodes.ChainEntry
 	id := object.get(entry.value, "id", "")
 	firsts[id] < index
 }

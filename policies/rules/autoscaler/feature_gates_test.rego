@@ -13,7 +13,8 @@ test_each_gate[type] if {
 		"Chain": ["ScheduledAutoscaler", fixture.chain_policy([fixture.schedule_policy({})])],
 	}
 	found := rule.findings with input as fixture.with_gates(fixture.autoscaler(policy), {gate: false})
-	fixture.messages(found) == {sprintf("type %s needs the feature gate %s, which is off (refused on apply)", [type, gate])}
+	want := sprintf("type %s needs the feature gate %s, which is off (refused on apply)", [type, gate])
+	fixture.messages(found) == {want}
 	rule.findings == set() with input as fixture.with_gates(fixture.autoscaler(policy), {gate: true})
 }
 

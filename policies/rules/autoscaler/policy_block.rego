@@ -35,7 +35,7 @@ types(policy) := {"Buffer", "Webhook", "Counter", "List", "Wasm", "Schedule"} if
 
 consequence(policy) := "refused on apply" if {
 	policy.checked
-} else := "admitted, then each sync fails while the schedule is active" if {
+} else := autoscalers.sync_fails(policy) if {
 	policy.value.type in {"Webhook", "Wasm"}
 } else := concat(" ", [panics, "once the schedule is active"])
 

@@ -10,11 +10,11 @@ test_null_is_missing if {
 
 test_who_misses_a_field_of_the_pod[want] if {
 	mount := {"template": {"spec": {"containers": [fixture.container({"volumeMounts": [{"name": "maps"}]})]}}}
-	no_image := {"template": {"spec": {"containers": [{"name": "game"}]}}}
+	no_image := fixture.set_with_game_server_spec({"template": {"spec": {"containers": [{"name": "game"}]}}})
 	some want, document in {
 		"mountPath is required (the Fleet is admitted, then its Pod is refused)": fixture.fleet_with_game_server_spec(mount),
 		"mountPath is required (refused on apply)": fixture.set_with_game_server_spec(mount),
-		"image is required (the GameServerSet is admitted, then its Pod is refused)": fixture.set_with_game_server_spec(no_image),
+		"image is required (the GameServerSet is admitted, then its Pod is refused)": no_image,
 		"containers is required (refused on apply)": fixture.fleet_with_pod_spec({"containers": null}),
 	}
 	fixture.messages(rule.findings) == {want} with input as document

@@ -28,9 +28,9 @@ test_number_of_items[name] if {
 
 test_zero_is_absent_only_where_agones_rewrites_the_object if {
 	spec := {"ports": [{"containerPort": 0}]}
-	fault := "containerPort 0 must be from 1 to 65535"
 	rule.findings == set() with input as fixture.game_server(spec)
 
+	fault := "containerPort 0 must be from 1 to 65535"
 	in_set := rule.findings with input as fixture.set_with_game_server_spec(spec)
 	fixture.messages(in_set) == {sprintf("%s (refused on apply)", [fault])}
 
