@@ -83,8 +83,8 @@ func (t *Table) addField(object *objectType, name, line string) error {
 // parseType reads a scalar kind, a type name, []T or map[T]. It returns nil for anything else.
 func (t *Table) parseType(word string) *shape {
 	kind, inner := kindList, strings.TrimPrefix(word, "[]")
-	if strings.HasPrefix(word, "map[") {
-		kind, inner = kindMap, strings.TrimSuffix(strings.TrimPrefix(word, "map["), "]")
+	if rest, isMap := strings.CutPrefix(word, "map["); isMap {
+		kind, inner = kindMap, strings.TrimSuffix(rest, "]")
 	}
 
 	switch {
