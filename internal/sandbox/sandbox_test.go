@@ -23,6 +23,11 @@ var job = sandbox.Job[string, string]{Name: "test", Work: func(order string, wat
 		panic("out of order")
 	case "excused":
 		watch.Excuse(func() { spin(3 * limit) })
+	case "keys":
+		for {
+			watch.Lap()
+			watch.Excuse(func() { spin(limit) })
+		}
 	case "wait":
 		time.Sleep(3 * limit)
 	}
@@ -61,6 +66,7 @@ func TestSaysWhyAJobEnded(t *testing.T) {
 		want  string
 	}{
 		{"spin", limit, "running longer than 200ms"},
+		{"keys", limit, "generating keys, certificates or password hashes for longer than 5s"},
 		{"grow", time.Minute, "more than 512 MiB"},
 		{"recurse", time.Minute, "recursion without end"},
 		{"panic", time.Minute, "out of order"},

@@ -11,9 +11,10 @@ import (
 const (
 	maxMemory = 512 << 20
 	maxStack  = 128 << 20
-	// wallFactor bounds a lap that waits, or whose time is excused, by a multiple of its limit.
-	wallFactor = 20
-	tick       = 5 * time.Millisecond
+	// excusedFactor bounds all the excused time of a job, and wallFactor a lap that waits, by multiples of the limit.
+	excusedFactor = 5
+	wallFactor    = 20
+	tick          = 5 * time.Millisecond
 )
 
 var errMemory = fmt.Errorf("it was stopped for needing more than %d MiB of memory", maxMemory>>20)
@@ -26,7 +27,10 @@ type Watch struct {
 	mutex    sync.Mutex
 	lapStart time.Time
 	deadline time.Duration // in processor time
-	excused  bool
+
+	excused      bool
+	excusedSince time.Duration // in processor time
+	excusedSum   time.Duration // of the excused work that has ended
 }
 
 func startWatch(limit time.Duration) *Watch {
@@ -44,8 +48,8 @@ func startWatch(limit time.Duration) *Watch {
 				stop(errMemory)
 			}
 
-			if watch.isLate() {
-				stop(fmt.Errorf("it was stopped for running longer than %s, the limit of --max-render-time", limit))
+			if err := watch.overrun(); err != nil {
+				stop(err)
 			}
 		}
 	}()
@@ -53,11 +57,25 @@ func startWatch(limit time.Duration) *Watch {
 	return watch
 }
 
-func (w *Watch) isLate() bool {
+// overrun says which limit on time has been passed, if any.
+func (w *Watch) overrun() error {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
 
-	return !w.excused && processorTime() > w.deadline || time.Since(w.lapStart)/wallFactor > max(w.limit, time.Second)
+	// A low limit makes neither keys nor the machine any faster.
+	used, unit := processorTime(), max(w.limit, time.Second)
+
+	switch {
+	case !w.excused && used > w.deadline:
+		return fmt.Errorf("it was stopped for running longer than %s, the limit of --max-render-time", w.limit)
+	case w.excused && (w.excusedSum+used-w.excusedSince)/excusedFactor > unit:
+		return fmt.Errorf("it was stopped for generating keys, certificates or password hashes for longer than %s; "+
+			"a higher --max-render-time allows more", excusedFactor*unit)
+	case time.Since(w.lapStart)/wallFactor > unit:
+		return fmt.Errorf("it was stopped for not ending within %s by the clock; a higher --max-render-time allows more", wallFactor*unit)
+	default:
+		return nil
+	}
 }
 
 // Lap gives the work that follows the whole limit again.
@@ -68,18 +86,18 @@ func (w *Watch) Lap() {
 	w.lapStart, w.deadline = time.Now(), processorTime()+w.limit
 }
 
-// Excuse does not count the processor time of work that is slow but sure to end.
+// Excuse counts the making of a key or a hash against a budget of its own, which no lap renews.
 func (w *Watch) Excuse(work func()) {
 	w.mutex.Lock()
-	w.excused = true
-	left := w.deadline - processorTime()
+	w.excused, w.excusedSince = true, processorTime()
 	w.mutex.Unlock()
 
 	defer func() {
 		w.mutex.Lock()
 		defer w.mutex.Unlock()
 
-		w.excused, w.deadline = false, processorTime()+left
+		spent := processorTime() - w.excusedSince
+		w.excused, w.deadline, w.excusedSum = false, w.deadline+spent, w.excusedSum+spent
 	}()
 
 	work()
