@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"strings"
@@ -49,9 +50,22 @@ func (j Job[In, Out]) Run(ctx context.Context, input In, limit time.Duration) (O
 
 	child := exec.CommandContext(ctx, self)
 	child.Env = append(os.Environ(), jobVariable+"="+j.Name)
-	child.Stdin, child.Stdout, child.Stderr = bytes.NewReader(encoded), &stdout, &stderr
+	child.Stdout, child.Stderr = &stdout, &stderr
 
-	if err := child.Run(); err != nil {
+	// The pipe stays open until Wait returns, or this process dies: see endWithParent.
+	stdin, err := child.StdinPipe()
+	if err != nil {
+		return output, err
+	}
+
+	if err := child.Start(); err != nil {
+		return output, whyEnded(err, "")
+	}
+
+	// The write fails only if the child has ended, and Wait tells why.
+	_, _ = stdin.Write(encoded)
+
+	if err := child.Wait(); err != nil {
 		return output, whyEnded(err, stderr.String())
 	}
 
@@ -86,11 +100,20 @@ func (j Job[In, Out]) Serve() {
 		stop(err)
 	}
 
+	go endWithParent()
+
 	if err := json.NewEncoder(os.Stdout).Encode(j.Work(asked.Input, startWatch(asked.Limit))); err != nil {
 		stop(err)
 	}
 
 	os.Exit(0)
+}
+
+// endWithParent waits for the end of standard input, which every system gives however the parent dies.
+func endWithParent() {
+	_, _ = io.Copy(io.Discard, os.Stdin)
+
+	os.Exit(exitStopped)
 }
 
 func stop(reason error) {

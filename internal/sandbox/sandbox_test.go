@@ -2,6 +2,10 @@ package sandbox_test
 
 import (
 	"context"
+	"errors"
+	"io"
+	"net"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -35,7 +39,27 @@ var job = sandbox.Job[string, string]{Name: "test", Work: func(order string, wat
 	return "done: " + order
 }}
 
-func init() { job.Serve() }
+// caller holds a connection to an address for as long as it lives.
+var caller = sandbox.Job[string, bool]{Name: "caller", Work: func(address string, _ *sandbox.Watch) bool {
+	connection, err := net.Dial("tcp", address)
+	if err == nil {
+		_, err = io.Copy(io.Discard, connection)
+	}
+
+	return err == nil
+}}
+
+var parent = sandbox.Job[string, bool]{Name: "parent", Work: func(address string, _ *sandbox.Watch) bool {
+	called, _ := caller.Run(context.Background(), address, time.Hour)
+
+	return called
+}}
+
+func init() {
+	job.Serve()
+	caller.Serve()
+	parent.Serve()
+}
 
 func spin(length time.Duration) {
 	for start := time.Now(); time.Since(start) < length; {
@@ -83,5 +107,37 @@ func TestEndsWithItsContext(t *testing.T) {
 
 	if _, err := job.Run(ctx, "spin", time.Hour); err == nil {
 		t.Error("the job was not ended")
+	}
+}
+
+func TestEndsWhenItsParentIsKilled(t *testing.T) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+
+	ctx, kill := context.WithCancel(t.Context())
+	defer kill()
+
+	go func() {
+		_, _ = parent.Run(ctx, listener.Addr().String(), time.Hour)
+		_ = listener.Close()
+	}()
+
+	connection, err := listener.Accept()
+	if err != nil {
+		t.Fatal(err)
+	}
+
+	defer connection.Close()
+
+	kill()
+
+	if err := connection.SetDeadline(time.Now().Add(10 * time.Second)); err != nil {
+		t.Fatal(err)
+	}
+
+	if _, err := io.Copy(io.Discard, connection); errors.Is(err, os.ErrDeadlineExceeded) {
+		t.Error("the child outlived its parent")
 	}
 }
