@@ -401,6 +401,9 @@ func TestPortableEditionUnderConftest(t *testing.T) {
 		"no builtin fails":                       {bad, []string{"--show-builtin-errors", "--all-namespaces"}, 1, ` 1 failure,`},
 		"an exception names a rule":              {bad, []string{"-p", own(`exception contains ["metadata/labels"] if input.metadata.name == "arena"`)}, 0, ` 0 failures`},
 		"an exception names them all":            {bad, []string{"-p", own(`exception contains ["fleetvet"]`)}, 0, ` 0 failures`},
+		"--combine names the file":               {bad, []string{"--combine"}, 1, `FAIL - Combined - main - \S+input.yaml: Fleet games/arena: metadata.labels\[build\]: `},
+		"--combine takes every document":         {overfull + "\n---\n\n---\ntext\n---\n{apiVersion: v1, kind: List, items: [" + bad + "]}", []string{"--combine", "--show-builtin-errors"}, 1, ` 1 warning, 1 failure,`},
+		"--combine excepts by document":          {bad + "\n---\n" + strings.Replace(bad, "name: arena", "name: old", 1), []string{"--combine", "-p", own(`exception contains ["fleetvet"] if input.metadata.name == "old"`)}, 1, `Fleet games/arena(?s:.*) 1 failure,`},
 		"the team's own rules run too, in v0":    {bad, []string{"--rego-version", "v0", "-p", own(`deny["ours"] { true }`)}, 1, ` 2 failures`},
 	} {
 		t.Run(name, func(t *testing.T) {
