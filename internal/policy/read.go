@@ -55,15 +55,6 @@ func readRego(path string, version ast.RegoVersion) (*loader.Result, error) {
 	return loaded, nil
 }
 
-func readData(paths []string) (map[string]any, error) {
-	loaded, err := loader.NewFileLoader().Filtered(paths, allBut(".yaml", ".yml", ".json"))
-	if err != nil {
-		return nil, fmt.Errorf("reading the data: %w", err)
-	}
-
-	return loaded.Documents, nil
-}
-
 // allBut leaves out files with other extensions, and the second copy of each
 // file that a mounted ConfigMap keeps in folders such as "..data".
 func allBut(extensions ...string) loader.Filter {
