@@ -49,7 +49,7 @@ func (f *policyFlags) load(command *cobra.Command, options *check.Options) (err 
 	}
 
 	f.options.Log = func(lines []string) { printLines(command.ErrOrStderr(), lines) }
-	options.Combine, options.PoliciesOnly = f.combine, f.alone
+	options.Combine, options.PoliciesOnly, options.Input.ForPolicies = f.combine, f.alone, true
 	options.Policies, err = policy.Load(command.Context(), f.options)
 
 	return err

@@ -22,6 +22,8 @@ type Options struct {
 	// Ignores reports whether the configuration leaves a path out.
 	Ignores         func(path string) bool
 	MaxDocumentSize int64
+	// ForPolicies says that conftest policies will run, whose authors expect its other formats to be read too.
+	ForPolicies bool
 	// Release is how charts are rendered. Its values are only for those that a path names.
 	Release chart.Release
 	// MaxRenderTime limits one render of a chart or a package; 0 means the default.

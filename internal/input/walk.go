@@ -2,6 +2,7 @@ package input
 
 import (
 	"context"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -123,6 +124,8 @@ func (w *walker) named(ctx context.Context, path string) error {
 		w.folder(ctx, path, realPath)
 	case chart.IsArchive(path):
 		w.enters(path, realPath)
+	case w.missesFormat(path):
+		return fmt.Errorf("%s is in a format that conftest reads and fleetvet does not: policies get only YAML and JSON", path)
 	default:
 		w.file(path, realPath, true)
 	}
@@ -189,6 +192,8 @@ func (w *walker) folder(ctx context.Context, path, realPath string) {
 			w.file(child, realChild, false)
 		case chart.IsArchive(name):
 			w.found.Skipped["archive"]++
+		case w.missesFormat(child):
+			w.found.Skipped[skippedFormat]++
 		}
 	}
 }
@@ -210,7 +215,14 @@ func (w *walker) link(ctx context.Context, path string) {
 		w.folder(ctx, path, realPath)
 	case info.Mode().IsRegular() && isManifestName(path):
 		w.file(path, realPath, false)
+	case w.missesFormat(path):
+		w.found.Skipped[skippedFormat]++
 	}
+}
+
+// missesFormat reports whether the policies would see this file under conftest, and cannot here.
+func (w *walker) missesFormat(path string) bool {
+	return w.options.ForPolicies && isOtherFormat(path) && !w.options.Ignores(path)
 }
 
 func resolve(path string) (string, error) {
