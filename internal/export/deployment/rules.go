@@ -16,6 +16,15 @@ var defaultResources = []string{
 	"instances.kudo.dev", "operators.kudo.dev", "operatorversions.kudo.dev",
 }
 
+// The core API group has no name. The webhook is sent only those of its resources that lie in a namespace.
+var (
+	namespacedCore = []string{
+		"bindings", "configmaps", "endpoints", "events", "limitranges", "persistentvolumeclaims", "pods", "podtemplates",
+		"replicationcontrollers", "resourcequotas", "secrets", "serviceaccounts", "services",
+	}
+	clusterScopedCore = []string{"componentstatuses", "namespaces", "nodes", "persistentvolumes"}
+)
+
 var resourceName = regexp.MustCompile(`^([a-z][-a-z0-9]*)(?:\.([a-z0-9][-a-z0-9.]*))?(/[a-z]+)?$`)
 
 // rule is the resources of one API group.
@@ -32,6 +41,13 @@ func (v *values) addRules() error {
 		}
 
 		group, resource := parts[2], parts[1]+parts[3]
+
+		switch {
+		case group == "" && slices.Contains(clusterScopedCore, parts[1]):
+			return fmt.Errorf("the resource %q is cluster-scoped, and the webhook is sent only objects in a namespace", name)
+		case group == "" && !slices.Contains(namespacedCore, parts[1]):
+			return fmt.Errorf("the resource %q is not in the core API group: give its plural name and its group, as in deployments.apps", name)
+		}
 
 		i := slices.IndexFunc(v.Rules, func(r rule) bool { return r.Group == group })
 		if i < 0 {
