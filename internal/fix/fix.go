@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/natefinch/atomic"
 	"github.com/rogpeppe/go-internal/diff"
 
 	"github.com/fleetvet/fleetvet/internal/engine"
@@ -82,7 +81,7 @@ func (e Edit) Diff() []byte {
 	return hunks
 }
 
-// Write replaces the file in one step. It keeps the file's mode, and a link stays a link.
+// Write replaces the file in one step. It keeps the file's mode and owner, and a symbolic link stays a link.
 func (e Edit) Write() error {
 	target, err := filepath.EvalSymlinks(e.File)
 	if err != nil {
@@ -103,5 +102,5 @@ func (e Edit) Write() error {
 		return errors.Join(fmt.Errorf("%s changed while it was checked", e.File), err)
 	}
 
-	return atomic.WriteFile(target, bytes.NewReader(e.after))
+	return replace(target, e.after)
 }
