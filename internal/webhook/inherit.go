@@ -52,6 +52,8 @@ func markInherited(faults []fault, object *manifest.Document, before []engine.Fi
 		unclaimed[i] = values.occurrence(finding, old)
 	}
 
+	now := func(f fault) occurrence { return values.occurrence(f.Finding, object) }
+
 	for _, likeness := range likenesses {
 		alike := map[occurrence][]occurrence{}
 		for _, earlier := range unclaimed {
@@ -59,7 +61,7 @@ func markInherited(faults []fault, object *manifest.Document, before []engine.Fi
 		}
 
 		for i := range faults {
-			if key := likeness(values.occurrence(faults[i].Finding, object)); !faults[i].inherited && len(alike[key]) > 0 {
+			if key := likeness(now(faults[i])); !faults[i].inherited && len(alike[key]) > 0 {
 				alike[key], faults[i].inherited = alike[key][1:], true
 			}
 		}
@@ -69,6 +71,8 @@ func markInherited(faults []fault, object *manifest.Document, before []engine.Fi
 			unclaimed = append(unclaimed, rest...)
 		}
 	}
+
+	markReturning(faults, unclaimed, now)
 }
 
 // digests remembers values, since many findings can point at one large map.

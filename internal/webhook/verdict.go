@@ -32,6 +32,8 @@ type fault struct {
 	action config.Action
 	// inherited says that the object had it before this update.
 	inherited bool
+	// returning says that it is inherited as a number on its way back within bounds.
+	returning bool
 }
 
 func (f fault) denies() bool { return f.action == config.Deny && !f.inherited }
@@ -173,7 +175,7 @@ func (v verdict) warnings() []string {
 	for _, found := range v.faults {
 		switch {
 		case found.action == config.DryRun || found.denies():
-		case found.inherited && v.subject.isScale():
+		case found.inherited && !found.returning && v.subject.isScale():
 			// Policies written for the parent miss its fields in every Scale.
 		case found.inherited:
 			inherited = append(inherited, shorten("as before, "+found.String()))
