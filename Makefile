@@ -49,7 +49,7 @@ e2e: build
 FUZZTIME ?= 30s
 fuzz:
 	@set -e; grep -r --include '*_test.go' -o '^func Fuzz[A-Za-z]*' . | while IFS=': ' read -r file _ name; do \
-		go test -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZTIME) "$$(dirname "$$file")"; \
+		go test -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 1s "$$(dirname "$$file")"; \
 	done
 
 # AGONES_CRDS names a file with Agones' CRDs, from which kubeconform gets its schemas.

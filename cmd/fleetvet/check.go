@@ -13,7 +13,7 @@ import (
 
 	"github.com/fleetvet/fleetvet/internal/check"
 	"github.com/fleetvet/fleetvet/internal/config"
-	"github.com/fleetvet/fleetvet/internal/input"
+	"github.com/fleetvet/fleetvet/internal/manifest"
 	"github.com/fleetvet/fleetvet/internal/report"
 )
 
@@ -33,7 +33,7 @@ type checkFlags struct {
 }
 
 func newCheckCommand() *cobra.Command {
-	flags := &checkFlags{maxSize: input.DefaultMaxDocumentSize}
+	flags := &checkFlags{maxSize: manifest.MaxDocumentSize}
 
 	command := &cobra.Command{
 		Use:   "check PATH... | -",
@@ -50,7 +50,7 @@ func newCheckCommand() *cobra.Command {
 	command.Flags().BoolVar(&flags.failOnWarn, "fail-on-warn", false, "exit 1 for warnings and 2 for errors")
 	command.Flags().BoolVar(&flags.noFail, "no-fail", false, "exit 0 whatever is found, unless some input cannot be read")
 	command.Flags().BoolVar(&flags.noColor, "no-color", false, "use no colour, even on a terminal")
-	command.Flags().Var(&flags.maxSize, "max-document-size", "report a larger document as an error, without parsing it")
+	command.Flags().Var(&flags.maxSize, "max-document-size", "report a larger document as an error, without parsing it; also lifts the limits on values and on a file")
 	flags.policies.add(command)
 
 	flags.fixing, flags.rendering = addFixFlags(command), addChartFlags(command)

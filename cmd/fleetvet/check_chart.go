@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"errors"
-	"os"
 	"path/filepath"
 	"time"
 
@@ -11,6 +10,7 @@ import (
 
 	"github.com/fleetvet/fleetvet/internal/chart"
 	"github.com/fleetvet/fleetvet/internal/check"
+	"github.com/fleetvet/fleetvet/internal/manifest"
 	"github.com/fleetvet/fleetvet/internal/render"
 )
 
@@ -36,7 +36,7 @@ func addChartFlags(command *cobra.Command) checkHook {
 		options.Input.Release, options.Input.MaxRenderTime = release, limit
 
 		for _, file := range files {
-			data, err := os.ReadFile(file)
+			data, err := manifest.ReadFile(file, manifest.MaxFileSize)
 			if err == nil {
 				err = options.Input.Release.AddValues(filepath.Clean(file), data)
 			}

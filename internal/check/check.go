@@ -43,7 +43,7 @@ var ErrNothingToCheck = errors.New("nothing to check: found no Kubernetes object
 // Run checks everything under the paths. Its result does not depend on the number of workers.
 func Run(ctx context.Context, options Options) (*Result, error) {
 	options.Input.Ignores = options.Config.Ignores
-	options.Input.MaxDocumentSize = cmp.Or(options.Input.MaxDocumentSize, input.DefaultMaxDocumentSize)
+	options.Input.MaxDocumentSize = cmp.Or(options.Input.MaxDocumentSize, manifest.MaxDocumentSize)
 
 	found, err := input.Find(ctx, options.Paths, options.Input)
 	if err != nil {

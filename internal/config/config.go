@@ -41,7 +41,7 @@ func Load(name string) (*Config, error) {
 		return &Config{}, err
 	}
 
-	data, err := os.ReadFile(name)
+	data, err := manifest.ReadFile(name, manifest.MaxFileSize)
 	if err != nil {
 		return nil, fmt.Errorf("reading the configuration: %w", err)
 	}

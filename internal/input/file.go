@@ -4,17 +4,12 @@ import (
 	"errors"
 	"io"
 	"io/fs"
-	"os"
-	"slices"
 
 	"github.com/fleetvet/fleetvet/internal/manifest"
 )
 
-// unitSize is about how many bytes of a long stream, or items of a long list, make one unit.
-const (
-	unitBytes = 32 << 10
-	unitItems = 32
-)
+// unitBytes is about how much of a long stream or list makes one unit.
+const unitBytes = 32 << 10
 
 // reader loads the documents of one file.
 type reader struct {
@@ -28,14 +23,18 @@ type reader struct {
 
 // fromDisk returns a unit that reads the file when it is called.
 func (r reader) fromDisk() Unit {
-	return func() Batch { return r.batch(os.ReadFile(r.name)) }
+	return func() Batch { return r.batch(manifest.ReadFile(r.name, r.maxFileSize())) }
 }
 
 // fromStream reads at once, since a pipe gives its content only one time.
 func (r reader) fromStream(stream io.Reader) Unit {
-	data, err := io.ReadAll(stream)
+	data, err := manifest.ReadAll(stream, r.maxFileSize())
 
 	return func() Batch { return r.batch(data, err) }
+}
+
+func (r reader) maxFileSize() int64 {
+	return max(r.maxSize, manifest.MaxFileSize)
 }
 
 func (r reader) batch(data []byte, err error) Batch {
@@ -47,9 +46,13 @@ func (r reader) batch(data []byte, err error) Batch {
 		return Batch{Skipped: map[string]int{what: 1}}
 	}
 
+	var texts []*manifest.Text
+	for _, text := range manifest.Split(r.name, data) {
+		texts = append(texts, text.Within(r.maxSize)...)
+	}
+
 	var batch Batch
 
-	texts := manifest.Split(r.name, data)
 	for size, start, i := 0, 0, 0; i < len(texts); i++ {
 		if size += texts[i].Size(); size >= unitBytes || i == len(texts)-1 {
 			group := texts[start : i+1]
@@ -71,37 +74,14 @@ func (r reader) parse(texts []*manifest.Text) Batch {
 	var batch Batch
 
 	for _, text := range texts {
-		if int64(text.Size()) > r.maxSize {
-			batch.Documents = append(batch.Documents, text.Oversized(r.maxSize))
+		batch.Documents = append(batch.Documents, text.Documents()...)
+	}
 
-			continue
-		}
-
-		for _, tree := range text.Parse() {
-			items := tree.Items()
-			if len(items) <= unitItems {
-				batch.Documents = append(batch.Documents, r.build(items)...)
-
-				continue
-			}
-
-			for group := range slices.Chunk(items, unitItems) {
-				batch.More = append(batch.More, func() Batch { return Batch{Documents: r.build(group)} })
-			}
-		}
+	for _, doc := range batch.Documents {
+		r.prepare(doc)
 	}
 
 	return batch
-}
-
-func (r reader) build(trees []manifest.Tree) []*manifest.Document {
-	docs := make([]*manifest.Document, len(trees))
-	for i, tree := range trees {
-		docs[i] = tree.Document()
-		r.prepare(docs[i])
-	}
-
-	return docs
 }
 
 // unreadable stands for a file or folder that the system would not give.

@@ -13,9 +13,6 @@ import (
 // Stdin is the path, and the file name in reports, of standard input.
 const Stdin = "-"
 
-// DefaultMaxDocumentSize is far above the 3 MiB that the API server takes, since a List is one document.
-const DefaultMaxDocumentSize = 64 << 20
-
 // Options say how to find and read inputs.
 type Options struct {
 	Stdin io.Reader

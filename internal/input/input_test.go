@@ -13,6 +13,7 @@ import (
 
 	"github.com/fleetvet/fleetvet/internal/corpus"
 	"github.com/fleetvet/fleetvet/internal/input"
+	"github.com/fleetvet/fleetvet/internal/manifest"
 )
 
 const (
@@ -106,7 +107,7 @@ func load(t *testing.T, paths []string) []string {
 
 	found, err := input.Find(t.Context(), paths, input.Options{
 		Ignores:         func(path string) bool { return strings.HasPrefix(path, "ignored") },
-		MaxDocumentSize: input.DefaultMaxDocumentSize,
+		MaxDocumentSize: manifest.MaxDocumentSize,
 	})
 	if err != nil {
 		t.Fatal(err)

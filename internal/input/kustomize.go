@@ -102,7 +102,7 @@ func (k kustomized) read(dir string) {
 			continue
 		}
 
-		data, _ := os.ReadFile(filepath.Join(dir, name))
+		data, _ := manifest.ReadFile(filepath.Join(dir, name), manifest.MaxFileSize)
 		for _, doc := range manifest.Read(name, data) {
 			enter(k.patches, dir, slices.Concat(listed(doc, "patches"), listed(doc, "patchesStrategicMerge"), listed(doc, "patchesJson6902")))
 			enter(k.resources, dir, listed(doc, "resources"))

@@ -46,7 +46,7 @@ func readRegular(file string) ([]byte, error) {
 		return nil, fmt.Errorf("%s is not a regular file", file)
 	}
 
-	return os.ReadFile(file)
+	return manifest.ReadFile(file, manifest.MaxFileSize)
 }
 
 // read returns a package with its two files. Only operator.yaml may be missing.

@@ -2,18 +2,10 @@ package manifest
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 	"go.yaml.in/yaml/v4"
-)
-
-// Limits on one document.
-const (
-	MaxDepth = 512
-	// MaxAliased is the number of values that aliases and merge keys may add.
-	MaxAliased = 250_000
 )
 
 // Names under input.source. Each holds a list of notes with a path, and is absent when empty.
@@ -21,7 +13,7 @@ const (
 	noteFaults      = "faults"       // {msg}: what kubectl cannot turn into JSON
 	noteRespelled   = "respelled"    // {text, value, rounded}: a scalar sent in another spelling
 	noteRetypedKeys = "retyped_keys" // {text}: a key sent in another spelling
-	noteDuplicates  = "duplicates"   // {line}: a key that was given before, on that line
+	noteDuplicates  = "duplicates"   // {line, same}: a key that was given before, on that line, perhaps with the same value
 	noteMergedOver  = "merged_over"  // {line}: a key, on that line, that a later merge replaced
 	notePrinted     = "printed"      // {value}: a string in which Go may have printed a float, or failed to print
 )
@@ -35,11 +27,11 @@ type builder struct {
 	text  *Text
 	path  Path
 	notes map[string][]*ast.Term
+	noted int // the notes so far, weighed by their paths
 	size  int // of the value as JSON, roughly and without escapes
 	err   *SyntaxError
 
 	aliases []*yaml.Node // those being expanded, outermost first
-	aliased int
 }
 
 func newBuilder(text *Text) *builder {
@@ -51,6 +43,10 @@ func note(path Path, items ...[2]*ast.Term) *ast.Term {
 }
 
 func (b *builder) note(name string, items ...[2]*ast.Term) {
+	if b.noted += 16 + len(b.path); b.noted > maxNoted && b.notes[name] != nil {
+		return
+	}
+
 	if b.notes == nil {
 		b.notes = map[string][]*ast.Term{}
 	}
@@ -64,7 +60,7 @@ func (b *builder) fail(node *yaml.Node, reason string) *ast.Term {
 	}
 
 	if b.err == nil {
-		b.err = &SyntaxError{Line: node.Line, Column: node.Column, Reason: reason}
+		b.err = errorAt(node, reason)
 	}
 
 	return ast.InternedNullTerm
@@ -73,16 +69,9 @@ func (b *builder) fail(node *yaml.Node, reason string) *ast.Term {
 func (b *builder) value(node *yaml.Node) *ast.Term {
 	b.size += len(node.Value) + len(`"",`)
 
-	if len(b.aliases) > 0 {
-		// Long text counts for more, or a few aliases could stand for gigabytes.
-		b.aliased += 1 + len(node.Value)/256
-	}
-
 	switch {
 	case b.err != nil:
 		return ast.InternedNullTerm
-	case b.aliased > MaxAliased:
-		return b.fail(node, fmt.Sprintf("aliases expand to more than %d values", MaxAliased))
 	case len(b.path)+len(b.aliases) > MaxDepth:
 		return b.fail(node, fmt.Sprintf("the document is nested more than %d levels deep", MaxDepth))
 	}
@@ -113,10 +102,6 @@ func (b *builder) child(step *ast.Term, node *yaml.Node) *ast.Term {
 }
 
 func (b *builder) alias(node *yaml.Node) *ast.Term {
-	if slices.Contains(b.aliases, node) {
-		return b.fail(node, fmt.Sprintf("the anchor %q contains itself", node.Value))
-	}
-
 	b.aliases = append(b.aliases, node)
 	value := b.value(node.Alias)
 	b.aliases = b.aliases[:len(b.aliases)-1]

@@ -17,7 +17,7 @@ type Role string
 const (
 	RoleObject Role = "object"
 	RoleOther  Role = "other"
-	// RoleUntyped has metadata, but only one of apiVersion and kind.
+	// RoleUntyped looks like an object, or is an item of a List, but lacks apiVersion or kind.
 	RoleUntyped    Role = "untyped"
 	RoleUnreadable Role = "unreadable"
 )
@@ -35,9 +35,8 @@ type Document struct {
 	root    *yaml.Node
 	start   Position // where a finding goes when there is no root
 	notes   map[string]*ast.Term
-	list    *yaml.Node // the outermost List that this is an item of
-	follows bool       // another item of that List comes first
 	indexes map[*yaml.Node]map[string]entry
+	membership
 }
 
 // Unreadable returns a document that stands for input which could not be read.

@@ -72,9 +72,9 @@ func (t *Text) quotedMarkers() func(line int, comment []byte) bool {
 		}
 	}
 
-	trees, _ := t.parseYAML()
-	for _, tree := range trees {
-		visit(tree.root)
+	roots, _ := parseYAML(t.data)
+	for _, root := range roots {
+		visit(root)
 	}
 
 	return func(line int, comment []byte) bool {

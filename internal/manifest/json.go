@@ -31,7 +31,7 @@ func splitJSON(file string, data []byte) ([]*Text, bool) {
 		var value json.RawMessage
 
 		err := decoder.Decode(&value)
-		if errors.Is(err, io.EOF) {
+		if errors.Is(err, io.EOF) || len(texts) > MaxDocuments {
 			return texts, true
 		}
 
@@ -43,18 +43,17 @@ func splitJSON(file string, data []byte) ([]*Text, bool) {
 			return append(texts, &Text{file: file, data: data, broken: jsonError(data, place.at, err)}), true
 		}
 
-		end := int(decoder.InputOffset())
-		place.moveTo(end - len(value))
-		texts = append(texts, &Text{
-			file: file, data: data[place.at:end], line: place.line - 1, column: place.column - 1, isJSON: true,
-		})
-		place.moveTo(end)
+		texts = append(texts, place.take(file, int(decoder.InputOffset()), len(value)))
 	}
 }
 
 func parsesAsYAML(file string, data []byte) bool {
 	for _, text := range splitYAML(file, data) {
-		if _, err := text.parseYAML(); err != nil {
+		if text.HasMoreValuesThan(MaxAliased) {
+			return false
+		}
+
+		if _, err := parseYAML(text.data); err != nil {
 			return false
 		}
 	}
@@ -90,6 +89,15 @@ func (c *cursor) moveTo(offset int) {
 			c.column++
 		}
 	}
+}
+
+// take returns the text of the value that ends at an offset, and moves past it.
+func (c *cursor) take(file string, end, length int) *Text {
+	c.moveTo(end - length)
+	text := &Text{file: file, data: c.data[c.at:end], line: c.line - 1, column: c.column - 1, isJSON: true}
+	c.moveTo(end)
+
+	return text
 }
 
 // next moves to the next token and returns its first byte.
@@ -143,19 +151,23 @@ func (c *cursor) node() *yaml.Node {
 	return node
 }
 
-func (c *cursor) quoted() string {
-	end, escaped := c.at+1, false
-	for ; c.data[end] != '"'; end++ {
-		if c.data[end] == '\\' {
-			end, escaped = end+1, true
+func closingQuote(data []byte, opening int) int {
+	at := opening + 1
+	for ; data[at] != '"'; at++ {
+		if data[at] == '\\' {
+			at++
 		}
 	}
 
-	literal := c.data[c.at : end+1]
-	c.moveTo(end + 1)
+	return at
+}
+
+func (c *cursor) quoted() string {
+	literal := c.data[c.at : closingQuote(c.data, c.at)+1]
+	c.moveTo(c.at + len(literal))
 
 	var text string
-	if !escaped || json.Unmarshal(literal, &text) != nil {
+	if bytes.IndexByte(literal, '\\') < 0 || json.Unmarshal(literal, &text) != nil {
 		return string(literal[1 : len(literal)-1])
 	}
 

@@ -35,8 +35,9 @@ func (b *builder) mapping(node *yaml.Node) *ast.Term {
 			b.note(noteRetypedKeys, ast.InternedItem("text", text))
 		}
 
-		if object.set(key, b.value(valueNode)) != nil {
-			b.noteEarlier(noteDuplicates, written.before(i, name))
+		value := b.value(valueNode)
+		if earlier := object.set(key, value); earlier != nil {
+			b.noteEarlier(noteDuplicates, written.before(i, name), ast.InternedItem("same", earlier.Equal(value)))
 		}
 
 		b.path = b.path[:len(b.path)-1]
@@ -45,9 +46,9 @@ func (b *builder) mapping(node *yaml.Node) *ast.Term {
 	return object.term()
 }
 
-func (b *builder) noteEarlier(name string, line int) {
+func (b *builder) noteEarlier(name string, line int, items ...[2]*ast.Term) {
 	if line > 0 {
-		b.note(name, ast.InternedItem("line", b.text.line+line))
+		b.note(name, append(items, ast.InternedItem("line", b.text.line+line))...)
 	}
 }
 

@@ -3,9 +3,7 @@ package manifest
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/open-policy-agent/opa/v1/ast"
@@ -17,11 +15,27 @@ import (
 func Read(file string, data []byte) []*Document {
 	var docs []*Document
 
-	for _, text := range Split(file, data) {
-		for _, tree := range text.Parse() {
-			for _, item := range tree.Items() {
-				docs = append(docs, item.Document())
+	for _, document := range Split(file, data) {
+		for _, text := range document.Within(MaxDocumentSize) {
+			docs = append(docs, text.Documents()...)
+		}
+	}
+
+	return docs
+}
+
+// Documents parses the text, and replaces each list by its items. An empty list is no object.
+func (t *Text) Documents() []*Document {
+	var docs []*Document
+
+	for _, tree := range t.Parse() {
+		for _, item := range tree.items() {
+			doc := item.Document()
+			if doc.Role == RoleObject && strings.HasSuffix(doc.String("kind"), "List") && item.isEmptyList() {
+				doc.Role = RoleOther
 			}
+
+			docs = append(docs, doc)
 		}
 	}
 
@@ -33,49 +47,73 @@ type Tree struct {
 	text *Text
 	root *yaml.Node
 	err  *SyntaxError
-	// An item of a typed list, such as a FleetList, may leave these to the list.
-	apiVersion, kind string
-
-	list    *yaml.Node // the outermost List that this is an item of
-	follows bool       // another item of that List comes first
+	membership
 }
 
 // Parse returns the text's document, or none if it is empty.
 func (t *Text) Parse() []Tree {
-	if t.broken != nil {
-		return []Tree{{text: t, err: t.broken}}
+	roots, err := t.roots()
+
+	trees := make([]Tree, 0, 1)
+	for _, root := range roots {
+		trees = append(trees, Tree{text: t, root: root, membership: t.membership})
 	}
 
-	if t.isJSON {
-		return []Tree{{text: t, root: (&cursor{data: t.data, line: 1, column: 1}).node()}}
-	}
-
-	trees, err := t.parseYAML()
 	if err != nil {
-		trees = append(trees, Tree{text: t, err: err})
+		trees = append(trees, Tree{text: t, err: err, membership: t.membership})
 	}
 
 	return trees
 }
 
-// parseYAML can find several documents, since Split does not cut at a lone carriage return.
-func (t *Text) parseYAML() ([]Tree, *SyntaxError) {
-	loader, err := yaml.NewLoader(bytes.NewReader(t.data))
+func (t *Text) roots() ([]*yaml.Node, *SyntaxError) {
+	switch {
+	case t.broken != nil:
+		return nil, t.broken
+	case t.isJSON:
+		return []*yaml.Node{(&cursor{data: t.data, line: 1, column: 1}).node()}, nil
+	}
 
-	var trees []Tree
+	roots, err := parseYAML(t.data)
+	if t.list != nil && len(roots) > 0 {
+		// An item that was cut from a list still has its dash.
+		return roots[0].Content, err
+	}
+
+	return roots, err
+}
+
+func parseYAML(data []byte) ([]*yaml.Node, *SyntaxError) {
+	if root := parseSimple(data); root != nil {
+		return []*yaml.Node{root}, nil
+	}
+
+	roots, err := parseAny(data)
+	if tooMany := checkAliases(roots); tooMany != nil {
+		return nil, tooMany
+	}
+
+	return roots, err
+}
+
+// parseAny can find several documents, since Split does not cut at a lone carriage return.
+func parseAny(data []byte) ([]*yaml.Node, *SyntaxError) {
+	loader, err := yaml.NewLoader(bytes.NewReader(data))
+
+	var roots []*yaml.Node
 
 	for err == nil {
 		var document yaml.Node
 		if err = loader.Load(&document); err == nil && len(document.Content) == 1 && !isEmpty(document.Content[0]) {
-			trees = append(trees, Tree{text: t, root: document.Content[0]})
+			roots = append(roots, document.Content[0])
 		}
 	}
 
 	if errors.Is(err, io.EOF) {
-		return trees, nil
+		return roots, nil
 	}
 
-	return trees, yamlError(err)
+	return roots, yamlError(err)
 }
 
 func isEmpty(node *yaml.Node) bool {
@@ -101,71 +139,6 @@ func yamlError(err error) *SyntaxError {
 	return &SyntaxError{Line: max(mark.Line, 1), Column: mark.Column, Reason: reason}
 }
 
-// Items returns the items of a List or a typed list, and any other tree as it is.
-func (t Tree) Items() []Tree {
-	items, apiVersion, kind := t.listParts()
-	if items == nil {
-		return []Tree{t}
-	}
-
-	trees := make([]Tree, 0, len(items.Content))
-
-	for _, node := range items.Content {
-		item := Tree{text: t.text, root: node, apiVersion: apiVersion, kind: strings.TrimSuffix(kind, "List")}
-		if node.Kind == yaml.AliasNode {
-			// An alias may lead back to the list itself, so it is not opened here.
-			trees = append(trees, item)
-		} else {
-			trees = append(trees, item.Items()...)
-		}
-	}
-
-	for i := range trees {
-		trees[i].list, trees[i].follows = t.root, i > 0
-	}
-
-	return trees
-}
-
-// listParts returns nil items unless the tree is a well-formed list. A
-// malformed one stays whole, for the rules to report.
-func (t Tree) listParts() (items *yaml.Node, apiVersion, kind string) {
-	if t.root == nil || t.root.Kind != yaml.MappingNode {
-		return nil, "", ""
-	}
-
-	seen := map[string]bool{}
-
-	for i := 0; i < len(t.root.Content); i += 2 {
-		key, value := t.root.Content[i].Value, target(t.root.Content[i+1])
-		if seen[key] {
-			return nil, "", ""
-		}
-
-		seen[key] = true
-
-		switch key {
-		case "apiVersion":
-			apiVersion = value.Value
-		case "kind":
-			kind = value.Value
-		case "items":
-			items = t.root.Content[i+1]
-		}
-	}
-
-	if items == nil || items.Kind != yaml.SequenceNode || apiVersion == "" || !strings.HasSuffix(kind, "List") {
-		return nil, "", ""
-	}
-
-	// A custom resource may be called AllowList, and hold plain values.
-	if kind != "List" && slices.ContainsFunc(items.Content, func(item *yaml.Node) bool { return target(item).Kind != yaml.MappingNode }) {
-		return nil, "", ""
-	}
-
-	return items, apiVersion, kind
-}
-
 // Document builds the tree's value.
 func (t Tree) Document() *Document {
 	if t.err != nil {
@@ -179,7 +152,14 @@ func (t Tree) Document() *Document {
 		return t.unreadable(build.err)
 	}
 
-	doc := &Document{File: t.text.file, Value: value.Value, Role: RoleOther, text: t.text, root: t.root, list: t.list, follows: t.follows}
+	doc := &Document{File: t.text.file, Value: value.Value, text: t.text, root: t.root, membership: t.membership}
+	doc.inheritType()
+	doc.Role = doc.role()
+
+	if build.noted > maxNoted && doc.Role == RoleObject {
+		return t.unreadable(errorAt(t.root, "too many keys and values are repeated, or change as YAML reads them, to list them all"))
+	}
+
 	for name, notes := range build.notes {
 		doc.Annotate(name, ast.ArrayTerm(notes...))
 	}
@@ -188,33 +168,37 @@ func (t Tree) Document() *Document {
 		doc.Annotate("large", ast.InternedTerm(true))
 	}
 
-	if object, ok := value.Value.(ast.Object); ok {
-		if t.kind != "" && doc.String("kind") == "" && doc.String("apiVersion") == "" {
-			for key, text := range map[string]string{"apiVersion": t.apiVersion, "kind": t.kind} {
-				object.Insert(ast.InternedTerm(key), ast.StringTerm(text))
-			}
-		}
-
-		switch hasVersion, hasKind := doc.String("apiVersion") != "", doc.String("kind") != ""; {
-		case hasVersion && hasKind:
-			doc.Role = RoleObject
-		case hasVersion != hasKind && object.Get(ast.InternedTerm("metadata")) != nil:
-			doc.Role = RoleUntyped
-		}
+	if t.list != nil && doc.Role == RoleUntyped {
+		doc.Annotate("listed", ast.InternedTerm(true))
 	}
 
 	return doc
 }
 
-func (t Tree) unreadable(err *SyntaxError) *Document {
-	doc := Unreadable(t.text.file, 0, err.Reason)
-	doc.start = t.text.position(err.Line, err.Column, 1)
-	doc.list, doc.follows = t.list, t.follows
-
-	return doc
+func (d *Document) inheritType() {
+	object, isObject := d.Value.(ast.Object)
+	if isObject && d.list != nil && d.list.itemKind != "" && d.String("kind") == "" && d.String("apiVersion") == "" {
+		object.Insert(ast.InternedTerm("apiVersion"), ast.StringTerm(d.list.apiVersion))
+		object.Insert(ast.InternedTerm("kind"), ast.StringTerm(d.list.itemKind))
+	}
 }
 
-// Oversized returns the document that stands for a text above the size limit.
-func (t *Text) Oversized(limit int64) *Document {
-	return Unreadable(t.file, t.line+1, fmt.Sprintf("the document has %d bytes, more than the limit of %d", len(t.data), limit))
+func (d *Document) role() Role {
+	has := func(key string) bool { return ast.NewTerm(d.Value).Get(ast.StringTerm(key)) != nil }
+
+	switch hasVersion, hasKind := d.String("apiVersion") != "", d.String("kind") != ""; {
+	case hasVersion && hasKind:
+		return RoleObject
+	case hasVersion != hasKind && (has("metadata") || has("spec") || has("items")), d.list != nil && d.list.apiVersion == "v1":
+		return RoleUntyped
+	default:
+		return RoleOther
+	}
+}
+
+func (t Tree) unreadable(err *SyntaxError) *Document {
+	doc := Unreadable(t.text.file, 0, err.Reason)
+	doc.start, doc.membership = t.text.position(err.Line, err.Column, 1), t.membership
+
+	return doc
 }

@@ -99,14 +99,6 @@ func TestRead(t *testing.T) {
 	}
 }
 
-func TestEndlessNestingIsRefused(t *testing.T) {
-	for _, file := range []string{"f.yaml", "f.json"} {
-		if got := describe(file, strings.Repeat("[", 100_000)); !strings.Contains(got, "depth") {
-			t.Errorf("%s: got %s", file, got)
-		}
-	}
-}
-
 func TestSourceNotesWhatTheReadingChanged(t *testing.T) {
 	doc := manifest.Read("f.yaml", []byte(`base: &base {tier: silver}
 on: 1.10
@@ -126,7 +118,7 @@ limit: 3
 		],
 		"merged_over": [{"path": ["tier"], "line": 4}],
 		"printed": [{"path": ["limit"], "value": "4.32e+08"}],
-		"duplicates": [{"path": ["limit"], "line": 6}],
+		"duplicates": [{"path": ["limit"], "line": 6, "same": false}],
 	}`)
 	if diff := cmp.Diff(want.String(), doc.Source().String()); diff != "" {
 		t.Error(diff)

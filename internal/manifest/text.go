@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"bytes"
+	"fmt"
 	"sync"
 	"unicode/utf8"
 )
@@ -14,7 +15,9 @@ type Text struct {
 	line   int // lines of the file before data
 	column int // characters before data on its first line
 	isJSON bool
+	isOnly bool // the file has no other
 	broken *SyntaxError
+	membership
 
 	indexOnce sync.Once
 	lines     [][]byte
@@ -32,11 +35,18 @@ func Split(file string, data []byte) []*Text {
 		return []*Text{{file: file, broken: err}}
 	}
 
-	if texts, ok := splitJSON(file, data); ok {
-		return texts
+	texts, isJSON := splitJSON(file, data)
+	if !isJSON {
+		texts = splitYAML(file, data)
 	}
 
-	return splitYAML(file, data)
+	if len(texts) > MaxDocuments {
+		return []*Text{texts[MaxDocuments].refused(fmt.Sprintf("the file holds more than %d documents", MaxDocuments))}
+	}
+
+	texts[0].isOnly = len(texts) == 1
+
+	return texts
 }
 
 func splitYAML(file string, data []byte) []*Text {
@@ -64,8 +74,9 @@ func splitYAML(file string, data []byte) []*Text {
 			inDirectives = true
 		}
 
-		at += len(text)
-		line++
+		if at, line = at+len(text), line+1; len(texts) > MaxDocuments {
+			break
+		}
 	}
 
 	return append(texts, &Text{file: file, data: data[start:], line: startLine})
@@ -111,12 +122,24 @@ func (t *Text) index() {
 	}
 }
 
+// countLineBreaks counts as the YAML parser does.
+func countLineBreaks(data []byte) int {
+	count := -bytes.Count(data, []byte("\r\n"))
+	for _, char := range lineBreaks {
+		count += bytes.Count(data, []byte(string(char)))
+	}
+
+	return count
+}
+
+const lineBreaks = "\r\n\u0085\u2028\u2029"
+
 // splitLines breaks lines wherever the YAML parser counts one.
 func splitLines(data []byte) [][]byte {
 	var lines [][]byte
 
 	for {
-		end := bytes.IndexAny(data, "\r\n\u0085\u2028\u2029")
+		end := bytes.IndexAny(data, lineBreaks)
 		if end < 0 {
 			return append(lines, data)
 		}

@@ -18,7 +18,7 @@ import (
 // package's parameters or a patch for what they are.
 func readDocuments(ctx context.Context, options Options) ([]*manifest.Document, error) {
 	found, err := input.Find(ctx, []string{options.Input}, input.Options{
-		Stdin: options.Stdin, Ignores: func(string) bool { return false }, MaxDocumentSize: input.DefaultMaxDocumentSize,
+		Stdin: options.Stdin, Ignores: func(string) bool { return false }, MaxDocumentSize: manifest.MaxDocumentSize,
 	})
 	if err != nil {
 		return nil, err

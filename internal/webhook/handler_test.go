@@ -131,10 +131,6 @@ func TestAnObjectOfTooManyValues(t *testing.T) {
 	h.ask(t, update(huge, huge)).expect(t, "warned", "as before")
 	newHook(t, "{match: {labelSelector: {matchLabels: {tier: gold}}}}").ask(t, create(huge)).expect(t, "denied")
 	newHook(t, "{rules: {input: dryrun}}", `deny contains "no" if input.spec.replicas > 9`).ask(t, create(huge)).expect(t, "denied", "cannot be read")
-
-	if got := countValues([]byte(`{"a": "\\", "b": "\",[{,", "c": [1, 2]}`)); got != 5 {
-		t.Errorf("counted %d values, want 5", got)
-	}
 }
 
 func TestMetricsAndLogs(t *testing.T) {

@@ -70,29 +70,12 @@ func readObject(raw []byte) (*manifest.Document, error) {
 		return nil, errors.New("is not a JSON object")
 	}
 
-	if len(raw) > maxValues && countValues(raw) > maxValues {
+	text := manifest.Split(objectFile, raw)[0]
+	if text.HasMoreValuesThan(maxValues) {
 		return manifest.Unreadable(objectFile, 0, fmt.Sprintf("the object holds more than %d values, too many for the webhook", maxValues)), nil
 	}
 
-	return manifest.Split(objectFile, raw)[0].Parse()[0].Document().Unplaced(), nil
-}
-
-// countValues counts the entries of every map and list in valid JSON, and an empty one as one.
-func countValues(raw []byte) int {
-	count, quoted := 0, false
-
-	for i := 0; i < len(raw); i++ {
-		switch char := raw[i]; {
-		case char == '\\':
-			i++
-		case char == '"':
-			quoted = !quoted
-		case !quoted && (char == ',' || char == '[' || char == '{'):
-			count++
-		}
-	}
-
-	return count
+	return text.Parse()[0].Document(), nil
 }
 
 func groupKind(apiVersion, kind string) schema.GroupKind {
