@@ -35,7 +35,10 @@ follows_from_another(finding) if {
 # The value is filled in later, or its fault is reported in the chart's values.
 follows_from_another(finding) if finding.path in input.source.explained
 
-covering_rules[path] contains finding.rule if {
-	some finding in raised
-	some path in finding.covers
+# OPA fills an index of this form in one pass. A rule `covering_rules[path] contains` takes quadratic time.
+covering_rules := {path: found |
+	some path in {pair[0] | some pair in covered}
+	found := {pair[1] | some pair in covered; pair[0] == path}
 }
+
+covered := [[path, finding.rule] | some finding in raised; some path in finding.covers]

@@ -3,7 +3,7 @@ package main
 import "os"
 
 // heapFloor is how much may be allocated between collections, however small the live heap.
-const heapFloor = 64 << 20
+const heapFloor = 40 << 20
 
 // ballast is never touched, so it takes no physical memory.
 var ballast []byte //nolint:unused // the collector counts it

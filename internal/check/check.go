@@ -44,6 +44,7 @@ var ErrNothingToCheck = errors.New("nothing to check: found no Kubernetes object
 func Run(ctx context.Context, options Options) (*Result, error) {
 	options.Input.Ignores = options.Config.Ignores
 	options.Input.MaxDocumentSize = cmp.Or(options.Input.MaxDocumentSize, manifest.MaxDocumentSize)
+	options.Workers = cmp.Or(options.Workers, runtime.GOMAXPROCS(0))
 
 	found, err := input.Find(ctx, options.Paths, options.Input)
 	if err != nil {
@@ -56,7 +57,7 @@ func Run(ctx context.Context, options Options) (*Result, error) {
 		isNamed: input.Named(options.Paths),
 		result:  Result{Skipped: maps.Clone(found.Skipped), PoliciesOnly: options.PoliciesOnly},
 	}
-	spread(ctx, cmp.Or(options.Workers, runtime.GOMAXPROCS(0)), found.Units, run.unit)
+	spread(ctx, options.Workers, found.Units, run.unit)
 
 	if err := cmp.Or(ctx.Err(), run.err); err != nil {
 		return nil, err
@@ -86,10 +87,10 @@ type run struct {
 	// isNamed tells the files that the user asked for from the rest of their chart or package.
 	isNamed func(file string) bool
 
-	mutex    sync.Mutex
-	result   Result
-	checked  int
-	subjects []subject
+	mutex   sync.Mutex
+	result  Result
+	checked int
+	groups  []group
 	// inputs are the documents kept for Combine.
 	inputs []*manifest.Document
 	// err comes from failed, the first document in the input whose evaluation failed.
@@ -97,16 +98,9 @@ type run struct {
 	failed *manifest.Document
 }
 
-// subject is a document kept for the rules across objects, with its place in the input.
-type subject struct {
-	engine.Subject
-
-	line int
-}
-
 // unit checks one unit's documents, and returns the units that it split into.
 func (r *run) unit(ctx context.Context, load input.Unit) []input.Unit {
-	batch := load()
+	batch, kept := load(), group{load: load}
 
 	for i, doc := range batch.Documents {
 		// Under conftest, a policy for values.yaml meets nothing else of the chart.
@@ -114,7 +108,7 @@ func (r *run) unit(ctx context.Context, load input.Unit) []input.Unit {
 
 		switch {
 		case !r.PoliciesOnly && doc.Role != manifest.RoleOther, doc.Role == render.RoleFailure:
-			r.applyRules(ctx, doc, load, i)
+			kept.add(doc, i, r.applyRules(ctx, doc))
 		case forPolicies:
 			r.reportFaults(ctx, doc)
 		case r.Policies == nil:
@@ -129,6 +123,10 @@ func (r *run) unit(ctx context.Context, load input.Unit) []input.Unit {
 	r.record(func() {
 		r.result.Files = append(r.result.Files, batch.Files...)
 
+		if len(kept.members) > 0 {
+			r.groups = append(r.groups, kept)
+		}
+
 		for what, count := range batch.Skipped {
 			r.result.Skipped[what] += count
 		}
@@ -141,8 +139,8 @@ func (r *run) unit(ctx context.Context, load input.Unit) []input.Unit {
 	return batch.More
 }
 
-// applyRules evaluates the built-in rules on the document at this index of its unit.
-func (r *run) applyRules(ctx context.Context, doc *manifest.Document, load input.Unit, index int) {
+// applyRules evaluates the built-in rules.
+func (r *run) applyRules(ctx context.Context, doc *manifest.Document) engine.Trace {
 	verdict := r.evaluate(ctx, doc)
 
 	r.record(func() {
@@ -153,12 +151,9 @@ func (r *run) applyRules(ctx context.Context, doc *manifest.Document, load input
 		if doc.Role == render.RoleFailure && slices.ContainsFunc(verdict.Findings, isError) {
 			r.result.unrendered = true
 		}
-
-		if verdict.Facts != nil {
-			kept := engine.Subject{File: doc.File, Facts: verdict.Facts, Reload: reloader(load, index, doc.File)}
-			r.subjects = append(r.subjects, subject{Subject: kept, line: doc.Line()})
-		}
 	})
+
+	return verdict.Trace
 }
 
 // count enters a document in the summary. Unless the rules judged it, only policies can have.
@@ -203,43 +198,4 @@ func (r *run) record(change func()) {
 	defer r.mutex.Unlock()
 
 	change()
-}
-
-func reloader(load input.Unit, index int, file string) func() *manifest.Document {
-	return func() *manifest.Document {
-		if docs := load().Documents; index < len(docs) {
-			return docs[index]
-		}
-
-		return manifest.Unreadable(file, 0, "the file changed while it was checked")
-	}
-}
-
-func (r *run) across(ctx context.Context) error {
-	if len(r.subjects) < 2 {
-		return nil
-	}
-
-	slices.SortFunc(r.subjects, func(a, b subject) int {
-		if order := cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.line, b.line)); order != 0 {
-			return order
-		}
-
-		return a.Facts.Value.Compare(b.Facts.Value)
-	})
-
-	subjects := make([]engine.Subject, len(r.subjects))
-	for i, kept := range r.subjects {
-		subjects[i] = kept.Subject
-	}
-
-	rules, err := r.engine()
-	if err != nil {
-		return err
-	}
-
-	findings, err := rules.CheckAcross(ctx, subjects)
-	r.result.add(findings)
-
-	return err
 }

@@ -2,14 +2,13 @@ package check
 
 import (
 	"context"
+	"slices"
 	"sync"
-
-	"github.com/fleetvet/fleetvet/internal/input"
 )
 
 // spread runs work on every unit, and on the units that work returns, with a
 // fixed pool. The newest units go first, so that few long files are open at once.
-func spread(ctx context.Context, workers int, units []input.Unit, work func(context.Context, input.Unit) []input.Unit) {
+func spread[Unit any](ctx context.Context, workers int, units []Unit, work func(context.Context, Unit) []Unit) {
 	var (
 		pool    sync.WaitGroup
 		mutex   sync.Mutex
@@ -31,7 +30,7 @@ func spread(ctx context.Context, workers int, units []input.Unit, work func(cont
 
 				last := len(units) - 1
 				unit := units[last]
-				units[last], units = nil, units[:last]
+				units = slices.Delete(units, last, last+1)
 				busy++
 
 				mutex.Unlock()

@@ -23,7 +23,8 @@ type program struct {
 
 	guards *guard.Index
 	bodies []*ruleBody
-	facts  query
+	// These ask lib/facts.rego.
+	facts, soughtAs, seeks query
 }
 
 // answer is the variable in which each query leaves its result.
@@ -70,6 +71,8 @@ func newProgram() (*program, error) {
 	}
 
 	p.facts = p.newQuery(ast.MustParseBody("answer = data.fleetvet.lib.facts.kept"))
+	p.soughtAs = p.newQuery(ast.MustParseBody("answer = data.fleetvet.lib.facts.sought_as"))
+	p.seeks = p.newQuery(ast.MustParseBody("answer = data.fleetvet.lib.facts.seeks"))
 
 	return p, nil
 }

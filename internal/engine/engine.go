@@ -4,7 +4,6 @@ package engine
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 	"github.com/open-policy-agent/opa/v1/topdown"
@@ -54,33 +53,25 @@ func New(cfg *config.Config) (*Engine, error) {
 // Verdict is what the rules say about one document.
 type Verdict struct {
 	Findings []Finding
-	// Facts is what the rules across objects need to know of it, or nil.
-	Facts *ast.Term
+	Trace    Trace
 }
 
 // Check evaluates one document.
 func (e *Engine) Check(ctx context.Context, doc *manifest.Document) (Verdict, error) {
-	object, source := ast.NewTerm(doc.Value), doc.Source()
-
-	scan, err := scan(object)
+	envelope, err := e.envelope(doc)
 	if err != nil {
 		return Verdict{}, err
 	}
 
-	run, end := e.begin(ctx, ast.ObjectTerm(
-		ast.Item(ast.InternedTerm("object"), object),
-		ast.Item(ast.InternedTerm("source"), ast.NewTerm(source)),
-		ast.Item(ast.InternedTerm("settings"), e.settings),
-		ast.Item(ast.InternedTerm("scan"), scan),
-	))
+	run, end := e.begin(ctx, envelope)
 	defer end()
 
 	var verdict Verdict
-	if err := run.answers(ctx, e.facts, func(facts *ast.Term) { verdict.Facts = facts }); err != nil {
+	if verdict.Trace, err = run.trace(ctx); err != nil {
 		return Verdict{}, err
 	}
 
-	raised, err := run.findings(ctx, source.Get(ast.InternedTerm("partial")) != nil)
+	raised, err := run.findings(ctx, isSet(envelope.Get(ast.InternedTerm("source")), "partial"))
 	if err != nil {
 		return Verdict{}, err
 	}
@@ -97,46 +88,20 @@ func (e *Engine) Check(ctx context.Context, doc *manifest.Document) (Verdict, er
 	return verdict, nil
 }
 
-// Subject is a document that was checked, as the rules across objects see it.
-type Subject struct {
-	File  string
-	Facts *ast.Term
-	// Reload reads the document again, to place a finding. It is not kept, to save memory.
-	Reload func() *manifest.Document
-}
+func (e *Engine) envelope(doc *manifest.Document) (*ast.Term, error) {
+	object := ast.NewTerm(doc.Value)
 
-// CheckAcross evaluates the rules that compare objects.
-func (e *Engine) CheckAcross(ctx context.Context, subjects []Subject) ([]Finding, error) {
-	objects := make([]*ast.Term, len(subjects))
-	for i, subject := range subjects {
-		objects[i] = ast.ObjectTerm(ast.InternedItem("file", subject.File), ast.Item(ast.InternedTerm("facts"), subject.Facts))
-	}
-
-	run, end := e.begin(ctx, ast.ObjectTerm(
-		ast.Item(ast.InternedTerm("objects"), ast.ArrayTerm(objects...)),
-		ast.Item(ast.InternedTerm("settings"), e.settings),
-	))
-	defer end()
-
-	raised, err := run.findings(ctx, false)
+	scan, err := scan(object)
 	if err != nil {
 		return nil, err
 	}
 
-	findings := make([]Finding, len(raised))
-
-	for i, term := range raised {
-		index, ok := intAt(term, "object")
-		if !ok || index < 0 || index >= len(subjects) {
-			return nil, fmt.Errorf("the finding %v names no object", term)
-		}
-
-		if findings[i], err = e.finding(term, subjects[index].Reload()); err != nil {
-			return nil, err
-		}
-	}
-
-	return findings, nil
+	return ast.ObjectTerm(
+		ast.Item(ast.InternedTerm("object"), object),
+		ast.Item(ast.InternedTerm("source"), ast.NewTerm(doc.Source())),
+		ast.Item(ast.InternedTerm("settings"), e.settings),
+		ast.Item(ast.InternedTerm("scan"), scan),
+	), nil
 }
 
 func scan(object *ast.Term) (result *ast.Term, err error) {

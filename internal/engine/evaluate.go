@@ -55,20 +55,13 @@ func (r *evaluation) findings(ctx context.Context, partial bool) ([]*ast.Term, e
 
 	var raised []*ast.Term
 
-	for _, body := range r.active {
-		if partial && !body.rule.Partial {
+	for i := range r.active {
+		body := &r.active[i]
+		if !r.seen.Allows(body.guard) || partial && !body.rule.Partial {
 			continue
 		}
 
-		err := r.answers(ctx, body.query, func(finding *ast.Term) {
-			if fields, ok := finding.Value.(ast.Object); ok {
-				labelled, _ := fields.Merge(body.label)
-				finding = ast.NewTerm(labelled)
-			}
-
-			raised = append(raised, finding)
-		})
-		if err != nil {
+		if err := r.answers(ctx, body.query, func(finding *ast.Term) { raised = append(raised, body.labelled(finding)) }); err != nil {
 			return nil, err
 		}
 	}
@@ -78,6 +71,17 @@ func (r *evaluation) findings(ctx context.Context, partial bool) ([]*ast.Term, e
 	}
 
 	return r.distinct(ctx, raised)
+}
+
+func (b *activeBody) labelled(finding *ast.Term) *ast.Term {
+	fields, ok := finding.Value.(ast.Object)
+	if !ok {
+		return finding
+	}
+
+	labelled, _ := fields.Merge(b.label)
+
+	return ast.NewTerm(labelled)
 }
 
 var (

@@ -69,14 +69,16 @@ func (e *Engine) finding(term *ast.Term, doc *manifest.Document) (Finding, error
 	return finding, nil
 }
 
-func textAt(object *ast.Term, key string) string {
-	if term := object.Get(ast.InternedTerm(key)); term != nil {
-		text, _ := term.Value.(ast.String)
+func textAt(object *ast.Term, key string) string { return textOf(object.Get(ast.InternedTerm(key))) }
 
-		return string(text)
+func textOf(term *ast.Term) string {
+	if term == nil {
+		return ""
 	}
 
-	return ""
+	text, _ := term.Value.(ast.String)
+
+	return string(text)
 }
 
 func intAt(object *ast.Term, key string) (int, bool) {

@@ -22,6 +22,24 @@ kept := {"kind": "Patch", "of": views.kind, "name": views.resource.metadata.name
 	resource := views.resource
 }
 
+# There may be very many owners of game servers, and none is at fault by itself. So the engine keeps only this
+# name of one, until an object seeks it. If one seeks a name that none has, the rules get them all.
+sought_as := object.get(views.resource, ["metadata", "name"], "") if {
+	views.kind == "Fleet"
+	not input.source.partial
+} else := "" if {
+	views.kind in {"GameServerSet", "GameServer"}
+}
+
+seeks := views.resource.spec.fleetName if {
+	views.kind == "FleetAutoscaler"
+} else := "every owner" if {
+	views.kind in {"GameServerAllocation", "ResourceQuota"}
+} else := "every owner" if {
+	views.kind == "ServiceAccount"
+	views.resource.metadata.name == "agones-controller"
+}
+
 # OPA picks among these by the first argument, without trying the others.
 detail("Fleet", resource) := packed(resource.spec, resource.spec.template)
 
@@ -63,7 +81,7 @@ key_of(policy) := {"path": paths.below(policy, [block, "key"]), "type": policy.v
 	key != ""
 }
 
-# There may be very many Fleets, and as text their details take far less memory.
+# As text, the details of many Fleets take far less memory.
 packed(owner, server) := json.marshal([
 	object.filter(owner, {"replicas", "allocationOverflow"}),
 	object.get(server, ["metadata", "labels"], {}),

@@ -27,6 +27,7 @@ const (
 	either
 )
 
+// condition joins two guards. An observed one has, as its left, the fact that must hold for it to be observed.
 type condition struct {
 	operator    operator
 	left, right Guard
@@ -58,8 +59,8 @@ func (x *Index) Add(body ast.Body) Guard {
 	return newScope(x, nil).body(body)
 }
 
-func (x *Index) newFact() Guard {
-	x.conditions = append(x.conditions, condition{operator: observed})
+func (x *Index) newFact(within Guard) Guard {
+	x.conditions = append(x.conditions, condition{operator: observed, left: within})
 
 	return Guard(len(x.conditions) - 1)
 }
@@ -75,6 +76,10 @@ func (x *Index) join(operator operator, a, b, decisive, neutral Guard) Guard {
 		return b
 	case b == neutral:
 		return a
+	case operator == both && x.implies(a, b, lookAhead), operator == either && x.implies(b, a, lookAhead):
+		return a
+	case operator == both && x.implies(b, a, lookAhead), operator == either && x.implies(a, b, lookAhead):
+		return b
 	}
 
 	joined := condition{operator: operator, left: a, right: b}
@@ -84,6 +89,25 @@ func (x *Index) join(operator operator, a, b, decisive, neutral Guard) Guard {
 	}
 
 	return x.shared[joined]
+}
+
+// lookAhead is how many joins deep implies searches. What it finds keeps the conditions few.
+const lookAhead = 3
+
+// implies reports whether b plainly holds whenever a does.
+func (x *Index) implies(a, b Guard, depth int) bool {
+	switch c := x.conditions[a]; {
+	case a == b:
+		return true
+	case a <= always || depth == 0:
+		return false
+	case c.operator == observed:
+		return x.implies(c.left, b, depth)
+	case c.operator == both:
+		return x.implies(c.left, b, depth-1) || x.implies(c.right, b, depth-1)
+	default:
+		return x.implies(c.left, b, depth-1) && x.implies(c.right, b, depth-1)
+	}
 }
 
 type truth uint8

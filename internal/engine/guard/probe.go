@@ -18,7 +18,7 @@ func (x *Index) field(parent *probe, key ast.String) *probe {
 	}
 
 	if parent.fields[key] == nil {
-		parent.fields[key] = &probe{exists: x.newFact()}
+		parent.fields[key] = &probe{exists: x.newFact(parent.exists)}
 	}
 
 	return parent.fields[key]
@@ -26,7 +26,7 @@ func (x *Index) field(parent *probe, key ast.String) *probe {
 
 func (x *Index) each(parent *probe) *probe {
 	if parent.each == nil {
-		parent.each = &probe{exists: x.newFact()}
+		parent.each = &probe{exists: x.newFact(parent.exists)}
 	}
 
 	return parent.each
@@ -42,7 +42,7 @@ func (x *Index) equals(at *probe, constant ast.Value) Guard {
 	}
 
 	if _, known := at.equals[constant]; !known {
-		at.equals[constant] = x.newFact()
+		at.equals[constant] = x.newFact(at.exists)
 	}
 
 	return at.equals[constant]

@@ -20,6 +20,7 @@ findings contains clash(paths.below(port, ["containerPort"]), number, use) if {
 	some port in views.nodes.GameServerPort
 	port.value.protocol in {"TCP", "TCPUDP"}
 	number := port.value.containerPort
+	may_be_taken(number)
 	use := use_of(number, ["health", "grpcPort", "httpPort"])
 }
 
@@ -36,6 +37,11 @@ rivals(sdk, field) := ["health", "grpcPort"] if {
 } else := ["health"] if {
 	sdk.httpPort > 0
 } else := ["health", "httpPort"]
+
+# Most ports need no closer look.
+may_be_taken(number) if number in {8080, 9357, 9358}
+
+may_be_taken(number) if number in views.nodes.SdkServer[0].value
 
 use_of(number, names) := [uses[name] | some name in names; taken[name] == number][0]
 
