@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"fmt"
+	"math"
 	"strings"
 
 	"github.com/open-policy-agent/opa/v1/ast"
@@ -74,7 +75,7 @@ func (e *Engine) CheckAcross(ctx context.Context, subjects []Subject) ([]Finding
 	))
 	defer end()
 
-	raised, err := run.findings(ctx, false)
+	raised, err := run.findings(ctx, false, math.MaxInt)
 	if err != nil {
 		return nil, err
 	}

@@ -4,6 +4,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 	"github.com/open-policy-agent/opa/v1/topdown"
@@ -50,6 +51,9 @@ func New(cfg *config.Config) (*Engine, error) {
 	return e, nil
 }
 
+// maxFindings is how many one document may have.
+const maxFindings = 50_000
+
 // Verdict is what the rules say about one document.
 type Verdict struct {
 	Findings []Finding
@@ -71,7 +75,11 @@ func (e *Engine) Check(ctx context.Context, doc *manifest.Document) (Verdict, er
 		return Verdict{}, err
 	}
 
-	raised, err := run.findings(ctx, isSet(envelope.Get(ast.InternedTerm("source")), "partial"))
+	raised, err := run.findings(ctx, isSet(envelope.Get(ast.InternedTerm("source")), "partial"), maxFindings)
+	if flood, isFlooded := errors.AsType[*floodError](err); isFlooded {
+		return e.Check(ctx, manifest.Unreadable(doc.File, doc.Locate(nil).Line, flood.Error()))
+	}
+
 	if err != nil {
 		return Verdict{}, err
 	}

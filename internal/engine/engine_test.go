@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -167,5 +168,18 @@ func BenchmarkReadAndCheck(b *testing.B) {
 		if _, err := rules.Check(b.Context(), manifest.Read("fleet.yaml", fleets.YAML(i))[0]); err != nil {
 			b.Fatal(err)
 		}
+	}
+}
+
+func TestAFloodOfFindingsBecomesOne(t *testing.T) {
+	pod := "\n{apiVersion: v1, kind: Pod, metadata: {name: a}, spec: {containers: [{name: a, image: a, args: [" + strings.Repeat("1,", 50_001) + "]}]}}"
+
+	verdict, err := must(engine.New(&config.Config{})).Check(t.Context(), manifest.Read("pod.yaml", []byte(pod))[0])
+	if err != nil || len(verdict.Findings) != 1 {
+		t.Fatalf("got %d findings, and %v", len(verdict.Findings), err)
+	}
+
+	if got := verdict.Findings[0]; got.Position.Line != 2 || !strings.Contains(got.Message, "more than 50000 faults, too many to list; one of them: args[0]") {
+		t.Errorf("got %+v", got)
 	}
 }

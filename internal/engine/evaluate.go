@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 	"github.com/open-policy-agent/opa/v1/metrics"
@@ -48,7 +49,7 @@ func (r *evaluation) answers(ctx context.Context, q query, each func(*ast.Term))
 }
 
 // findings gives the result of data.fleetvet.router.findings, but evaluates only the bodies that can fire.
-func (r *evaluation) findings(ctx context.Context, partial bool) ([]*ast.Term, error) {
+func (r *evaluation) findings(ctx context.Context, partial bool, limit int) ([]*ast.Term, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -61,7 +62,16 @@ func (r *evaluation) findings(ctx context.Context, partial bool) ([]*ast.Term, e
 			continue
 		}
 
-		if err := r.answers(ctx, body.query, func(finding *ast.Term) { raised = append(raised, body.labelled(finding)) }); err != nil {
+		err := r.answers(ctx, body.query, func(finding *ast.Term) {
+			if raised = append(raised, body.labelled(finding)); len(raised) > limit {
+				r.cancel.Cancel()
+			}
+		})
+		if len(raised) > limit {
+			return nil, &floodError{first: raised[0]}
+		}
+
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -71,6 +81,13 @@ func (r *evaluation) findings(ctx context.Context, partial bool) ([]*ast.Term, e
 	}
 
 	return r.distinct(ctx, raised)
+}
+
+// floodError stops an evaluation whose findings would take more memory than they are worth.
+type floodError struct{ first *ast.Term }
+
+func (e *floodError) Error() string {
+	return fmt.Sprintf("the document has more than %d faults, too many to list; one of them: %s", maxFindings, textAt(e.first, "msg"))
 }
 
 func (b *activeBody) labelled(finding *ast.Term) *ast.Term {

@@ -16,6 +16,12 @@ type scanner struct {
 	large    []*ast.Term
 }
 
+// These bound the memory for an object that is nothing but faults. A path into what the table does not know may be long.
+const (
+	maxProblems     = 100_000 // of each kind
+	maxUntypedLarge = 10_000
+)
+
 // Scan walks an object along its shape. docs/rules-guide.md describes the result.
 func (t *Table) Scan(object *ast.Term) *ast.Term {
 	scan := scanner{path: make([]*ast.Term, 0, 16), nodes: make(map[string][]*ast.Term, 24)}
@@ -69,6 +75,10 @@ func (s *scanner) here(value *ast.Term) [][2]*ast.Term {
 
 // report records a problem with the value at the current path.
 func (s *scanner) report(kind string, value *ast.Term, details ...[2]*ast.Term) {
+	if len(s.problems[kind]) == maxProblems {
+		return
+	}
+
 	if s.problems == nil {
 		s.problems = map[string][]*ast.Term{}
 	}
@@ -307,7 +317,9 @@ func (s *scanner) distinct(list *ast.Array, field string) {
 func (s *scanner) untyped(term *ast.Term) {
 	switch value := term.Value.(type) {
 	case ast.Number:
-		s.noteIfLarge(term, value)
+		if len(s.large) < maxUntypedLarge {
+			s.noteIfLarge(term, value)
+		}
 	case ast.Object:
 		value.Foreach(func(key, child *ast.Term) {
 			s.push(key)
