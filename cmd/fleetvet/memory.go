@@ -1,9 +1,15 @@
 package main
 
-import "os"
+import (
+	"os"
+	"runtime/debug"
+)
 
-// heapFloor is how much may be allocated between collections, however small the live heap.
-const heapFloor = 40 << 20
+// Between two collections the heap may grow by heapFloor, and by growthPercent of what is live.
+const (
+	heapFloor     = 48 << 20
+	growthPercent = 50
+)
 
 // ballast is never touched, so it takes no physical memory.
 var ballast []byte //nolint:unused // the collector counts it
@@ -12,6 +18,8 @@ var ballast []byte //nolint:unused // the collector counts it
 // a high GOGC, a floor does not multiply the memory of a run that keeps a lot.
 func collectLessOften() {
 	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
-		ballast = make([]byte, heapFloor)
+		ballast = make([]byte, heapFloor*100/growthPercent)
+
+		debug.SetGCPercent(growthPercent)
 	}
 }
