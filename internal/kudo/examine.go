@@ -130,6 +130,7 @@ func (e *examination) load(result *Package) bool {
 
 	if result.Operator != nil {
 		result.Facts.Plans = append([]string{}, slices.Sorted(maps.Keys(e.operator.Plans))...)
+		result.Facts.Templates = append([]string{}, slices.Sorted(maps.Keys(e.templates))...)
 	}
 
 	e.findUses()
@@ -177,7 +178,9 @@ func (e *examination) context() map[string]any {
 
 	// The rules report a parameter that is not declared, wherever it is used.
 	for _, use := range e.uses {
-		params[use.Name] = ""
+		if !use.Indirect {
+			params[use.Name] = ""
+		}
 	}
 
 	for _, declared := range e.parameters {

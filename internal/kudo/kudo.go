@@ -122,9 +122,10 @@ type Package struct {
 	folder string
 }
 
-// Facts are what the rules for params.yaml need to know of the rest of the package.
+// Facts are what the rules for its two files need to know of the rest of the package.
 type Facts struct {
-	Plans []string `json:"plans,omitzero"`
+	Plans     []string `json:"plans,omitzero"`
+	Templates []string `json:"templates,omitzero"`
 	// Renders says that every template rendered.
 	Renders bool `json:"renders"`
 }
@@ -150,6 +151,9 @@ func Render(ctx context.Context, folder string, limit time.Duration) *Package {
 // OwnDocuments returns the documents that are no objects: the package's files, and its failure.
 func (p *Package) OwnDocuments() []*manifest.Document {
 	docs := (&render.Source{File: filepath.Join(p.folder, OperatorFile), Data: p.Operator}).Documents(roleOperator)
+	for _, doc := range docs {
+		doc.Annotate("package", render.Term(p.Facts))
+	}
 
 	for _, source := range p.Sources {
 		for _, doc := range source.Documents(roleParams) {

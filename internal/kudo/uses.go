@@ -18,6 +18,8 @@ type Use struct {
 	In   string `json:"in"`
 	Line int    `json:"line"`
 	How  string `json:"how"`
+	// Indirect marks a use through index or a variable, which KUDO does not hold against the declarations.
+	Indirect bool `json:"indirect,omitempty"`
 }
 
 // The ways to use a parameter.
@@ -65,6 +67,7 @@ func usesIn(name, text string) []Use {
 	}
 
 	for _, defined := range slices.Sorted(maps.Keys(trees)) {
+		finder.variables = nil
 		finder.visit(trees[defined].Root, usedAsValue)
 	}
 
@@ -75,6 +78,9 @@ type useFinder struct {
 	template string
 	lineEnds []parse.Pos
 	uses     []Use
+	// variables are those in scope, the innermost last.
+	variables []variable
+	dots      int // seen so far
 }
 
 func (f *useFinder) visit(node parse.Node, how string) {
@@ -92,9 +98,11 @@ func (f *useFinder) visit(node parse.Node, how string) {
 	case *parse.IfNode:
 		f.branch(&node.BranchNode, usedAsCondition)
 	case *parse.WithNode:
-		f.branch(&node.BranchNode, usedAsValue)
+		f.branch(&node.BranchNode, usedAsCondition)
 	case *parse.RangeNode:
 		f.branch(&node.BranchNode, usedAsValue)
+	case *parse.DotNode:
+		f.dots++
 	case *parse.ChainNode:
 		f.visit(node.Node, usedAsValue)
 	case *parse.PipeNode:
@@ -104,12 +112,14 @@ func (f *useFinder) visit(node parse.Node, how string) {
 	case *parse.VariableNode:
 		if node.Ident[0] == "$" {
 			f.field(node.Ident[1:], node.Pos, how)
+		} else if held := f.variable(node.Ident[0]); held != nil && held.parameter != "" && len(node.Ident) == 1 {
+			f.add(Use{Name: held.parameter, How: how, Indirect: true}, node.Pos)
 		}
 	}
 }
 
 func (f *useFinder) branch(node *parse.BranchNode, how string) {
-	first := len(f.uses)
+	first, outer := len(f.uses), len(f.variables)
 	f.visit(node.Pipe, how)
 
 	// A condition that also compares a parameter only guards against its being empty.
@@ -124,8 +134,21 @@ func (f *useFinder) branch(node *parse.BranchNode, how string) {
 		}
 	}
 
+	own, last, dots := len(f.variables), len(f.uses), f.dots
 	f.visit(node.List, usedAsValue)
+
+	// So does a with whose body reads the value.
+	if node.NodeType == parse.NodeWith && (f.dots > dots || node.Pipe.Decl != nil) {
+		for i := first; i < last; i++ {
+			if f.uses[i].How == usedAsCondition {
+				f.uses[i].How = usedAsValue
+			}
+		}
+	}
+
+	f.variables = f.variables[:own]
 	f.visit(node.ElseList, usedAsValue)
+	f.variables = f.variables[:outer]
 }
 
 // pipeline follows it from its end: each command says how the one before it is used.
@@ -135,6 +158,10 @@ func (f *useFinder) pipeline(pipe *parse.PipeNode, how string) {
 	}
 
 	for _, command := range slices.Backward(pipe.Cmds) {
+		if name := indexed(command.Args); name != "" {
+			f.add(Use{Name: name, How: how, Indirect: true}, command.Pos)
+		}
+
 		if function, isCall := command.Args[0].(*parse.IdentifierNode); isCall {
 			switch {
 			case function.Ident == "eq", function.Ident == "ne":
@@ -148,6 +175,8 @@ func (f *useFinder) pipeline(pipe *parse.PipeNode, how string) {
 			f.visit(argument, how)
 		}
 	}
+
+	f.declare(pipe)
 }
 
 func (f *useFinder) field(names []string, at parse.Pos, how string) {
@@ -159,6 +188,11 @@ func (f *useFinder) field(names []string, at parse.Pos, how string) {
 		how = usedAsValue
 	}
 
+	f.add(Use{Name: names[1], How: how}, at)
+}
+
+func (f *useFinder) add(use Use, at parse.Pos) {
 	line, _ := slices.BinarySearch(f.lineEnds, at)
-	f.uses = append(f.uses, Use{Name: names[1], In: f.template, Line: line + 1, How: how})
+	use.In, use.Line = f.template, line+1
+	f.uses = append(f.uses, use)
 }

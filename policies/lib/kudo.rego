@@ -20,7 +20,7 @@ fields(path, entry, names) := {name: {"path": array.concat(path, [key]), "conten
 
 top := fields([], input.object, {"apiVersion", "groups", "parameters"}) if input.source.role == "kudo-params"
 
-operator := fields([], input.object, {"apiVersion", "appVersion", "operatorVersion", "plans"}) if {
+operator := fields([], input.object, {"apiVersion", "appVersion", "operatorVersion", "plans", "tasks"}) if {
 	input.source.role == "kudo-operator"
 }
 

@@ -3,7 +3,7 @@
 # description: |
 #   KUDO reads every unquoted number as a float64 and hands templates its `%v` text: `432000000` becomes
 #   `4.32e+08`, `1.10` becomes `1.1`, `0755` becomes `493`, and `yes` becomes `true`. The same happens to
-#   enum entries, to the versions in `operator.yaml` and to the parameter file of a child operator. A number
+#   names, enum entries, the versions in `operator.yaml` and the parameter file of a child operator. A number
 #   inside an array or map default counts where a template prints it that way.
 # custom:
 #   severity: error
@@ -32,8 +32,7 @@ findings contains object.union(finding, {"quote": alteration.quotable}) if {
 }
 
 findings contains object.union(outcome.finding(field.path, fault, consequence), {"quote": true}) if {
-	some name in ["appVersion", "operatorVersion"]
-	field := kudo.operator[name]
+	some [name, field] in text_fields
 	kept := kudo.spellings[field.path].keeps
 	kept != kudo.spellings[field.path].text
 	fault := sprintf("%s %s is read as a %s", [name, kudo.spellings[field.path].text, type_name(field.content)])
@@ -47,6 +46,13 @@ findings contains outcome.finding(note.path, fault, sprintf("the child operator 
 	lower(note.text) != note.printed
 	fault := sprintf("%s is rendered as an unquoted %s", [paths.name(note.path), note.text])
 }
+
+text_fields contains [name, field] if {
+	some name, field in kudo.operator
+	name in {"appVersion", "operatorVersion"}
+}
+
+text_fields contains ["name", parameter.name] if some parameter in kudo.parameters
 
 effect(item) := sprintf("it is stored as %q, so an Instance that passes %s is denied", [printed, written]) if {
 	item.noun == "enum entry"

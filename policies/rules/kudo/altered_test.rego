@@ -47,3 +47,11 @@ test_nested_numbers[name] if {
 	found := rule.findings with input as fixture.altered("kudo-params", ["2000000", "2e+06", place], {})
 	count(found) == want
 }
+
+test_a_name_that_is_a_boolean if {
+	found := rule.findings with input as fixture.with_source(
+		fixture.kudo_parameter({"name": false}),
+		{"spellings": [fixture.spelling(["parameters", 0, "name"], "N", "false")]},
+	)
+	fixture.messages(found) == {`name N is read as a boolean (it becomes "false")`}
+}

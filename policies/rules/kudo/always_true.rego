@@ -2,7 +2,7 @@
 # title: A template must not test the text "false" with if
 # description: |
 #   Every parameter but an array or a map reaches templates as text, even under `type: boolean`, and `if`
-#   takes any text but the empty one as true.
+#   and `with` take any text but the empty one as true.
 # custom:
 #   severity: warning
 #   fix: Compare the text, as in if eq .Params.NAME "true".
@@ -35,5 +35,5 @@ tests[use.name] contains sprintf("line %d of %s", [use.line, use["in"]]) if {
 }
 
 finding(path, name, written, places) := outcome.finding(path, fault, "templates get text, so it counts as true") if {
-	fault := sprintf("%s is %s, and %s tests it with if", [name, written, min(places)])
+	fault := sprintf("%s is %s, and %s tests it as a condition", [name, written, min(places)])
 }

@@ -23,5 +23,5 @@ test_in_an_operator_version if {
 		fixture.kudo_use("SIZE", "condition"),
 	)
 	some finding in found
-	startswith(finding.msg, `SIZE is "false", and line 7 of templates/app.yaml tests it with if (`)
+	startswith(finding.msg, `SIZE is "false", and line 7 of templates/app.yaml tests it as a condition (`)
 }

@@ -3,7 +3,7 @@
 # description: |
 #   Covers what `kudo package verify` refuses in the declarations: names that are doubled or hold `;` or
 #   `,`, a trigger, group or parameter that is used but not declared, an immutable or advanced parameter
-#   that can be left without a value, and a missing `deploy` plan.
+#   that can be left without a value, a task's template that does not exist, and a missing `deploy` plan.
 # custom:
 #   severity: error
 #   fix: Declare what is missing, or mend the declaration.
@@ -77,6 +77,22 @@ findings contains kudo.refused(["plans"], "there is no plan named deploy") if {
 	not "deploy" in object.keys(plans)
 }
 
+findings contains kudo.refused(path, absent("template", name, "templates/", templates)) if {
+	templates := input.source["package"].templates
+	some i, entry in kudo.operator.tasks.content
+	task := kudo.fields(array.concat(kudo.operator.tasks.path, [i]), entry, {"kind", "spec"})
+	spec := kudo.fields(task.spec.path, task.spec.content, {"pod", "resources"})
+	some path, name in templates_of(task.kind.content, spec)
+	is_string(name)
+	not name in templates
+}
+
+templates_of("Pipe", spec) := {spec.pod.path: spec.pod.content}
+
+templates_of(kind, spec) := {array.concat(spec.resources.path, [i]): name | some i, name in spec.resources.content} if {
+	kind in {"Apply", "Delete", "Toggle"}
+}
+
 absent(noun, name, where, names) := sprintf("%s %s is not in %s%s", [
 	noun,
 	text.show(name),
@@ -90,9 +106,13 @@ group_names[kudo.word(group.name)] contains group.name.path if some group in kud
 
 declared contains kudo.word(parameter.name) if some parameter in kudo.parameters
 
+# That the name changes is reported at the name.
+declared contains kudo.spellings[parameter.name.path].text if some parameter in kudo.parameters
+
 undeclared[use.name] contains place(use) if {
 	is_array(object.get(kudo.top, ["parameters", "content"], []))
 	some use in input.source.uses
+	not use.indirect
 	not use.name in declared
 }
 

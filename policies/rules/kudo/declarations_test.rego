@@ -48,3 +48,22 @@ test_plans[name] if {
 	found := rule.findings with input as fixture.kudo_params(content, {"role": "kudo-operator"})
 	count(found) == want
 }
+
+test_templates_of_tasks[name] if {
+	some name, [kind, spec, want] in {
+		"there": ["Apply", {"resources": ["app.yaml"]}, 0],
+		"missing": ["Delete", {"resources": ["app.yaml", "job.yaml"]}, 1],
+		"a missing pod": ["Pipe", {"pod": "job.yaml"}, 1],
+		"not read": ["Dummy", {"resources": ["job.yaml"]}, 0],
+	}
+	found := rule.findings with input as {
+		"object": {"plans": {"deploy": {}}, "tasks": [{"kind": kind, "spec": spec}]},
+		"source": {"role": "kudo-operator", "package": {"templates": ["app.yaml"]}},
+	}
+	count(found) == want
+}
+
+test_index_needs_no_declaration if {
+	use := {"name": "OTHER", "in": "templates/app.yaml", "line": 7, "how": "value", "indirect": true}
+	rule.findings == set() with input as fixture.with_source(fixture.kudo_parameter({}), {"uses": [use]})
+}

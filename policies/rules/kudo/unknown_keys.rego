@@ -2,6 +2,7 @@
 # title: A parameter's keys must be ones that KUDO knows
 # description: |
 #   KUDO ignores an unknown key in `params.yaml`, so a misspelt `default` leaves the parameter without one.
+#   Keys match in any case, so of `default` and `Default` only one counts.
 # custom:
 #   severity: warning
 #   fix: Correct the key, or remove it.
@@ -13,7 +14,7 @@ import data.fleetvet.lib.paths
 import data.fleetvet.lib.spelling
 import data.fleetvet.lib.text
 
-findings contains object.union(outcome.finding(path, fault, "KUDO ignores it"), {"key": true}) if {
+findings contains object.union(outcome.finding(path, fault, "KUDO ignores it"), at_key) if {
 	some parameter in kudo.parameters
 	entry := object.get(input.object, parameter.path, {})
 	is_object(entry)
@@ -22,6 +23,17 @@ findings contains object.union(outcome.finding(path, fault, "KUDO ignores it"), 
 	path := paths.below(parameter, [key])
 	fault := sprintf("unknown key %s%s", [text.show(key), hint(key)])
 }
+
+findings contains object.union(outcome.finding(paths.below(parameter, [key]), fault, "KUDO ignores it"), at_key) if {
+	some parameter in kudo.parameters
+	some field in object.filter(parameter, kudo.parameter_keys)
+	some key, _ in object.get(input.object, parameter.path, {})
+	key != paths.last(field.path)
+	lower(key) == lower(paths.last(field.path))
+	fault := sprintf("key %s is also given as %s", [text.show(key), text.show(paths.last(field.path))])
+}
+
+at_key := {"key": true}
 
 known contains lower(key) if some key in kudo.parameter_keys
 

@@ -11,3 +11,8 @@ test_suggests_the_key if {
 test_keys_match_in_any_case if {
 	rule.findings == set() with input as fixture.kudo_parameter({"displayname": "a", "Default": "b"})
 }
+
+test_a_key_in_two_cases if {
+	found := rule.findings with input as fixture.kudo_parameter({"default": "1", "Default": 2})
+	fixture.messages(found) == {`key "Default" is also given as "default" (KUDO ignores it)`}
+}
