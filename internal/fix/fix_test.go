@@ -65,6 +65,7 @@ func TestQuote(t *testing.T) {
 		"an anchor that is a number": pod + "  generation: &v 3\n  labels: {a: *v, b: «3»}",
 		"a merged map":               pod + "  labels: &m {a: «on»}\n  annotations: {<<: *m}",
 		"a map merged into numbers":  pod + "  labels: &m {a: 5}\nstatus: {<<: *m}",
+		"a label that stays invalid": pod + "  labels: {a: +5}\n  annotations: {a: «+5»}",
 		"a tag":                      pod + "  labels: {a: !!int 5}",
 		"JSON on one line":           `{"a":"é"} {"apiVersion":"v1","kind":"Secret","metadata":{"name":"a","labels":{"é":«1.10»,"b":«true»}}}`,
 		"a list":                     "apiVersion: v1\nkind: List\nitems:\n- {apiVersion: v1, kind: Secret, metadata: {name: «5»}}",

@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/open-policy-agent/opa/v1/ast"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/fleetvet/fleetvet/internal/engine"
 	"github.com/fleetvet/fleetvet/internal/manifest"
@@ -73,7 +74,7 @@ func scalarsToQuote(docs []*manifest.Document, findings []engine.Finding, hasAli
 			written, text, isPlain := doc.Plain(spelling.Path)
 			shown, at := doc.Locate(spelling.Path), place{written.Line, written.Column}
 
-			if isPlain && wanted[use{place{shown.Line, shown.Column}, doc.Title(), path}] {
+			if isPlain && !isBadLabel(spelling.Path, text) && wanted[use{place{shown.Line, shown.Column}, doc.Title(), path}] {
 				scalars[at] = text
 			} else {
 				needed[at] = true
@@ -84,6 +85,18 @@ func scalarsToQuote(docs []*manifest.Document, findings []engine.Finding, hasAli
 	maps.DeleteFunc(scalars, func(at place, _ string) bool { return needed[at] })
 
 	return scalars
+}
+
+// isBadLabel reports whether text such as +5 would be refused at this path in quotes too.
+func isBadLabel(path manifest.Path, text string) bool {
+	if len(path) < 2 {
+		return false
+	}
+
+	parent, _ := path[len(path)-2].Value.(ast.String)
+
+	return slices.Contains([]ast.String{"labels", "matchLabels", "nodeSelector", "selector"}, parent) &&
+		len(validation.IsValidLabelValue(text)) > 0
 }
 
 // anchor matches what may stand between a node's position and its text.
