@@ -2,7 +2,8 @@
 # title: Values for Flux or Argo CD should survive being loaded
 # description: |
 #   The chart is not at hand, so this covers only what no template can restore: a tag or version such as
-#   `2.30`, which is read as the number 2.3, and a whole number beyond 2^53, which Helm rounds.
+#   `2.30`, which is read as the number 2.3, an id such as `012345678901`, which loses its first digit, and a
+#   whole number beyond 2^53, which Helm rounds.
 # custom:
 #   severity: warning
 #   fix: Put the value in quotes.
@@ -20,7 +21,7 @@ findings contains object.union(version_finding(note.path, note.text, note.value,
 	some note in input.source.respelled
 	is_number(note.value)
 	paths.is_under(note.path, values.path)
-	alterations.is_version(note.path)
+	is_name(note.path, note.text)
 
 	# A chart may calculate with a version, but hardly with a tag.
 	cure := {"quote": endswith(lower(paths.name(note.path)), "tag"), "covers": [note.path]}
@@ -30,13 +31,13 @@ findings contains object.union(id_finding(integer.path, paths.name(integer.path)
 	some values in views.nodes.HelmValues
 	some integer in integers.large
 	paths.is_under(integer.path, values.path)
-	not integer.path in respelled_versions
+	not integer.path in respelled_names
 	cover := {"covers": [integer.path]}
 }
 
 findings contains version_finding(line.path, line.text, number, line.key) if {
 	some line in lines
-	alterations.is_version([line.key])
+	is_name([line.key], line.text)
 	number := yaml.unmarshal(line.text)
 	is_number(number)
 	json.marshal(number) != line.text
@@ -47,10 +48,15 @@ findings contains id_finding(line.path, line.key, line.text) if {
 	regex.match(`^-?[1-9][0-9]{15,19}$`, line.text)
 }
 
-respelled_versions contains note.path if {
+respelled_names contains note.path if {
 	some note in input.source.respelled
-	alterations.is_version(note.path)
+	is_name(note.path, note.text)
 }
+
+is_name(path, _) if alterations.is_version(path)
+
+# Too long for the mode of a file.
+is_name(_, written) if regex.match(`^0+[1-9][0-9]{5,}$`, written)
 
 # Argo CD also takes values as one string of YAML.
 lines contains {"path": values.path, "key": match[1], "text": match[2]} if {

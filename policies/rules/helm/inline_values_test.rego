@@ -27,6 +27,15 @@ test_last_zero[name] if {
 	count(found) == want
 }
 
+test_first_zero[written] if {
+	some written, [number, want] in {"012345678901": [12345678901, 1], "02775": [1533, 0]}
+	found := rule.findings with input as fixture.with_source(
+		release({"account": number}),
+		{"respelled": [{"path": ["spec", "values", "account"], "text": written, "value": number}]},
+	)
+	count(found) == want
+}
+
 test_ids[name] if {
 	some name, [id, want] in {
 		"2^53": [9007199254740992, 0],
@@ -43,6 +52,7 @@ test_values_as_text[name] if {
 		"whole tag": ["tag: 2.31", 0],
 		"three parts": ["tag: 2.30.0", 0],
 		"quoted": [`tag: "2.30"`, 0],
+		"first zero": ["account: 012345678901", 1],
 		"id": ["channel: 9007199254740993", 1],
 	}
 	found := rule.findings with input as application(lines)

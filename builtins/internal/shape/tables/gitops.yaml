@@ -12,7 +12,14 @@ types:
     spec: HelmReleaseSpec
     ...: any
   HelmReleaseSpec:
+    chart: HelmChartTemplate
     values: any as=HelmValues
+    ...: any
+  HelmChartTemplate:
+    spec: HelmChartTemplateSpec
+    ...: any
+  HelmChartTemplateSpec:
+    version: string
     ...: any
 
   FluxKustomization:
