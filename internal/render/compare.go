@@ -2,7 +2,7 @@ package render
 
 import (
 	"encoding/base64"
-	"regexp"
+	"maps"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -37,9 +37,20 @@ type hit struct {
 	output *Output
 }
 
+// stray is a difference that no change explains: of a scalar, of a line in one,
+// or, without texts, of the structure.
+type stray struct {
+	site
+	Landing
+
+	output     *Output
+	old, other string
+}
+
 // comparison walks the baseline and another render side by side.
 type comparison struct {
-	hits []hit
+	hits   []hit
+	strays []stray
 	// unexplained says that something else differs too.
 	unexplained bool
 	// retyped holds the scalars that gained or lost quotes.
@@ -54,6 +65,8 @@ type comparison struct {
 
 func (b *baseline) compare(outputs []Output, changes []change) *comparison {
 	c := &comparison{base: b, changes: indexChanges(changes), retyped: map[string]bool{}}
+
+	c.countDocuments(outputs)
 
 	for i, j := range align(c, b.outputs, outputs, func(output Output) string { return output.File }) {
 		if c.output = &b.outputs[i]; c.output.Text == outputs[j].Text {
@@ -70,6 +83,27 @@ func (b *baseline) compare(outputs []Output, changes []change) *comparison {
 	return c
 }
 
+// countDocuments notes the templates that print more documents than before, or fewer.
+func (c *comparison) countDocuments(outputs []Output) {
+	gained := map[string]int{}
+	for _, output := range outputs {
+		gained[output.File]++
+	}
+
+	for _, output := range c.base.outputs {
+		gained[output.File]--
+	}
+
+	for _, file := range slices.Sorted(maps.Keys(gained)) {
+		if gained[file] != 0 {
+			c.output = &Output{File: file}
+			c.reshaped()
+		}
+	}
+
+	c.output = nil
+}
+
 // parse returns a node of no kind for text that is not one YAML document.
 func parse(text string) *yaml.Node {
 	var document yaml.Node
@@ -82,7 +116,9 @@ func parse(text string) *yaml.Node {
 
 func (c *comparison) nodes(old, other *yaml.Node) {
 	switch {
-	case old.Kind != other.Kind || old.Kind == 0:
+	case old.Kind != other.Kind:
+		c.reshaped()
+	case old.Kind == 0:
 		c.unexplained = true
 	case old.Kind == yaml.ScalarNode:
 		c.scalars(old, other)
@@ -117,32 +153,35 @@ func outline(node *yaml.Node) string {
 	return skeleton(node.Value)
 }
 
-var checksum = regexp.MustCompile(`^[0-9a-f]{32,}$`)
-
 func (c *comparison) scalars(old, other *yaml.Node) {
 	// toYaml and toJson put text in quotes, which changes its type.
 	if (old.Style == 0) != (other.Style == 0) {
 		c.unexplained, c.retyped[other.Value] = true, true
 	}
 
-	if old.Value == other.Value || checksum.MatchString(old.Value) && checksum.MatchString(other.Value) {
+	if old.Value == other.Value {
 		return
 	}
 
 	if whole, found := c.changes.exact(old.Value, other.Value); found {
-		place := Quoted
-		if old.Style == 0 && c.depth > 0 {
-			place = Embedded
-		} else if old.Style == 0 {
-			place = Bare
-		}
-
-		c.record(site{node: old}, whole, place)
+		c.record(site{node: old}, whole, c.placeOf(old))
 
 		return
 	}
 
 	c.strings(old, old.Value, other.Value)
+}
+
+// placeOf is the place of what fills a whole scalar.
+func (c *comparison) placeOf(scalar *yaml.Node) Place {
+	switch {
+	case scalar.Style != 0:
+		return Quoted
+	case c.depth > 0:
+		return Embedded
+	default:
+		return Bare
+	}
 }
 
 // strings looks inside two strings that differ: through base64, then as YAML, else as text.
@@ -179,6 +218,21 @@ func fromBase64(text string) (string, bool) {
 }
 
 func (c *comparison) record(at site, explanation change, place Place) {
-	landing := Landing{Template: c.output.File, Path: append([]any{}, c.path...), Printed: explanation.from, Place: place}
-	c.hits = append(c.hits, hit{site: at, change: explanation, Landing: landing, output: c.output})
+	c.hits = append(c.hits, hit{site: at, change: explanation, Landing: c.landing(explanation.from, place), output: c.output})
+}
+
+func (c *comparison) recordStray(at site, old, other string, place Place) {
+	c.unexplained = true
+	c.strays = append(c.strays, stray{site: at, Landing: c.landing("", place), output: c.output, old: old, other: other})
+}
+
+// reshaped notes a difference of structure in the output that is being compared, if there is one.
+func (c *comparison) reshaped() {
+	if c.output != nil {
+		c.recordStray(site{}, "", "", Derived)
+	}
+}
+
+func (c *comparison) landing(printed string, place Place) Landing {
+	return Landing{Template: c.output.File, Path: append([]any{}, c.path...), Printed: printed, Place: place}
 }

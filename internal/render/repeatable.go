@@ -27,6 +27,8 @@ var (
 		"genSignedCert", "genSignedCertWithKey", "bcrypt", "htpasswd", "derivePassword",
 	}
 	changingFunctions = []string{"now", "uuidv4", "randInt", "randBytes", "shuffle", "encryptAES"}
+	// A digest changes with any spelling in its input, and is as good either way.
+	digestFunctions = []string{"sha1sum", "sha256sum", "sha512sum", "adler32sum"}
 )
 
 // Repeatable stands in for the template functions whose results change from
@@ -60,7 +62,7 @@ func (r *Repeatable) Functions() template.FuncMap {
 	}
 
 	originals := sprig.TxtFuncMap()
-	for _, name := range slices.Concat(slowFunctions, changingFunctions) {
+	for _, name := range slices.Concat(slowFunctions, changingFunctions, digestFunctions) {
 		functions[name] = r.replayed(name, reflect.ValueOf(originals[name]))
 	}
 

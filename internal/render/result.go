@@ -6,8 +6,10 @@ package render
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 	"unicode"
@@ -68,7 +70,7 @@ func (r *Result) Skip(what string) {
 	r.Skipped[what]++
 }
 
-var misprinted = regexp.MustCompile(`[1-9](\.[0-9]+)?e\+[0-9]{2}|%![A-Za-z]\(`)
+var misprinted = regexp.MustCompile(`[1-9](\.[0-9]+)?e\+[0-9]{2}|%![A-Za-z]?\(`)
 
 // NoteLiterals remembers what a source file itself spells in Go's manner.
 func (r *Result) NoteLiterals(source []byte) {
@@ -87,12 +89,12 @@ func (r *Result) NoteLiterals(source []byte) {
 // Documents reads an output of the chart or package at origin.
 func (r *Result) Documents(output Output, origin string) []*manifest.Document {
 	docs := manifest.Read(output.File, []byte(output.Text))
-	for _, doc := range docs {
+	for i, doc := range docs {
 		doc.Rendered = true
 		doc.Annotate("rendered", ast.InternedTerm(true))
 		doc.Annotate("origin", ast.StringTerm(origin))
 		Annotate(doc, "literals", r.Literals)
-		Annotate(doc, "explained", output.Explained)
+		Annotate(doc, "explained", slices.Concat(output.Explained, inItem(output.Explained, i)))
 
 		if r.WrittenFor != "" {
 			doc.Annotate("written_for", ast.StringTerm(r.WrittenFor))
@@ -100,6 +102,19 @@ func (r *Result) Documents(output Output, origin string) []*manifest.Document {
 	}
 
 	return docs
+}
+
+// inItem returns the paths that lead into an item of a List, from that item on.
+func inItem(paths [][]any, index int) [][]any {
+	var inside [][]any
+
+	for _, path := range paths {
+		if len(path) > 2 && path[0] == "items" && fmt.Sprint(path[1]) == strconv.Itoa(index) {
+			inside = append(inside, path[2:])
+		}
+	}
+
+	return inside
 }
 
 // Annotate hands the rules a list of facts in its JSON form, unless it is empty.

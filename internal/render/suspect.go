@@ -41,6 +41,8 @@ type Landing struct {
 	Path     []any  `json:"path"`
 	Printed  string `json:"printed"`
 	Place    Place  `json:"place"`
+	// Meant is what a Derived place would hold. It and Printed are empty where the structure differs.
+	Meant string `json:"meant,omitempty"`
 }
 
 // Place says how a printed value stands in the output.
@@ -52,7 +54,10 @@ const (
 	Embedded Place = "embedded" // the same, in YAML or JSON inside a string
 	Quoted   Place = "quoted"   // a whole string
 	InText   Place = "text"     // a part of a string
+	Derived  Place = "derived"  // what a template made of the printed text
 )
+
+func (p Place) isUnquoted() bool { return p == Bare || p == Embedded }
 
 // Documents reads the file, and tells the rules what changed of each document.
 func (s *Source) Documents(role manifest.Role) []*manifest.Document {
@@ -78,6 +83,10 @@ type suspect struct {
 	sites  []site
 	// changes are the ways in which the output may differ once the value is kept as written.
 	changes []change
+	// failsPrintf says that a printf failed on this number, or on an equal one.
+	failsPrintf bool
+	// stirs says that keeping it as written, perhaps among others, made a difference that no change explains.
+	stirs bool
 }
 
 // change is a difference that a suspect with this spelling explains.
@@ -87,20 +96,40 @@ type change struct {
 
 var (
 	wholeNumber  = regexp.MustCompile(`^-?[1-9][0-9]*$`)
-	failedPrintf = regexp.MustCompile(`%!([A-Za-z])\(float64=([^)]*)\)`)
+	failedPrintf = regexp.MustCompile(`%!(?:[A-Za-z]\(|\(EXTRA )float64=([^),]*)[),]`)
 )
 
-// findSuspects also takes the harmless numbers that a printf in the outputs failed on.
-func findSuspects(sources []*Source, outputs []Output) []*suspect {
-	verbs := map[string][]string{}
-
-	for _, output := range outputs {
-		for _, match := range failedPrintf.FindAllStringSubmatch(output.Text, -1) {
-			if !slices.Contains(verbs[match[2]], match[1]) {
-				verbs[match[2]] = append(verbs[match[2]], match[1])
+// failedPrintfs returns the marks of printf's failures, also under base64, by the number that it was given.
+func failedPrintfs(outputs []Output) map[string][]string {
+	marks := map[string][]string{}
+	search := func(text string) {
+		for _, match := range failedPrintf.FindAllStringSubmatch(text, -1) {
+			// A width pads the number.
+			number, err := strconv.ParseFloat(strings.TrimSpace(match[1]), 64)
+			if printed := fmt.Sprint(number); err == nil && !slices.Contains(marks[printed], match[0]) {
+				marks[printed] = append(marks[printed], match[0])
 			}
 		}
 	}
+
+	for _, output := range outputs {
+		search(output.Text)
+
+		for word := range strings.FieldsSeq(output.Text) {
+			if len(word) > len("%!d(float64=0)") {
+				if plain, ok := fromBase64(strings.Trim(word, `"',}`)); ok {
+					search(plain)
+				}
+			}
+		}
+	}
+
+	return marks
+}
+
+// findSuspects also takes the harmless numbers that a printf in the outputs failed on.
+func findSuspects(sources []*Source, outputs []Output) []*suspect {
+	marks := failedPrintfs(outputs)
 
 	var suspects []*suspect
 
@@ -111,8 +140,8 @@ func findSuspects(sources []*Source, outputs []Output) []*suspect {
 		for i, doc := range slices.Backward(manifest.Read(source.File, source.Data)) {
 			for _, spelling := range doc.Spellings() {
 				printed, key := Printed(spelling.Value), spelling.Path.Term().String()
-				if !seen[key] && (isRespelled(spelling, printed) || verbs[printed] != nil) {
-					suspects = appendSuspect(suspects, source, i, spelling, verbs[printed])
+				if !seen[key] && (isRespelled(spelling, printed) || marks[printed] != nil) {
+					suspects = appendSuspect(suspects, source, i, spelling, marks[printed])
 				}
 
 				seen[key] = true
@@ -132,7 +161,7 @@ func isRespelled(spelling manifest.Spelling, printed string) bool {
 	return spelling.Text != printed
 }
 
-func appendSuspect(suspects []*suspect, source *Source, document int, spelling manifest.Spelling, verbs []string) []*suspect {
+func appendSuspect(suspects []*suspect, source *Source, document int, spelling manifest.Spelling, marks []string) []*suspect {
 	found := &suspect{Alteration: Alteration{Document: document, Text: spelling.Text}, source: source, loaded: source.Values}
 
 	for _, step := range spelling.Path {
@@ -155,12 +184,13 @@ func appendSuspect(suspects []*suspect, source *Source, document int, spelling m
 		return suspects
 	}
 
-	found.listChanges(verbs)
+	found.failsPrintf = marks != nil
+	found.listChanges(marks)
 
 	return append(suspects, found)
 }
 
-func (s *suspect) listChanges(verbs []string) {
+func (s *suspect) listChanges(marks []string) {
 	add := func(from, to string) {
 		if from != to {
 			s.changes = append(s.changes, change{from: from, to: to, spelling: s.Text})
@@ -170,10 +200,9 @@ func (s *suspect) listChanges(verbs []string) {
 	printed := fmt.Sprint(s.loaded)
 	add(printed, s.Text)
 
-	for _, verb := range verbs {
-		failed := fmt.Sprintf("%%!%s(float64=%s)", verb, printed)
-		add(failed, s.Text)
-		add(failed, fmt.Sprintf("%%!%s(%T=%s)", verb, s.kept(), s.Text))
+	for _, mark := range marks {
+		add(mark, s.Text)
+		add(mark, strings.Replace(mark, "float64="+printed, fmt.Sprintf("%T=%s", s.kept(), s.Text), 1))
 	}
 
 	float, _ := s.loaded.(float64)
@@ -217,10 +246,12 @@ func (s *suspect) kept() any {
 
 func (s *suspect) quoted() any { return s.Text }
 
+func (s *suspect) printed() any { return fmt.Sprint(s.loaded) }
+
 // needsText says that some landing would not read back as the value.
 func (s *suspect) needsText() bool {
 	return slices.ContainsFunc(s.Landings, func(landing Landing) bool {
-		return s.Lossy || landing.Place == Quoted || landing.Place == InText || landing.Printed == "0"
+		return s.Lossy || !landing.Place.isUnquoted() || landing.Printed == "0"
 	})
 }
 

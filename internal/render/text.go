@@ -70,11 +70,21 @@ func (c *comparison) text(node *yaml.Node, old, other string) {
 	}
 
 	for i, j := range align(c, olds, others, skeleton) {
-		c.line(site{node: node, offset: starts[i]}, olds[i], others[j])
+		if at := (site{node: node, offset: starts[i]}); !c.line(at, olds[i], others[j]) {
+			place := InText
+			if olds[i] == node.Value {
+				place = c.placeOf(node)
+			}
+
+			c.recordStray(at, olds[i], others[j], place)
+		}
 	}
 }
 
-func (c *comparison) line(at site, old, other string) {
+// line reports whether the changes explain every difference.
+func (c *comparison) line(at site, old, other string) bool {
+	explained := true
+
 	for old != other {
 		same := 0
 		for same < min(len(old), len(other)) && old[same] == other[same] {
@@ -87,12 +97,14 @@ func (c *comparison) line(at site, old, other string) {
 		if found {
 			c.record(site{node: at.node, offset: at.offset + start}, explanation, InText)
 		} else {
-			c.unexplained = true
+			explained = false
 			oldEnd, otherEnd = endOfWord(old, same), endOfWord(other, same)
 		}
 
 		old, other, at.offset = old[oldEnd:], other[otherEnd:], at.offset+oldEnd
 	}
+
+	return explained
 }
 
 // endOfWord is where two lines may agree again, after a difference that nothing explains.
@@ -123,7 +135,7 @@ func align[T any](c *comparison, olds, others []T, key func(T) string) iter.Seq2
 			return
 		}
 
-		c.unexplained = true
+		c.reshaped()
 
 		waiting := map[string][]int{}
 		for j, item := range others {

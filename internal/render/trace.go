@@ -3,6 +3,7 @@ package render
 import (
 	"errors"
 	"slices"
+	"strconv"
 
 	"github.com/fleetvet/fleetvet/internal/sandbox"
 )
@@ -27,21 +28,29 @@ type Tracer struct {
 
 	result *Result
 	base   *baseline
+	landed map[site]bool
 }
 
 // Trace fills in the alterations of the result's sources. A difference counts
 // only where the outputs have Go's spelling of a value, and a render with that
-// value kept as written has the author's in the same place.
+// value kept as written has the author's in the same place. Values
+// that this leaves in doubt get a closer look, by watch and by derive.
 func (t *Tracer) Trace(result *Result) {
-	t.result, t.base = result, newBaseline(result.Outputs)
+	t.result, t.base, t.landed = result, newBaseline(result.Outputs), map[site]bool{}
 	suspects := findSuspects(result.Sources, result.Outputs)
 
 	// These switch branches, which could hide where the others land.
 	t.attribute(where(suspects, (*suspect).isFalsy))
 	t.attribute(where(suspects, func(s *suspect) bool { return !s.isFalsy() }))
 
+	watched := where(suspects, func(s *suspect) bool { return !s.needsText() && s.standIn() != nil })
+	t.narrow(where(watched, (*suspect).isFalsy), t.watch)
+	t.narrow(where(watched, func(s *suspect) bool { return !s.isFalsy() }), t.watch)
+	t.narrow(where(suspects, (*suspect).mayDerive), t.derive)
+
 	altered := where(suspects, func(s *suspect) bool { return s.sites != nil })
-	t.tryQuotes(where(altered, func(s *suspect) bool { return s.needsText() && t.MayQuote(s.source, s.Path) }))
+	quotable := where(altered, func(s *suspect) bool { return s.needsText() && t.MayQuote(s.source, s.Path) })
+	t.tryQuotes(where(quotable, func(s *suspect) bool { return !t.isSwitch(s) }))
 
 	for _, found := range altered {
 		found.source.Alterations = append(found.source.Alterations, found.Alteration)
@@ -61,6 +70,10 @@ func (t *Tracer) attribute(batch []*suspect) {
 
 	differences, err := t.swapped(batch, (*suspect).kept, nil)
 	if err == nil {
+		for _, s := range batch {
+			s.stirs = differences.strays != nil
+		}
+
 		err = t.assign(batch, differences.hits)
 	}
 
@@ -70,6 +83,28 @@ func (t *Tracer) attribute(batch []*suspect) {
 	case err != nil && len(batch) > 1:
 		t.attribute(batch[:len(batch)/2])
 		t.attribute(batch[len(batch)/2:])
+	}
+}
+
+// narrow halves a batch until it has the single values for which find gives landings.
+func (t *Tracer) narrow(batch []*suspect, find func([]*suspect) ([]hit, error)) {
+	if len(batch) == 0 {
+		return
+	}
+
+	hits, err := find(batch)
+
+	switch {
+	case errors.Is(err, errOutOfTime):
+		// A value that attribute had no time for is counted already.
+		t.result.Untraced = max(t.result.Untraced, len(batch))
+	case len(batch) == 1:
+		for _, hit := range hits {
+			t.land(batch[0], hit)
+		}
+	case err != nil || hits != nil:
+		t.narrow(batch[:len(batch)/2], find)
+		t.narrow(batch[len(batch)/2:], find)
 	}
 }
 
@@ -118,11 +153,28 @@ func (t *Tracer) assign(batch []*suspect, hits []hit) error {
 
 func (t *Tracer) land(s *suspect, hit hit) {
 	s.sites, s.Landings = append(s.sites, hit.site), append(s.Landings, hit.Landing)
+	t.landed[hit.site] = true
 
 	// Other rules would object to the same text.
 	if s.Lossy || hit.Place != Bare && misprinted.MatchString(hit.Printed) {
 		hit.output.Explained = append(hit.output.Explained, hit.Path)
 	}
+}
+
+// isSwitch reports whether a boolean decides more than its own landings, by whatever way it gets to the test.
+// In quotes it would be true for good.
+func (t *Tracer) isSwitch(s *suspect) bool {
+	truth, isBoolean := s.loaded.(bool)
+	if !isBoolean {
+		return false
+	}
+
+	flipped := *s
+	flipped.changes = []change{{from: strconv.FormatBool(truth), to: strconv.FormatBool(!truth)}}
+	differences, err := t.swapped([]*suspect{&flipped}, func(*suspect) any { return !truth }, nil)
+
+	return err != nil || differences.unexplained ||
+		slices.ContainsFunc(differences.hits, func(found hit) bool { return !slices.Contains(s.sites, found.site) })
 }
 
 // tryQuotes marks the suspects whose text mends their landings and changes nothing else.

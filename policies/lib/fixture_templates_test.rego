@@ -44,7 +44,7 @@ altered(role, [written, printed, place], more) := {"source": {"role": role, "alt
 	"quotable": object.get(more, "quotable", false),
 	"landings": [{
 		"template": "app.yaml",
-		"path": object.get(more, "at", ["data", "size"]),
+		"path": object.get(more, "at", ["spec", "size"]),
 		"printed": printed,
 		"place": place,
 	}],

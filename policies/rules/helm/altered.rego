@@ -4,7 +4,8 @@
 #   Helm reads every unquoted number as a float64, so a template prints `432000000` as `4.32e+08`, `1.10` as
 #   `1.1` and `0755` as `493`; `yes` becomes `true`. fleetvet renders the chart again with the value kept as
 #   written, and reports it where the changed spelling lands inside a string, loses digits, turns into 0 or
-#   breaks a `printf`. An unquoted `appVersion` changes in a like way.
+#   breaks a `printf`, or where a template makes something else of it. An unquoted `appVersion` changes
+#   in a like way.
 # custom:
 #   severity: error
 #   fix: Put the value in quotes, or print a whole number through int64.
@@ -32,6 +33,8 @@ quotes := {"quote": true, "fix": "Put the value in quotes."}
 
 cure(alteration, landing) := quotes if {
 	alteration.quotable
+} else := {"fix": "Give printf a verb for each argument."} if {
+	startswith(landing.printed, "%!(")
 } else := {"fix": "Pass the value through int64 before printf."} if {
 	startswith(landing.printed, "%!")
 } else := {"fix": "Print the value through int64 in the template."} if {

@@ -4,7 +4,10 @@ import data.fleetvet.lib.fixture
 import data.fleetvet.rules.helm.altered as rule
 
 test_says_where_it_lands if {
-	found := rule.findings with input as fixture.altered("helm-values", ["1.10", "1.1", "text"], {"quotable": true})
+	found := rule.findings with input as fixture.altered("helm-values", ["1.10", "1.1", "text"], {
+		"quotable": true,
+		"at": ["data", "size"],
+	})
 	found == {{
 		"path": ["size"],
 		"msg": "size 1.10 lands in app.yaml as 1.1, at data.size (inside a string, so it is stored that way)",
@@ -20,12 +23,28 @@ test_landings[name] if {
 		"embedded": [["1000000", "1e+06", "embedded"], {}, 0],
 		"a quantity": [["1000000", "1e+06", "quoted"], {"at": ["limits", "memory"]}, 0],
 		"a part of a quantity": [["1000000", "1e+06", "text"], {"at": ["limits", "memory"]}, 1],
+		"a last zero before a unit": [["1.50", "1.5", "text"], {"at": ["limits", "memory"]}, 0],
+		"a whole float": [["1.0", "1", "quoted"], {}, 0],
+		"a whole float as a tag": [["1.0", "1", "quoted"], {"key": "tag"}, 1],
+		"a whole float in a version": [["1.0", "1", "quoted"], {"at": ["labels", "version"]}, 1],
+		"a whole float in text": [["1.0", "1", "text"], {}, 1],
 		"zero": [["1000000", "0", "bare"], {}, 1],
 		"a true zero": [["0.0", "0", "bare"], {}, 0],
 		"lost digits": [["9007199254740993", "9007199254740992", "bare"], {"lossy": true}, 1],
 	}
 	found := rule.findings with input as fixture.altered("helm-values", landing, more)
 	count(found) == want
+}
+
+test_wording[want] if {
+	some want, landing in {
+		"as 1e+06, at spec.size (inside a string, so it is refused, or stored that way)": ["1000000", "1e+06", "quoted"],
+		"(printf has no verb for it)": ["5", "%!(EXTRA float64=5)", "text"],
+		"which has an exponent, and takes another branch)": ["1000000", "", "derived"],
+		`and prints "5" instead of "")`: ["1000000", "5", "derived"],
+	}
+	[finding] := [one | some one in rule.findings] with input as fixture.altered("helm-values", landing, {})
+	endswith(finding.msg, want)
 }
 
 test_app_version[name] if {

@@ -3,7 +3,7 @@
 # description: |
 #   The value lands as a whole unquoted scalar, of the manifest or of YAML or JSON inside it, with an
 #   exponent or, for a tag or version, without its last zero. Kubernetes reads `1e+06` back as the same
-#   number, but many programs refuse it for an integer.
+#   number, but many programs refuse it for an integer. A `1.0` that becomes the string "1" counts too.
 # custom:
 #   severity: warning
 #   fix: Print a whole number through int64 in the template, and put any other in quotes.
@@ -11,21 +11,32 @@ package fleetvet.rules.helm.respelled
 
 import data.fleetvet.lib.alterations
 
-findings contains alterations.finding(alteration, landings, consequence(landings[0])) if {
+findings contains alterations.finding(alteration, landings, consequence(alteration, landings[0])) if {
 	input.source.role == "helm-values"
 	some alteration in input.source.alterations
 	alterations.harmful(alteration) == []
-	landings := [landing | some landing in alteration.landings; is_notable(alteration, landing)]
+	landings := [landing |
+		some landing in alteration.landings
+		is_notable(alteration, landing)
+		not alterations.is_refused_as_number(landing)
+	]
 }
 
 is_notable(_, landing) if alterations.has_exponent(landing)
 
 is_notable(alteration, landing) if {
-	alterations.is_version(alteration.path)
+	alterations.names_version(alteration, landing)
 	not landing.printed in {"true", "false"}
 }
 
-consequence(landing) := "the same number, but not the same version" if {
+is_notable(alteration, landing) if {
+	alterations.is_whole_float(alteration, landing)
+	not alterations.is_quantity(landing.path)
+}
+
+consequence(alteration, landing) := "the same number, but not the same text" if {
+	alterations.is_whole_float(alteration, landing)
+} else := "the same number, but not the same version" if {
 	not alterations.has_exponent(landing)
 } else := "the same number, if the program that reads this string takes an exponent" if {
 	landing.place == "embedded"

@@ -15,3 +15,15 @@ test_landings[name] if {
 	found := rule.findings with input as fixture.altered("helm-values", landing, {"key": key})
 	count(found) == want
 }
+
+test_places[name] if {
+	some name, [landing, at, want] in {
+		"a version": [["1.10", "1.1", "bare"], ["spec", "version"], 1],
+		"a whole float": [["1.0", "1", "quoted"], ["data", "SAMPLING"], 1],
+		"a whole float as a quantity": [["1.0", "1", "quoted"], ["limits", "cpu"], 0],
+		"refused as an env value": [["1000000", "1e+06", "bare"], ["env", 0, "value"], 0],
+		"refused as a label": [["1000000", "1e+06", "bare"], ["metadata", "labels", "build"], 0],
+	}
+	found := rule.findings with input as fixture.altered("helm-values", landing, {"at": at})
+	count(found) == want
+}

@@ -27,7 +27,11 @@ findings contains alterations.finding(alteration, landings, "Kubernetes reads it
 	input.source.role == "kudo-params"
 	some alteration in input.source.alterations
 	alterations.harmful(alteration) == []
-	landings := [landing | some landing in alteration.landings; alterations.has_exponent(landing)]
+	landings := [landing |
+		some landing in alteration.landings
+		alterations.has_exponent(landing)
+		not alterations.is_refused_as_number(landing)
+	]
 
 	every landing in landings {
 		landing.place != "embedded"

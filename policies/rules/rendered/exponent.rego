@@ -22,14 +22,20 @@ findings contains outcome.finding(string.path, fault, "a program that expects di
 	spelled := [match[2] |
 		some match in regex.find_all_string_submatch_n(pattern, string.value, -1)
 		not regex.match(`^(le|quantile)=`, match[1])
+		not contains(string.value, concat("", ["(float64=", match[2]]))
 		not match[2] in printed.literals
 	]
 	fault := sprintf("%s holds %s, which is how Go prints %s", [
 		paths.name(string.path),
 		spelled[0],
-		text.show(yaml.unmarshal(spelled[0])),
+		in_digits(spelled[0]),
 	])
 }
+
+in_digits(spelled) := digits if {
+	digits := text.show(yaml.unmarshal(spelled))
+	not contains(digits, "e")
+} else := "a large number, or an id that is read as one"
 
 # Prometheus itself spells the bounds of a histogram this way, so the label before a number is captured too.
 pattern := `(^|\b(?:le|quantile)=~?\\?"|[^A-Za-z0-9.])([1-9](?:\.[0-9]*[1-9])?e\+(?:0[6-9]|[1-9][0-9]))(?:$|[^0-9])`
@@ -37,4 +43,4 @@ pattern := `(^|\b(?:le|quantile)=~?\\?"|[^A-Za-z0-9.])([1-9](?:\.[0-9]*[1-9])?e\
 # A quantity takes an exponent, and a label with "+" is an error of its own.
 is_read_by_kubernetes(path) if alterations.is_quantity(path)
 
-is_read_by_kubernetes(path) if paths.last(paths.parent(path)) in {"labels", "matchLabels"}
+is_read_by_kubernetes(path) if alterations.is_label(path)

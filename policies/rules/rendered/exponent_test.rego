@@ -9,10 +9,16 @@ test_gives_the_number if {
 	startswith(finding.msg, "MAX holds 2.5e+07, which is how Go prints 25000000 (")
 }
 
+test_does_not_repeat_a_number_too_long_for_digits if {
+	[finding] := [one | some one in rule.findings] with input as fixture.with_printed(["data", "SHA"], "1.234e+59")
+	contains(finding.msg, "which is how Go prints a large number, or an id")
+}
+
 test_spellings[name] if {
 	some name, [string, want] in {
 		"in an argument": ["--max=1e+06", 1],
 		"with a unit": ["1e+06Ki", 1],
+		"in a failed printf": ["%!q(float64=1e+06)", 0],
 		"below a million": ["1e+05", 0],
 		"a last zero": ["1.0e+06", 0],
 		"three digits": ["1.7e+308", 0],
