@@ -17,7 +17,9 @@ var jsonComment = regexp.MustCompile(`(?m)(^|[\s,{\[])/[/*]`)
 // name of one and would not parse as one. It returns "" for a file to be read.
 func (r reader) foreign(data []byte) string {
 	isJSON := r.walked && strings.EqualFold(filepath.Ext(r.name), ".json")
-	if !isJSON && !r.inChart {
+	hasActions := r.walked && bytes.Contains(data, []byte("{{"))
+
+	if !isJSON && !hasActions && !r.inChart {
 		return ""
 	}
 
@@ -33,10 +35,14 @@ func (r reader) foreign(data []byte) string {
 		return "commented JSON file"
 	case r.inChart && isChartData(r.name, text, isTyped):
 		return "chart data file"
+	case hasActions && !isTyped && slices.ContainsFunc(manifest.Read(r.name, text), isUnreadable):
+		return "non-Kubernetes template"
 	default:
 		return ""
 	}
 }
+
+func isUnreadable(doc *manifest.Document) bool { return doc.Role == manifest.RoleUnreadable }
 
 // isChartData recognises the files that a chart reads through .Files and tpl.
 // Its crds/ are applied as they are.
@@ -46,6 +52,6 @@ func isChartData(name string, text []byte, isTyped bool) bool {
 	}
 
 	return slices.ContainsFunc(manifest.Read(name, text), func(doc *manifest.Document) bool {
-		return doc.Role == manifest.RoleUnreadable || isTyped && (doc.Faults() != nil || strings.Contains(doc.Title(), "{{"))
+		return isUnreadable(doc) || isTyped && (doc.Faults() != nil || strings.Contains(doc.Title(), "{{"))
 	})
 }

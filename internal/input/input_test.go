@@ -2,7 +2,6 @@ package input_test
 
 import (
 	"fmt"
-	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -19,6 +18,7 @@ import (
 const (
 	object   = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: lobby}\n"
 	template = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: {{ .Release.Name }}\n"
+	actions  = "releases:\n{{ range .x }}\n- a\n{{ end }}\n"
 )
 
 var chartFiles = map[string]string{
@@ -55,6 +55,35 @@ func TestFind(t *testing.T) {
 			files: map[string]string{"kustomization.yaml": "patches: [{path: p/a.yaml}]", "p/a.yaml": object, "p/b.yaml": object},
 			paths: []string{"p/a.yaml", "p/b.yaml"}, want: []string{"p/a.yaml object partial", "p/b.yaml object"},
 		},
+		"a patch that no kustomization lists is known by its name": {
+			files: map[string]string{
+				"k/kustomization.yaml": "resources: [cert-patch.yaml]", "k/cert-patch.yaml": object, "k/patch-size.yaml": object,
+				"k/dispatch.yaml": object, "patches/a.yaml": object, "manager_patch.yaml": object, "patch-server.yaml": object,
+			},
+			paths: []string{"."},
+			want: []string{
+				"k/kustomization.yaml kustomization", "k/cert-patch.yaml object", "k/patch-size.yaml object partial", "k/dispatch.yaml object",
+				"patches/a.yaml object partial", "manager_patch.yaml object partial", "patch-server.yaml object",
+			},
+		},
+		"an encrypted document is skipped, and its neighbours are not": {
+			files: map[string]string{
+				"a.yaml": object + "---\n" + object + "sops: {mac: x}", "b.yaml": object + "sops: {}",
+				"long.yaml": object + "data: {a: <a repeated 40000 times>}\n---\n" + object + "sops: {mac: x}",
+			},
+			paths: []string{"."}, want: []string{"a.yaml object", "b.yaml object", "long.yaml object", "skipped 2 SOPS-encrypted document"},
+		},
+		"a template that does not parse is skipped unless it is named, listed or typed": {
+			files: map[string]string{
+				"helmfile.yaml": actions, "named.yaml": actions, "listed.yaml": actions, "typed.yaml": object + actions, "broken.yaml": "a: [",
+				"z/kustomization.yaml": "resources: [../listed.yaml]", "y/kustomization.yaml": actions, "parses.yaml": "a: '{{ b }}'",
+			},
+			paths: []string{"named.yaml", "."},
+			want: []string{
+				"skipped 1 non-Kubernetes template", "named.yaml unreadable", "listed.yaml unreadable", "typed.yaml unreadable",
+				"broken.yaml unreadable", "z/kustomization.yaml kustomization", "y/kustomization.yaml unreadable", "parses.yaml other",
+			},
+		},
 		"a kuttl assertion is partial": {
 			files: map[string]string{"00-assert.yaml": object, "00-install.yaml": object},
 			paths: []string{"."}, want: []string{"00-assert.yaml object partial", "00-install.yaml object"},
@@ -72,7 +101,7 @@ func TestFind(t *testing.T) {
 		},
 		"a chart is rendered": {
 			files: chartFiles, paths: []string{"."},
-			want: append([]string{"c/crds/crd.yaml object", "skipped 1 chart data file"}, renderedChart...),
+			want: append([]string{"c/crds/crd.yaml object chart_crd", "skipped 1 chart data file"}, renderedChart...),
 		},
 		"its files stand for it, once": {
 			files: chartFiles, paths: []string{"c/templates/app.yaml", "c/charts/dir/templates/sub.yaml", "c/values.yaml", "c/templates"},
@@ -118,12 +147,15 @@ func load(t *testing.T, paths []string) []string {
 	for i := 0; i < len(found.Units); i++ {
 		batch := found.Units[i]()
 		found.Units = append(found.Units, batch.More...)
-		maps.Copy(found.Skipped, batch.Skipped)
+
+		for what, count := range batch.Skipped {
+			found.Skipped[what] += count
+		}
 
 		for _, doc := range batch.Documents {
 			words := []string{doc.File, string(doc.Role)}
 
-			for _, note := range []string{"partial", "rendered"} {
+			for _, note := range []string{"partial", "rendered", "chart_crd"} {
 				if doc.Source().Get(ast.StringTerm(note)) != nil {
 					words = append(words, note)
 				}

@@ -17,127 +17,129 @@ var kustomizationNames = []string{"kustomization.yaml", "kustomization.yml", "Ku
 // while the paths are walked, and only read once units are loaded.
 type kustomized struct {
 	patches, resources map[string]bool
-	folders            map[string]bool // those already searched
+	// folders holds those already searched, and whether each has a kustomization.
+	folders map[string]bool
+	// byKind holds what the patches say, under the kind that they are aimed at; "" is any.
+	byKind map[string][]patch
 }
 
 func newKustomized() kustomized {
-	return kustomized{patches: map[string]bool{}, resources: map[string]bool{}, folders: map[string]bool{}}
+	return kustomized{patches: map[string]bool{}, resources: map[string]bool{}, folders: map[string]bool{}, byKind: map[string][]patch{}}
 }
 
-// assertion matches the files in which KUDO's test harness, kuttl, is told what to expect of an object.
-var assertion = regexp.MustCompile(`^[0-9]+-(assert|errors)(-.*)?\.ya?ml$`)
+var (
+	// assertion matches the files in which KUDO's test harness, kuttl, is told what to expect of an object.
+	assertion = regexp.MustCompile(`^[0-9]+-(assert|errors)(-.*)?\.ya?ml$`)
+
+	hasWordPatch = regexp.MustCompile(`(?i)(^|[-_.])patch(es)?[-_.]`)
+	endsInPatch  = regexp.MustCompile(`(?i)(^|[-_.])patch(es)?\.[a-z]+$`)
+)
+
+func (k kustomized) lists(realPath string) bool {
+	return k.patches[realPath] || k.resources[realPath]
+}
+
+// isPatch also goes by the name: kubeadm's patches, and those that kubebuilder comments out, are in no list.
+// Away from a kustomization, patch-server.yaml is more likely a whole object.
+func (k kustomized) isPatch(realPath string) bool {
+	if k.lists(realPath) {
+		return k.patches[realPath]
+	}
+
+	dir, name := filepath.Dir(realPath), filepath.Base(realPath)
+
+	return filepath.Base(dir) == "patches" || hasWordPatch.MatchString(name) && (k.folders[dir] || endsInPatch.MatchString(name))
+}
 
 // mark tells the rules that a patch or an assertion is only a part of an
-// object, and which places of a resource are filled in on its way to the cluster.
+// object, and which places of a resource change on its way to the cluster.
 func (k kustomized) mark(doc *manifest.Document, realPath string) {
-	if k.patches[realPath] || assertion.MatchString(filepath.Base(realPath)) {
+	isPatch := k.isPatch(realPath)
+	if isPatch || assertion.MatchString(filepath.Base(realPath)) {
 		doc.Annotate("partial", ast.InternedTerm(true))
 	}
 
-	if k.patches[realPath] || k.resources[realPath] {
-		if paths := filledInLater(doc); len(paths) > 0 {
-			doc.Annotate("explained", ast.SetTerm(paths...))
+	if !isPatch && !k.resources[realPath] {
+		return
+	}
+
+	doc.Annotate("kustomized", ast.InternedTerm(true))
+
+	paths := slices.Concat(filledInLater(doc), madeText(doc))
+	if isPatch {
+		paths = append(paths, deletedKeys(doc)...)
+	} else {
+		for _, patch := range slices.Concat(k.byKind[doc.String("kind")], k.byKind[""]) {
+			paths = append(paths, patch.addsTo(doc)...)
 		}
 	}
-}
 
-// variable matches Flux's ${NAME} and kustomize's $(NAME).
-var variable = regexp.MustCompile(`\$(\{[A-Za-z_]|\([A-Za-z_])`)
-
-func filledInLater(doc *manifest.Document) []*ast.Term {
-	var (
-		paths []*ast.Term
-		visit func(path manifest.Path, term *ast.Term)
-	)
-
-	visit = func(path manifest.Path, term *ast.Term) {
-		switch value := term.Value.(type) {
-		case ast.String:
-			if variable.MatchString(string(value)) {
-				paths = append(paths, path.Term())
-			}
-		case ast.Object:
-			value.Foreach(func(key, child *ast.Term) {
-				visit(append(path, key), key)
-				visit(append(path, key), child)
-			})
-		case *ast.Array:
-			for i := range value.Len() {
-				visit(append(path, ast.InternedTerm(i)), value.Elem(i))
-			}
-		}
-	}
-	visit(nil, ast.NewTerm(doc.Value))
-
-	// Common labels make a selector, and the kustomization's namespace renames a Namespace.
-	selector := ast.Ref{ast.InternedTerm("spec"), ast.InternedTerm("selector")}
-	if _, err := doc.Value.Find(selector); err != nil {
-		paths = append(paths, ast.ArrayTerm(selector...))
-	}
-
-	if doc.String("kind") == "Namespace" {
-		paths = append(paths, ast.ArrayTerm(ast.InternedTerm("metadata"), ast.InternedTerm("name")))
-	}
-
-	return paths
+	explain(doc, paths)
 }
 
 // readAbove serves a file that is named on its own, as a pre-commit hook does.
 func (k kustomized) readAbove(realPath string) {
-	for dir := filepath.Dir(realPath); !k.folders[dir]; dir = filepath.Dir(dir) {
-		k.read(dir)
+	for dir := filepath.Dir(realPath); k.read(dir); {
+		dir = filepath.Dir(dir)
 	}
 }
 
-func (k kustomized) read(dir string) {
-	if k.folders[dir] {
-		return
+// read reports whether the folder is new.
+func (k kustomized) read(dir string) bool {
+	if _, searched := k.folders[dir]; searched {
+		return false
 	}
 
-	k.folders[dir] = true
+	k.folders[dir] = false
 
 	for _, name := range kustomizationNames {
-		// One that cannot be read is reported when it is checked itself.
-		if info, err := os.Stat(filepath.Join(dir, name)); err != nil || !info.Mode().IsRegular() {
-			continue
-		}
+		for _, doc := range peek(filepath.Join(dir, name)) {
+			k.folders[dir] = true
 
-		data, _ := manifest.ReadFile(filepath.Join(dir, name), manifest.MaxFileSize)
-		for _, doc := range manifest.Read(name, data) {
-			enter(k.patches, dir, slices.Concat(listed(doc, "patches"), listed(doc, "patchesStrategicMerge"), listed(doc, "patchesJson6902")))
-			enter(k.resources, dir, listed(doc, "resources"))
+			for _, entry := range slices.Concat(listed(doc, "patches"), listed(doc, "patchesStrategicMerge"), listed(doc, "patchesJson6902")) {
+				k.readPatch(dir, entry)
+			}
+
+			for _, entry := range listed(doc, "resources") {
+				if realPath, err := filepath.EvalSymlinks(filepath.Join(dir, textOf(entry))); err == nil {
+					k.resources[realPath] = true
+				}
+			}
+		}
+	}
+
+	return true
+}
+
+// readPatch takes a file name or a patch's text, given bare or as {path: NAME} or {patch: TEXT}.
+func (k kustomized) readPatch(dir string, entry *ast.Term) {
+	var docs []*manifest.Document
+
+	name := textOf(entry) + textOf(child(entry, "path"))
+	if realPath, err := filepath.EvalSymlinks(filepath.Join(dir, name)); name != "" && err == nil {
+		k.patches[realPath], docs = true, peek(realPath)
+	} else {
+		docs = manifest.Read(dir, []byte(textOf(entry)+textOf(child(entry, "patch"))))
+	}
+
+	for _, doc := range docs {
+		if patch, ok := newPatch(doc, child(entry, "target")); ok {
+			k.byKind[patch.kind] = append(k.byKind[patch.kind], patch)
 		}
 	}
 }
 
-func enter(files map[string]bool, dir string, names []string) {
-	for _, name := range names {
-		if realPath, err := filepath.EvalSymlinks(filepath.Join(dir, name)); err == nil {
-			files[realPath] = true
-		}
-	}
-}
-
-// listed returns the file names under a key, each given bare or as {path: NAME}.
-func listed(kustomization *manifest.Document, key string) []string {
-	entries, _ := kustomization.Value.Find(ast.Ref{ast.InternedTerm(key)})
-
-	list, ok := entries.(*ast.Array)
-	if !ok {
+// peek reads a file ahead of its turn. One that cannot be read is reported when it is checked itself.
+func peek(path string) []*manifest.Document {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return nil
 	}
 
-	var names []string
+	data, _ := manifest.ReadFile(path, manifest.MaxFileSize)
 
-	list.Foreach(func(entry *ast.Term) {
-		if path := entry.Get(ast.InternedTerm("path")); path != nil {
-			entry = path
-		}
+	return manifest.Read(path, data)
+}
 
-		if name, ok := entry.Value.(ast.String); ok {
-			names = append(names, string(name))
-		}
-	})
-
-	return names
+func listed(kustomization *manifest.Document, key string) []*ast.Term {
+	return items(child(ast.NewTerm(kustomization.Value), key))
 }

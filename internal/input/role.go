@@ -15,6 +15,8 @@ const roleKustomization manifest.Role = "kustomization"
 func assignRole(doc *manifest.Document) {
 	switch {
 	case doc.Role == manifest.RoleUnreadable:
+	case isEncrypted(doc):
+		doc.Role = manifest.RoleOther
 	case strings.HasPrefix(doc.String("apiVersion"), "kustomize.config.k8s.io/"),
 		doc.Role != manifest.RoleObject && slices.Contains(kustomizationNames, filepath.Base(doc.File)):
 		doc.Role = roleKustomization

@@ -91,6 +91,17 @@ func (w *walker) isInChart(realFolder string) bool {
 	return false
 }
 
+// isChartCRD reports whether the file lies below a chart's crds/.
+func (w *walker) isChartCRD(realPath string) bool {
+	for dir := filepath.Dir(realPath); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if filepath.Base(dir) == "crds" && w.kindOf(filepath.Dir(dir)) == chartFolder {
+			return true
+		}
+	}
+
+	return false
+}
+
 // rendering is a chart or a package that was met. It is settled once all paths are walked.
 type rendering struct {
 	path  string
@@ -185,6 +196,7 @@ func (w *walker) renderedBatch(origin string, result *render.Result, own []*mani
 				docs := result.Documents(output, origin)
 				for _, doc := range docs {
 					assignRole(doc)
+					explain(doc, octalModes(doc))
 				}
 
 				return Batch{Documents: docs}

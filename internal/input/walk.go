@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/open-policy-agent/opa/v1/ast"
+
 	"github.com/fleetvet/fleetvet/internal/chart"
 	"github.com/fleetvet/fleetvet/internal/manifest"
 )
@@ -54,12 +56,26 @@ func Find(ctx context.Context, paths []string, options Options) (Found, error) {
 	return walk.found, ctx.Err()
 }
 
-func (w *walker) add(unit Unit) { w.found.Units = append(w.found.Units, unit) }
+func (w *walker) add(unit Unit) {
+	// A policy may well demand that Secrets be encrypted, so it has to see those that are.
+	if !w.options.ForPolicies {
+		unit = withoutEncrypted(unit)
+	}
+
+	w.found.Units = append(w.found.Units, unit)
+}
 
 func (w *walker) reader(path, realPath string) reader {
+	isChartCRD := w.isChartCRD(realPath)
+
 	return reader{name: path, maxSize: w.options.MaxDocumentSize, prepare: func(doc *manifest.Document) {
 		assignRole(doc)
 		w.kustomized.mark(doc, realPath)
+		explain(doc, octalModes(doc))
+
+		if isChartCRD {
+			doc.Annotate("chart_crd", ast.InternedTerm(true))
+		}
 	}}
 }
 
@@ -152,11 +168,20 @@ func (w *walker) meetOwner(path string, how reach) bool {
 }
 
 func (w *walker) file(path, realPath string, isNamed bool) {
-	if w.enters(path, realPath) {
-		read := w.reader(path, realPath)
-		read.walked, read.inChart = !isNamed, w.isInChart(filepath.Dir(realPath))
-		w.add(read.fromDisk())
+	if !w.enters(path, realPath) {
+		return
 	}
+
+	read := w.reader(path, realPath)
+	read.inChart = w.isInChart(filepath.Dir(realPath))
+
+	w.add(func() Batch {
+		// A kustomization's word is as good as the user's, and it may be met later in the walk.
+		read := read
+		read.walked = !isNamed && !w.kustomized.lists(realPath) && !slices.Contains(kustomizationNames, filepath.Base(path))
+
+		return read.fromDisk()()
+	})
 }
 
 func (w *walker) folder(ctx context.Context, path, realPath string) {

@@ -17,6 +17,7 @@ findings contains outcome.finding(largest_part, fault, "refused by client-side a
 
 	# Helm keeps no such annotation.
 	not input.source.rendered
+	not input.source.chart_crd
 	views.kind != ""
 	not pods.was_decoded
 	not regex.match(`(ServerSideApply|Replace)=true`, object.get(annotations, "argocd.argoproj.io/sync-options", ""))

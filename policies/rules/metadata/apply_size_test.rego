@@ -28,6 +28,11 @@ test_cases[name] if {
 	fixture.ends(found) == want
 }
 
+test_helm_installs_the_crds_of_a_chart if {
+	document := fixture.with_source(large({"data": {"a": fixture.letters(262144)}}), {"chart_crd": true})
+	rule.findings == set() with input as document
+}
+
 large(fields) := fixture.with_source(
 	fixture.named(object.union({"apiVersion": "v1", "kind": "ConfigMap"}, fields)),
 	{"large": true},

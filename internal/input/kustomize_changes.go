@@ -1,0 +1,88 @@
+package input
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+
+	"github.com/fleetvet/fleetvet/internal/manifest"
+)
+
+// variable matches Flux's ${NAME} and kustomize's $(NAME).
+var variable = regexp.MustCompile(`\$(\{[A-Za-z_]|\([A-Za-z_])`)
+
+func filledInLater(doc *manifest.Document) []manifest.Path {
+	paths := pathsWhere(doc, func(key, value *ast.Term) bool {
+		return variable.MatchString(textOf(key)) || variable.MatchString(textOf(value))
+	})
+
+	// Common labels make a selector, and the kustomization's namespace renames a Namespace.
+	selector := manifest.Path{ast.InternedTerm("spec"), ast.InternedTerm("selector")}
+	if _, err := doc.Value.Find(ast.Ref(selector)); err != nil {
+		paths = append(paths, selector)
+	}
+
+	if doc.String("kind") == "Namespace" {
+		paths = append(paths, manifest.Path{ast.InternedTerm("metadata"), ast.InternedTerm("name")})
+	}
+
+	return paths
+}
+
+// madeText finds what kustomize puts in quotes: yes, no, on and off anywhere, and the object's own annotations.
+func madeText(doc *manifest.Document) []manifest.Path {
+	var paths []manifest.Path
+
+	for path, text := range respelled(doc) {
+		if slices.Contains([]string{"y", "yes", "on", "n", "no", "off"}, strings.ToLower(text)) {
+			paths = append(paths, path)
+		}
+	}
+
+	annotations := manifest.Path{ast.InternedTerm("metadata"), ast.InternedTerm("annotations")}
+	found, _ := doc.Value.Find(ast.Ref(annotations))
+
+	if entries, ok := found.(ast.Object); ok {
+		entries.Foreach(func(key, value *ast.Term) {
+			switch value.Value.(type) {
+			case ast.Boolean, ast.Number:
+				paths = append(paths, append(slices.Clone(annotations), key))
+			}
+		})
+	}
+
+	return paths
+}
+
+// deletedKeys finds the keys that a patch sets to null, so that they never reach the cluster.
+func deletedKeys(doc *manifest.Document) []manifest.Path {
+	return pathsWhere(doc, func(key, value *ast.Term) bool { return textOf(key) != "" && isAbsent(value) })
+}
+
+// pathsWhere tests each value with the key or the index that leads to it.
+func pathsWhere(doc *manifest.Document, matches func(step, value *ast.Term) bool) []manifest.Path {
+	var (
+		paths []manifest.Path
+		visit func(path manifest.Path, term *ast.Term)
+	)
+
+	visit = func(path manifest.Path, term *ast.Term) {
+		if len(path) > 0 && matches(path[len(path)-1], term) {
+			paths = append(paths, slices.Clone(path))
+		}
+
+		switch value := term.Value.(type) {
+		case ast.Object:
+			value.Foreach(func(key, child *ast.Term) { visit(append(path, key), child) })
+		case *ast.Array:
+			for i := range value.Len() {
+				visit(append(path, ast.InternedTerm(i)), value.Elem(i))
+			}
+		}
+	}
+	visit(nil, ast.NewTerm(doc.Value))
+
+	return paths
+}
