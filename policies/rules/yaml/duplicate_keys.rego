@@ -2,23 +2,20 @@
 # title: A key must not be given twice
 # description: |
 #   kubectl keeps the last value and drops the first without a word. Stricter tools, such as kustomize
-#   and Flux, refuse the file.
+#   and Flux, refuse the file even if the two values are the same.
 # custom:
 #   severity: error
 #   fix: Remove one of the two, or merge their values.
 #   partial: true
 package fleetvet.rules.yaml.duplicate_keys
 
-import data.fleetvet.lib.outcome
-import data.fleetvet.lib.paths
-import data.fleetvet.lib.text
+import data.fleetvet.lib.duplicates
 
-findings contains object.union(outcome.finding(duplicate.path, fault, "the first value is lost"), {"key": true}) if {
+findings contains duplicates.finding(duplicate, consequence(duplicate)) if {
 	some duplicate in input.source.duplicates
-	fault := sprintf("key %s is given twice%s", [text.show(paths.last(duplicate.path)), first(duplicate)])
+	not duplicates.is_harmless(duplicate)
 }
 
-# The lines of rendered text are not the template's.
-first(duplicate) := sprintf(", first on line %d", [duplicate.line]) if {
-	not input.source.rendered
-} else := ""
+consequence(duplicate) := "strict readers, such as kustomize and Flux, refuse the file" if {
+	duplicate.same
+} else := "the first value is lost"

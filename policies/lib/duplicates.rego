@@ -1,0 +1,44 @@
+# What the rules on keys that are given twice share.
+package fleetvet.lib.duplicates
+
+import data.fleetvet.lib.outcome
+import data.fleetvet.lib.paths
+import data.fleetvet.lib.text
+
+# Helm takes a key twice, and with one value nothing is lost.
+is_harmless(duplicate) if {
+	duplicate.same
+	input.source.rendered
+}
+
+is_harmless(duplicate) if {
+	duplicate.same
+	input.source.role == "helm-values"
+}
+
+finding(duplicate, consequence) := object.union(outcome.finding(duplicate.path, fault, consequence), {"key": true}) if {
+	fault := sprintf("key %s is given twice%s%s%s", [
+		text.show(paths.last(duplicate.path)),
+		alike(duplicate),
+		first(duplicate),
+		cause(duplicate),
+	])
+}
+
+alike(duplicate) := " with the same value" if {
+	duplicate.same
+} else := ""
+
+# The lines of rendered text are not the template's.
+first(duplicate) := sprintf(", first on line %d", [duplicate.line]) if {
+	not input.source.rendered
+} else := ""
+
+cause(duplicate) := sprintf("; that is how YAML reads an unquoted %s", [concat(" or ", written)]) if {
+	written := spellings[duplicate.path]
+} else := ""
+
+spellings := {path: written |
+	some path in {key.path | some key in input.source.retyped_keys}
+	written := {text.shorten(key.text) | some key in input.source.retyped_keys; key.path == path}
+}
