@@ -51,9 +51,21 @@ finding(problem, fault) := outcome.finding(problem.path, fault, on_update) if {
 
 on_update := "dropped on create, but refused when the Fleet is applied again"
 
-is_dropped_on_create(problem) if problem.zero
+is_dropped_on_create(problem) if {
+	problem.zero
+	not is_needed_port(problem)
+}
 
 is_dropped_on_create(problem) if paths.last(problem.path) == "immutableReplicas"
+
+# Once the 0 is dropped, Agones' webhook misses the number.
+is_needed_port(problem) if {
+	problem["in"] == "GameServerPort"
+	paths.last(problem.path) == "containerPort"
+	not game_servers.skips_pod_checks
+	port := views.nodes.GameServerPort[paths.last(paths.parent(problem.path))]
+	game_servers.policy_of(port) in {"Dynamic", "Static"}
+}
 
 # Of a Pod's limits, the CRDs hold only the form of quantities and most enums.
 in_crd(problem) if {

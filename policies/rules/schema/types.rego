@@ -16,7 +16,21 @@ import data.fleetvet.lib.views
 
 findings contains object.union(outcome.refused(problem.path, fault), details(problem)) if {
 	some problem in views.problems.type
-	fault := sprintf("%s must be %s, but is %s", [paths.name(problem.path), wanted[problem.want], found(problem.value)])
+	fault := sprintf("%s must be %s, but is %s", [subject(problem), wanted[problem.want], found(problem.value)])
+}
+
+subject(problem) := sprintf("%s %s", [entry, text.show(paths.last(problem.path))]) if {
+	problem.want == "string"
+	is_string(paths.last(problem.path))
+	entry := entry_of[paths.last(paths.parent(problem.path))]
+} else := paths.name(problem.path)
+
+entry_of := {
+	"annotations": "annotation",
+	"labels": "label",
+	"matchLabels": "label",
+	"nodeSelector": "label",
+	"selector": "label",
 }
 
 details(problem) := {"covers": [problem.path], "quote": true, "fix": "Put the value in quotes."} if {

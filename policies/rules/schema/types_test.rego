@@ -8,7 +8,7 @@ test_offers_quotes_for_a_retyped_label if {
 	found == {{
 		"path": ["metadata", "labels", "build"],
 		"covers": [["metadata", "labels", "build"]],
-		"msg": "build must be a string, but is read as the number 1.1 (refused on apply)",
+		"msg": `label "build" must be a string, but is read as the number 1.1 (refused on apply)`,
 		"fix": "Put the value in quotes.",
 		"quote": true,
 	}}
@@ -23,6 +23,16 @@ test_wording[want] if {
 	}
 	found := rule.findings with input as fixture.fleet({"spec": spec})
 	fixture.messages(found) == {want}
+}
+
+test_says_what_an_entry_is[want] if {
+	some want, document in {
+		`annotation "a"`: fixture.fleet({"metadata": {"annotations": {"a": true}}}),
+		`label "a"`: fixture.fleet_with_pod_spec({"nodeSelector": {"a": true}}),
+		"image": fixture.fleet_with_container({"image": true}),
+	}
+	found := rule.findings with input as document
+	fixture.messages(found) == {sprintf("%s must be a string, but is read as the boolean true (refused on apply)", [want])}
 }
 
 test_null_means_absent if {

@@ -33,30 +33,61 @@ consequence := "dropped without a word" if views.kind == "GameServerAllocation"
 types := shape.table().types
 
 advice(problem, name) := sprintf("; did you mean %q?", [meant(problem, name)]) if {
-	lower(meant(problem, name)) == lower(name)
+	endswith(lower(meant(problem, name)), lower(name))
+} else := "; move what it holds up one level" if {
+	is_wrapper(problem, name)
 } else := sprintf("; it belongs under %s", [paths.field(home(problem, name))]) if {
 	home(problem, name) != []
 } else := "; it belongs at the top level" if {
 	home(problem, name) == []
 } else := spelling.hint(name, object.keys(types[problem["in"]].fields))
 
-meant(problem, name) := spelling.nearest(name, object.keys(types[problem["in"]].fields))
+meant(problem, name) := min(longer) if {
+	# As name for secretName, or path for mountPath.
+	count(name) >= 3
+	longer := {field |
+		some field, _ in types[problem["in"]].fields
+		endswith(lower(field), lower(name))
+		beside(problem, field) in required
+	}
+} else := spelling.nearest(name, object.keys(types[problem["in"]].fields))
 
-# The field that was meant is missing for the same reason.
-covered(problem, name) := [problem.path, array.concat(paths.parent(problem.path), [meant(problem, name)])] if {
-	is_missing(array.concat(paths.parent(problem.path), [meant(problem, name)]))
+required := {problem.path | some problem in views.problems.required}
+
+# One level too many: all that the field holds is missing beside it.
+is_wrapper(problem, name) if {
+	is_object(problem.value)
+	count(problem.value) > 0
+	every field in object.keys(problem.value) {
+		types[problem["in"]].fields[field]
+		is_missing(beside(problem, field))
+	}
+
+	not meant(problem, name)
+}
+
+# The fields that were meant are missing for the same reason.
+covered(problem, name) := [problem.path, beside(problem, meant(problem, name))] if {
+	is_missing(beside(problem, meant(problem, name)))
+} else := array.concat([problem.path], [beside(problem, field) | some field, _ in problem.value]) if {
+	is_wrapper(problem, name)
 } else := [problem.path, array.concat(home(problem, name), [name])] if {
-	is_missing(array.concat(home(problem, name), [name]))
+	home(problem, name)
 } else := [problem.path]
+
+beside(problem, field) := array.concat(paths.parent(problem.path), [field])
 
 is_missing(path) if object.get(views.resource, path, null) == null
 
-# The nearest place above or below that has a field of this name.
-home(problem, name) := min(candidates)[1] if {
+# The nearest place above or below that has a field of this name, unless the field is set there.
+home(problem, name) := nearest if {
 	here := paths.parent(problem.path)
 	candidates := {[abs(count(place) - count(here)), place] |
 		some place in places(here, problem["in"], name)
 	}
+
+	nearest := min(candidates)[1]
+	is_missing(array.concat(nearest, [name]))
 }
 
 places(here, type, name) := written | unwritten if {

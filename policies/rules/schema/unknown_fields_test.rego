@@ -22,6 +22,28 @@ test_covers_the_field_that_was_meant if {
 	finding.covers == [["spec", "stratgy"], ["spec", "strategy"]]
 }
 
+test_sends_no_field_to_where_it_is_set if {
+	found := rule.findings with input as fixture.fleet({"spec": {"template": {"replicas": 1}}})
+	fixture.messages(found) == {`unknown field "replicas" (refused on apply, or dropped if validation is not strict)`}
+}
+
+test_knows_a_required_field_by_its_last_word if {
+	some finding in rule.findings with input as fixture.pod_with_volume({"secret": {"name": "a"}})
+	startswith(finding.msg, `unknown field "name"; did you mean "secretName"? (`)
+	["spec", "volumes", 0, "secret", "secretName"] in finding.covers
+}
+
+test_sees_one_level_too_many if {
+	some finding in rule.findings with input as fixture.fleet({"spec": {"strategy": {"policy": {"type": "Recreate"}}}})
+	startswith(finding.msg, `unknown field "policy"; move what it holds up one level (`)
+	finding.covers == [["spec", "strategy", "policy"], ["spec", "strategy", "type"]]
+}
+
+test_moves_nothing_onto_a_field_that_is_set if {
+	found := rule.findings with input as fixture.fleet({"spec": {"size": {"replicas": 1}}})
+	fixture.messages(found) == {`unknown field "size" (refused on apply, or dropped if validation is not strict)`}
+}
+
 test_says_nothing_of_an_unknown_kind if {
 	rule.findings == set() with input as fixture.widget({"zzz": 1})
 }

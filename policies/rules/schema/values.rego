@@ -65,7 +65,9 @@ finding(problem, fault) := object.union(mutation.finding(problem, fault), {"cove
 
 subject(problem) := sprintf("%s %s", [paths.name(problem.path), text.show(problem.value)])
 
-bounds(problem) := sprintf("from %s to %s", [text.show(problem.min), text.show(problem.max)]) if {
+bounds(problem) := text.show(problem.min) if {
+	problem.min == problem.max
+} else := sprintf("from %s to %s", [text.show(problem.min), text.show(problem.max)]) if {
 	{"min", "max"} & object.keys(problem) == {"min", "max"}
 } else := sprintf("at least %s", [text.show(problem.min)]) if {
 	"min" in object.keys(problem)

@@ -35,7 +35,17 @@ test_zero_is_absent_only_where_agones_rewrites_the_object if {
 	fixture.messages(in_set) == {sprintf("%s (refused on apply)", [fault])}
 
 	in_fleet := rule.findings with input as fixture.fleet_with_game_server_spec(spec)
-	fixture.messages(in_fleet) == {sprintf("%s (dropped on create, but refused when the Fleet is applied again)", [fault])}
+	fixture.messages(in_fleet) == {sprintf("%s (refused on apply)", [fault])}
+}
+
+test_a_fleet_is_mended_only_on_create[want] if {
+	some want, spec in {
+		"containerPort 0 must be from 1 to 65535": {"ports": [{"portPolicy": "Passthrough", "containerPort": 0}]},
+		"hostPort 0 must be from 1 to 65535": {"ports": [{"containerPort": 1, "hostPort": 0}]},
+		"immutableReplicas 2 must be 1": {"immutableReplicas": 2},
+	}
+	found := rule.findings with input as fixture.fleet_with_game_server_spec(spec)
+	fixture.messages(found) == {sprintf("%s (dropped on create, but refused when the Fleet is applied again)", [want])}
 }
 
 test_a_game_server_is_mended_before_the_schema_sees_it[name] if {
