@@ -15,13 +15,28 @@ import data.fleetvet.lib.paths
 import data.fleetvet.lib.text
 import data.fleetvet.lib.views
 
-findings contains outcome.finding(problem.path, fault, "admitted, but clients cannot tell the ports apart") if {
+findings contains finding(problem.path, fault) if {
 	some problem in views.problems.duplicate
 	problem["in"] == "GameServerSpec"
 	index := paths.last(paths.parent(problem.path))
 	firsts[identities[index]] < index
 	fault := sprintf("port name %s is given twice", [text.show(problem.value)])
 }
+
+findings contains finding(paths.below(port, ["name"]), fault) if {
+	some port in views.nodes.GameServerPort
+	port.value.protocol == "TCPUDP"
+	game_servers.policy_of(port) != "None"
+	some suffix in ["-tcp", "-udp"]
+	name := concat("", [port.value.name, suffix])
+	firsts[[name, false]]
+	fault := sprintf("TCPUDP port %s is split in two, and another port is already named %s", [
+		text.show(port.value.name),
+		text.show(name),
+	])
+}
+
+finding(path, fault) := outcome.finding(path, fault, "admitted, but clients cannot tell the ports apart")
 
 # A TCPUDP port is renamed to NAME-tcp and NAME-udp.
 identities := {index: [port.name, object.get(port, "protocol", "") == "TCPUDP"] |

@@ -11,7 +11,25 @@ test_points_at_the_second if {
 	}}
 }
 
+test_a_split_port_takes_two_names[taken] if {
+	some taken in ["a-tcp", "a-udp"]
+	found := rule.findings with input as fixture.game_server({"ports": [{"name": taken}, split("a")]})
+	found == {{
+		"path": ["spec", "ports", 1, "name"],
+		"msg": concat(" ", [
+			sprintf(`TCPUDP port "a" is split in two, and another port is already named %q`, [taken]),
+			"(admitted, but clients cannot tell the ports apart)",
+		]),
+	}}
+}
+
+split(name) := {"name": name, "protocol": "TCPUDP"}
+
 test_accepted[name] if {
-	some name, ports in {"unnamed": [{}, {}], "renamed by Agones": [{"name": "a"}, {"name": "a", "protocol": "TCPUDP"}]}
+	some name, ports in {
+		"unnamed": [{}, {}],
+		"renamed by Agones": [{"name": "a"}, split("a")],
+		"both renamed": [split("a"), split("a-tcp")],
+	}
 	rule.findings == set() with input as fixture.game_server({"ports": ports})
 }

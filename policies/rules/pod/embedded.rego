@@ -13,6 +13,7 @@ package fleetvet.rules.pod.embedded
 import data.fleetvet.lib.formats
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
+import data.fleetvet.lib.templates
 import data.fleetvet.lib.text
 import data.fleetvet.lib.views
 
@@ -32,35 +33,18 @@ findings contains finding(paths.below(annotations, [problem.key]), problem.msg) 
 }
 
 findings contains finding(path, sprintf("%s %s %s", [paths.name(path), text.show(problem.value), why])) if {
-	some [pod, scan] in scans
+	some [pod, scan] in templates.scans
 	some kind, problems in scan.problems
 	some problem in problems
 	problem["in"] in {"Container", "ContainerPort", "EnvVar", "PodSpec", "ResourceRequirements", "Toleration", "Volume"}
 	not problem.value in {"", 0}
 	is_literal(problem.value)
 	why := why_not(kind, problem)
-	path := paths.below(pod, array.slice(problem.path, 1, count(problem.path)))
-}
-
-# {path, value} of each map inside a template. The table cannot say where those are, so this one rule walks.
-parts contains {"path": array.concat(["spec"], steps), "value": value} if {
-	views.kind == "UnknownKind"
-	not regex.match(`kyverno\.io|gatekeeper\.sh|backstage\.io`, views.resource.apiVersion)
-	contains(json.marshal(views.resource.spec), "emplate")
-
-	some steps, value
-	walk(views.resource.spec, [steps, value])
-	paths.last(steps) in {"metadata", "spec"}
-	is_object(value)
-	names := concat("/", [step | some step in steps; is_string(step)])
-	regex.match(`[Tt]emplate(s|Spec)?/`, names)
-
-	# Whatever is rendered or patched on its way may hold anything.
-	not regex.match(`(^|/)(base|forProvider|helm|patch[A-Za-z]*|values[A-Za-z]*)/`, names)
+	path := templates.path_in(pod, problem.path)
 }
 
 maps[field] contains {"path": paths.below(part, [field]), "value": entries} if {
-	some part in parts
+	some part in templates.parts
 	paths.last(part.path) == "metadata"
 	some field in ["labels", "annotations"]
 	entries := part.value[field]
@@ -68,14 +52,8 @@ maps[field] contains {"path": paths.below(part, [field]), "value": entries} if {
 }
 
 maps.labels contains {"path": paths.below(pod, ["nodeSelector"]), "value": pod.value.nodeSelector} if {
-	some [pod, _] in scans
+	some [pod, _] in templates.scans
 	is_object(pod.value.nodeSelector)
-}
-
-scans contains [part, shape.scan({"apiVersion": "v1", "kind": "Pod", "spec": part.value})] if {
-	some part in parts
-	paths.last(part.path) == "spec"
-	is_array(part.value.containers)
 }
 
 is_literal(value) if not regex.match(`\{\{|\$[({A-Za-z]|\(\(|[*?]|\\u003c`, json.marshal(value))

@@ -12,6 +12,7 @@ package fleetvet.rules.pod.units
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
 import data.fleetvet.lib.resources
+import data.fleetvet.lib.templates
 import data.fleetvet.lib.text
 import data.fleetvet.lib.views
 
@@ -40,6 +41,29 @@ sizes contains {"path": paths.below(volume, ["sizeLimit"]), "value": volume.valu
 sizes contains {"path": paths.below(claim, ["requests", "storage"]), "value": claim.value.requests.storage} if {
 	some claim in views.nodes.VolumeResourceRequirements
 	endswith(sprintf("%v", [claim.value.requests.storage]), "m")
+}
+
+sizes contains {"path": paths.below(quota, ["hard", name]), "value": value} if {
+	some quota in views.nodes.ResourceQuotaSpec
+	some name, value in quota.value.hard
+	regex.match(`^((requests|limits)\.)?(memory|ephemeral-storage)$|(^|/)requests\.storage$`, name)
+}
+
+sizes contains {"path": paths.below(limit, [bound, name]), "value": value} if {
+	some limit in views.nodes.LimitRangeItem
+	some bound in ["default", "defaultRequest", "max", "min"]
+	some name in ["memory", "ephemeral-storage", "storage"]
+	value := limit.value[bound][name]
+
+	# A minimum of one byte only demands some request.
+	not [bound, value] in {["min", 1], ["min", "1"]}
+}
+
+sizes contains {"path": templates.path_in(pod, paths.below(amounts, [name])), "value": amounts.value[name]} if {
+	views.kind == "UnknownKind"
+	some [pod, scan] in templates.scans
+	some amounts in scan.nodes.UnusualResources
+	some name in ["memory", "ephemeral-storage"]
 }
 
 # A cluster prints 0.1Gi as 107374182400m, so large numbers pass.

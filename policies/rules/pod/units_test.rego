@@ -32,4 +32,21 @@ test_a_volume_millibytes if {
 	fixture.ends(found) == ["emptyDir.sizeLimit"]
 }
 
+test_beyond_pods[name] if {
+	some name, [document, want] in {
+		"quota": [core("ResourceQuota", {"hard": {"requests.memory": "768m"}}), ["hard[requests.memory]"]],
+		"quota of counts and CPU": [core("ResourceQuota", {"hard": {"pods": 10, "requests.cpu": "768m"}}), []],
+		"default": [core("LimitRange", {"limits": [{"default": {"memory": "768m", "cpu": "768m"}}]}), ["default.memory"]],
+		"ratio": [core("LimitRange", {"limits": [{"maxLimitRequestRatio": {"memory": 2}, "min": {"memory": 1}}]}), []],
+		"unknown kind": [embedding({"limits": {"memory": "768m", "cpu": "768m"}}), ["limits.memory"]],
+		"placeholder": [embedding({"limits": {"memory": "{{size}}m"}}), []],
+	}
+	found := rule.findings with input as document
+	fixture.ends(found) == want
+}
+
+core(kind, spec) := fixture.widget({"apiVersion": "v1", "kind": kind, "spec": spec})
+
+embedding(fields) := fixture.widget({"spec": {"template": {"spec": {"containers": [{"resources": fields}]}}}})
+
 amounts(fields) := fixture.pod_with_container({"resources": fields})
