@@ -13,7 +13,7 @@ test_points_at_the_second if {
 
 test_a_split_port_takes_two_names[taken] if {
 	some taken in ["a-tcp", "a-udp"]
-	found := rule.findings with input as fixture.game_server({"ports": [{"name": taken}, split("a")]})
+	found := rule.findings with input as fixture.game_server({"ports": [{"name": taken}, tcp_udp("a")]})
 	found == {{
 		"path": ["spec", "ports", 1, "name"],
 		"msg": concat(" ", [
@@ -23,13 +23,13 @@ test_a_split_port_takes_two_names[taken] if {
 	}}
 }
 
-split(name) := {"name": name, "protocol": "TCPUDP"}
+tcp_udp(name) := {"name": name, "protocol": "TCPUDP"}
 
 test_accepted[name] if {
 	some name, ports in {
 		"unnamed": [{}, {}],
-		"renamed by Agones": [{"name": "a"}, split("a")],
-		"both renamed": [split("a"), split("a-tcp")],
+		"renamed by Agones": [{"name": "a"}, tcp_udp("a")],
+		"both renamed": [tcp_udp("a"), tcp_udp("a-tcp")],
 	}
 	rule.findings == set() with input as fixture.game_server({"ports": ports})
 }

@@ -59,11 +59,12 @@ sizes contains {"path": paths.below(limit, [bound, name]), "value": value} if {
 	not [bound, value] in {["min", 1], ["min", "1"]}
 }
 
-sizes contains {"path": templates.path_in(pod, paths.below(amounts, [name])), "value": amounts.value[name]} if {
+sizes contains {"path": templates.path_in(pod, paths.below(amounts, [name])), "value": value} if {
 	views.kind == "UnknownKind"
 	some [pod, scan] in templates.scans
 	some amounts in scan.nodes.UnusualResources
 	some name in ["memory", "ephemeral-storage"]
+	value := amounts.value[name]
 }
 
 # A cluster prints 0.1Gi as 107374182400m, so large numbers pass.

@@ -58,12 +58,11 @@ required := {problem.path | some problem in views.problems.required}
 is_wrapper(problem, name) if {
 	is_object(problem.value)
 	count(problem.value) > 0
+	not meant(problem, name)
 	every field in object.keys(problem.value) {
 		types[problem["in"]].fields[field]
 		is_missing(beside(problem, field))
 	}
-
-	not meant(problem, name)
 }
 
 # The fields that were meant are missing for the same reason.
