@@ -22,7 +22,7 @@ test_only_where_it_is_surely_an_object[name] if {
 }
 
 test_a_list_holds_only_objects[name] if {
-	some name, [object, source, want] in {
+	some name, [document, source, want] in {
 		"items as a map": [{"apiVersion": "v1", "kind": "List", "items": {}}, {"role": "object"}, {["items"]}],
 		"typed": [{"apiVersion": "agones.dev/v1", "kind": "FleetList", "items": [7]}, {"role": "object"}, {["items"]}],
 		"no items": [{"apiVersion": "v1", "kind": "List", "items": null}, {"role": "object"}, set()],
@@ -30,6 +30,6 @@ test_a_list_holds_only_objects[name] if {
 		"a plain item": [7, {"role": "untyped", "listed": true}, {[]}],
 		"half an item": [{"kind": "Fleet"}, {"role": "untyped", "listed": true}, {["apiVersion"]}],
 	}
-	found := rule.findings with input as fixture.with_source(fixture.envelope(object), source)
+	found := rule.findings with input as fixture.with_source(fixture.envelope(document), source)
 	fixture.places(found) == want
 }
