@@ -10,7 +10,7 @@ import (
 )
 
 func TestEvalPrintsWhatOPAPrints(t *testing.T) {
-	dir := unpackArchive(t, "own_policies")
+	dir := unpackOwnPolicies(t)
 
 	for _, args := range [][]string{
 		{"1 + 2"},

@@ -17,11 +17,11 @@ import (
 	"golang.org/x/tools/txtar"
 )
 
-// unpackArchive writes the files of testdata/NAME.txtar to a new folder.
-func unpackArchive(t *testing.T, name string) string {
+// unpackOwnPolicies writes the files of testdata/own_policies.txtar to a new folder.
+func unpackOwnPolicies(t *testing.T) string {
 	t.Helper()
 
-	archive, err := txtar.ParseFile(filepath.Join("testdata", name+".txtar"))
+	archive, err := txtar.ParseFile(filepath.Join("testdata", "own_policies.txtar"))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -92,7 +92,7 @@ func statements(t *testing.T, report outcome) []string {
 }
 
 func TestOwnPoliciesAgreeWithConftest(t *testing.T) {
-	dir := unpackArchive(t, "own_policies")
+	dir := unpackOwnPolicies(t)
 
 	for args, code := range map[string]int{
 		"-d data in":                                1,
@@ -125,7 +125,7 @@ func TestOwnPoliciesAgreeWithConftest(t *testing.T) {
 }
 
 func TestFormatsAreConftests(t *testing.T) {
-	dir := unpackArchive(t, "own_policies")
+	dir := unpackOwnPolicies(t)
 
 	for _, format := range []string{"stdout", "tap", "table", "azuredevops"} {
 		stock, ours := underBoth(t, dir, "-d data -o "+format+" in/small.yaml")
@@ -136,7 +136,7 @@ func TestFormatsAreConftests(t *testing.T) {
 }
 
 func TestUnparsableInputFailsUnderBoth(t *testing.T) {
-	dir := unpackArchive(t, "own_policies")
+	dir := unpackOwnPolicies(t)
 
 	for _, args := range []string{"broken.yaml", "--no-fail broken.yaml"} {
 		if stock, ours := underBoth(t, dir, args); stock.code != 1 || ours.code != 1 {

@@ -37,8 +37,8 @@ func ToUTF8(data []byte) ([]byte, *SyntaxError) {
 		return nil, err
 	}
 
-	if at := bytes.IndexByte(data, 0); at >= 0 {
-		return nil, errorAfter(data[:at], "the file holds a NUL byte: it is binary, or UTF-16 without a byte-order mark")
+	if before, _, found := bytes.Cut(data, []byte{0}); found {
+		return nil, errorAfter(before, "the file holds a NUL byte: it is binary, or UTF-16 without a byte-order mark")
 	}
 
 	if !utf8.Valid(data) {

@@ -33,14 +33,24 @@ func ReadFile(name string, limit int64) ([]byte, error) {
 
 // ReadAll is io.ReadAll with a limit on the size, so that an endless stream ends.
 func ReadAll(stream io.Reader, limit int64) ([]byte, error) {
-	data, err := io.ReadAll(io.LimitReader(stream, limit))
-	if err == nil && int64(len(data)) == limit {
-		if more, _ := io.ReadFull(stream, make([]byte, 1)); more > 0 {
-			return nil, errTooLarge(limit)
+	const chunkSize = 1 << 20
+
+	// They are joined only at the end, so a stream that is refused is never held twice.
+	var chunks [][]byte
+
+	for size := int64(0); size <= limit; {
+		chunk, err := io.ReadAll(io.LimitReader(stream, chunkSize))
+		if err != nil {
+			return nil, err
+		}
+
+		chunks, size = append(chunks, chunk), size+int64(len(chunk))
+		if len(chunk) < chunkSize && size <= limit {
+			return bytes.Join(chunks, nil), nil
 		}
 	}
 
-	return data, err
+	return nil, errTooLarge(limit)
 }
 
 func errTooLarge(limit int64) error { return fmt.Errorf("it has more than %d bytes", limit) }

@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"maps"
 	"unicode/utf8"
 
 	"github.com/open-policy-agent/opa/v1/ast"
@@ -116,9 +117,7 @@ func (d *Document) index(node *yaml.Node) map[string]entry {
 		key, value := node.Content[i], node.Content[i+1]
 		if isMergeKey(key) {
 			for _, source := range mergeSources(value) {
-				for name, merged := range d.index(target(source)) {
-					entries[name] = merged
-				}
+				maps.Copy(entries, d.index(target(source)))
 			}
 		} else if name, err := resolveKey(key); err == nil {
 			entries[name] = entry{key: key, value: value}

@@ -23,12 +23,12 @@ func inUTF16(order binary.AppendByteOrder, text string) string {
 }
 
 func aliasBomb() string {
-	text := "a0: &a0 [x, x, x, x, x, x, x, x, x]\n"
+	lines := []string{"a0: &a0 [x, x, x, x, x, x, x, x, x]"}
 	for i := 1; i < 12; i++ {
-		text += fmt.Sprintf("a%d: &a%d [%s]\n", i, i, strings.Repeat(fmt.Sprintf("*a%d,", i-1), 9))
+		lines = append(lines, fmt.Sprintf("a%d: &a%d [%s]", i, i, strings.Repeat(fmt.Sprintf("*a%d,", i-1), 9)))
 	}
 
-	return text
+	return strings.Join(lines, "\n")
 }
 
 // describe gives a line for each document: where it starts, and its value or its fault.

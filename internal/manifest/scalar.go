@@ -121,7 +121,7 @@ func resolveNumber(text string) (scalar, bool) {
 		return floatScalar(float), err == nil
 	}
 
-	if !strings.Contains("+-0123456789", text[:1]) || strings.Trim(text, "+-._0123456789abcdefABCDEFxXoO") != "" {
+	if !strings.ContainsAny(text[:1], "+-0123456789") || strings.Trim(text, "+-._0123456789abcdefABCDEFxXoO") != "" {
 		return scalar{}, false
 	}
 

@@ -129,7 +129,7 @@ func TestEndsWhenItsParentIsKilled(t *testing.T) {
 		t.Fatal(err)
 	}
 
-	defer connection.Close()
+	t.Cleanup(func() { _ = connection.Close() })
 
 	kill()
 

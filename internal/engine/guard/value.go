@@ -1,6 +1,10 @@
 package guard
 
-import "github.com/open-policy-agent/opa/v1/ast"
+import (
+	"slices"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+)
 
 // maxOrigins keeps the analysis cheap: a value with more is simply unknown.
 const maxOrigins = 48
@@ -56,7 +60,7 @@ func (x *Index) union(a, b value) value {
 		return b
 	}
 
-	joined := append(a[:len(a):len(a)], b...)
+	joined := slices.Concat(a, b)
 	if len(joined) > maxOrigins {
 		return value{{when: x.defined(joined)}}
 	}
