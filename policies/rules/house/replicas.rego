@@ -16,10 +16,10 @@ import data.fleetvet.lib.text
 import data.fleetvet.lib.views
 
 findings contains house.finding(["spec", "replicas"], fault) if {
-	bounds := input.settings.house.replicas
+	input.settings.house.replicas
 	views.resource.kind in {"Deployment", "Fleet", "GameServerSet", "Scale", "StatefulSet"}
 	not is_controlled_set
-	fault := sprintf("replicas %s is %s", [text.show(replicas), house.beyond(replicas, bounds)])
+	fault := sprintf("replicas %s is %s", [text.show(wanted), house.beyond(wanted, input.settings.house.replicas)])
 }
 
 findings contains house.finding(array.concat(buffer.path, [name]), fault) if {
@@ -30,7 +30,7 @@ findings contains house.finding(array.concat(buffer.path, [name]), fault) if {
 }
 
 # A Scale is no kind of the table, so its type is checked here. The API server leaves a 0 out of it.
-replicas := object.get(views.resource, ["spec", "replicas"], 0) if {
+wanted := object.get(views.resource, ["spec", "replicas"], 0) if {
 	views.resource.kind == "Scale"
 	regex.match(`^-?[0-9]+$`, text.show(object.get(views.resource, ["spec", "replicas"], 0)))
 } else := views.resource.spec.replicas if {

@@ -14,15 +14,15 @@ import data.fleetvet.lib.text
 import data.fleetvet.lib.views
 
 findings contains house.finding(["metadata", "labels", key], sprintf("label %q is required", [key])) if {
-	some key, _ in input.settings.house.requiredLabels
 	is_judged
+	some key, _ in input.settings.house.requiredLabels
 	not key in object.keys(labels)
 }
 
 findings contains house.finding(["metadata", "labels", key], fault) if {
+	is_judged
 	some key, pattern in input.settings.house.requiredLabels
 	pattern != ""
-	is_judged
 	not regex.match(sprintf("^(?:%s)$", [pattern]), labels[key])
 	fault := sprintf("label %q is %s, which does not match %s", [key, text.show(labels[key]), pattern])
 }
