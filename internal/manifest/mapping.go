@@ -24,6 +24,11 @@ func (b *builder) mapping(node *yaml.Node) *ast.Term {
 		if err != nil {
 			b.note(noteFaults, ast.InternedItem("msg", err.Error()))
 
+			// Like a scalar that cannot be read, {{name}} has no type to be blamed for as well.
+			if len(node.Content) == 2 && len(b.path) > 0 {
+				return ast.InternedNullTerm
+			}
+
 			continue
 		}
 

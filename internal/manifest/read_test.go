@@ -199,6 +199,13 @@ e: 3
 	}
 }
 
+func TestAPlaceholderHasNoTypeToBlame(t *testing.T) {
+	doc := manifest.Read("f.yaml", []byte("name: {{name}}"))[0]
+	if got := doc.Value.String(); got != `{"name": null}` || len(doc.Faults()) != 1 {
+		t.Errorf("got %s, with the faults %v", got, doc.Faults())
+	}
+}
+
 func FuzzRead(f *testing.F) {
 	for _, c := range readCases {
 		f.Add(c.text, c.file == "f.json")
