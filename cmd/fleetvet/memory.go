@@ -7,7 +7,7 @@ import (
 
 // Between two collections the heap may grow by heapFloor, and by growthPercent of what is live.
 const (
-	heapFloor     = 48 << 20
+	heapFloor     = 56 << 20
 	growthPercent = 50
 )
 

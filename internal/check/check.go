@@ -46,6 +46,12 @@ func Run(ctx context.Context, options Options) (*Result, error) {
 	options.Input.MaxDocumentSize = cmp.Or(options.Input.MaxDocumentSize, manifest.MaxDocumentSize)
 	options.Workers = cmp.Or(options.Workers, runtime.GOMAXPROCS(0))
 
+	rules := sync.OnceValues(func() (*engine.Engine, error) { return engine.New(options.Config) })
+	if !options.PoliciesOnly {
+		// They compile while the folders are walked.
+		go rules() //nolint:errcheck // the first document gets the error
+	}
+
 	found, err := input.Find(ctx, options.Paths, options.Input)
 	if err != nil {
 		return nil, err
@@ -53,7 +59,7 @@ func Run(ctx context.Context, options Options) (*Result, error) {
 
 	run := &run{
 		Options: options,
-		engine:  sync.OnceValues(func() (*engine.Engine, error) { return engine.New(options.Config) }),
+		engine:  rules,
 		isNamed: input.Named(options.Paths),
 		result:  Result{Skipped: maps.Clone(found.Skipped), PoliciesOnly: options.PoliciesOnly},
 	}

@@ -88,9 +88,15 @@ var provenStages = []ast.StageID{
 	ast.StageCheckUnsafeBuiltins, ast.StageCheckDeprecatedBuiltins, ast.StageBuildRequiredCapabilities,
 }
 
+// idleStages rewrite what the embedded policy does not hold.
+var idleStages = []ast.StageID{
+	ast.StageRewritePrintCalls, ast.StageParseMetadataBlocks, ast.StageSetAnnotationSet,
+	ast.StageRewriteRegoMetadataCalls, ast.StageRewriteTestRulesForTracing,
+}
+
 func compile(modules map[string]*ast.Module) (*ast.Compiler, error) {
 	compiler := ast.NewCompiler().
-		WithSkipStages(provenStages...).
+		WithSkipStages(slices.Concat(provenStages, idleStages)...).
 		WithStageAfterID(ast.StageResolveRefs, ast.CompilerStageDefinition{Name: "ReadScanFromInput", Stage: readScanFromInput})
 
 	if compiler.Compile(modules); compiler.Failed() {

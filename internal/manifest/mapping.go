@@ -20,7 +20,7 @@ func (b *builder) mapping(node *yaml.Node) *ast.Term {
 			continue
 		}
 
-		name, err := resolveKey(keyNode)
+		name, key, err := keyOf(keyNode)
 		if err != nil {
 			b.note(noteFaults, ast.InternedItem("msg", err.Error()))
 
@@ -32,7 +32,6 @@ func (b *builder) mapping(node *yaml.Node) *ast.Term {
 			continue
 		}
 
-		key := ast.InternedTerm(name)
 		b.size += len(name) + len(`"":`)
 		b.path = append(b.path, key)
 

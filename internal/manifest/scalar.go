@@ -190,47 +190,11 @@ func significantDigits(number string) string {
 	return strings.Trim(strings.NewReplacer("_", "", ".", "").Replace(mantissa), "+-0")
 }
 
-// resolveKey returns the JSON key that kubectl makes of a YAML key.
-func resolveKey(node *yaml.Node) (string, error) {
-	node = target(node)
-	if node.Kind != yaml.ScalarNode {
-		return "", errors.New("a map or a list cannot be a key; is this a template that was not rendered?")
-	}
-
-	resolved, err := resolve(node)
-	if errors.Is(err, errNotFinite) {
-		return strings.ToLower(strings.TrimPrefix(node.Value, "+")), nil
-	}
-
-	if err != nil {
-		return "", fmt.Errorf("the key %s %w", node.Value, err)
-	}
-
-	switch value := resolved.value.(type) {
-	case ast.String:
-		return string(value), nil
-	case ast.Boolean:
-		return value.String(), nil
-	case ast.Number:
-		if resolved.isFloat {
-			return floatKeys.Replace(strconv.FormatFloat(resolved.float, 'g', -1, 32)), nil
-		}
-
-		if fitsInt64(string(value)) {
-			return string(value), nil
-		}
-	}
-
-	return "", fmt.Errorf("the key %q cannot be sent as JSON unless it is quoted", node.Value)
-}
-
 func fitsInt64(digits string) bool {
 	_, err := strconv.ParseInt(digits, 10, 64)
 
 	return err == nil
 }
-
-var floatKeys = strings.NewReplacer("+Inf", ".inf", "-Inf", "-.inf")
 
 func target(node *yaml.Node) *yaml.Node {
 	if node.Kind == yaml.AliasNode {
@@ -238,8 +202,4 @@ func target(node *yaml.Node) *yaml.Node {
 	}
 
 	return node
-}
-
-func isMergeKey(node *yaml.Node) bool {
-	return node.Kind == yaml.ScalarNode && node.Value == "<<" && (node.Style == 0 || node.Tag == "!!merge" && node.Style&yaml.TaggedStyle != 0)
 }

@@ -21,7 +21,7 @@ harm(alteration, landing) := "the digits are lost when the file is loaded" if {
 } else := in_string(landing.path) if {
 	landing.place in {"quoted", "text"}
 	not is_same_quantity(alteration, landing)
-	not is_whole_float(alteration, landing)
+	not is_same_float(alteration, landing)
 }
 
 derivation(landing) := "a template works on its text, which has an exponent, and takes another branch" if {
@@ -74,10 +74,19 @@ is_same_quantity(alteration, landing) if {
 }
 
 # "1" for 1.0 is the same to whatever reads a number from it.
-is_whole_float(alteration, landing) if {
+is_same_float(alteration, landing) if {
 	landing.place == "quoted"
 	regex.replace(alteration.text, `\.0+$`, "") == landing.printed
 	not names_version(alteration, landing)
+}
+
+# So is 0.5 for the ratio 0.50, in any text.
+is_same_float(alteration, landing) if {
+	landing.place in {"quoted", "text"}
+	regex.match(`^0\.[0-9]*[1-9]0+$`, alteration.text)
+	trim_right(alteration.text, "0") == landing.printed
+	not names_version(alteration, landing)
+	not paths.last(landing.path) == "image"
 }
 
 names_version(alteration, _) if is_version(alteration.path)

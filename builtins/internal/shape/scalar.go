@@ -65,17 +65,17 @@ func (s *scanner) wrongType(term *ast.Term, want *shape) *ast.Term {
 }
 
 func (s *scanner) text(term *ast.Term, text string, want *shape) {
-	zero := ast.InternedItem("zero", text == "" && s.zeroIsAbsent(want))
+	zero := func() [2]*ast.Term { return ast.InternedItem("zero", text == "" && s.zeroIsAbsent(want)) }
 
 	switch {
 	case want.enum != nil && !slices.Contains(want.enum, text):
-		s.report("enum", term, zero, item("allowed", arrayOf(want.enum)))
+		s.report("enum", term, zero(), item("allowed", arrayOf(want.enum)))
 	case want.maxLength != nil && int64(utf8.RuneCountInString(text)) > *want.maxLength:
 		s.report("length", term, ast.InternedItem("max", *want.maxLength))
 	case want.hasFormat != nil && !want.hasFormat(text):
-		s.report("format", term, zero, ast.InternedItem("format", want.format))
+		s.report("format", term, zero(), ast.InternedItem("format", want.format))
 	case want.pattern != nil && !want.pattern.MatchString(text):
-		s.report("pattern", term, zero, ast.InternedItem("hint", want.hint))
+		s.report("pattern", term, zero(), ast.InternedItem("hint", want.hint))
 	}
 }
 

@@ -69,8 +69,10 @@ func textAt(object ast.Object, key string) string {
 	return ""
 }
 
+var pathKey, valueKey = ast.StringTerm("path"), ast.StringTerm("value")
+
 func (s *scanner) here(value *ast.Term) [][2]*ast.Term {
-	return [][2]*ast.Term{item("path", ast.ArrayTerm(slices.Clone(s.path)...)), item("value", value)}
+	return [][2]*ast.Term{{pathKey, ast.ArrayTerm(slices.Clone(s.path)...)}, {valueKey, value}}
 }
 
 // report records a problem with the value at the current path.

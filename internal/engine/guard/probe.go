@@ -6,6 +6,10 @@ import "github.com/open-policy-agent/opa/v1/ast"
 type probe struct {
 	exists Guard
 	fields map[ast.String]*probe
+	// key is set on a field.
+	key *ast.Term
+	// asked lists the fields, since a map is slow to range over.
+	asked []*probe
 	// each stands for any key or index.
 	each *probe
 	// equals holds a fact for each string or boolean that the value is compared with.
@@ -18,7 +22,8 @@ func (x *Index) field(parent *probe, key ast.String) *probe {
 	}
 
 	if parent.fields[key] == nil {
-		parent.fields[key] = &probe{exists: x.newFact(parent.exists)}
+		parent.fields[key] = &probe{exists: x.newFact(parent.exists), key: ast.InternedTerm(string(key))}
+		parent.asked = append(parent.asked, parent.fields[key])
 	}
 
 	return parent.fields[key]
@@ -73,12 +78,27 @@ func (p *probe) observe(term *ast.Term, truths []truth) {
 
 	switch collection := term.Value.(type) {
 	case ast.Object:
-		collection.Foreach(func(key, child *ast.Term) { p.observeEntry(key, child, truths) })
+		p.observeObject(collection, truths)
 	case ast.Set:
 		collection.Foreach(func(member *ast.Term) { p.observeEntry(member, member, truths) })
 	case *ast.Array:
 		for i := 0; p.each != nil && i < collection.Len(); i++ {
 			p.each.observe(collection.Elem(i), truths)
+		}
+	}
+}
+
+// observeObject goes through whichever is shorter: the object, or the fields that are asked about.
+func (p *probe) observeObject(object ast.Object, truths []truth) {
+	if p.each != nil || len(p.asked) > object.Len() {
+		object.Foreach(func(key, child *ast.Term) { p.observeEntry(key, child, truths) })
+
+		return
+	}
+
+	for _, field := range p.asked {
+		if child := object.Get(field.key); child != nil {
+			field.observe(child, truths)
 		}
 	}
 }

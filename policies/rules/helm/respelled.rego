@@ -3,7 +3,7 @@
 # description: |
 #   The value lands as a whole unquoted scalar, of the manifest or of YAML or JSON inside it, with an
 #   exponent or, for a tag or version, without its last zero. Kubernetes reads `1e+06` back as the same
-#   number, but many programs refuse it for an integer. A `1.0` that becomes the string "1" counts too.
+#   number, but many programs refuse it for an integer. `1.0` as "1" and `0.50` as "0.5" count too.
 # custom:
 #   severity: warning
 #   fix: Print a whole number through int64 in the template, and put any other in quotes.
@@ -30,12 +30,12 @@ is_notable(alteration, landing) if {
 }
 
 is_notable(alteration, landing) if {
-	alterations.is_whole_float(alteration, landing)
+	alterations.is_same_float(alteration, landing)
 	not alterations.is_quantity(landing.path)
 }
 
 consequence(alteration, landing) := "the same number, but not the same text" if {
-	alterations.is_whole_float(alteration, landing)
+	alterations.is_same_float(alteration, landing)
 } else := "the same number, but not the same version" if {
 	not alterations.has_exponent(landing)
 } else := "the same number, if the program that reads this string takes an exponent" if {

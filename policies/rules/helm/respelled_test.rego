@@ -20,6 +20,8 @@ test_places[name] if {
 	some name, [landing, at, want] in {
 		"a version": [["1.10", "1.1", "bare"], ["spec", "version"], 1],
 		"a whole float": [["1.0", "1", "quoted"], ["data", "SAMPLING"], 1],
+		"a ratio in a string": [["0.50", "0.5", "text"], ["args", 0], 1],
+		"a bare ratio": [["0.50", "0.5", "bare"], ["spec", "ratio"], 0],
 		"a whole float as a quantity": [["1.0", "1", "quoted"], ["limits", "cpu"], 0],
 		"refused as an env value": [["1000000", "1e+06", "bare"], ["env", 0, "value"], 0],
 		"refused as a label": [["1000000", "1e+06", "bare"], ["metadata", "labels", "build"], 0],

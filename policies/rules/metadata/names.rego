@@ -25,8 +25,9 @@ findings contains finding if {
 
 # Every kind takes such a name and namespace, so most objects need no other test.
 is_plain if {
-	regex.match(`^[a-z]([-a-z0-9]{0,50}[a-z0-9])?$`, metadata.name)
-	k8s.is_format("dns-label", object.get(metadata, "namespace", "default"))
+	given := views.resource.metadata
+	regex.match(`^[a-z]([-a-z0-9]{0,50}[a-z0-9])?$`, given.name)
+	k8s.is_format("dns-label", object.get(given, "namespace", "default"))
 }
 
 metadata := object.get(views.resource, "metadata", {})

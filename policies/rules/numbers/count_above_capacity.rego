@@ -16,6 +16,7 @@ import data.fleetvet.lib.views
 findings contains outcome.finding(path, fault, "admitted, but the counter starts overfull") if {
 	some counter in views.nodes.Counter
 	initial := counter.value.count
+	initial > 0
 	capacity := object.get(counter.value, "capacity", 1000)
 	bigint.cmp(initial, capacity) > 0
 	capacity >= 0
