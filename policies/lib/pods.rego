@@ -51,6 +51,9 @@ is_sidecar(container) if {
 	container.value.restartPolicy == "Always"
 }
 
+# Takes one of problems.duplicate. Unlike the others, this one is legal.
+is_repeated_variable(problem) if problem.path[count(problem.path) - 3] == "env"
+
 # Those of the names that a node has as fields, in order.
 given(node, names) := [name | some name in names; name in object.keys(node.value)]
 

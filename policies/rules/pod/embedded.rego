@@ -13,6 +13,7 @@ package fleetvet.rules.pod.embedded
 import data.fleetvet.lib.formats
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
+import data.fleetvet.lib.pods
 import data.fleetvet.lib.templates
 import data.fleetvet.lib.text
 import data.fleetvet.lib.views
@@ -64,7 +65,7 @@ why_not("enum", problem) := sprintf("is not %s", [text.either(problem.allowed)])
 
 why_not("range", problem) := sprintf("must be from %s to %s", [text.show(problem.min), text.show(problem.max)])
 
-why_not("duplicate", _) := "is given twice"
+why_not("duplicate", problem) := "is given twice" if not pods.is_repeated_variable(problem)
 
 why_not("type", problem) := "must be a string, in quotes" if {
 	problem.want == "string"

@@ -37,6 +37,10 @@ test_cases[name] if {
 			{"spec": {"template": {"spec": {"containers": [{"env": [{"value": true}]}]}}}},
 			["[0].value"],
 		],
+		"a repeated variable is legal": [
+			{"spec": {"template": {"spec": {"containers": [{"env": [{"name": "A"}, {"name": "A"}]}]}}}},
+			[],
+		],
 		"node selector": [
 			{"spec": {"template": {"spec": {"containers": [], "nodeSelector": {"a": "-"}}}}},
 			["nodeSelector[a]"],

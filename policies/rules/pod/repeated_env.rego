@@ -10,18 +10,16 @@
 #   partial: true
 package fleetvet.rules.pod.repeated_env
 
-import data.fleetvet.lib.lists
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
+import data.fleetvet.lib.pods
 import data.fleetvet.lib.text
 import data.fleetvet.lib.views
 
-findings contains outcome.finding(paths.below(container, ["env", i, "name"]), fault, "the last one wins") if {
-	some container in views.nodes.Container
-	env := container.value.env
-	count({variable.name | some variable in env}) < count(env)
-
-	some i in lists.repeats({at: variable.name | some at, variable in env})
-	not contains(object.get(env[i], "value", ""), sprintf("$(%s)", [env[i].name]))
-	fault := sprintf("variable %s is set twice", [text.show(env[i].name)])
+findings contains outcome.finding(problem.path, fault, "the last one wins") if {
+	some problem in views.problems.duplicate
+	pods.is_repeated_variable(problem)
+	variable := object.get(views.resource, paths.parent(problem.path), {})
+	not contains(object.get(variable, "value", ""), sprintf("$(%s)", [problem.value]))
+	fault := sprintf("variable %s is set twice", [text.show(problem.value)])
 }

@@ -13,6 +13,7 @@ import data.fleetvet.lib.formats
 import data.fleetvet.lib.mutation
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
+import data.fleetvet.lib.pods
 import data.fleetvet.lib.spelling
 import data.fleetvet.lib.text
 import data.fleetvet.lib.views
@@ -57,6 +58,7 @@ findings contains outcome.invalid(problem.path, sprintf("%s is given twice", [su
 
 	# Nothing refuses two Agones ports of one name; agones/port-names warns of them.
 	problem["in"] != "GameServerSpec"
+	not pods.is_repeated_variable(problem)
 }
 
 finding(problem, fault) := object.union(mutation.finding(problem, fault), {"covers": [problem.path]}) if {

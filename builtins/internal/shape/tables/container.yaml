@@ -2,6 +2,7 @@
 types:
   Container:
     name: required format=dns-label as=SidecarName when=^agones-gameserver-sidecar$
+    env: unique=name
     image: required as=PaddedImage when=^[\s\pZ]|[\s\pZ]$
     imagePullPolicy: enum=Always,IfNotPresent,Never
     ports: unique=name
