@@ -33,6 +33,7 @@ type Document struct {
 
 	text    *Text
 	root    *yaml.Node
+	isLight bool     // root has only its kind and place; see nodes
 	start   Position // where a finding goes when there is no root
 	notes   map[string]*ast.Term
 	indexes map[*yaml.Node]map[string]entry

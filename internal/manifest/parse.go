@@ -26,6 +26,10 @@ func Read(file string, data []byte) []*Document {
 
 // Documents parses the text, and replaces each list by its items. An empty list is no object.
 func (t *Text) Documents() []*Document {
+	if doc := t.lightDocument(); doc != nil {
+		return []*Document{doc}
+	}
+
 	var docs []*Document
 
 	for _, tree := range t.Parse() {
@@ -84,7 +88,7 @@ func (t *Text) roots() ([]*yaml.Node, *SyntaxError) {
 }
 
 func parseYAML(data []byte) ([]*yaml.Node, *SyntaxError) {
-	if root := parseSimple(data); root != nil {
+	if root := new(simpleParser).parse(data); root != nil {
 		return []*yaml.Node{root}, nil
 	}
 

@@ -81,7 +81,7 @@ func (d *Document) Plain(path Path) (Position, string, bool) {
 
 // find follows path as far as it goes, and says whether that was to its end.
 func (d *Document) find(path Path) (entry, bool) {
-	current := entry{value: d.root}
+	current := entry{value: d.nodes()}
 
 	for _, step := range path {
 		var next entry

@@ -206,6 +206,18 @@ func TestAPlaceholderHasNoTypeToBlame(t *testing.T) {
 	}
 }
 
+func TestADocumentIsPlacedAfterOthersWereRead(t *testing.T) {
+	docs := manifest.Read("f.yaml", []byte("a:\n  b: 0755\n---\nc: [1, 2]\nd: 3\n"))
+
+	if at := docs[0].Locate(manifest.Path{ast.StringTerm("a"), ast.StringTerm("b")}); at.Line != 2 || at.Column != 6 {
+		t.Errorf("got %+v", at)
+	}
+
+	if got := docs[1].Spellings(); len(got) != 3 {
+		t.Errorf("got %v", got)
+	}
+}
+
 func FuzzRead(f *testing.F) {
 	for _, c := range readCases {
 		f.Add(c.text, c.file == "f.json")

@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
@@ -22,20 +23,20 @@ type simpleParser struct {
 
 	depth  int
 	gaveUp bool
-	spare  []yaml.Node
+	batch  []yaml.Node
 	// children holds those of all the collections that are open.
 	children []*yaml.Node
 }
 
-// parseSimple returns nil for a text that needs the library.
-func parseSimple(data []byte) *yaml.Node {
-	for _, char := range data {
-		if char > '~' || char < ' ' && char != '\n' {
+// parse returns nil for a text that needs the library. It overwrites the nodes of the call before.
+func (p *simpleParser) parse(data []byte) *yaml.Node {
+	for i, char := range data {
+		if char > '~' || char < ' ' && char != '\n' && !bytes.HasPrefix(data[i:], []byte("\r\n")) {
 			return nil
 		}
 	}
 
-	p := simpleParser{unread: string(data), children: make([]*yaml.Node, 0, 64)}
+	*p = simpleParser{unread: string(data), batch: p.batch[:0], children: p.children[:0]}
 	if p.nextLine(); p.line == "---" {
 		p.nextLine()
 	}
@@ -71,7 +72,7 @@ func (p *simpleParser) atItem() bool { return strings.HasPrefix(p.rest(), "- ") 
 func (p *simpleParser) nextLine() {
 	for p.unread != "" {
 		p.line, p.unread, _ = strings.Cut(p.unread, "\n")
-		p.number, p.at = p.number+1, 0
+		p.line, p.number, p.at = strings.TrimSuffix(p.line, "\r"), p.number+1, 0
 
 		if p.skip(0); !p.atLineEnd() {
 			return
@@ -83,15 +84,13 @@ func (p *simpleParser) nextLine() {
 
 // node starts one at the current place. They are made in batches, to spare the allocator.
 func (p *simpleParser) node(kind yaml.Kind) *yaml.Node {
-	if len(p.spare) == 0 {
-		p.spare = make([]yaml.Node, 16)
+	if len(p.batch) == cap(p.batch) {
+		p.batch = make([]yaml.Node, 0, min(32+2*cap(p.batch), 1024))
 	}
 
-	node := &p.spare[0]
-	node.Kind, node.Line, node.Column = kind, p.number, p.at+1
-	p.spare = p.spare[1:]
+	p.batch = append(p.batch, yaml.Node{Kind: kind, Line: p.number, Column: p.at + 1})
 
-	return node
+	return &p.batch[len(p.batch)-1]
 }
 
 // collection gives a new node the children that read adds.

@@ -15,7 +15,9 @@ var isSimple = map[string]bool{
 	"a:\n- b: 1\n  c: r.example/d:1\n-   - --x=a#b\n    - -1\n": true,
 	"  a:\n    - 'x: \"'\n    - \"\"  # c\n  b: http://h/ ":     true,
 	"a: [1, 'b' , {c: d:e, f: []},]\nb: {}":                     true,
+	"---\r\na:\r\n\r\n  - b # c\r\n":                            true,
 
+	"a: 1\rb: 2":                false,
 	"a: b\n  c":                 false,
 	"a: b: c":                   false,
 	"a: b:":                     false,
@@ -38,7 +40,7 @@ var isSimple = map[string]bool{
 
 func TestWhatIsSimple(t *testing.T) {
 	for text, want := range isSimple {
-		if got := parseSimple([]byte(text)) != nil; got != want {
+		if got := new(simpleParser).parse([]byte(text)) != nil; got != want {
 			t.Errorf("%.80q: simple = %t", text, got)
 		}
 	}
@@ -56,7 +58,7 @@ func outline(nodes ...*yaml.Node) (lines []string) {
 }
 
 func differenceFromLibrary(text string) string {
-	root := parseSimple([]byte(text))
+	root := new(simpleParser).parse([]byte(text))
 	if root == nil {
 		return ""
 	}

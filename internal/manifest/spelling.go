@@ -20,7 +20,7 @@ func (d *Document) Spellings() []Spelling {
 		return nil
 	}
 
-	return d.appendSpellings(nil, nil, d.Value, d.root)
+	return d.appendSpellings(nil, nil, d.Value, d.nodes())
 }
 
 func (d *Document) appendSpellings(found []Spelling, path Path, value ast.Value, node *yaml.Node) []Spelling {

@@ -2,7 +2,7 @@
 // evaluating them.
 //
 // It reads a compiled body for what it needs of the input: that a path exists,
-// or that it holds one of some constants. Whatever it does not understand
+// that it holds one of some constants, or a number above one. Whatever it does not understand
 // counts as possible, so a guard can only rule out a body that has no result.
 package guard
 

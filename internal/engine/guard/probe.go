@@ -1,6 +1,10 @@
 package guard
 
-import "github.com/open-policy-agent/opa/v1/ast"
+import (
+	"strconv"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+)
 
 // probe is a path into the input, in a tree of all the paths that guards ask about.
 type probe struct {
@@ -14,6 +18,14 @@ type probe struct {
 	each *probe
 	// equals holds a fact for each string or boolean that the value is compared with.
 	equals map[ast.Value]Guard
+	// ranges does the same for integers.
+	ranges []span
+}
+
+// span is the fact that a value lies between two integers, both included.
+type span struct {
+	low, high int64
+	fact      Guard
 }
 
 func (x *Index) field(parent *probe, key ast.String) *probe {
@@ -38,6 +50,10 @@ func (x *Index) each(parent *probe) *probe {
 }
 
 func (x *Index) equals(at *probe, constant ast.Value) Guard {
+	if n, isInteger := integerOf(constant); isInteger {
+		return x.between(at, n, n)
+	}
+
 	if !hasOneSpelling(constant) {
 		return always
 	}
@@ -51,6 +67,30 @@ func (x *Index) equals(at *probe, constant ast.Value) Guard {
 	}
 
 	return at.equals[constant]
+}
+
+func (x *Index) between(at *probe, low, high int64) Guard {
+	for _, known := range at.ranges {
+		if known.low == low && known.high == high {
+			return known.fact
+		}
+	}
+
+	fact := x.newFact(at.exists)
+	at.ranges = append(at.ranges, span{low: low, high: high, fact: fact})
+
+	return fact
+}
+
+func integerOf(value ast.Value) (int64, bool) {
+	number, isNumber := value.(ast.Number)
+	if !isNumber {
+		return 0, false
+	}
+
+	n, err := strconv.ParseInt(string(number), 10, 64)
+
+	return n, err == nil
 }
 
 // hasOneSpelling leaves out numbers, since 1 equals 1.0, and collections.
@@ -69,6 +109,13 @@ func (p *probe) observe(term *ast.Term, truths []truth) {
 	if p.equals != nil && hasOneSpelling(term.Value) {
 		if fact, asked := p.equals[term.Value]; asked {
 			truths[fact] = holds
+		}
+	}
+
+	for _, asked := range p.ranges {
+		// Rego also orders floats and other types against an integer, so those may lie anywhere.
+		if n, isInteger := integerOf(term.Value); !isInteger || asked.low <= n && n <= asked.high {
+			truths[asked.fact] = holds
 		}
 	}
 

@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"math"
 	"slices"
 
 	"github.com/open-policy-agent/opa/v1/ast"
@@ -147,12 +148,25 @@ func (x *Index) keys(collection value) value {
 }
 
 // equal is the guard under which two values may be the same.
-func (x *Index) equal(a, b value) Guard {
+func (x *Index) equal(a, b value) Guard { return x.anyPair(a, b, x.equalOne) }
+
+// greater is the guard under which a may be above b.
+func (x *Index) greater(a, b value) Guard {
+	return x.anyPair(a, b, func(left, right origin) Guard {
+		if n, isInteger := integerOf(right.constant); isInteger && left.input != nil && n < math.MaxInt64 {
+			return x.between(left.input, n+1, math.MaxInt64)
+		}
+
+		return always
+	})
+}
+
+func (x *Index) anyPair(a, b value, compare func(left, right origin) Guard) Guard {
 	guard := never
 
 	for _, left := range a {
 		for _, right := range b {
-			guard = x.or(guard, x.and(x.equalOne(left, right), x.and(left.when, right.when)))
+			guard = x.or(guard, x.and(compare(left, right), x.and(left.when, right.when)))
 		}
 	}
 
