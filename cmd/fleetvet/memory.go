@@ -7,8 +7,8 @@ import (
 
 // Between two collections the heap may grow by heapFloor, and by growthPercent of what is live.
 const (
-	heapFloor     = 56 << 20
-	growthPercent = 50
+	heapFloor     = 60 << 20
+	growthPercent = 40
 )
 
 // ballast is never touched, so it takes no physical memory.

@@ -53,6 +53,9 @@ func Find(ctx context.Context, paths []string, options Options) (Found, error) {
 		return Found{}, err
 	}
 
+	// The units keep the walker alive.
+	walk.seen = nil
+
 	return walk.found, ctx.Err()
 }
 

@@ -79,7 +79,16 @@ from_overflow contains key if {
 owners := [with_servers(neighbours.entry(index)) |
 	some index, item in input.objects
 	item.facts.kind in {"Fleet", "GameServerSet", "GameServer"}
+	is_in_reach(item.facts.namespace)
 ]
+
+is_in_reach("")
+
+is_in_reach(namespace) if namespace in allocating
+
+is_in_reach(_) if "" in allocating
+
+allocating := {allocation.namespace | some allocation in local_allocations}
 
 labels_of(owner) := object.union(owner.servers.labels, {"agones.dev/fleet": owner.name}) if {
 	owner.kind == "Fleet"
