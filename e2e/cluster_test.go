@@ -12,6 +12,7 @@ import (
 
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
+	"sigs.k8s.io/controller-runtime/pkg/log"
 )
 
 const loopback = "127.0.0.1"
@@ -25,6 +26,9 @@ type cluster struct {
 // startCluster starts a cluster that lasts until the test ends.
 func startCluster(t *testing.T) cluster {
 	t.Helper()
+
+	// Without a logger, envtest prints a stack trace.
+	log.SetLogger(log.Log.WithSink(log.NullLogSink{}))
 
 	server := &envtest.APIServer{Path: tool(t, "kube-apiserver")}
 	server.Address = loopback

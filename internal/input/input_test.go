@@ -58,20 +58,21 @@ func TestFind(t *testing.T) {
 		"a patch that no kustomization lists is known by its name": {
 			files: map[string]string{
 				"k/kustomization.yaml": "resources: [cert-patch.yaml]", "k/cert-patch.yaml": object, "k/patch-size.yaml": object,
-				"k/dispatch.yaml": object, "patches/a.yaml": object, "manager_patch.yaml": object, "patch-server.yaml": object,
+				"k/dispatch.yaml": object, "k/patches/a.yaml": object, "patches/a.yaml": object, "patches/etcd.yaml": object,
+				"arena-patch.yaml": object,
 			},
 			paths: []string{"."},
 			want: []string{
 				"k/kustomization.yaml kustomization", "k/cert-patch.yaml object", "k/patch-size.yaml object partial", "k/dispatch.yaml object",
-				"patches/a.yaml object partial", "manager_patch.yaml object partial", "patch-server.yaml object",
+				"k/patches/a.yaml object partial", "patches/a.yaml object", "patches/etcd.yaml object partial", "arena-patch.yaml object",
 			},
 		},
 		"an encrypted document is skipped, and its neighbours are not": {
 			files: map[string]string{
-				"a.yaml": object + "---\n" + object + "sops: {mac: x}", "b.yaml": object + "sops: {}",
-				"long.yaml": object + "data: {a: <a repeated 40000 times>}\n---\n" + object + "sops: {mac: x}",
+				"a.yaml": object + "---\nsops: {mac: x}", "b.yaml": object + "sops: {}", "c.yaml": object + "sops: {mac: x}",
+				"long.yaml": object + "data: {a: <a repeated 40000 times>}\n---\n{apiVersion: 'ENC[a]', kind: 'ENC[b]', sops: {mac: x}}",
 			},
-			paths: []string{"."}, want: []string{"a.yaml object", "b.yaml object", "long.yaml object", "skipped 2 SOPS-encrypted document"},
+			paths: []string{"."}, want: []string{"a.yaml object", "b.yaml object", "c.yaml object partial", "long.yaml object", "skipped 2 SOPS-encrypted document"},
 		},
 		"a template that does not parse is skipped unless it is named, listed or typed": {
 			files: map[string]string{

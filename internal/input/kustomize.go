@@ -19,12 +19,18 @@ type kustomized struct {
 	patches, resources map[string]bool
 	// folders holds those already searched, and whether each has a kustomization.
 	folders map[string]bool
+	// files and bases are what the kustomization in a folder takes in, by real path.
+	files, bases map[string][]string
+	components   map[string]bool
 	// byKind holds what the patches say, under the kind that they are aimed at; "" is any.
 	byKind map[string][]patch
 }
 
 func newKustomized() kustomized {
-	return kustomized{patches: map[string]bool{}, resources: map[string]bool{}, folders: map[string]bool{}, byKind: map[string][]patch{}}
+	return kustomized{
+		patches: map[string]bool{}, resources: map[string]bool{}, folders: map[string]bool{}, components: map[string]bool{},
+		files: map[string][]string{}, bases: map[string][]string{}, byKind: map[string][]patch{},
+	}
 }
 
 var (
@@ -32,7 +38,7 @@ var (
 	assertion = regexp.MustCompile(`^[0-9]+-(assert|errors)(-.*)?\.ya?ml$`)
 
 	hasWordPatch = regexp.MustCompile(`(?i)(^|[-_.])patch(es)?[-_.]`)
-	endsInPatch  = regexp.MustCompile(`(?i)(^|[-_.])patch(es)?\.[a-z]+$`)
+	forKubeadm   = regexp.MustCompile(`^(kube-(apiserver|controller-manager|scheduler)|etcd|corednsdeployment)`)
 )
 
 func (k kustomized) lists(realPath string) bool {
@@ -40,7 +46,7 @@ func (k kustomized) lists(realPath string) bool {
 }
 
 // isPatch also goes by the name: kubeadm's patches, and those that kubebuilder comments out, are in no list.
-// Away from a kustomization, patch-server.yaml is more likely a whole object.
+// Away from a kustomization, the word more likely names a release of a game.
 func (k kustomized) isPatch(realPath string) bool {
 	if k.lists(realPath) {
 		return k.patches[realPath]
@@ -48,7 +54,11 @@ func (k kustomized) isPatch(realPath string) bool {
 
 	dir, name := filepath.Dir(realPath), filepath.Base(realPath)
 
-	return filepath.Base(dir) == "patches" || hasWordPatch.MatchString(name) && (k.folders[dir] || endsInPatch.MatchString(name))
+	if filepath.Base(dir) == "patches" {
+		return k.folders[dir] || k.folders[filepath.Dir(dir)] || forKubeadm.MatchString(name)
+	}
+
+	return k.folders[dir] && hasWordPatch.MatchString(name)
 }
 
 // mark tells the rules that a patch or an assertion is only a part of an
@@ -64,17 +74,33 @@ func (k kustomized) mark(doc *manifest.Document, realPath string) {
 	}
 
 	doc.Annotate("kustomized", ast.InternedTerm(true))
+	quoteWords(doc)
 
-	paths := slices.Concat(filledInLater(doc), madeText(doc))
+	paths := slices.Concat(filledInLater(doc), ownAnnotations(doc))
 	if isPatch {
 		paths = append(paths, deletedKeys(doc)...)
 	} else {
 		for _, patch := range slices.Concat(k.byKind[doc.String("kind")], k.byKind[""]) {
-			paths = append(paths, patch.addsTo(doc)...)
+			if added := patch.addsTo(doc); len(added) > 0 && k.reaches(patch.folder, realPath, map[string]bool{}) {
+				paths = append(paths, added...)
+			}
 		}
 	}
 
 	explain(doc, paths)
+}
+
+// reaches reports whether the kustomization in a folder may take in the file. A component goes into any.
+func (k kustomized) reaches(folder, realPath string, visited map[string]bool) bool {
+	if _, searched := k.folders[folder]; !searched || k.components[folder] {
+		return true
+	}
+
+	visited[folder] = true
+
+	return slices.Contains(k.files[folder], realPath) || slices.ContainsFunc(k.bases[folder], func(base string) bool {
+		return !visited[base] && k.reaches(base, realPath, visited)
+	})
 }
 
 // readAbove serves a file that is named on its own, as a pre-commit hook does.
@@ -94,21 +120,32 @@ func (k kustomized) read(dir string) bool {
 
 	for _, name := range kustomizationNames {
 		for _, doc := range peek(filepath.Join(dir, name)) {
-			k.folders[dir] = true
+			k.folders[dir], k.components[dir] = true, doc.String("kind") == "Component"
 
 			for _, entry := range slices.Concat(listed(doc, "patches"), listed(doc, "patchesStrategicMerge"), listed(doc, "patchesJson6902")) {
 				k.readPatch(dir, entry)
 			}
 
-			for _, entry := range listed(doc, "resources") {
-				if realPath, err := filepath.EvalSymlinks(filepath.Join(dir, textOf(entry))); err == nil {
-					k.resources[realPath] = true
-				}
+			for _, entry := range slices.Concat(listed(doc, "resources"), listed(doc, "bases")) {
+				k.readResource(dir, textOf(entry))
 			}
 		}
 	}
 
 	return true
+}
+
+func (k kustomized) readResource(dir, name string) {
+	realPath, err := filepath.EvalSymlinks(filepath.Join(dir, name))
+	if err != nil {
+		return
+	}
+
+	if info, err := os.Stat(realPath); err == nil && info.IsDir() {
+		k.bases[dir] = append(k.bases[dir], realPath)
+	} else {
+		k.resources[realPath], k.files[dir] = true, append(k.files[dir], realPath)
+	}
 }
 
 // readPatch takes a file name or a patch's text, given bare or as {path: NAME} or {patch: TEXT}.
@@ -124,6 +161,7 @@ func (k kustomized) readPatch(dir string, entry *ast.Term) {
 
 	for _, doc := range docs {
 		if patch, ok := newPatch(doc, child(entry, "target")); ok {
+			patch.folder = dir
 			k.byKind[patch.kind] = append(k.byKind[patch.kind], patch)
 		}
 	}

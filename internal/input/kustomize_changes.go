@@ -31,15 +31,47 @@ func filledInLater(doc *manifest.Document) []manifest.Path {
 	return paths
 }
 
-// madeText finds what kustomize puts in quotes: yes, no, on and off anywhere, and the object's own annotations.
-func madeText(doc *manifest.Document) []manifest.Path {
-	var paths []manifest.Path
+// quoteWords does as kustomize does: yes, no, on and off become text, also where a boolean was meant.
+func quoteWords(doc *manifest.Document) {
+	words := map[string]string{}
 
 	for path, text := range respelled(doc) {
 		if slices.Contains([]string{"y", "yes", "on", "n", "no", "off"}, strings.ToLower(text)) {
-			paths = append(paths, path)
+			words[path.Term().String()] = text
 		}
 	}
+
+	if len(words) > 0 {
+		doc.Value = withWords(nil, ast.NewTerm(doc.Value), words).Value
+	}
+}
+
+func withWords(path manifest.Path, term *ast.Term, words map[string]string) *ast.Term {
+	switch value := term.Value.(type) {
+	case ast.Boolean:
+		if word, found := words[path.Term().String()]; found {
+			return ast.StringTerm(word)
+		}
+	case ast.Object:
+		fields := ast.NewObjectWithCapacity(value.Len())
+		value.Foreach(func(key, child *ast.Term) { fields.Insert(key, withWords(append(path, key), child, words)) })
+
+		return ast.NewTerm(fields)
+	case *ast.Array:
+		list := make([]*ast.Term, value.Len())
+		for i := range list {
+			list[i] = withWords(append(path, ast.InternedTerm(i)), value.Elem(i), words)
+		}
+
+		return ast.ArrayTerm(list...)
+	}
+
+	return term
+}
+
+// ownAnnotations finds those that are no text, since kustomize puts them in quotes.
+func ownAnnotations(doc *manifest.Document) []manifest.Path {
+	var paths []manifest.Path
 
 	annotations := manifest.Path{ast.InternedTerm("metadata"), ast.InternedTerm("annotations")}
 	found, _ := doc.Value.Find(ast.Ref(annotations))

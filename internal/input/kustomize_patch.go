@@ -17,6 +17,8 @@ type patch struct {
 	kind    string
 	aimsAt  func(name string) bool
 	content *ast.Term
+	// folder is that of its kustomization.
+	folder string
 }
 
 // newPatch aims a patch at the target that its kustomization gives, or else at the object of its own name.
@@ -26,7 +28,7 @@ func newPatch(doc *manifest.Document, target *ast.Term) (patch, bool) {
 	if target == nil {
 		own := doc.String("metadata", "name")
 
-		return patch{doc.String("kind"), func(name string) bool { return name == own }, content}, doc.Role == manifest.RoleObject
+		return patch{kind: doc.String("kind"), aimsAt: func(name string) bool { return name == own }, content: content}, doc.Role == manifest.RoleObject
 	}
 
 	names, err := regexp.Compile("^(?:" + cmp.Or(textOf(child(target, "name")), ".*") + ")$")
@@ -34,7 +36,7 @@ func newPatch(doc *manifest.Document, target *ast.Term) (patch, bool) {
 		return patch{}, false
 	}
 
-	return patch{textOf(child(target, "kind")), names.MatchString, content}, true
+	return patch{kind: textOf(child(target, "kind")), aimsAt: names.MatchString, content: content}, true
 }
 
 // addsTo finds the fields that the resource lacks and the patch gives.

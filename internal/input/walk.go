@@ -74,6 +74,7 @@ func (w *walker) reader(path, realPath string) reader {
 	return reader{name: path, maxSize: w.options.MaxDocumentSize, prepare: func(doc *manifest.Document) {
 		assignRole(doc)
 		w.kustomized.mark(doc, realPath)
+		markCiphertext(doc)
 		explain(doc, octalModes(doc))
 
 		if isChartCRD {

@@ -90,7 +90,7 @@ func (t *Text) cutYAML() (items []*Text, emptied []byte) {
 	}
 
 	rest, line := t.data[len(head):], t.line+bytes.Count(head, []byte("\n"))
-	if len(rest) == 0 || mayHaveAliases(t.data) || countLineBreaks(t.data) != bytes.Count(t.data, []byte("\n")) {
+	if len(rest) == 0 || !cutsCleanly(t.data) {
 		return nil, nil
 	}
 
@@ -101,6 +101,11 @@ func (t *Text) cutYAML() (items []*Text, emptied []byte) {
 	}
 
 	return items, slices.Concat(head, []byte("  []\n"), rest)
+}
+
+// cutsCleanly is false if something may reach from one item into another, or a line ends without a line feed.
+func cutsCleanly(data []byte) bool {
+	return !mayHaveAliases(data) && !bytes.Contains(data, []byte(ignoreMarker)) && countLineBreaks(data) == bytes.Count(data, []byte("\n"))
 }
 
 func indentOf(line []byte) int { return len(line) - len(bytes.TrimLeft(line, " ")) }

@@ -41,7 +41,7 @@ func TestCuttingAListChangesNoDocument(t *testing.T) {
 	}{
 		"kubectl's YAML":  {yamlHead, "- a: on\n  b:\n  - %s\n", yamlTail, true},
 		"indented, CRLF":  {"kind: List\r\napiVersion: v1\r\nitems: \r\n", "  - a: 1\r\n    b: %s\r\n", "", true},
-		"comments":        {yamlHead, "\n# fleetvet:ignore x/y\n- a: 1\n# inside\n  b: %s\n", "# end\n" + yamlTail, true},
+		"comments":        {yamlHead, "\n# above\n- a: 1\n# inside\n  b: %s\n", "# end\n" + yamlTail, true},
 		"blocks of text":  {yamlHead, "- a: |+\n    - b: %s\n\n    # text\n\n", yamlTail, true},
 		"shell and globs": {yamlHead, "- {a: 'x && y 2>&1 *.z', b: %s}\n", yamlTail, true},
 		"typed":           {"kind: FleetList\napiVersion: agones.dev/v1\nitems:\n", "- a: %s\n", "", true},
@@ -49,6 +49,7 @@ func TestCuttingAListChangesNoDocument(t *testing.T) {
 		"JSON":            {"{}\n {\"apiVersion\": \"v1\", \"items\": [", "{\"é\": \"%s\", \"a\": 1.0},\n\t", `{"a": 1}], "kind": "List"}`, true},
 
 		"aliases":           {yamlHead + "- &first {a: 1}\n", "- {<<: *first, b: %s}\n", yamlTail, false},
+		"ignore comments":   {yamlHead, "  # fleetvet:ignore x/y\n- a: %s\n", yamlTail, false},
 		"a plain value":     {yamlHead, "- a: %s\n", "- 7\n" + yamlTail, false},
 		"unindented flow":   {yamlHead, "- {a: %s\n}\n", yamlTail, false},
 		"other line breaks": {yamlHead, "- a: %s\r  b: 1\n", yamlTail, false},

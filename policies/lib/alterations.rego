@@ -80,14 +80,21 @@ is_same_float(alteration, landing) if {
 	not names_version(alteration, landing)
 }
 
-# So is 0.5 for the ratio 0.50, in any text.
+# So is a measure without its last zeros, in any text.
 is_same_float(alteration, landing) if {
 	landing.place in {"quoted", "text"}
-	regex.match(`^0\.[0-9]*[1-9]0+$`, alteration.text)
-	trim_right(alteration.text, "0") == landing.printed
+	regex.match(`^[0-9]+\.[0-9]*0$`, alteration.text)
+	trim_suffix(trim_right(alteration.text, "0"), ".") == landing.printed
+	is_measure(alteration)
 	not names_version(alteration, landing)
 	not paths.last(landing.path) == "image"
 }
+
+is_measure(alteration) if startswith(alteration.text, "0.")
+
+is_measure(alteration) if regex.match(measures, paths.name(alteration.path))
+
+measures := `(?i)(factor|interval|multiplier|percent(age)?|rate|ratio|sampl(e|ing)|seconds|threshold|timeout|weight)$`
 
 names_version(alteration, _) if is_version(alteration.path)
 

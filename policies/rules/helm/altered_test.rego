@@ -29,6 +29,7 @@ test_landings[name] if {
 		"a whole float in a version": [["1.0", "1", "quoted"], {"at": ["labels", "version"]}, 1],
 		"a whole float in text": [["1.0", "1", "text"], {}, 1],
 		"a ratio": [["0.50", "0.5", "text"], {}, 0],
+		"a threshold": [["80.0", "80", "text"], {"key": "cpuThreshold"}, 0],
 		"an early version": [["0.50", "0.5", "text"], {"key": "tag"}, 1],
 		"an early version in an image": [["0.50", "0.5", "text"], {"at": ["containers", 0, "image"]}, 1],
 		"zero": [["1000000", "0", "bare"], {}, 1],
