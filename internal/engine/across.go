@@ -9,6 +9,7 @@ import (
 	"github.com/open-policy-agent/opa/v1/ast"
 
 	"github.com/fleetvet/fleetvet/internal/manifest"
+	"github.com/fleetvet/fleetvet/internal/terms"
 )
 
 // Trace is what a document leaves for the rules across objects, as lib/facts.rego decides.
@@ -23,7 +24,7 @@ type Trace struct {
 func (r *evaluation) trace(ctx context.Context) (trace Trace, err error) {
 	err = r.answers(ctx, r.soughtAs, func(name *ast.Term) {
 		// A copy, or the name would keep the whole text in memory.
-		trace.Waits, trace.Name = true, strings.Clone(textOf(name))
+		trace.Waits, trace.Name = true, strings.Clone(terms.Text(name))
 	})
 	if err != nil || trace.Waits {
 		return trace, err
@@ -33,7 +34,7 @@ func (r *evaluation) trace(ctx context.Context) (trace Trace, err error) {
 		return trace, err
 	}
 
-	err = r.answers(ctx, r.seeks, func(name *ast.Term) { trace.Seeks = textOf(name) })
+	err = r.answers(ctx, r.seeks, func(name *ast.Term) { trace.Seeks = terms.Text(name) })
 
 	return trace, err
 }

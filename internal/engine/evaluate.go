@@ -9,6 +9,7 @@ import (
 	"github.com/open-policy-agent/opa/v1/topdown"
 
 	"github.com/fleetvet/fleetvet/internal/engine/guard"
+	"github.com/fleetvet/fleetvet/internal/terms"
 )
 
 // evaluation runs queries on one input. They share what the libraries compute.
@@ -87,7 +88,7 @@ func (r *evaluation) findings(ctx context.Context, partial bool, limit int) ([]*
 type floodError struct{ first *ast.Term }
 
 func (e *floodError) Error() string {
-	return fmt.Sprintf("the document has more than %d faults, too many to list; one of them: %s", maxFindings, textAt(e.first, "msg"))
+	return fmt.Sprintf("the document has more than %d faults, too many to list; one of them: %s", maxFindings, terms.Text(e.first, "msg"))
 }
 
 func (b *activeBody) labelled(finding *ast.Term) *ast.Term {

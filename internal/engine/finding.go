@@ -9,6 +9,7 @@ import (
 
 	"github.com/fleetvet/fleetvet/internal/catalog"
 	"github.com/fleetvet/fleetvet/internal/manifest"
+	"github.com/fleetvet/fleetvet/internal/terms"
 )
 
 // Finding is one mistake, ready to be reported.
@@ -45,16 +46,16 @@ func Compare(a, b Finding) int {
 
 // finding reads what the router returned: {rule, severity, path, msg}, and perhaps {fix, key, quote}.
 func (e *Engine) finding(term *ast.Term, doc *manifest.Document) (Finding, error) {
-	rule, _ := e.catalog.Rule(textAt(term, "rule"))
+	rule, _ := e.catalog.Rule(terms.Text(term, "rule"))
 
 	path, ok := manifest.PathOf(term.Get(ast.InternedTerm("path")))
-	if !ok || textAt(term, "msg") == "" {
+	if !ok || terms.Text(term, "msg") == "" {
 		return Finding{}, fmt.Errorf("a finding needs a path and a msg: %v", term)
 	}
 
 	finding := Finding{
-		Rule: rule.ID, Severity: catalog.Severity(textAt(term, "severity")),
-		Message: textAt(term, "msg"), Fix: cmp.Or(textAt(term, "fix"), rule.Fix),
+		Rule: rule.ID, Severity: catalog.Severity(terms.Text(term, "severity")),
+		Message: terms.Text(term, "msg"), Fix: cmp.Or(terms.Text(term, "fix"), rule.Fix),
 		File: doc.File, Position: doc.Locate(path), Object: doc.Title(), Path: path,
 		Quotable: isSet(term, "quote"),
 	}
@@ -67,18 +68,6 @@ func (e *Engine) finding(term *ast.Term, doc *manifest.Document) (Finding, error
 	}
 
 	return finding, nil
-}
-
-func textAt(object *ast.Term, key string) string { return textOf(object.Get(ast.InternedTerm(key))) }
-
-func textOf(term *ast.Term) string {
-	if term == nil {
-		return ""
-	}
-
-	text, _ := term.Value.(ast.String)
-
-	return string(text)
 }
 
 func intAt(object *ast.Term, key string) (int, bool) {

@@ -7,6 +7,7 @@ import (
 	"github.com/open-policy-agent/opa/v1/ast"
 
 	"github.com/fleetvet/fleetvet/internal/manifest"
+	"github.com/fleetvet/fleetvet/internal/terms"
 )
 
 const skippedEncrypted = "SOPS-encrypted document"
@@ -31,7 +32,7 @@ func markCiphertext(doc *manifest.Document) {
 
 	doc.Annotate("partial", ast.InternedTerm(true))
 
-	hidden := pathsWhere(doc, func(_, value *ast.Term) bool { return isCiphertext(textOf(value)) })
+	hidden := pathsWhere(doc, func(_, value *ast.Term) bool { return isCiphertext(terms.Text(value)) })
 	explain(doc, append(hidden, manifest.Path{ast.InternedTerm("sops")}))
 }
 

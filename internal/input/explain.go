@@ -7,6 +7,7 @@ import (
 	"github.com/open-policy-agent/opa/v1/ast"
 
 	"github.com/fleetvet/fleetvet/internal/manifest"
+	"github.com/fleetvet/fleetvet/internal/terms"
 )
 
 // explain adds to the paths at which no rule's finding counts. Nothing explains a fault of the reading itself.
@@ -20,7 +21,7 @@ func explain(doc *manifest.Document, paths []manifest.Path) {
 		faulty.Add(fault.Path.Term())
 	}
 
-	explained := ast.NewSet(items(doc.Source().Get(ast.InternedTerm("explained")))...)
+	explained := ast.NewSet(terms.Items(ast.NewTerm(doc.Source()), "explained")...)
 
 	for _, path := range paths {
 		if term := path.Term(); !faulty.Contains(term) {
@@ -34,8 +35,8 @@ func explain(doc *manifest.Document, paths []manifest.Path) {
 // respelled gives the path and the text of each scalar that is sent in another spelling.
 func respelled(doc *manifest.Document) iter.Seq2[manifest.Path, string] {
 	return func(yield func(manifest.Path, string) bool) {
-		for _, note := range items(doc.Source().Get(ast.InternedTerm("respelled"))) {
-			if path, ok := manifest.PathOf(child(note, "path")); ok && !yield(path, textOf(child(note, "text"))) {
+		for _, note := range terms.Items(ast.NewTerm(doc.Source()), "respelled") {
+			if path, ok := manifest.PathOf(terms.At(note, "path")); ok && !yield(path, terms.Text(note, "text")) {
 				return
 			}
 		}

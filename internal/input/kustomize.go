@@ -9,6 +9,7 @@ import (
 	"github.com/open-policy-agent/opa/v1/ast"
 
 	"github.com/fleetvet/fleetvet/internal/manifest"
+	"github.com/fleetvet/fleetvet/internal/terms"
 )
 
 var kustomizationNames = []string{"kustomization.yaml", "kustomization.yml", "Kustomization"}
@@ -127,7 +128,7 @@ func (k kustomized) read(dir string) bool {
 			}
 
 			for _, entry := range slices.Concat(listed(doc, "resources"), listed(doc, "bases")) {
-				k.readResource(dir, textOf(entry))
+				k.readResource(dir, terms.Text(entry))
 			}
 		}
 	}
@@ -152,15 +153,15 @@ func (k kustomized) readResource(dir, name string) {
 func (k kustomized) readPatch(dir string, entry *ast.Term) {
 	var docs []*manifest.Document
 
-	name := textOf(entry) + textOf(child(entry, "path"))
+	name := terms.Text(entry) + terms.Text(entry, "path")
 	if realPath, err := filepath.EvalSymlinks(filepath.Join(dir, name)); name != "" && err == nil {
 		k.patches[realPath], docs = true, peek(realPath)
 	} else {
-		docs = manifest.Read(dir, []byte(textOf(entry)+textOf(child(entry, "patch"))))
+		docs = manifest.Read(dir, []byte(terms.Text(entry)+terms.Text(entry, "patch")))
 	}
 
 	for _, doc := range docs {
-		if patch, ok := newPatch(doc, child(entry, "target")); ok {
+		if patch, ok := newPatch(doc, terms.At(entry, "target")); ok {
 			patch.folder = dir
 			k.byKind[patch.kind] = append(k.byKind[patch.kind], patch)
 		}
@@ -179,5 +180,5 @@ func peek(path string) []*manifest.Document {
 }
 
 func listed(kustomization *manifest.Document, key string) []*ast.Term {
-	return items(child(ast.NewTerm(kustomization.Value), key))
+	return terms.Items(ast.NewTerm(kustomization.Value), key)
 }

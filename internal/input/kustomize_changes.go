@@ -8,6 +8,7 @@ import (
 	"github.com/open-policy-agent/opa/v1/ast"
 
 	"github.com/fleetvet/fleetvet/internal/manifest"
+	"github.com/fleetvet/fleetvet/internal/terms"
 )
 
 // variable matches Flux's ${NAME} and kustomize's $(NAME).
@@ -15,7 +16,7 @@ var variable = regexp.MustCompile(`\$(\{[A-Za-z_]|\([A-Za-z_])`)
 
 func filledInLater(doc *manifest.Document) []manifest.Path {
 	paths := pathsWhere(doc, func(key, value *ast.Term) bool {
-		return variable.MatchString(textOf(key)) || variable.MatchString(textOf(value))
+		return variable.MatchString(terms.Text(key)) || variable.MatchString(terms.Text(value))
 	})
 
 	// Common labels make a selector, and the kustomization's namespace renames a Namespace.
@@ -74,23 +75,20 @@ func ownAnnotations(doc *manifest.Document) []manifest.Path {
 	var paths []manifest.Path
 
 	annotations := manifest.Path{ast.InternedTerm("metadata"), ast.InternedTerm("annotations")}
-	found, _ := doc.Value.Find(ast.Ref(annotations))
 
-	if entries, ok := found.(ast.Object); ok {
-		entries.Foreach(func(key, value *ast.Term) {
-			switch value.Value.(type) {
-			case ast.Boolean, ast.Number:
-				paths = append(paths, append(slices.Clone(annotations), key))
-			}
-		})
-	}
+	terms.Object(ast.NewTerm(doc.Value), "metadata", "annotations").Foreach(func(key, value *ast.Term) {
+		switch value.Value.(type) {
+		case ast.Boolean, ast.Number:
+			paths = append(paths, append(slices.Clone(annotations), key))
+		}
+	})
 
 	return paths
 }
 
 // deletedKeys finds the keys that a patch sets to null, so that they never reach the cluster.
 func deletedKeys(doc *manifest.Document) []manifest.Path {
-	return pathsWhere(doc, func(key, value *ast.Term) bool { return textOf(key) != "" && isAbsent(value) })
+	return pathsWhere(doc, func(key, value *ast.Term) bool { return terms.Text(key) != "" && terms.IsAbsent(value) })
 }
 
 // pathsWhere tests each value with the key or the index that leads to it.

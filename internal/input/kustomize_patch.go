@@ -10,6 +10,7 @@ import (
 	"github.com/open-policy-agent/opa/v1/ast"
 
 	"github.com/fleetvet/fleetvet/internal/manifest"
+	"github.com/fleetvet/fleetvet/internal/terms"
 )
 
 // patch is a strategic merge patch, or a list of JSON Patch operations.
@@ -31,12 +32,12 @@ func newPatch(doc *manifest.Document, target *ast.Term) (patch, bool) {
 		return patch{kind: doc.String("kind"), aimsAt: func(name string) bool { return name == own }, content: content}, doc.Role == manifest.RoleObject
 	}
 
-	names, err := regexp.Compile("^(?:" + cmp.Or(textOf(child(target, "name")), ".*") + ")$")
+	names, err := regexp.Compile("^(?:" + cmp.Or(terms.Text(target, "name"), ".*") + ")$")
 	if err != nil {
 		return patch{}, false
 	}
 
-	return patch{kind: textOf(child(target, "kind")), aimsAt: names.MatchString, content: content}, true
+	return patch{kind: terms.Text(target, "kind"), aimsAt: names.MatchString, content: content}, true
 }
 
 // addsTo finds the fields that the resource lacks and the patch gives.
@@ -48,9 +49,9 @@ func (p patch) addsTo(resource *manifest.Document) []manifest.Path {
 	base := ast.NewTerm(resource.Value)
 	paths := addedByMerge(nil, base, p.content)
 
-	for _, operation := range items(p.content) {
-		if textOf(child(operation, "op")) == "add" {
-			paths = append(paths, addedAt(base, textOf(child(operation, "path")))...)
+	for _, operation := range terms.Items(p.content) {
+		if terms.Text(operation, "op") == "add" {
+			paths = append(paths, addedAt(base, terms.Text(operation, "path"))...)
 		}
 	}
 
@@ -59,9 +60,9 @@ func (p patch) addsTo(resource *manifest.Document) []manifest.Path {
 
 func addedByMerge(path manifest.Path, base, given *ast.Term) []manifest.Path {
 	switch {
-	case isAbsent(given):
+	case terms.IsAbsent(given):
 		return nil
-	case isAbsent(base):
+	case terms.IsAbsent(base):
 		return []manifest.Path{slices.Clone(path)}
 	}
 
@@ -69,17 +70,17 @@ func addedByMerge(path manifest.Path, base, given *ast.Term) []manifest.Path {
 
 	if fields, ok := given.Value.(ast.Object); ok {
 		fields.Foreach(func(key, value *ast.Term) {
-			paths = append(paths, addedByMerge(append(path, key), child(base, textOf(key)), value)...)
+			paths = append(paths, addedByMerge(append(path, key), terms.At(base, terms.Text(key)), value)...)
 		})
 	}
 
 	byName := map[string]*ast.Term{}
-	for _, item := range items(given) {
-		byName[textOf(child(item, "name"))] = item
+	for _, item := range terms.Items(given) {
+		byName[terms.Text(item, "name")] = item
 	}
 
-	for i, item := range items(base) {
-		if name := textOf(child(item, "name")); name != "" {
+	for i, item := range terms.Items(base) {
+		if name := terms.Text(item, "name"); name != "" {
 			paths = append(paths, addedByMerge(append(path, ast.InternedTerm(i)), item, byName[name])...)
 		}
 	}
@@ -95,12 +96,12 @@ func addedAt(base *ast.Term, pointer string) []manifest.Path {
 
 	for _, step := range strings.Split(pointer, "/")[1:] {
 		key := ast.StringTerm(pointerEscapes.Replace(step))
-		if index, err := strconv.Atoi(step); err == nil && items(base) != nil {
+		if index, err := strconv.Atoi(step); err == nil && terms.Items(base) != nil {
 			key = ast.InternedTerm(index)
 		}
 
 		path, base = append(path, key), base.Get(key)
-		if isAbsent(base) {
+		if terms.IsAbsent(base) {
 			return []manifest.Path{path}
 		}
 	}

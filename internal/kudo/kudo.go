@@ -15,6 +15,7 @@ import (
 	"github.com/fleetvet/fleetvet/internal/manifest"
 	"github.com/fleetvet/fleetvet/internal/render"
 	"github.com/fleetvet/fleetvet/internal/sandbox"
+	"github.com/fleetvet/fleetvet/internal/terms"
 )
 
 // The files of a package, beside templates/.
@@ -51,7 +52,8 @@ func isParams(doc *manifest.Document) bool {
 		return slices.Contains(keys, "parameters")
 	}
 
-	_, isList := child(doc.Value, "parameters").(*ast.Array)
+	parameters, _ := doc.Value.Find(ast.Ref{ast.InternedTerm("parameters")})
+	_, isList := parameters.(*ast.Array)
 
 	return isList && filepath.Base(doc.File) == ParamsFile &&
 		!slices.ContainsFunc(keys, func(key string) bool { return key != "parameters" && key != "groups" })
@@ -70,22 +72,11 @@ func keysOf(doc *manifest.Document) []string {
 
 	if object, ok := doc.Value.(ast.Object); ok && doc.Role != manifest.RoleObject {
 		for _, key := range object.Keys() {
-			name, _ := key.Value.(ast.String)
-			keys = append(keys, strings.ToLower(string(name)))
+			keys = append(keys, strings.ToLower(terms.Text(key)))
 		}
 	}
 
 	return keys
-}
-
-func child(value ast.Value, key string) ast.Value {
-	if object, ok := value.(ast.Object); ok {
-		if term := object.Get(ast.InternedTerm(key)); term != nil {
-			return term.Value
-		}
-	}
-
-	return nil
 }
 
 // IsPackage reports whether the folder is a package, though perhaps a broken one.

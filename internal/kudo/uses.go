@@ -6,6 +6,8 @@ import (
 	"text/template/parse"
 
 	"github.com/open-policy-agent/opa/v1/ast"
+
+	"github.com/fleetvet/fleetvet/internal/terms"
 )
 
 // maxTemplate keeps the parser's recursion within bounds. No object in a cluster is larger.
@@ -33,13 +35,9 @@ const (
 func usesInObject(version ast.Value) []Use {
 	var uses []Use
 
-	if templates, ok := child(child(version, "spec"), "templates").(ast.Object); ok {
-		templates.Foreach(func(key, value *ast.Term) {
-			name, _ := key.Value.(ast.String)
-			text, _ := value.Value.(ast.String)
-			uses = append(uses, usesIn(string(name), string(text))...)
-		})
-	}
+	terms.Object(ast.NewTerm(version), "spec", "templates").Foreach(func(name, text *ast.Term) {
+		uses = append(uses, usesIn(terms.Text(name), terms.Text(text))...)
+	})
 
 	return uses
 }

@@ -8,6 +8,8 @@ import (
 
 	"github.com/open-policy-agent/opa/v1/ast"
 	"go.yaml.in/yaml/v4"
+
+	"github.com/fleetvet/fleetvet/internal/terms"
 )
 
 // Role says what a document is to the rules, which read it as input.source.role.
@@ -70,24 +72,7 @@ func (d *Document) Source() ast.Object {
 
 // String returns the text found under a chain of keys, or "".
 func (d *Document) String(keys ...string) string {
-	value := d.Value
-	for _, key := range keys {
-		object, ok := value.(ast.Object)
-		if !ok {
-			return ""
-		}
-
-		child := object.Get(ast.InternedTerm(key))
-		if child == nil {
-			return ""
-		}
-
-		value = child.Value
-	}
-
-	text, _ := value.(ast.String)
-
-	return string(text)
+	return terms.Text(&ast.Term{Value: d.Value}, keys...)
 }
 
 // Title names the object for people, as in "Fleet games/arena". It is "" for other documents.

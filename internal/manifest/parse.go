@@ -8,6 +8,8 @@ import (
 
 	"github.com/open-policy-agent/opa/v1/ast"
 	"go.yaml.in/yaml/v4"
+
+	"github.com/fleetvet/fleetvet/internal/terms"
 )
 
 // Read returns a file's documents, with each list replaced by its items.
@@ -188,7 +190,7 @@ func (d *Document) inheritType() {
 }
 
 func (d *Document) role() Role {
-	has := func(key string) bool { return ast.NewTerm(d.Value).Get(ast.StringTerm(key)) != nil }
+	has := func(key string) bool { return terms.At(ast.NewTerm(d.Value), key) != nil }
 
 	switch hasVersion, hasKind := d.String("apiVersion") != "", d.String("kind") != ""; {
 	case hasVersion && hasKind:

@@ -12,6 +12,7 @@ import (
 
 	"github.com/fleetvet/fleetvet/internal/engine"
 	"github.com/fleetvet/fleetvet/internal/manifest"
+	"github.com/fleetvet/fleetvet/internal/terms"
 )
 
 // Finding is one result of a policy. Its Rule is the result's own "rule" or
@@ -50,10 +51,10 @@ func (r rule) findings(value *ast.Term, subject subject, scope Scope) ([]Finding
 
 	for _, result := range elements(value) {
 		finding := Finding{Scope: scope, Query: r.query}
-		finding.Severity, finding.Message = r.severity, text(result)
+		finding.Severity, finding.Message = r.severity, terms.Text(result)
 
 		if object, ok := result.Value.(ast.Object); ok {
-			finding.Message = text(object.Get(ast.InternedTerm("msg")))
+			finding.Message = terms.Text(object.Get(ast.InternedTerm("msg")))
 			finding.Metadata = object.Diff(ast.NewObject(ast.InternedItem("msg", ""), ast.InternedItem("_loc", "")))
 		}
 
@@ -61,8 +62,8 @@ func (r rule) findings(value *ast.Term, subject subject, scope Scope) ([]Finding
 			return nil, fmt.Errorf("holds %v, which is neither a message nor an object with one as its msg", result)
 		}
 
-		finding.Rule = cmp.Or(text(result.Get(ast.InternedTerm("rule"))), r.id)
-		finding.Fix = text(result.Get(ast.InternedTerm("fix")))
+		finding.Rule = cmp.Or(terms.Text(result, "rule"), r.id)
+		finding.Fix = terms.Text(result, "fix")
 		finding.place(result, subject)
 		findings = append(findings, finding)
 	}
@@ -83,7 +84,7 @@ func (f *Finding) place(result *ast.Term, subject subject) {
 		return
 	}
 
-	if file := text(loc.Get(ast.InternedTerm("file"))); file != "" && file != f.File {
+	if file := terms.Text(loc, "file"); file != "" && file != f.File {
 		f.File, f.Position = file, manifest.Position{}
 	}
 
@@ -110,7 +111,7 @@ func pathOf(term *ast.Term, input ast.Value) manifest.Path {
 
 	var path manifest.Path
 
-	for _, step := range pathStep.FindAllString(text(term), -1) {
+	for _, step := range pathStep.FindAllString(terms.Text(term), -1) {
 		key := strings.Trim(step, `[]"`)
 		if index, err := strconv.Atoi(key); err == nil && step == "["+key+"]" {
 			path = append(path, ast.InternedTerm(index))
@@ -124,15 +125,4 @@ func pathOf(term *ast.Term, input ast.Value) manifest.Path {
 	}
 
 	return path
-}
-
-// text returns "" for anything but a string.
-func text(term *ast.Term) string {
-	if term == nil {
-		return ""
-	}
-
-	value, _ := term.Value.(ast.String)
-
-	return string(value)
 }

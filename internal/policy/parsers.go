@@ -12,6 +12,7 @@ import (
 	"github.com/open-policy-agent/opa/v1/types"
 
 	"github.com/fleetvet/fleetvet/internal/manifest"
+	"github.com/fleetvet/fleetvet/internal/terms"
 )
 
 // parserBuiltin is one of conftest's own builtins. A policy folder holds its
@@ -45,7 +46,7 @@ func parseConfig(_ rego.BuiltinContext, args []*ast.Term) (*ast.Term, error) {
 		return nil, fmt.Errorf("want a string, got %s", ast.ValueName(args[1].Value))
 	}
 
-	return parse("text."+text(args[0]), []byte(text(args[1])))
+	return parse("text."+terms.Text(args[0]), []byte(terms.Text(args[1])))
 }
 
 func parseConfigFile(call rego.BuiltinContext, args []*ast.Term) (*ast.Term, error) {
@@ -84,7 +85,7 @@ func parseCombinedConfigFiles(call rego.BuiltinContext, args []*ast.Term) (*ast.
 }
 
 func besidePolicy(call rego.BuiltinContext, name *ast.Term) string {
-	return filepath.Join(filepath.Dir(call.Location.File), text(name))
+	return filepath.Join(filepath.Dir(call.Location.File), terms.Text(name))
 }
 
 func parseFile(name string) (*ast.Term, error) {

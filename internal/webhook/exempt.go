@@ -1,11 +1,14 @@
 package webhook
 
 import (
+	"slices"
+
 	"github.com/open-policy-agent/opa/v1/ast"
 	admissionv1 "k8s.io/api/admission/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/fleetvet/fleetvet/internal/config"
+	"github.com/fleetvet/fleetvet/internal/terms"
 )
 
 // The exported matchConditions say the same in CEL, so that these requests
@@ -54,11 +57,10 @@ func (s *subject) isAgonesAtWork(admission *config.Admission) bool {
 
 func (s *subject) isDerived() bool {
 	parent, derivable := madeBy[s.kind]
-	owners, listed := field(s.object.Value, "metadata", "ownerReferences").(*ast.Array)
 
-	return derivable && listed && owners.Until(func(owner *ast.Term) bool {
-		controls, _ := field(owner.Value, "controller").(ast.Boolean)
+	return derivable && slices.ContainsFunc(terms.Items(ast.NewTerm(s.object.Value), "metadata", "ownerReferences"), func(owner *ast.Term) bool {
+		controls := ast.InternedTerm(true).Equal(terms.At(owner, "controller"))
 
-		return bool(controls) && groupKind(text(field(owner.Value, "apiVersion")), text(field(owner.Value, "kind"))) == parent
+		return controls && groupKind(terms.Text(owner, "apiVersion"), terms.Text(owner, "kind")) == parent
 	})
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/fleetvet/fleetvet/internal/engine"
 	"github.com/fleetvet/fleetvet/internal/manifest"
+	"github.com/fleetvet/fleetvet/internal/terms"
 )
 
 // occurrence is a finding in terms that survive an update.
@@ -93,7 +94,7 @@ func (d digests) occurrence(finding engine.Finding, doc *manifest.Document) occu
 		if _, isKey := step.Value.(ast.String); isKey {
 			place.WriteString("." + step.String())
 		} else {
-			place.WriteString("[" + ast.String(text(field(value, "name"))).String() + "]")
+			place.WriteString("[" + ast.String(terms.Text(ast.NewTerm(value), "name")).String() + "]")
 		}
 	}
 

@@ -16,6 +16,7 @@ import (
 	"github.com/fleetvet/fleetvet/internal/engine"
 	"github.com/fleetvet/fleetvet/internal/manifest"
 	"github.com/fleetvet/fleetvet/internal/policy"
+	"github.com/fleetvet/fleetvet/internal/terms"
 )
 
 // judge is a source of findings: the built-in rules, or the user's policies.
@@ -63,7 +64,7 @@ func asWritten(doc *manifest.Document) *manifest.Document {
 	}
 
 	object, _ := doc.Value.(ast.Object)
-	metadata, _ := field(object, "metadata").(ast.Object)
+	metadata := terms.Object(ast.NewTerm(object), "metadata")
 
 	object = object.Diff(ast.NewObject(ast.InternedItem("metadata", "")))
 	object.Insert(ast.InternedTerm("metadata"), ast.NewTerm(metadata.Diff(ast.NewObject(ast.InternedItem("resourceVersion", "")))))

@@ -13,6 +13,7 @@ import (
 
 	"github.com/fleetvet/fleetvet/internal/config"
 	"github.com/fleetvet/fleetvet/internal/manifest"
+	"github.com/fleetvet/fleetvet/internal/terms"
 )
 
 const (
@@ -141,34 +142,9 @@ func atMostWarn(action config.Action) config.Action {
 func labelsOf(doc *manifest.Document) labels.Set {
 	set := labels.Set{}
 
-	if object, ok := field(doc.Value, "metadata", "labels").(ast.Object); ok {
-		object.Foreach(func(key, value *ast.Term) { set[text(key.Value)] = text(value.Value) })
-	}
+	terms.Object(ast.NewTerm(doc.Value), "metadata", "labels").Foreach(func(key, value *ast.Term) {
+		set[terms.Text(key)] = terms.Text(value)
+	})
 
 	return set
-}
-
-// field returns the value under a chain of keys, or nil.
-func field(value ast.Value, keys ...string) ast.Value {
-	for _, key := range keys {
-		object, ok := value.(ast.Object)
-		if !ok {
-			return nil
-		}
-
-		child := object.Get(ast.InternedTerm(key))
-		if child == nil {
-			return nil
-		}
-
-		value = child.Value
-	}
-
-	return value
-}
-
-func text(value ast.Value) string {
-	content, _ := value.(ast.String)
-
-	return string(content)
 }
