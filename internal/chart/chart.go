@@ -155,10 +155,8 @@ func (c *Chart) OwnDocuments() []*manifest.Document {
 
 func loadValues(source *render.Source) (map[string]any, error) {
 	// This reader's limits come first, since Helm's has fewer.
-	for _, doc := range manifest.Read(source.File, source.Data) {
-		if doc.Role == manifest.RoleUnreadable {
-			return nil, fmt.Errorf("%s:%d: %s", source.File, doc.Line(), doc.Faults()[0].Reason)
-		}
+	if broken := manifest.FirstUnreadable(manifest.Read(source.File, source.Data)); broken != nil {
+		return nil, fmt.Errorf("%s:%d: %s", source.File, broken.Line, broken.Reason)
 	}
 
 	values, err := loader.LoadValues(bytes.NewReader(source.Data))

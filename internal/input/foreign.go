@@ -35,14 +35,12 @@ func (r reader) foreign(data []byte) string {
 		return "commented JSON file"
 	case r.inChart && isChartData(r.name, text, isTyped):
 		return "chart data file"
-	case hasActions && !isTyped && slices.ContainsFunc(manifest.Read(r.name, text), isUnreadable):
+	case hasActions && !isTyped && manifest.FirstUnreadable(manifest.Read(r.name, text)) != nil:
 		return "non-Kubernetes template"
 	default:
 		return ""
 	}
 }
-
-func isUnreadable(doc *manifest.Document) bool { return doc.Role == manifest.RoleUnreadable }
 
 // isChartData recognises the files that a chart reads through .Files and tpl.
 // Its crds/ are applied as they are.
@@ -52,6 +50,6 @@ func isChartData(name string, text []byte, isTyped bool) bool {
 	}
 
 	return slices.ContainsFunc(manifest.Read(name, text), func(doc *manifest.Document) bool {
-		return isUnreadable(doc) || isTyped && (doc.Faults() != nil || strings.Contains(doc.Title(), "{{"))
+		return doc.Role == manifest.RoleUnreadable || isTyped && (doc.Faults() != nil || strings.Contains(doc.Title(), "{{"))
 	})
 }

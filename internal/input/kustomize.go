@@ -120,7 +120,7 @@ func (k kustomized) read(dir string) bool {
 	k.folders[dir] = false
 
 	for _, name := range kustomizationNames {
-		for _, doc := range peek(filepath.Join(dir, name)) {
+		for _, doc := range manifest.Peek(filepath.Join(dir, name)) {
 			k.folders[dir], k.components[dir] = true, doc.String("kind") == "Component"
 
 			for _, entry := range slices.Concat(listed(doc, "patches"), listed(doc, "patchesStrategicMerge"), listed(doc, "patchesJson6902")) {
@@ -155,7 +155,7 @@ func (k kustomized) readPatch(dir string, entry *ast.Term) {
 
 	name := terms.Text(entry) + terms.Text(entry, "path")
 	if realPath, err := filepath.EvalSymlinks(filepath.Join(dir, name)); name != "" && err == nil {
-		k.patches[realPath], docs = true, peek(realPath)
+		k.patches[realPath], docs = true, manifest.Peek(realPath)
 	} else {
 		docs = manifest.Read(dir, []byte(terms.Text(entry)+terms.Text(entry, "patch")))
 	}
@@ -166,17 +166,6 @@ func (k kustomized) readPatch(dir string, entry *ast.Term) {
 			k.byKind[patch.kind] = append(k.byKind[patch.kind], patch)
 		}
 	}
-}
-
-// peek reads a file ahead of its turn. One that cannot be read is reported when it is checked itself.
-func peek(path string) []*manifest.Document {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return nil
-	}
-
-	data, _ := manifest.ReadFile(path, manifest.MaxFileSize)
-
-	return manifest.Read(path, data)
 }
 
 func listed(kustomization *manifest.Document, key string) []*ast.Term {

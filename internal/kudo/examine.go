@@ -114,7 +114,7 @@ func (e *examination) files() map[string]string {
 // no Failure, the rules will find the reason in one of the two files.
 func (e *examination) load(result *Package) bool {
 	file := filepath.Join(e.folder, OperatorFile)
-	if slices.ContainsFunc(manifest.Read(file, result.Operator), hasFaults) {
+	if manifest.FirstUnreadable(manifest.Read(file, result.Operator)) != nil {
 		return false
 	}
 
@@ -139,7 +139,7 @@ func (e *examination) load(result *Package) bool {
 	source := result.Sources[0]
 
 	docs := manifest.Read(source.File, source.Data)
-	if slices.ContainsFunc(docs, hasFaults) || yaml.Unmarshal(source.Data, &source.Values) != nil {
+	if manifest.FirstUnreadable(docs) != nil || yaml.Unmarshal(source.Data, &source.Values) != nil {
 		return false
 	}
 
@@ -157,8 +157,6 @@ func (e *examination) load(result *Package) bool {
 		return !loads
 	})
 }
-
-func hasFaults(doc *manifest.Document) bool { return doc.Role == manifest.RoleUnreadable }
 
 func (e *examination) findUses() {
 	for _, name := range slices.Sorted(maps.Keys(e.templates)) {

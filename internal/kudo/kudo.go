@@ -81,22 +81,13 @@ func keysOf(doc *manifest.Document) []string {
 
 // IsPackage reports whether the folder is a package, though perhaps a broken one.
 func IsPackage(folder string) bool {
-	if slices.ContainsFunc(readFile(filepath.Join(folder, OperatorFile)), isOperator) {
+	if slices.ContainsFunc(manifest.Peek(filepath.Join(folder, OperatorFile)), isOperator) {
 		return true
 	}
 
 	_, err := os.Stat(filepath.Join(folder, "templates"))
 
-	return err == nil && slices.ContainsFunc(readFile(filepath.Join(folder, ParamsFile)), isParams)
-}
-
-func readFile(file string) []*manifest.Document {
-	data, err := readRegular(file)
-	if err != nil {
-		return nil
-	}
-
-	return manifest.Read(file, data)
+	return err == nil && slices.ContainsFunc(manifest.Peek(filepath.Join(folder, ParamsFile)), isParams)
 }
 
 // Package is the outcome of rendering a package.

@@ -40,24 +40,15 @@ type task struct {
 	}
 }
 
-// readRegular does not wait on a pipe that has the name of a file.
-func readRegular(file string) ([]byte, error) {
-	if info, err := os.Stat(file); err == nil && !info.Mode().IsRegular() {
-		return nil, fmt.Errorf("%s is not a regular file", file)
-	}
-
-	return manifest.ReadFile(file, manifest.MaxFileSize)
-}
-
 // read returns a package with its two files. Only operator.yaml may be missing.
 func read(folder string) (Package, error) {
 	var result Package
 
-	result.Operator, _ = readRegular(filepath.Join(folder, OperatorFile))
+	result.Operator, _ = manifest.ReadRegular(filepath.Join(folder, OperatorFile))
 
 	file := filepath.Join(folder, ParamsFile)
 
-	data, err := readRegular(file)
+	data, err := manifest.ReadRegular(file)
 	if err == nil {
 		result.Sources = []*render.Source{{File: file, Data: data}}
 	}
@@ -74,7 +65,7 @@ func readTemplates(folder string) (map[string]string, error) {
 			return err
 		}
 
-		data, err := readRegular(filepath.Join(folder, name))
+		data, err := manifest.ReadRegular(filepath.Join(folder, name))
 		templates[name] = string(data)
 
 		return err

@@ -33,3 +33,14 @@ func (d *Document) Faults() []Fault {
 
 	return faults
 }
+
+// FirstUnreadable says where and why one of the documents could not be read at all, or returns nil.
+func FirstUnreadable(docs []*Document) *SyntaxError {
+	for _, doc := range docs {
+		if doc.Role == RoleUnreadable {
+			return &SyntaxError{Line: doc.Line(), Reason: doc.Faults()[0].Reason}
+		}
+	}
+
+	return nil
+}

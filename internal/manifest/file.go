@@ -31,6 +31,25 @@ func ReadFile(name string, limit int64) ([]byte, error) {
 	return content.Bytes(), err
 }
 
+// ReadRegular is ReadFile for a name that the user did not give. It does not wait on a pipe that has the name of a file.
+func ReadRegular(name string) ([]byte, error) {
+	if info, err := os.Stat(name); err == nil && !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("%s is not a regular file", name)
+	}
+
+	return ReadFile(name, MaxFileSize)
+}
+
+// Peek reads a file ahead of its turn. One that cannot be opened has no documents.
+func Peek(name string) []*Document {
+	data, err := ReadRegular(name)
+	if err != nil {
+		return nil
+	}
+
+	return Read(name, data)
+}
+
 // ReadAll is io.ReadAll with a limit on the size, so that an endless stream ends.
 func ReadAll(stream io.Reader, limit int64) ([]byte, error) {
 	const chunkSize = 1 << 20

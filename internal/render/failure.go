@@ -60,10 +60,8 @@ func Blame(err error, files map[string]string, fallback string) *Failure {
 
 // BlameFile places the error of a tool that could not load a YAML file.
 func BlameFile(err error, file string, data []byte) *Failure {
-	for _, doc := range manifest.Read(file, data) {
-		if doc.Role == manifest.RoleUnreadable {
-			return &Failure{File: file, Line: doc.Line(), Reason: doc.Faults()[0].Reason}
-		}
+	if broken := manifest.FirstUnreadable(manifest.Read(file, data)); broken != nil {
+		return &Failure{File: file, Line: broken.Line, Reason: broken.Reason}
 	}
 
 	return Blame(err, nil, file)
@@ -80,10 +78,8 @@ func Verify(outputs []Output) *Failure {
 	}
 
 	for _, output := range outputs {
-		for _, doc := range manifest.Read(output.File, []byte(output.Text)) {
-			if doc.Role == manifest.RoleUnreadable {
-				return &Failure{File: output.File, Reason: "its output is " + doc.Faults()[0].Reason + near(output.Text, doc.Line())}
-			}
+		if broken := manifest.FirstUnreadable(manifest.Read(output.File, []byte(output.Text))); broken != nil {
+			return &Failure{File: output.File, Reason: "its output is " + broken.Reason + near(output.Text, broken.Line)}
 		}
 	}
 
