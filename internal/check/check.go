@@ -69,7 +69,7 @@ func Run(ctx context.Context, options Options) (*Result, error) {
 		return nil, err
 	}
 
-	if run.checked == 0 && run.result.Skipped["ignored path"] == 0 {
+	if run.checked == 0 && run.result.Skipped[input.SkippedIgnored] == 0 {
 		return nil, ErrNothingToCheck
 	}
 
@@ -88,7 +88,7 @@ func Run(ctx context.Context, options Options) (*Result, error) {
 type run struct {
 	Options
 
-	// engine is compiled on first use: with PoliciesOnly, only if a file cannot be read.
+	// engine waits for the compiled rules. With PoliciesOnly they are compiled only if a file cannot be read.
 	engine func() (*engine.Engine, error)
 	// isNamed tells the files that the user asked for from the rest of their chart or package.
 	isNamed func(file string) bool

@@ -21,10 +21,7 @@ type reader struct {
 	walked, inChart bool
 }
 
-// fromDisk returns a unit that reads the file when it is called.
-func (r reader) fromDisk() Unit {
-	return func() Batch { return r.batch(manifest.ReadFile(r.name, r.maxFileSize())) }
-}
+func (r reader) fromDisk() Batch { return r.batch(manifest.ReadFile(r.name, r.maxFileSize())) }
 
 // fromStream reads at once, since a pipe gives its content only one time.
 func (r reader) fromStream(stream io.Reader) Unit {

@@ -1,6 +1,7 @@
 package input
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -18,20 +19,20 @@ var kustomizationNames = []string{"kustomization.yaml", "kustomization.yml", "Ku
 // while the paths are walked, and only read once units are loaded.
 type kustomized struct {
 	patches, resources map[string]bool
-	// folders holds those already searched, and whether each has a kustomization.
-	folders map[string]bool
-	// files and bases are what the kustomization in a folder takes in, by real path.
-	files, bases map[string][]string
-	components   map[string]bool
+	// folders holds those already searched: nil for one without a kustomization.
+	folders map[string]*kustomization
 	// byKind holds what the patches say, under the kind that they are aimed at; "" is any.
 	byKind map[string][]patch
 }
 
+// kustomization is what one takes in, by real path.
+type kustomization struct {
+	files, bases []string
+	isComponent  bool
+}
+
 func newKustomized() kustomized {
-	return kustomized{
-		patches: map[string]bool{}, resources: map[string]bool{}, folders: map[string]bool{}, components: map[string]bool{},
-		files: map[string][]string{}, bases: map[string][]string{}, byKind: map[string][]patch{},
-	}
+	return kustomized{patches: map[string]bool{}, resources: map[string]bool{}, folders: map[string]*kustomization{}, byKind: map[string][]patch{}}
 }
 
 var (
@@ -56,10 +57,10 @@ func (k kustomized) isPatch(realPath string) bool {
 	dir, name := filepath.Dir(realPath), filepath.Base(realPath)
 
 	if filepath.Base(dir) == "patches" {
-		return k.folders[dir] || k.folders[filepath.Dir(dir)] || forKubeadm.MatchString(name)
+		return k.folders[dir] != nil || k.folders[filepath.Dir(dir)] != nil || forKubeadm.MatchString(name)
 	}
 
-	return k.folders[dir] && hasWordPatch.MatchString(name)
+	return k.folders[dir] != nil && hasWordPatch.MatchString(name)
 }
 
 // mark tells the rules that a patch or an assertion is only a part of an
@@ -93,13 +94,14 @@ func (k kustomized) mark(doc *manifest.Document, realPath string) {
 
 // reaches reports whether the kustomization in a folder may take in the file. A component goes into any.
 func (k kustomized) reaches(folder, realPath string, visited map[string]bool) bool {
-	if _, searched := k.folders[folder]; !searched || k.components[folder] {
-		return true
+	own, searched := k.folders[folder]
+	if own == nil {
+		return !searched
 	}
 
 	visited[folder] = true
 
-	return slices.Contains(k.files[folder], realPath) || slices.ContainsFunc(k.bases[folder], func(base string) bool {
+	return own.isComponent || slices.Contains(own.files, realPath) || slices.ContainsFunc(own.bases, func(base string) bool {
 		return !visited[base] && k.reaches(base, realPath, visited)
 	})
 }
@@ -117,11 +119,12 @@ func (k kustomized) read(dir string) bool {
 		return false
 	}
 
-	k.folders[dir] = false
+	k.folders[dir] = nil
 
 	for _, name := range kustomizationNames {
 		for _, doc := range manifest.Peek(filepath.Join(dir, name)) {
-			k.folders[dir], k.components[dir] = true, doc.String("kind") == "Component"
+			k.folders[dir] = cmp.Or(k.folders[dir], &kustomization{})
+			k.folders[dir].isComponent = doc.String("kind") == "Component"
 
 			for _, entry := range slices.Concat(listed(doc, "patches"), listed(doc, "patchesStrategicMerge"), listed(doc, "patchesJson6902")) {
 				k.readPatch(dir, entry)
@@ -142,10 +145,11 @@ func (k kustomized) readResource(dir, name string) {
 		return
 	}
 
+	own := k.folders[dir]
 	if info, err := os.Stat(realPath); err == nil && info.IsDir() {
-		k.bases[dir] = append(k.bases[dir], realPath)
+		own.bases = append(own.bases, realPath)
 	} else {
-		k.resources[realPath], k.files[dir] = true, append(k.files[dir], realPath)
+		k.resources[realPath], own.files = true, append(own.files, realPath)
 	}
 }
 
@@ -168,6 +172,6 @@ func (k kustomized) readPatch(dir string, entry *ast.Term) {
 	}
 }
 
-func listed(kustomization *manifest.Document, key string) []*ast.Term {
-	return terms.Items(ast.NewTerm(kustomization.Value), key)
+func listed(doc *manifest.Document, key string) []*ast.Term {
+	return terms.Items(ast.NewTerm(doc.Value), key)
 }

@@ -175,7 +175,7 @@ func (w *walker) renderedBatch(origin string, result *render.Result, own []*mani
 	takes := func(file string) bool {
 		if w.options.Ignores(file) {
 			ignored[file] = true
-			batch.Skipped[skippedIgnored] = len(ignored)
+			batch.Skipped[SkippedIgnored] = len(ignored)
 
 			return false
 		}

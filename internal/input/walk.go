@@ -15,7 +15,8 @@ import (
 	"github.com/fleetvet/fleetvet/internal/manifest"
 )
 
-const skippedIgnored = "ignored path"
+// SkippedIgnored is the key under which Skipped counts the paths that the configuration leaves out.
+const SkippedIgnored = "ignored path"
 
 // walker collects the units under the named paths.
 type walker struct {
@@ -92,7 +93,7 @@ func (w *walker) enters(path, realPath string) bool {
 	w.seen[realPath] = true
 
 	if w.options.Ignores(path) {
-		w.found.Skipped[skippedIgnored]++
+		w.found.Skipped[SkippedIgnored]++
 
 		return false
 	}
@@ -184,7 +185,7 @@ func (w *walker) file(path, realPath string, isNamed bool) {
 		read := read
 		read.walked = !isNamed && !w.kustomized.lists(realPath) && !slices.Contains(kustomizationNames, filepath.Base(path))
 
-		return read.fromDisk()()
+		return read.fromDisk()
 	})
 }
 

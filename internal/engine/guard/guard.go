@@ -2,8 +2,9 @@
 // evaluating them.
 //
 // It reads a compiled body for what it needs of the input: that a path exists,
-// that it holds one of some constants, or a number above one. Whatever it does not understand
-// counts as possible, so a guard can only rule out a body that has no result.
+// that it holds one of some constants, or that it is above an integer. Whatever
+// it does not understand counts as possible, so a guard can only rule out a body
+// that has no result.
 package guard
 
 import "github.com/open-policy-agent/opa/v1/ast"
