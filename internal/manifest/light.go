@@ -12,9 +12,9 @@ var idleParsers sync.Pool
 // lightDocument returns nil unless the text is one simple map, and no list.
 // Its nodes take more memory than its value and are needed only to place a
 // finding, so the document keeps none, and parses again if it must.
-func (t *Text) lightDocument() *Document {
+func (t *Text) lightDocument() (doc *Document, isSimple bool) {
 	if t.isJSON || t.broken != nil {
-		return nil
+		return nil, false
 	}
 
 	parser, isIdle := idleParsers.Get().(*simpleParser)
@@ -26,7 +26,7 @@ func (t *Text) lightDocument() *Document {
 
 	root := parser.parse(t.data)
 	if root == nil {
-		return nil
+		return nil, false
 	}
 
 	if t.list != nil {
@@ -35,15 +35,15 @@ func (t *Text) lightDocument() *Document {
 
 	tree := Tree{text: t, root: root, membership: t.membership}
 	if _, list := tree.asList(); list != nil || root.Kind != yaml.MappingNode {
-		return nil
+		return nil, true
 	}
 
-	doc := tree.Document()
+	doc = tree.Document()
 	if doc.root != nil {
 		doc.root, doc.isLight = &yaml.Node{Kind: root.Kind, Line: root.Line, Column: root.Column}, true
 	}
 
-	return doc
+	return doc, true
 }
 
 // nodes returns the root with all that is below it.

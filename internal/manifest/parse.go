@@ -28,13 +28,19 @@ func Read(file string, data []byte) []*Document {
 
 // Documents parses the text, and replaces each list by its items. An empty list is no object.
 func (t *Text) Documents() []*Document {
-	if doc := t.lightDocument(); doc != nil {
-		return []*Document{doc}
+	light, isSimple := t.lightDocument()
+	if light != nil {
+		return []*Document{light}
+	}
+
+	parse := parseGeneral
+	if isSimple {
+		parse = parseYAML
 	}
 
 	var docs []*Document
 
-	for _, tree := range t.Parse() {
+	for _, tree := range t.parseWith(parse) {
 		for _, item := range tree.items() {
 			doc := item.Document()
 			if doc.Role == RoleObject && strings.HasSuffix(doc.String("kind"), "List") && item.isEmptyList() {
@@ -57,8 +63,12 @@ type Tree struct {
 }
 
 // Parse returns the text's document, or none if it is empty.
-func (t *Text) Parse() []Tree {
-	roots, err := t.roots()
+func (t *Text) Parse() []Tree { return t.parseWith(parseYAML) }
+
+type yamlParser func(data []byte) ([]*yaml.Node, *SyntaxError)
+
+func (t *Text) parseWith(parse yamlParser) []Tree {
+	roots, err := t.roots(parse)
 
 	trees := make([]Tree, 0, 1)
 	for _, root := range roots {
@@ -72,7 +82,7 @@ func (t *Text) Parse() []Tree {
 	return trees
 }
 
-func (t *Text) roots() ([]*yaml.Node, *SyntaxError) {
+func (t *Text) roots(parse yamlParser) ([]*yaml.Node, *SyntaxError) {
 	switch {
 	case t.broken != nil:
 		return nil, t.broken
@@ -80,7 +90,7 @@ func (t *Text) roots() ([]*yaml.Node, *SyntaxError) {
 		return []*yaml.Node{(&cursor{data: t.data, line: 1, column: 1}).node()}, nil
 	}
 
-	roots, err := parseYAML(t.data)
+	roots, err := parse(t.data)
 	if t.list != nil && len(roots) > 0 {
 		// An item that was cut from a list still has its dash.
 		return roots[0].Content, err
@@ -94,6 +104,10 @@ func parseYAML(data []byte) ([]*yaml.Node, *SyntaxError) {
 		return []*yaml.Node{root}, nil
 	}
 
+	return parseGeneral(data)
+}
+
+func parseGeneral(data []byte) ([]*yaml.Node, *SyntaxError) {
 	roots, err := parseAny(data)
 	if tooMany := checkAliases(roots); tooMany != nil {
 		return nil, tooMany
