@@ -21,7 +21,7 @@ findings contains {
 	some finding in raised
 }
 
-# Stock hosts pass a List whole. Lists in a List are opened too, to the third level.
+# Stock hosts pass a List as one document, so expand it here. Nested Lists are expanded up to three levels deep.
 documents := [document | some outer in items(input); some inner in items(outer); some document in items(inner)]
 
 items(document) := [with_kind(item, document) | some item in document.items] if {
@@ -40,7 +40,7 @@ with_kind(item, list) := object.union(item, {"apiVersion": list.apiVersion, "kin
 	not item.apiVersion
 } else := item
 
-# As in "Fleet games/arena".
+# Names a document in messages, as in "Fleet games/arena".
 title(document) := trim_space(concat(" ", [text_at(document, ["kind"]), qualified_name(document)]))
 
 qualified_name(document) := concat("/", parts) if {

@@ -8,7 +8,8 @@ import data.fleetvet.rules
 
 findings contains object.remove(finding, ["covers"]) if {
 	some finding in raised
-	not follows_from_another(finding)
+	not is_covered(finding)
+	not is_suppressed(finding)
 }
 
 raised contains object.union(finding, {"rule": id, "severity": rule.severity}) if {
@@ -21,19 +22,35 @@ applies(rule) if rule.partial
 
 applies(_) if not input.source.partial
 
-# One mistake gives one finding: a rule's "covers" silences other rules at and below those paths.
-follows_from_another(finding) if {
+# One mistake gives one finding: a rule's "covers" drops other rules' findings at and below those paths.
+is_covered(finding) if {
 	some length in numbers.range(0, count(finding.path))
 	prefix := array.slice(finding.path, 0, length)
 	some rule in object.get(covering_rules, [prefix], set())
 	rule != finding.rule
 
-	# Two rules that cover one path must not silence each other.
+	# Two rules that cover one path must not drop each other's findings.
 	not prefix in object.get(finding, "covers", [])
 }
 
-# The value is filled in later, or its fault is reported in the chart's values.
-follows_from_another(finding) if finding.path in input.source.explained
+# The value is filled in later, or its fault is reported elsewhere, such as in the chart's values.
+is_suppressed(finding) if {
+	finding.path in suppressed
+	not finding.path in unreadable
+}
+
+# The rule lists the path among its own exceptions. Its package is derived from
+# its id, because the engine evaluates this without the configuration.
+is_suppressed(finding) if {
+	[family, name] := split(replace(finding.rule, "-", "_"), "/")
+	finding.path in rules[family][name].exceptions
+	not finding.path in unreadable
+}
+
+suppressed := {path | some path in input.source.suppressed}
+
+# A value that could not be parsed is always reported.
+unreadable := {fault.path | some fault in input.source.faults}
 
 # OPA fills an index of this form in one pass. A rule `covering_rules[path] contains` takes quadratic time.
 covering_rules := {path: found |

@@ -6,10 +6,18 @@ import data.fleetvet.lib.text
 
 finding(path, fault) := outcome.finding(path, fault, "against a house rule")
 
-# "below the minimum of 2" or "above the maximum of 9"; undefined within the bounds.
-beyond(number, bounds) := sprintf("below the minimum of %s", [bigint.add(bounds.min, 0)]) if {
+# The finding for an integer outside {min, max}, or undefined within them. The webhook reads
+# its data to admit an update that moves the number no further from the bound.
+out_of_bounds(path, name, number, bounds) := object.union(finding(path, fault), {"data": details}) if {
+	bound := broken_bound(number, bounds)
+	side := {"min": "below the minimum", "max": "above the maximum"}[bound]
+	fault := sprintf("%s %s is %s of %s", [name, text.show(number), side, bigint.add(bounds[bound], 0)])
+	details := {"bound": bound, "value": bigint.add(number, 0)}
+}
+
+broken_bound(number, bounds) := "min" if {
 	bigint.cmp(number, as_rounded(bounds.min, number)) < 0
-} else := sprintf("above the maximum of %s", [bigint.add(bounds.max, 0)]) if {
+} else := "max" if {
 	bigint.cmp(number, as_rounded(bounds.max, number)) > 0
 }
 

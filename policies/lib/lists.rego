@@ -1,6 +1,6 @@
 package fleetvet.lib.lists
 
-# Takes a list of keys, or a map from places to keys, and returns each place whose key an earlier place has.
+# Takes a list of keys, or a map from positions to keys, and returns the position of each repeated key.
 repeats(keys) := {place |
 	pairs := sort([[key, at] | some at, key in keys])
 	some i, [repeated, place] in pairs

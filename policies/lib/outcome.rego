@@ -1,21 +1,21 @@
 # Ends a message with what will happen, which depends on who checks the field.
 package fleetvet.lib.outcome
 
-import data.fleetvet.lib.game_servers
+import data.fleetvet.lib.agones.game_servers
+import data.fleetvet.lib.k8s.pods
 import data.fleetvet.lib.paths
-import data.fleetvet.lib.pods
 import data.fleetvet.lib.views
 
 # A finding whose message ends with the given consequence.
 finding(path, fault, consequence) := {"path": path, "msg": sprintf("%s (%s)", [fault, consequence])}
 
-# The same, from a rule across objects, for an entry of lib/neighbours.rego.
+# The same for a rule across objects. The entry comes from lib/across/neighbours.rego.
 across(entry, path, fault, consequence) := object.union(finding(path, fault, consequence), {"object": entry.object})
 
 # A fault that the API server or a webhook sees in the object itself.
 refused(path, fault) := finding(path, fault, "refused on apply")
 
-# A fault by Kubernetes' own validation, which a custom resource does not run on the objects inside it.
+# A fault that Kubernetes' own validation finds, which does not run on objects embedded in a custom resource.
 # Undefined where nothing ever reads the field.
 invalid(path, fault) := finding(path, fault, of_invalid(path)) if not is_unread(path)
 
@@ -56,7 +56,7 @@ is_checked_by_agones(path) if {
 	is_sole_container_name(path)
 }
 
-# It is copied into the GameServer's field container, whose schema wants a DNS label.
+# The name of a sole container is copied into the GameServer's spec.container, which must be a DNS label.
 is_sole_container_name(path) if {
 	path == in_game_pod(["containers", 0, "name"])
 	[container] := game_servers.server.value.spec.template.spec.containers

@@ -1,7 +1,7 @@
 # Finds the name that was probably meant.
 package fleetvet.lib.spelling
 
-# The closest candidate: one that differs only in case, else by a slip or two. Undefined if none is close.
+# The closest candidate: one that differs only in case, or else by a typo or two. Undefined if none is close.
 nearest(word, candidates) := min({candidate | some candidate in candidates; lower(candidate) == lower(word)}) if {
 	some candidate in candidates
 	lower(candidate) == lower(word)
@@ -23,7 +23,7 @@ is_close(word, _, candidate) if startswith(candidate, word)
 
 is_close(word, _, candidate) if startswith(word, candidate)
 
-is_slip(word, candidate) if {
+is_typo(word, candidate) if {
 	abs(count(word) - count(candidate)) <= 1
 	count(with_one_deleted(word) & with_one_deleted(candidate)) > 0
 }

@@ -30,9 +30,9 @@ size_problems(annotations) := [{"key": "", "msg": msg}] if {
 
 byte_length(string) := count(hex.encode(string)) / 2
 
-key_faults(noun, key, judged) := [] if {
-	formats.has("qualified-name", judged)
-} else := [sprintf("%s key %s %s", [noun, text.show(key), why_not_key(split(judged, "/"))])]
+key_faults(noun, key, checked) := [] if {
+	formats.has("qualified-name", checked)
+} else := [sprintf("%s key %s %s", [noun, text.show(key), why_not_key(split(checked, "/"))])]
 
 label_value_faults(key, value) := type_faults("label", key, value) if {
 	not is_string(value)

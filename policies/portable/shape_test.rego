@@ -1,4 +1,4 @@
-# Go tests hold the twins against their builtins; this file holds what only Rego can stage.
+# Go tests compare the twins with their builtins. This file has the cases that only a Rego test can set up.
 package fleetvet.portable.shape_test
 
 import data.fleetvet.lib.fixture

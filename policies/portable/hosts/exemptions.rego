@@ -1,4 +1,4 @@
-# The admission requests that are not judged: denying them would trap an object or stop a game server.
+# The admission requests that are not validated: denying them would block an object's removal or stop a game server.
 # In an audit and in `gator test` a review has no operation and no user.
 package fleetvet.portable.hosts.exemptions
 
@@ -16,24 +16,24 @@ holds if {
 
 holds if {
 	configured.exempts_agones
-	is_agones_at_work
+	is_agones_request
 }
 
 # The sidecar and the allocator update GameServers too.
-is_agones_at_work if {
+is_agones_request if {
 	input.review.operation == "UPDATE"
 	group_kind(input.review.object) == "agones.dev/GameServer"
 }
 
 # The autoscaler updates Fleets.
-is_agones_at_work if {
+is_agones_request if {
 	input.review.operation == "UPDATE"
 	input.review.userInfo.username == configured.controller
 }
 
-# Agones made the object from a template, which was judged already.
-is_agones_at_work if {
-	not is_from_stranger
+# Agones made the object from a template, which was already validated.
+is_agones_request if {
+	not is_from_other_user
 	some owner in input.review.object.metadata.ownerReferences
 	owner.controller == true
 	group_kind(owner) == made_by[group_kind(input.review.object)]
@@ -45,8 +45,8 @@ made_by := {
 	"Pod": "agones.dev/GameServer",
 }
 
-# Anyone can write an owner reference, so the configuration may name the one user who is believed.
-is_from_stranger if {
+# Anyone can write an owner reference, so the configuration may name the only user whose references are trusted.
+is_from_other_user if {
 	configured.only_controller
 	input.review.operation in {"CREATE", "UPDATE"}
 	not input.review.userInfo.username == configured.controller

@@ -23,10 +23,10 @@ selected contains id if {
 	some id in configured.enforced
 	some name in object.get(parameters, "rules", [id])
 	name in {id, configured.rules[id].family}
-	not is_idle(id)
+	not is_unconfigured(id)
 }
 
-is_idle(id) if {
+is_unconfigured(id) if {
 	configured.rules[id].family == "house"
 	count(house) == 0
 }
@@ -60,29 +60,29 @@ raised_by(rules, resource) := raised if {
 # An update is not denied for a fault that the old object had, unless it now has more of them.
 is_inherited(finding) if {
 	is_object(input.review.oldObject)
-	some likeness in likenesses(finding, input.review.object)
-	count(object.get(before, [likeness], [])) >= count(object.get(after, [likeness], []))
+	some fingerprint in fingerprints(finding, input.review.object)
+	count(object.get(before, [fingerprint], [])) >= count(object.get(after, [fingerprint], []))
 }
 
-before[likeness] contains finding if {
+before[fingerprint] contains finding if {
 	some finding in findings(input.review.oldObject)
-	some likeness in likenesses(finding, input.review.oldObject)
+	some fingerprint in fingerprints(finding, input.review.oldObject)
 }
 
-after[likeness] contains finding if {
+after[fingerprint] contains finding if {
 	some finding in new_findings
-	some likeness in likenesses(finding, input.review.object)
+	some fingerprint in fingerprints(finding, input.review.object)
 }
 
-likenesses(finding, resource) := {[finding.rule, place, mark] | some mark in marks} if {
+fingerprints(finding, resource) := {[finding.rule, place, mark] | some mark in marks} if {
 	place := [step(resource, finding.path, i) | some i, _ in finding.path]
 	value := object.get(resource, finding.path, null)
 
-	# Any edit below a map or a list changes its value, so there the message stands for the fault too.
+	# Any edit inside a map or a list changes its value, so the message also identifies a fault there.
 	marks := {{"value": value}} | {{"msg": finding.msg} | type_name(value) in {"array", "object"}}
 }
 
-# A list entry goes by its name, and those without one share a place, so that an insertion moves no fault.
+# Identify a list entry by its name and not its index, so that an insertion does not make an old fault look new.
 step(resource, path, i) := path[i] if {
 	is_string(path[i])
 } else := [object.get(resource, array.concat(array.slice(path, 0, i + 1), ["name"]), null)]

@@ -62,7 +62,7 @@ order_fault(range, start, end, bound) := reason if {
 	start > end
 } else := ""
 
-# What is no number has been reported already, so any value will do for it.
+# A value that is not a number has already been reported, so any result will do here.
 number(word, bound) := bound.min + i if {
 	some i, name in bound.names
 	name == lower(word)

@@ -94,7 +94,7 @@ combined(a, b, direction) := joined(result) if {
 	result := [(((total + carry(totals, i, direction)) + base) % base) | some i, total in totals]
 }
 
-# Rego has no loop to hand a carry along, so look for the nearest lower limb that does not just pass one on.
+# Rego has no loop to propagate a carry, so find the nearest lower limb that generates or absorbs one.
 carry(totals, i, direction) := direction if {
 	passes_on := {1: base - 1, -1: 0}[direction]
 	origin := max([j | some j, total in array.slice(totals, 0, i); total != passes_on])

@@ -3,7 +3,7 @@ package fleetvet.portable.internal.quantities
 
 import data.fleetvet.portable.internal.decimal
 
-# {sign, digits, exponent, factor}: the size is digits * factor * 10^exponent. Undefined for what is no quantity.
+# {sign, digits, exponent, factor}: the size is digits * factor * 10^exponent. Undefined for an invalid quantity.
 parts(string) := {"sign": sign, "digits": digits, "exponent": exponent, "factor": unit.factor} if {
 	trimmed := trim_space(string)
 	trimmed != ""

@@ -232,7 +232,7 @@ overflowing contains visit if {
 	not may_be_rounded_int64(visit)
 }
 
-# A float64 turns the last 512 values of int64 into this one, so it proves nothing.
+# A float64 rounds the last 512 values of int64 up to this one, so it does not prove an overflow.
 may_be_rounded_int64(visit) if {
 	visit.want.type == "int64"
 	visit.value in [-9223372036854776000, 9223372036854776000]

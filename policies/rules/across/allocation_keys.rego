@@ -10,11 +10,19 @@
 #   fix: Correct the key, or declare it in the Fleet's template.
 package fleetvet.rules.across.allocation_keys
 
-import data.fleetvet.lib.matching
-import data.fleetvet.lib.neighbours
+import data.fleetvet.lib.across.matching
+import data.fleetvet.lib.across.neighbours
+import data.fleetvet.lib.across.references
+import data.fleetvet.lib.across.summaries
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
 import data.fleetvet.lib.text
+
+seeks contains target if some target in references.of_allocation
+
+facts contains summaries.allocation
+
+facts contains summaries.owner
 
 findings contains finding(allocation, paths.below(selector, [field, key]), fault, "this selector never matches") if {
 	some allocation in matching.local_allocations

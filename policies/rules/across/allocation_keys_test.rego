@@ -3,11 +3,13 @@ package fleetvet.rules.across.allocation_keys_test
 import data.fleetvet.lib.fixture
 import data.fleetvet.rules.across.allocation_keys as rule
 
+together(documents) := fixture.repository("allocation_keys", {"all.yaml": documents})
+
 fleet := fixture.fleet_with_game_server_spec({"counters": {"rooms": {}}})
 
 arena := {"matchLabels": {"agones.dev/fleet": "arena"}}
 
-allocating(spec) := fixture.together([fleet, fixture.allocation(object.union({"selectors": [arena]}, spec))])
+allocating(spec) := together([fleet, fixture.allocation(object.union({"selectors": [arena]}, spec))])
 
 test_wording[want] if {
 	some want, spec in {
@@ -32,5 +34,5 @@ test_declared if {
 
 test_one_of_several_fleets_is_enough if {
 	documents := [fixture.renamed(fixture.fleet({}), "other"), fleet, fixture.allocation({"counters": {"rooms": {}}})]
-	rule.findings == set() with input as fixture.together(documents)
+	rule.findings == set() with input as together(documents)
 }

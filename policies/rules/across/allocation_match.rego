@@ -12,11 +12,19 @@
 #   fix: Correct the selector, or add the label under the Fleet's spec.template.metadata.
 package fleetvet.rules.across.allocation_match
 
-import data.fleetvet.lib.matching
-import data.fleetvet.lib.neighbours
+import data.fleetvet.lib.across.matching
+import data.fleetvet.lib.across.neighbours
+import data.fleetvet.lib.across.references
+import data.fleetvet.lib.across.summaries
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
 import data.fleetvet.lib.text
+
+seeks contains target if some target in references.of_allocation
+
+facts contains summaries.allocation
+
+facts contains summaries.owner
 
 findings contains outcome.across(allocation, paths.below(selector, steps), fault, consequence) if {
 	some allocation in matching.local_allocations

@@ -3,12 +3,14 @@ package fleetvet.rules.across.allocation_match_test
 import data.fleetvet.lib.fixture
 import data.fleetvet.rules.across.allocation_match as rule
 
+together(documents) := fixture.repository("allocation_match", {"all.yaml": documents})
+
 fleet := fixture.fleet({"spec": {
 	"allocationOverflow": {"labels": {"stale": "true"}},
 	"template": {"metadata": {"labels": {"mode": "duel"}}, "spec": {"lists": {"players": {"capacity": 4}}}},
 }})
 
-selecting(selectors) := fixture.together([fleet, fixture.allocation({"selectors": selectors})])
+selecting(selectors) := together([fleet, fixture.allocation({"selectors": selectors})])
 
 expression(key, operator, values) := {"matchExpressions": [{"key": key, "operator": operator, "values": values}]}
 
@@ -63,11 +65,11 @@ test_other_objects[name] if {
 		"a patch": [fleet, allocation, fixture.as_patch(fleet)],
 		"another cluster": [fleet, fixture.allocation(object.union(wanted, {"multiClusterSetting": {"enabled": true}}))],
 	}
-	rule.findings == set() with input as fixture.together(documents)
+	rule.findings == set() with input as together(documents)
 }
 
 test_a_label_of_the_wrong_type_has_its_own_finding if {
 	retyped := fixture.fleet({"spec": {"template": {"metadata": {"labels": {"build": 7}}}}})
 	allocation := fixture.allocation({"selectors": [{"matchLabels": {"build": "7"}}]})
-	rule.findings == set() with input as fixture.together([retyped, allocation])
+	rule.findings == set() with input as together([retyped, allocation])
 }

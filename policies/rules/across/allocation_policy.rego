@@ -10,9 +10,17 @@
 #   fix: Correct policySelector, or add a policy with a weight above 0.
 package fleetvet.rules.across.allocation_policy
 
-import data.fleetvet.lib.matching
-import data.fleetvet.lib.neighbours
+import data.fleetvet.lib.across.matching
+import data.fleetvet.lib.across.neighbours
+import data.fleetvet.lib.across.summaries
 import data.fleetvet.lib.outcome
+import data.fleetvet.lib.views
+
+seeks contains {"kind": "GameServerAllocationPolicy"} if views.kind == "GameServerAllocation"
+
+facts contains summaries.allocation
+
+facts contains summaries.allocation_policy
 
 findings contains outcome.across(allocation, path, fault, "no server is allocated") if {
 	neighbours.policies[0]

@@ -8,9 +8,17 @@
 #   fix: Correct fleetName or the namespace.
 package fleetvet.rules.across.autoscaler_fleet
 
-import data.fleetvet.lib.neighbours
+import data.fleetvet.lib.across.neighbours
+import data.fleetvet.lib.across.references
+import data.fleetvet.lib.across.summaries
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.text
+
+seeks contains target if some target in references.of_autoscaler
+
+facts contains summaries.autoscaler
+
+facts contains summaries.fleet
 
 findings contains outcome.across(autoscaler, ["spec", "fleetName"], fault, "admitted, but nothing is scaled") if {
 	some autoscaler in neighbours.autoscalers

@@ -3,12 +3,16 @@ package fleetvet.rules.across.autoscaler_fleet_test
 import data.fleetvet.lib.fixture
 import data.fleetvet.rules.across.autoscaler_fleet as rule
 
+repository(files) := fixture.repository("autoscaler_fleet", files)
+
+together(documents) := repository({"all.yaml": documents})
+
 fleet := fixture.fleet({})
 
 autoscaler := fixture.autoscaler(fixture.buffer_policy({}))
 
 test_misspelt if {
-	found := rule.findings with input as fixture.together([fixture.renamed(fleet, "arenas"), autoscaler])
+	found := rule.findings with input as together([fixture.renamed(fleet, "arenas"), autoscaler])
 	found == {{
 		"object": 1,
 		"path": ["spec", "fleetName"],
@@ -18,7 +22,7 @@ test_misspelt if {
 
 test_other_namespace if {
 	documents := [fixture.in_namespace(fleet, "eu"), fixture.in_namespace(autoscaler, "us")]
-	found := rule.findings with input as fixture.together(documents)
+	found := rule.findings with input as together(documents)
 	fixture.messages(found) == {`Fleet "arena" is in the namespace "eu", not in "us" (admitted, but nothing is scaled)`}
 }
 
@@ -34,5 +38,5 @@ test_silent[name] if {
 		"only a patch of a Fleet": {"a.yaml": [fixture.as_patch(other), autoscaler]},
 		"a patch may change the name": {"base/a.yaml": [other, autoscaler], "eu/a.yaml": [fixture.as_patch(autoscaler)]},
 	}
-	rule.findings == set() with input as fixture.repository(files)
+	rule.findings == set() with input as repository(files)
 }

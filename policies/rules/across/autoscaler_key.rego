@@ -8,20 +8,28 @@
 #   fix: Correct the key, or declare it in the Fleet's template with spare capacity.
 package fleetvet.rules.across.autoscaler_key
 
-import data.fleetvet.lib.neighbours
+import data.fleetvet.lib.across.neighbours
+import data.fleetvet.lib.across.references
+import data.fleetvet.lib.across.summaries
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.text
+
+seeks contains target if some target in references.of_autoscaler
+
+facts contains summaries.autoscaler
+
+facts contains summaries.fleet
 
 findings contains outcome.across(autoscaler, use.path, fault, consequence) if {
 	some autoscaler in neighbours.autoscalers
 	some use in autoscaler.detail.keys
 	fleet := neighbours.scaled_by[autoscaler.object]
 	servers := neighbours.servers_of(fleet)
-	[problem, consequence] := judge(use.key, servers[use.type])
+	[problem, consequence] := validate(use.key, servers[use.type])
 	fault := sprintf("%s %s of Fleet %s %s", [lower(use.type), text.show(use.key), text.show(fleet.name), problem])
 }
 
-judge(key, declared) := [problem, "admitted, then each sync fails"] if {
+validate(key, declared) := [problem, "admitted, then each sync fails"] if {
 	not declared[key]
 	problem := concat("", ["is not declared", neighbours.hint(key, object.keys(declared))])
 } else := ["has no spare capacity", "admitted, then scaling up fails"] if {

@@ -8,9 +8,17 @@
 #   fix: Remove replicas from the Fleet, or raise maxReplicas.
 package fleetvet.rules.across.fleet_replicas
 
-import data.fleetvet.lib.neighbours
+import data.fleetvet.lib.across.neighbours
+import data.fleetvet.lib.across.references
+import data.fleetvet.lib.across.summaries
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.text
+
+seeks contains target if some target in references.of_autoscaler
+
+facts contains summaries.autoscaler
+
+facts contains summaries.fleet
 
 findings contains outcome.across(fleet, ["spec", "replicas"], fault, "scaled down again after each apply") if {
 	some autoscaler in neighbours.autoscalers

@@ -3,7 +3,9 @@ package fleetvet.rules.across.fleet_replicas_test
 import data.fleetvet.lib.fixture
 import data.fleetvet.rules.across.fleet_replicas as rule
 
-with_replicas(replicas) := fixture.together([
+together(documents) := fixture.repository("fleet_replicas", {"all.yaml": documents})
+
+with_replicas(replicas) := together([
 	fixture.fleet({"spec": {"replicas": replicas}}),
 	fixture.autoscaler(fixture.buffer_policy({})),
 ])

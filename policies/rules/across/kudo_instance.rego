@@ -9,9 +9,15 @@
 #   fix: Give a value that the OperatorVersion allows.
 package fleetvet.rules.across.kudo_instance
 
-import data.fleetvet.lib.kudo_instances
-import data.fleetvet.lib.kudo_types
+import data.fleetvet.lib.across.kudo_instances
+import data.fleetvet.lib.kudo.param_types
 import data.fleetvet.lib.text
+
+seeks contains kudo_instances.reference
+
+facts contains kudo_instances.instance
+
+facts contains kudo_instances.operator_version
 
 findings contains kudo_instances.finding(pair, name, sprintf("%s %s %s (%s)", [name, shown, fault, denied])) if {
 	some pair in kudo_instances.pairs
@@ -44,7 +50,7 @@ effective(pair, parameter) := pair.instance.given[parameter.name] if {
 
 why_not(parameter, given) := sprintf("is not of type %s", [type]) if {
 	type := parameter["value-type"]
-	not kudo_types.takes_text(type, given)
+	not param_types.takes_text(type, given)
 } else := sprintf("is not in the enum %s", [text.show(parameter.enum)]) if {
 	parameter.enum
 	not given in parameter.enum

@@ -3,8 +3,10 @@ package fleetvet.rules.across.kudo_instance_test
 import data.fleetvet.lib.fixture
 import data.fleetvet.rules.across.kudo_instance as rule
 
+together(documents) := fixture.repository("kudo_instance", {"all.yaml": documents})
+
 test_enum_is_exact_text if {
-	found := rule.findings with input as fixture.instance_of({"enum": ["1.0"]}, {"SIZE": "1"})
+	found := rule.findings with input as together(fixture.instance_of({"enum": ["1.0"]}, {"SIZE": "1"}))
 	fixture.messages(found) == {`SIZE "1" is not in the enum ["1.0"] (KUDO denies the Instance)`}
 }
 
@@ -22,6 +24,6 @@ test_values[name] if {
 		"a bad default": [{"value-type": "integer", "default": "x"}, {}, 0],
 		"a bad default that is copied": [{"value-type": "integer", "default": "x", "immutable": true}, {}, 1],
 	}
-	found := rule.findings with input as fixture.instance_of(parameter, given)
+	found := rule.findings with input as together(fixture.instance_of(parameter, given))
 	count(found) == want
 }

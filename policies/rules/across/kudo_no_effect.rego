@@ -9,9 +9,15 @@
 #   fix: Correct the name, or have the template compare the text with eq.
 package fleetvet.rules.across.kudo_no_effect
 
-import data.fleetvet.lib.kudo_instances
+import data.fleetvet.lib.across.kudo_instances
 import data.fleetvet.lib.spelling
 import data.fleetvet.lib.text
+
+seeks contains kudo_instances.reference
+
+facts contains kudo_instances.instance
+
+facts contains kudo_instances.operator_version
 
 findings contains object.union(kudo_instances.finding(pair, name, msg), {"key": true}) if {
 	some pair in kudo_instances.pairs

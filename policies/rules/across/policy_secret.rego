@@ -10,9 +10,28 @@
 #   fix: Use a Secret of type kubernetes.io/tls.
 package fleetvet.rules.across.policy_secret
 
-import data.fleetvet.lib.neighbours
+import data.fleetvet.lib.across.neighbours
+import data.fleetvet.lib.across.summaries
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.text
+import data.fleetvet.lib.views
+
+seeks contains {"kind": "Secret", "name": views.resource.spec.connectionInfo.secretName} if {
+	views.kind == "GameServerAllocationPolicy"
+}
+
+# A patch of a policy may leave out secretName, and its facts are still needed.
+seeks contains {"kind": "GameServerAllocationPolicy"} if views.kind == "GameServerAllocationPolicy"
+
+facts contains summaries.allocation_policy
+
+facts contains summaries.patch if views.kind == "Secret"
+
+# Keep only the names of a Secret's keys, never their values.
+facts contains summaries.of(names) if {
+	views.kind == "Secret"
+	names := {key | some field in ["data", "stringData"]; some key, _ in views.resource[field]}
+}
 
 findings contains outcome.across(policy, ["spec", "connectionInfo", "secretName"], fault, consequence) if {
 	some policy in neighbours.policies
@@ -26,7 +45,7 @@ findings contains outcome.across(policy, ["spec", "connectionInfo", "secretName"
 	consequence := "admitted, then each allocation from that cluster fails"
 }
 
-# Of namesakes in several environments, any may have the key.
+# Several environments may have a Secret of one name. A key counts if any of them has it.
 keys := {id: names |
 	some id in {pair[0] | some pair in entries}
 	names := {pair[1] | some pair in entries; pair[0] == id}

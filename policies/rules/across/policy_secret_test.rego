@@ -3,9 +3,11 @@ package fleetvet.rules.across.policy_secret_test
 import data.fleetvet.lib.fixture
 import data.fleetvet.rules.across.policy_secret as rule
 
+together(documents) := fixture.repository("policy_secret", {"all.yaml": documents})
+
 policy := fixture.allocation_policy({"connectionInfo": {"allocationEndpoints": ["eu"], "secretName": "client"}})
 
-beside(name, fields) := fixture.together([policy, fixture.core("Secret", name, fields)])
+beside(name, fields) := together([policy, fixture.core("Secret", name, fields)])
 
 test_no_key if {
 	found := rule.findings with input as beside("client", {"data": {"tls.crt": ""}})

@@ -9,20 +9,35 @@
 #   fix: Lower replicas or the resources, or raise the quota.
 package fleetvet.rules.across.quota
 
-import data.fleetvet.lib.neighbours
+import data.fleetvet.lib.across.neighbours
+import data.fleetvet.lib.across.summaries
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.text
+import data.fleetvet.lib.views
+
+seeks contains {"kind": "Fleet"} if views.kind == "ResourceQuota"
+
+facts contains summaries.fleet
+
+facts contains summaries.patch if views.kind == "ResourceQuota"
+
+# A quota with scopes may not apply to game servers, so it is left out.
+facts contains summaries.of(views.resource.spec.hard) if {
+	views.kind == "ResourceQuota"
+	count(object.get(views.resource.spec, "scopes", [])) == 0
+	not views.resource.spec.scopeSelector
+}
 
 findings contains outcome.across(neighbours.entry(index), ["spec", "replicas"], fault, consequence) if {
 	some quota in neighbours.quotas
-	some drawer in drawers_for(quota)
-	members := members_of(quota, drawer)
+	some group in groups_for(quota)
+	members := members_of(quota, group)
 	some resource, written in quota.detail
 	hard := k8s.parse_quantity(written).milli
 	needs := [[member.replicas * per_server(resource, member.resources), member.object] | some member in members]
 	total := sum([need | some [need, _] in needs])
 	total > hard
-	some [need, index] in blamed(needs, hard)
+	some [need, index] in to_report(needs, hard)
 	fault := sprintf("%s of %s, but the ResourceQuota %s allows %v", [
 		demand(resource, need, total, hard),
 		resource,
@@ -32,8 +47,8 @@ findings contains outcome.across(neighbours.entry(index), ["spec", "replicas"], 
 	consequence := "admitted, but the GameServers beyond the quota never start"
 }
 
-# Each Fleet that is too large by itself, or else the largest.
-blamed(needs, hard) := [max(needs)] if {
+# Report each Fleet that exceeds the quota by itself, or else the largest Fleet.
+to_report(needs, hard) := [max(needs)] if {
 	max(needs)[0] <= hard
 } else := [[need, index] | some [need, index] in needs; need > hard]
 
@@ -45,7 +60,7 @@ amount(resource, milli) := sprintf("%sMi", [text.show(ceil(milli / 1048576000))]
 	regex.match(`(memory|storage)$`, resource)
 } else := text.show(milli / 1000)
 
-# In thousandths. A container's request defaults to its limit.
+# What one GameServer needs, in thousandths. A container's request defaults to its limit.
 per_server(resource, containers) := 1000 if {
 	resource in {"pods", "count/pods", "count/gameservers.agones.dev"}
 } else := total_of([container.limits[trim_prefix(resource, "limits.")] | some container in containers]) if {
@@ -60,36 +75,36 @@ request(container, name) := quantity if {
 
 total_of(quantities) := sum([k8s.parse_quantity(quantity).milli | some quantity in quantities])
 
-# Of two Fleets of one name, the quota belongs with the nearer.
-members_of(quota, drawer) := [{"object": fleet.object, "replicas": servers.replicas, "resources": servers.resources} |
-	some fleet in drawers[drawer]
+# If two Fleets share a name, the quota applies to the nearer one.
+members_of(quota, group) := [{"object": fleet.object, "replicas": servers.replicas, "resources": servers.resources} |
+	some fleet in groups[group]
 	neighbours.fleet_for(quota, fleet.name).object == fleet.object
 	servers := neighbours.servers_of(fleet)
 ]
 
-# A drawer is [namespace, folder]. Objects without a namespace share one only within a folder.
-drawers_for(quota) := {["", neighbours.folder(quota.file)]} if {
+# A group is [namespace, directory]. Objects without a namespace are grouped only within one directory.
+groups_for(quota) := {["", neighbours.directory(quota.file)]} if {
 	quota.namespace == ""
-} else := [drawers_under[[quota.namespace, place]] | some place in neighbours.places(quota.file)][0]
+} else := [groups_under[[quota.namespace, place]] | some place in neighbours.places(quota.file)][0]
 
-drawers := {drawer: fleets |
-	some drawer in {pair[0] | some pair in filed}
-	fleets := [pair[1] | some pair in filed; pair[0] == drawer]
+groups := {group: fleets |
+	some group in {pair[0] | some pair in grouped}
+	fleets := [pair[1] | some pair in grouped; pair[0] == group]
 }
 
-filed := [[[fleet.namespace, neighbours.folder(fleet.file)], fleet] |
+grouped := [[[fleet.namespace, neighbours.directory(fleet.file)], fleet] |
 	some fleet in neighbours.fleets
 	fleet.namespace in limited
 ]
 
 limited := {quota.namespace | some quota in neighbours.quotas}
 
-drawers_under := {key: found |
+groups_under := {key: found |
 	some key in {pair[0] | some pair in placed}
 	found := [pair[1] | some pair in placed; pair[0] == key]
 }
 
-placed := [[[namespace, place], [namespace, folder]] |
-	some [namespace, folder], _ in drawers
-	some place in neighbours.places(folder)
+placed := [[[namespace, place], [namespace, directory]] |
+	some [namespace, directory], _ in groups
+	some place in neighbours.places(directory)
 ]

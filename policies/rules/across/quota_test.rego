@@ -3,6 +3,10 @@ package fleetvet.rules.across.quota_test
 import data.fleetvet.lib.fixture
 import data.fleetvet.rules.across.quota as rule
 
+repository(files) := fixture.repository("quota", files)
+
+together(documents) := repository({"all.yaml": documents})
+
 resources := {"requests": {"cpu": "470m"}, "limits": {"cpu": "1", "memory": "1Gi"}}
 
 fleet(name, replicas) := fixture.changed(
@@ -23,16 +27,16 @@ test_each_resource[resource] if {
 		"limits.cpu": ["4", "5"],
 	}
 	limit := quota({"hard": {resource: hard, "services": 0}})
-	rule.findings == set() with input as fixture.together([fleet("arena", 4), limit])
-	found := rule.findings with input as fixture.together([fleet("arena", 5), limit])
+	rule.findings == set() with input as together([fleet("arena", 4), limit])
+	found := rule.findings with input as together([fleet("arena", 5), limit])
 	fixture.messages(found) == {sprintf(`the Fleet needs %s of %s, but the ResourceQuota "games" allows %v (%s)`, [
 		need, resource, hard,
 		"admitted, but the GameServers beyond the quota never start",
 	])}
 }
 
-test_blames_the_largest_of_several if {
-	[finding] := sort(rule.findings) with input as fixture.together([fleet("a", 2), fleet("b", 4), five_pods])
+test_reports_the_largest_of_several if {
+	[finding] := sort(rule.findings) with input as together([fleet("a", 2), fleet("b", 4), five_pods])
 	finding.object == 1
 	startswith(finding.msg, "this Fleet and those beside it need 6 of pods")
 }
@@ -48,5 +52,5 @@ test_cases[name] if {
 		"a scope": [{"a.yaml": [large, quota({"hard": {"pods": 5}, "scopes": ["BestEffort"]})]}, 0],
 		"a patch": [{"base/a.yaml": [large, five_pods], "eu/a.yaml": [fixture.as_patch(fleet("arena", 1))]}, 0],
 	}
-	count(rule.findings) == want with input as fixture.repository(files)
+	count(rule.findings) == want with input as repository(files)
 }

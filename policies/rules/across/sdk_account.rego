@@ -10,9 +10,25 @@
 #   fix: Add the namespace to gameservers.namespaces in Agones' Helm values.
 package fleetvet.rules.across.sdk_account
 
-import data.fleetvet.lib.neighbours
+import data.fleetvet.lib.across.neighbours
+import data.fleetvet.lib.across.summaries
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.text
+import data.fleetvet.lib.views
+
+# The controller's service account shows that the rendered install is among the files.
+seeks contains target if {
+	views.kind == "ServiceAccount"
+	views.resource.metadata.name == "agones-controller"
+	some target in [{"kind": "Fleet"}, {"kind": "ServiceAccount", "name": "agones-sdk"}]
+}
+
+facts contains summaries.fleet
+
+facts contains summaries.of({}) if {
+	views.kind == "ServiceAccount"
+	views.resource.metadata.name in {"agones-controller", "agones-sdk"}
+}
 
 findings contains outcome.across(fleet, ["metadata", "namespace"], fault, consequence) if {
 	has_install

@@ -3,6 +3,8 @@ package fleetvet.rules.across.sdk_account_test
 import data.fleetvet.lib.fixture
 import data.fleetvet.rules.across.sdk_account as rule
 
+together(documents) := fixture.repository("sdk_account", {"all.yaml": documents})
+
 account(name, namespace) := fixture.in_namespace(fixture.core("ServiceAccount", name, {}), namespace)
 
 controller := account("agones-controller", "agones-system")
@@ -12,7 +14,7 @@ sdk := account("agones-sdk", "default")
 fleet(pod) := fixture.in_namespace(fixture.fleet_with_pod_spec(pod), "games")
 
 test_not_prepared if {
-	found := rule.findings with input as fixture.together([fleet({}), controller, sdk])
+	found := rule.findings with input as together([fleet({}), controller, sdk])
 	fixture.places(found) == {["metadata", "namespace"]}
 }
 
@@ -23,5 +25,5 @@ test_silent[name] if {
 		"installed from elsewhere": [fleet({}), sdk],
 		"no namespace": [fixture.fleet({}), controller, sdk],
 	}
-	rule.findings == set() with input as fixture.together(documents)
+	rule.findings == set() with input as together(documents)
 }

@@ -3,6 +3,10 @@ package fleetvet.rules.across.shared_fleet_test
 import data.fleetvet.lib.fixture
 import data.fleetvet.rules.across.shared_fleet as rule
 
+repository(files) := fixture.repository("shared_fleet", files)
+
+together(documents) := repository({"all.yaml": documents})
+
 fleet := fixture.fleet({})
 
 first := fixture.autoscaler(fixture.buffer_policy({}))
@@ -10,7 +14,7 @@ first := fixture.autoscaler(fixture.buffer_policy({}))
 second := fixture.renamed(first, "weekend")
 
 test_points_at_the_second if {
-	found := rule.findings with input as fixture.together([first, second])
+	found := rule.findings with input as together([first, second])
 	found == {{
 		"object": 1,
 		"path": ["spec", "fleetName"],
@@ -28,5 +32,5 @@ test_cases[name] if {
 		"overlays of one base": [{"base/a.yaml": [fleet], "eu/a.yaml": [first], "us/a.yaml": [second]}, 0],
 		"two namespaces": [{"a.yaml": [fixture.in_namespace(first, "eu"), fixture.in_namespace(second, "us")]}, 0],
 	}
-	count(rule.findings) == want with input as fixture.repository(files)
+	count(rule.findings) == want with input as repository(files)
 }

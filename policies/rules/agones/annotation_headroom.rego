@@ -8,7 +8,7 @@
 #   fix: Move large values to a ConfigMap.
 package fleetvet.rules.agones.annotation_headroom
 
-import data.fleetvet.lib.game_servers
+import data.fleetvet.lib.agones.game_servers
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
 import data.fleetvet.lib.views

@@ -10,7 +10,7 @@
 #   fix: Give an IP address, and each port portPolicy Static and a hostPort.
 package fleetvet.rules.agones.development_servers
 
-import data.fleetvet.lib.game_servers
+import data.fleetvet.lib.agones.game_servers
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
 import data.fleetvet.lib.text

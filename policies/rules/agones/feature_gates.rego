@@ -40,5 +40,5 @@ is_kept(collection) if count(collection) > 0
 
 is_kept(_) if views.kind == "GameServerSet"
 
-# A cluster that holds the object has the gate on.
+# If the object came from a cluster, that cluster has the gate on.
 finding(path, subject, gate) := outcome.refused(path, settings.needs_gate(subject, gate)) if not views.live

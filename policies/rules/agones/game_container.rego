@@ -10,7 +10,7 @@
 #   fix: Name a container of the Pod template.
 package fleetvet.rules.agones.game_container
 
-import data.fleetvet.lib.game_servers
+import data.fleetvet.lib.agones.game_servers
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
 import data.fleetvet.lib.spelling

@@ -10,10 +10,10 @@
 #   fix: Set hostPort, or name a range listed under agones.portRanges in .fleetvet.yaml.
 package fleetvet.rules.agones.no_host_port
 
-import data.fleetvet.lib.game_servers
+import data.fleetvet.lib.agones.game_servers
+import data.fleetvet.lib.agones.ranges
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
-import data.fleetvet.lib.ranges
 import data.fleetvet.lib.views
 
 findings contains outcome.finding(paths.below(port, ["hostPort"]), "a Static port has no hostPort", consequence) if {

@@ -10,7 +10,7 @@
 #   partial: true
 package fleetvet.rules.agones.no_pod
 
-import data.fleetvet.lib.game_servers
+import data.fleetvet.lib.agones.game_servers
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
 import data.fleetvet.lib.text

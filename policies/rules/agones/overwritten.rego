@@ -11,7 +11,7 @@
 #   fix: Remove the field, or write the value that you mean.
 package fleetvet.rules.agones.overwritten
 
-import data.fleetvet.lib.mutation
+import data.fleetvet.lib.agones.mutation
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
 import data.fleetvet.lib.text

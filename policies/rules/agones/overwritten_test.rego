@@ -15,7 +15,7 @@ test_in_a_template[want] if {
 	fixture.messages(found) == {want}
 }
 
-test_mended_in_a_game_server_but_refused_in_a_set[want] if {
+test_overwritten_in_a_game_server_but_refused_in_a_set[want] if {
 	some want, spec in {
 		"periodSeconds -1 gives way to the default (the GameServer gets 5)": {"health": {"periodSeconds": -1}},
 		"failureThreshold 0 gives way to the default (the GameServer gets 3)": {"health": {"failureThreshold": 0}},

@@ -9,7 +9,7 @@
 #   partial: true
 package fleetvet.rules.agones.port_names
 
-import data.fleetvet.lib.game_servers
+import data.fleetvet.lib.agones.game_servers
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
 import data.fleetvet.lib.text

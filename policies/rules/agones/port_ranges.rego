@@ -10,9 +10,9 @@
 #   fix: Correct the name, or list the range under agones.portRanges in .fleetvet.yaml.
 package fleetvet.rules.agones.port_ranges
 
+import data.fleetvet.lib.agones.ranges
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
-import data.fleetvet.lib.ranges
 import data.fleetvet.lib.views
 
 findings contains outcome.finding(paths.below(port, ["range"]), fault, consequence) if {

@@ -11,7 +11,7 @@
 #   fix: Change the numbers or the portPolicy.
 package fleetvet.rules.agones.ports
 
-import data.fleetvet.lib.game_servers
+import data.fleetvet.lib.agones.game_servers
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
 import data.fleetvet.lib.text

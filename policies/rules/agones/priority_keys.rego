@@ -10,7 +10,7 @@
 #   fix: Correct the key or the type, or declare it in the template.
 package fleetvet.rules.agones.priority_keys
 
-import data.fleetvet.lib.game_servers
+import data.fleetvet.lib.agones.game_servers
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
 import data.fleetvet.lib.spelling

@@ -9,7 +9,7 @@
 #   fix: Use a key of your own.
 package fleetvet.rules.agones.reserved_metadata
 
-import data.fleetvet.lib.game_servers
+import data.fleetvet.lib.agones.game_servers
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
 import data.fleetvet.lib.views

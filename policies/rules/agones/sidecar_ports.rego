@@ -10,7 +10,7 @@
 #   fix: Use another port number.
 package fleetvet.rules.agones.sidecar_ports
 
-import data.fleetvet.lib.game_servers
+import data.fleetvet.lib.agones.game_servers
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
 import data.fleetvet.lib.text
@@ -31,14 +31,14 @@ findings contains clash(paths.below(sdk, [field]), number, use) if {
 	use := use_of(number, rivals(sdk.value, field))
 }
 
-# Of two equal numbers that are both written, only the second is blamed.
+# If both ports are set to the same number, only the second is reported.
 rivals(sdk, field) := ["health", "grpcPort"] if {
 	field == "httpPort"
 } else := ["health"] if {
 	sdk.httpPort > 0
 } else := ["health", "httpPort"]
 
-# Most ports need no closer look.
+# A cheap test that rules out most ports.
 may_be_taken(number) if number in {8080, 9357, 9358}
 
 may_be_taken(number) if number in views.nodes.SdkServer[0].value

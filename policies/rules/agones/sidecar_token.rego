@@ -11,7 +11,7 @@
 #   partial: true
 package fleetvet.rules.agones.sidecar_token
 
-import data.fleetvet.lib.game_servers
+import data.fleetvet.lib.agones.game_servers
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
 import data.fleetvet.lib.views

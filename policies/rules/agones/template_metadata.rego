@@ -9,7 +9,7 @@
 #   fix: Correct the entry, or remove it.
 package fleetvet.rules.agones.template_metadata
 
-import data.fleetvet.lib.formats
+import data.fleetvet.lib.k8s.formats
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
 import data.fleetvet.lib.views

@@ -11,7 +11,7 @@
 #   partial: true
 package fleetvet.rules.allocation.ignored_selectors
 
-import data.fleetvet.lib.allocations
+import data.fleetvet.lib.agones.allocations
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
 import data.fleetvet.lib.settings

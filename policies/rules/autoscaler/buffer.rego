@@ -11,7 +11,7 @@
 #   fix: Change bufferSize or the bounds.
 package fleetvet.rules.autoscaler.buffer
 
-import data.fleetvet.lib.autoscalers
+import data.fleetvet.lib.agones.autoscalers
 import data.fleetvet.lib.text
 
 findings contains autoscalers.finding(buffer.block, ["bufferSize"], fault) if {

@@ -11,7 +11,7 @@
 #   partial: true
 package fleetvet.rules.autoscaler.ca_bundle
 
-import data.fleetvet.lib.autoscalers
+import data.fleetvet.lib.agones.autoscalers
 
 findings contains autoscalers.finding(endpoint, ["caBundle"], "caBundle holds no PEM certificate") if {
 	some endpoint in autoscalers.endpoints

@@ -11,7 +11,7 @@
 #   partial: true
 package fleetvet.rules.autoscaler.cron
 
-import data.fleetvet.lib.autoscalers
+import data.fleetvet.lib.agones.autoscalers
 import data.fleetvet.lib.text
 
 findings contains autoscalers.finding(schedule, ["activePeriod", "startCron"], fault) if {

@@ -10,15 +10,15 @@
 #   fix: Give a full URL, or a service with a name.
 package fleetvet.rules.autoscaler.endpoint
 
-import data.fleetvet.lib.autoscalers
-import data.fleetvet.lib.pods
+import data.fleetvet.lib.agones.autoscalers
+import data.fleetvet.lib.k8s.pods
 import data.fleetvet.lib.text
 
 findings contains autoscalers.finding(endpoint, [], "either url or service is required") if {
 	some endpoint in autoscalers.endpoints
 	not endpoint.value.url
 	not endpoint.value.service
-	not pods.is_garbled(endpoint)
+	not pods.has_malformed_field(endpoint)
 }
 
 findings contains autoscalers.finding(endpoint, ["url"], "url and service cannot both be given") if {

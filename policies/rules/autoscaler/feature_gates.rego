@@ -11,7 +11,7 @@
 #   partial: true
 package fleetvet.rules.autoscaler.feature_gates
 
-import data.fleetvet.lib.autoscalers
+import data.fleetvet.lib.agones.autoscalers
 import data.fleetvet.lib.settings
 import data.fleetvet.lib.views
 

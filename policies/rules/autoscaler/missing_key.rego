@@ -10,7 +10,7 @@
 #   fix: Name one of the Fleet's counters or lists.
 package fleetvet.rules.autoscaler.missing_key
 
-import data.fleetvet.lib.autoscalers
+import data.fleetvet.lib.agones.autoscalers
 
 findings contains autoscalers.failing(block, ["key"], sprintf("the %s policy has no key", [policy.value.type])) if {
 	some policy in autoscalers.policies

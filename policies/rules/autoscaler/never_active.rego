@@ -10,7 +10,7 @@
 #   partial: true
 package fleetvet.rules.autoscaler.never_active
 
-import data.fleetvet.lib.autoscalers
+import data.fleetvet.lib.agones.autoscalers
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
 import data.fleetvet.lib.text

@@ -10,7 +10,7 @@
 #   fix: Add the block, or correct the type.
 package fleetvet.rules.autoscaler.policy_block
 
-import data.fleetvet.lib.autoscalers
+import data.fleetvet.lib.agones.autoscalers
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
 import data.fleetvet.lib.views

@@ -10,7 +10,7 @@
 #   fix: Correct the time or the duration, or remove a schedule that has ended.
 package fleetvet.rules.autoscaler.schedule
 
-import data.fleetvet.lib.autoscalers
+import data.fleetvet.lib.agones.autoscalers
 import data.fleetvet.lib.text
 import data.fleetvet.lib.views
 
@@ -34,7 +34,7 @@ findings contains autoscalers.finding(schedule, ["activePeriod", "duration"], fa
 	fault := sprintf("duration %s is not a length of time such as 90m, 1h30m or 48h", [text.show(duration)])
 }
 
-# In a cluster a schedule ends in the ordinary course of things.
+# It is normal for a schedule in a cluster to have ended.
 too_early(end, window) := "in the past" if {
 	not views.live
 	end < [0, time.now_ns()]
@@ -54,7 +54,7 @@ sortable(timestamp) := [-1, timestamp] if {
 is_duration(duration) if {
 	regex.match(`^[-+]?(0|(([0-9]+\.?[0-9]*|\.[0-9]+)(ns|us|µs|μs|ms|s|m|h))+)$`, duration)
 
-	# Go's durations end there.
+	# This is the largest duration that Go can represent.
 	every match in regex.find_all_string_submatch_n(`(?:^|[^0-9.])0*([1-9][0-9]{0,17})[0-9.]*h`, duration, -1) {
 		to_number(match[1]) <= 2562047
 	}

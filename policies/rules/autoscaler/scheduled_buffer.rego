@@ -10,7 +10,7 @@
 #   fix: Change bufferSize or the bounds.
 package fleetvet.rules.autoscaler.scheduled_buffer
 
-import data.fleetvet.lib.autoscalers
+import data.fleetvet.lib.agones.autoscalers
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
 import data.fleetvet.lib.text

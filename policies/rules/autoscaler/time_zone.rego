@@ -11,7 +11,7 @@
 #   partial: true
 package fleetvet.rules.autoscaler.time_zone
 
-import data.fleetvet.lib.autoscalers
+import data.fleetvet.lib.agones.autoscalers
 import data.fleetvet.lib.text
 
 findings contains autoscalers.finding(schedule, ["activePeriod", "timezone"], fault) if {

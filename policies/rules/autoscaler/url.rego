@@ -10,7 +10,7 @@
 #   fix: Correct the URL.
 package fleetvet.rules.autoscaler.url
 
-import data.fleetvet.lib.autoscalers
+import data.fleetvet.lib.agones.autoscalers
 import data.fleetvet.lib.text
 
 findings contains object.union(finding, {"covers": [finding.path]}) if {

@@ -11,10 +11,10 @@
 #   fix: Put the value in quotes, or print a whole number through int64.
 package fleetvet.rules.helm.altered
 
-import data.fleetvet.lib.alterations
 import data.fleetvet.lib.outcome
+import data.fleetvet.lib.templating.alterations
 
-findings contains object.union(alterations.finding(alteration, landings, harm), cure(alteration, landings[0])) if {
+findings contains object.union(alterations.finding(alteration, landings, harm), quote_fix(alteration, landings[0])) if {
 	input.source.role == "helm-values"
 	some alteration in input.source.alterations
 	landings := alterations.harmful(alteration)
@@ -31,7 +31,7 @@ findings contains object.union(outcome.finding(note.path, fault, sprintf("it bec
 
 quotes := {"quote": true, "fix": "Put the value in quotes."}
 
-cure(alteration, landing) := quotes if {
+quote_fix(alteration, landing) := quotes if {
 	alteration.quotable
 } else := {"fix": "Give printf a verb for each argument."} if {
 	startswith(landing.printed, "%!(")

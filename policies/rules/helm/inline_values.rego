@@ -10,13 +10,13 @@
 #   partial: true
 package fleetvet.rules.helm.inline_values
 
-import data.fleetvet.lib.alterations
-import data.fleetvet.lib.integers
+import data.fleetvet.lib.numbers.integers
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
+import data.fleetvet.lib.templating.alterations
 import data.fleetvet.lib.views
 
-findings contains object.union(version_finding(note.path, note.text, note.value, paths.name(note.path)), cure) if {
+findings contains object.union(version_finding(note.path, note.text, note.value, paths.name(note.path)), quote_fix) if {
 	some values in views.nodes.HelmValues
 	some note in input.source.respelled
 	is_number(note.value)
@@ -24,7 +24,7 @@ findings contains object.union(version_finding(note.path, note.text, note.value,
 	is_name(note.path, note.text)
 
 	# A chart may calculate with a version, but hardly with a tag.
-	cure := {"quote": endswith(lower(paths.name(note.path)), "tag"), "covers": [note.path]}
+	quote_fix := {"quote": endswith(lower(paths.name(note.path)), "tag"), "covers": [note.path]}
 }
 
 findings contains object.union(id_finding(integer.path, paths.name(integer.path), integer.digits), cover) if {
@@ -55,7 +55,7 @@ respelled_names contains note.path if {
 
 is_name(path, _) if alterations.is_version(path)
 
-# Too long for the mode of a file.
+# The number has too many digits to be a file mode.
 is_name(_, written) if regex.match(`^0+[1-9][0-9]{5,}$`, written)
 
 # Argo CD also takes values as one string of YAML.

@@ -9,7 +9,7 @@
 #   fix: Print a whole number through int64 in the template, and put any other in quotes.
 package fleetvet.rules.helm.respelled
 
-import data.fleetvet.lib.alterations
+import data.fleetvet.lib.templating.alterations
 
 findings contains alterations.finding(alteration, landings, consequence(alteration, landings[0])) if {
 	input.source.role == "helm-values"

@@ -10,12 +10,10 @@ package fleetvet.rules.house.counter_capacity
 
 import data.fleetvet.lib.house
 import data.fleetvet.lib.paths
-import data.fleetvet.lib.text
 import data.fleetvet.lib.views
 
-findings contains house.finding(paths.below(counter, ["capacity"]), fault) if {
+findings contains house.out_of_bounds(paths.below(counter, ["capacity"]), "capacity", capacity, bounds) if {
 	bounds := input.settings.house.counterCapacity
 	some counter in views.nodes.Counter
 	capacity := object.get(counter.value, "capacity", 1000)
-	fault := sprintf("capacity %s is %s", [text.show(capacity), house.beyond(capacity, bounds)])
 }

@@ -15,6 +15,7 @@ test_compares_exactly if {
 	found == {{
 		"path": ["spec", "counters", "a", "capacity"],
 		"msg": "capacity 9007199254740993 is above the maximum of 9007199254740992 (against a house rule)",
+		"data": {"bound": "max", "value": "9007199254740993"},
 	}}
 }
 

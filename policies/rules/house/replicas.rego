@@ -15,21 +15,19 @@ import data.fleetvet.lib.house
 import data.fleetvet.lib.text
 import data.fleetvet.lib.views
 
-findings contains house.finding(["spec", "replicas"], fault) if {
-	input.settings.house.replicas
+findings contains house.out_of_bounds(["spec", "replicas"], "replicas", wanted, bounds) if {
+	bounds := input.settings.house.replicas
 	views.resource.kind in {"Deployment", "Fleet", "GameServerSet", "Scale", "StatefulSet"}
 	not is_controlled_set
-	fault := sprintf("replicas %s is %s", [text.show(wanted), house.beyond(wanted, input.settings.house.replicas)])
 }
 
-findings contains house.finding(array.concat(buffer.path, [name]), fault) if {
+findings contains house.out_of_bounds(array.concat(buffer.path, [name]), name, buffer.value[name], bounds) if {
 	bounds := input.settings.house.replicas
 	some buffer in views.nodes.BufferPolicy
 	some name in ["minReplicas", "maxReplicas"]
-	fault := sprintf("%s %s is %s", [name, text.show(buffer.value[name]), house.beyond(buffer.value[name], bounds)])
 }
 
-# A Scale is no kind of the table, so its type is checked here. The API server leaves a 0 out of it.
+# Scale is not in the table of shapes, so its type is checked here. The API server omits replicas when it is 0.
 wanted := object.get(views.resource, ["spec", "replicas"], 0) if {
 	views.resource.kind == "Scale"
 	regex.match(`^-?[0-9]+$`, text.show(object.get(views.resource, ["spec", "replicas"], 0)))

@@ -21,7 +21,11 @@ test_limits[name] if {
 test_a_scale_without_replicas_means_zero if {
 	scale := fixture.widget({"apiVersion": "autoscaling/v1", "kind": "Scale", "spec": {}})
 	found := rule.findings with input as bounded(scale)
-	found == {{"path": ["spec", "replicas"], "msg": "replicas 0 is below the minimum of 2 (against a house rule)"}}
+	found == {{
+		"path": ["spec", "replicas"],
+		"msg": "replicas 0 is below the minimum of 2 (against a house rule)",
+		"data": {"bound": "min", "value": "0"},
+	}}
 }
 
 test_leaves_a_controlled_set if {

@@ -14,13 +14,13 @@ import data.fleetvet.lib.text
 import data.fleetvet.lib.views
 
 findings contains house.finding(["metadata", "labels", key], sprintf("label %q is required", [key])) if {
-	is_judged
+	is_checked
 	some key, _ in input.settings.house.requiredLabels
 	not key in object.keys(labels)
 }
 
 findings contains house.finding(["metadata", "labels", key], fault) if {
-	is_judged
+	is_checked
 	some key, pattern in input.settings.house.requiredLabels
 	pattern != ""
 	not regex.match(sprintf("^(?:%s)$", [pattern]), labels[key])
@@ -29,13 +29,13 @@ findings contains house.finding(["metadata", "labels", key], fault) if {
 
 labels := object.get(views.resource, ["metadata", "labels"], {})
 
-is_judged if {
+is_checked if {
 	views.resource.metadata
 	not views.resource.kind in {"Component", "GameServerAllocation", "Kustomization", "Scale"}
 	not is_controlled
 }
 
-is_judged if startswith(views.resource.apiVersion, "kustomize.toolkit.fluxcd.io/")
+is_checked if startswith(views.resource.apiVersion, "kustomize.toolkit.fluxcd.io/")
 
 is_controlled if {
 	some owner in views.resource.metadata.ownerReferences

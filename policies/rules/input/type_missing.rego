@@ -14,7 +14,7 @@ findings contains outcome.refused(["kind"], "kind is missing, or is not a string
 	input.source.role == "untyped"
 	shape.table().kinds[input.object.apiVersion]
 
-	# Too common to tell anything by itself.
+	# This is too common in other files to identify a Kubernetes object.
 	not is_bare_v1
 }
 
@@ -25,7 +25,7 @@ findings contains outcome.refused(["apiVersion"], fault) if {
 	fault := sprintf("apiVersion is missing, or is not a string; a %s has %s", [input.object.kind, version])
 }
 
-# The reader has opened every well-formed list.
+# The reader has already expanded every well-formed List.
 findings contains outcome.refused(["items"], "items must be a list of objects") if {
 	input.source.role == "object"
 	input.object.items != null

@@ -10,18 +10,18 @@
 #   fix: Put the value in quotes.
 package fleetvet.rules.kudo.altered
 
-import data.fleetvet.lib.alterations
-import data.fleetvet.lib.kudo
-import data.fleetvet.lib.kudo_values
+import data.fleetvet.lib.kudo.param_values
+import data.fleetvet.lib.kudo.params
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
+import data.fleetvet.lib.templating.alterations
 
-findings contains object.union(outcome.finding(item.path, fault, effect(item)), kudo_values.cure(item)) if {
-	some item in kudo_values.items
-	kudo_values.is_changed(item)
-	not kudo_values.keeps_meaning(item)
-	not kudo_values.is_unlisted(item)
-	fault := sprintf("%s is read as a %s", [kudo_values.subject(item), type_name(item.content)])
+findings contains object.union(outcome.finding(item.path, fault, effect(item)), param_values.quote_fix(item)) if {
+	some item in param_values.items
+	param_values.is_changed(item)
+	not param_values.keeps_meaning(item)
+	not param_values.is_unlisted(item)
+	fault := sprintf("%s is read as a %s", [param_values.subject(item), type_name(item.content)])
 }
 
 findings contains object.union(finding, {"quote": alteration.quotable}) if {
@@ -33,9 +33,9 @@ findings contains object.union(finding, {"quote": alteration.quotable}) if {
 
 findings contains object.union(outcome.finding(field.path, fault, consequence), {"quote": true}) if {
 	some [name, field] in text_fields
-	kept := kudo.spellings[field.path].keeps
-	kept != kudo.spellings[field.path].text
-	fault := sprintf("%s %s is read as a %s", [name, kudo.spellings[field.path].text, type_name(field.content)])
+	kept := params.spellings[field.path].keeps
+	kept != params.spellings[field.path].text
+	fault := sprintf("%s %s is read as a %s", [name, params.spellings[field.path].text, type_name(field.content)])
 	consequence := sprintf("it becomes %q", [kept])
 }
 
@@ -48,19 +48,19 @@ findings contains outcome.finding(note.path, fault, sprintf("the child operator 
 }
 
 text_fields contains [name, field] if {
-	some name, field in kudo.operator
+	some name, field in params.operator
 	name in {"appVersion", "operatorVersion"}
 }
 
-text_fields contains ["name", parameter.name] if some parameter in kudo.parameters
+text_fields contains ["name", parameter.name] if some parameter in params.parameters
 
 effect(item) := sprintf("it is stored as %q, so an Instance that passes %s is denied", [printed, written]) if {
 	item.noun == "enum entry"
-	printed := kudo.spellings[item.path].printed
-	written := kudo_values.written(item)
-} else := sprintf("templates get %q, of which int makes 0", [kudo.spellings[item.path].printed]) if {
-	contains(kudo.spellings[item.path].printed, "e+")
-} else := sprintf("templates get %q", [kudo.spellings[item.path].printed])
+	printed := params.spellings[item.path].printed
+	written := param_values.written(item)
+} else := sprintf("templates get %q, of which int makes 0", [params.spellings[item.path].printed]) if {
+	contains(params.spellings[item.path].printed, "e+")
+} else := sprintf("templates get %q", [params.spellings[item.path].printed])
 
 harm(alteration, landing) := reason if {
 	reason := alterations.harm(alteration, landing)

@@ -8,14 +8,14 @@
 #   fix: Compare the text, as in if eq .Params.NAME "true".
 package fleetvet.rules.kudo.always_true
 
-import data.fleetvet.lib.kudo_values
+import data.fleetvet.lib.kudo.param_values
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
 import data.fleetvet.lib.text
 import data.fleetvet.lib.views
 
-findings contains finding(item.path, item.name, kudo_values.written(item), places) if {
-	some item in kudo_values.items
+findings contains finding(item.path, item.name, param_values.written(item), places) if {
+	some item in param_values.items
 	item.noun == "default"
 	item.content in {false, "false", "False", "FALSE"}
 	not item.type in {"array", "map"}

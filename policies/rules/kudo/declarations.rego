@@ -9,79 +9,80 @@
 #   fix: Declare what is missing, or mend the declaration.
 package fleetvet.rules.kudo.declarations
 
-import data.fleetvet.lib.kudo
+import data.fleetvet.lib.kudo.params
 import data.fleetvet.lib.spelling
 import data.fleetvet.lib.text
 
-findings contains kudo.refused(parameter.name.path, sprintf("name %s contains %q", [text.show(name), char])) if {
-	some parameter in kudo.parameters
-	name := kudo.word(parameter.name)
+findings contains params.refused(parameter.name.path, sprintf("name %s contains %q", [text.show(name), char])) if {
+	some parameter in params.parameters
+	name := params.word(parameter.name)
 	some char in regex.find_n(`[;,]`, name, 1)
 }
 
-findings contains kudo.refused(path, sprintf("parameter %s is declared twice, ignoring case", [text.show(name)])) if {
+findings contains params.refused(path, sprintf("parameter %s is declared twice, ignoring case", [text.show(name)])) if {
 	some name, places in parameter_names
 	some path in array.slice(sort(places), 1, count(places))
 }
 
-findings contains kudo.refused(group.name.path, sprintf(`group %s contains "/"`, [text.show(group.name.content)])) if {
-	some group in kudo.groups
-	contains(kudo.word(group.name), "/")
+findings contains params.refused(group.name.path, fault) if {
+	some group in params.groups
+	contains(params.word(group.name), "/")
+	fault := sprintf(`group %s contains "/"`, [text.show(group.name.content)])
 }
 
-findings contains kudo.refused(path, sprintf("group %s is declared twice", [text.show(name)])) if {
+findings contains params.refused(path, sprintf("group %s is declared twice", [text.show(name)])) if {
 	some name, places in group_names
 	some path in array.slice(sort(places), 1, count(places))
 }
 
-findings contains kudo.refused(parameter.group.path, absent("group", name, "groups", object.keys(group_names))) if {
-	some parameter in kudo.parameters
-	name := kudo.word(parameter.group)
+findings contains params.refused(parameter.group.path, absent("group", name, "groups", object.keys(group_names))) if {
+	some parameter in params.parameters
+	name := params.word(parameter.group)
 	name != ""
 	not group_names[name]
 }
 
-findings contains kudo.refused(parameter.trigger.path, absent("trigger", name, "the package's plans", plans)) if {
+findings contains params.refused(parameter.trigger.path, absent("trigger", name, "the package's plans", plans)) if {
 	plans := input.source["package"].plans
-	some parameter in kudo.parameters
-	name := kudo.word(parameter.trigger)
+	some parameter in params.parameters
+	name := params.word(parameter.trigger)
 	name != ""
 	not name in plans
 }
 
-findings contains kudo.refused(parameter.immutable.path, fault) if {
-	some parameter in kudo.parameters
+findings contains params.refused(parameter.immutable.path, fault) if {
+	some parameter in params.parameters
 	parameter.immutable.content == true
 	parameter.required.content == false
 	not parameter["default"]
-	fault := sprintf("%s is immutable, but is not required and has no default", [kudo.name_of(parameter)])
+	fault := sprintf("%s is immutable, but is not required and has no default", [params.name_of(parameter)])
 }
 
-findings contains kudo.refused(parameter.advanced.path, fault) if {
-	some parameter in kudo.parameters
+findings contains params.refused(parameter.advanced.path, fault) if {
+	some parameter in params.parameters
 	parameter.advanced.content == true
 	object.get(parameter, ["required", "content"], true) == true
 	not parameter["default"]
-	fault := sprintf("%s is advanced, so it needs a default or required: false", [kudo.name_of(parameter)])
+	fault := sprintf("%s is advanced, so it needs a default or required: false", [params.name_of(parameter)])
 }
 
-findings contains kudo.refused(["parameters"], fault) if {
+findings contains params.refused(["parameters"], fault) if {
 	input.source.role == "kudo-params"
 	some name, places in undeclared
 	fault := sprintf("%s uses %s, which is not declared%s", [min(places), text.show(name), spelling.hint(name, declared)])
 }
 
-findings contains kudo.refused(["plans"], "there is no plan named deploy") if {
-	plans := object.get(kudo.operator, ["plans", "content"], {})
+findings contains params.refused(["plans"], "there is no plan named deploy") if {
+	plans := object.get(params.operator, ["plans", "content"], {})
 	is_object(plans)
 	not "deploy" in object.keys(plans)
 }
 
-findings contains kudo.refused(path, absent("template", name, "templates/", templates)) if {
+findings contains params.refused(path, absent("template", name, "templates/", templates)) if {
 	templates := input.source["package"].templates
-	some i, entry in kudo.operator.tasks.content
-	task := kudo.fields(array.concat(kudo.operator.tasks.path, [i]), entry, {"kind", "spec"})
-	spec := kudo.fields(task.spec.path, task.spec.content, {"pod", "resources"})
+	some i, entry in params.operator.tasks.content
+	task := params.fields(array.concat(params.operator.tasks.path, [i]), entry, {"kind", "spec"})
+	spec := params.fields(task.spec.path, task.spec.content, {"pod", "resources"})
 	some path, name in templates_of(task.kind.content, spec)
 	is_string(name)
 	not name in templates
@@ -100,17 +101,17 @@ absent(noun, name, where, names) := sprintf("%s %s is not in %s%s", [
 	spelling.hint(name, names),
 ])
 
-parameter_names[lower(kudo.word(parameter.name))] contains parameter.name.path if some parameter in kudo.parameters
+parameter_names[lower(params.word(parameter.name))] contains parameter.name.path if some parameter in params.parameters
 
-group_names[kudo.word(group.name)] contains group.name.path if some group in kudo.groups
+group_names[params.word(group.name)] contains group.name.path if some group in params.groups
 
-declared contains kudo.word(parameter.name) if some parameter in kudo.parameters
+declared contains params.word(parameter.name) if some parameter in params.parameters
 
-# That the name changes is reported at the name.
-declared contains kudo.spellings[parameter.name.path].text if some parameter in kudo.parameters
+# A name that YAML changes has its own finding.
+declared contains params.spellings[parameter.name.path].text if some parameter in params.parameters
 
 undeclared[use.name] contains place(use) if {
-	is_array(object.get(kudo.top, ["parameters", "content"], []))
+	is_array(object.get(params.top, ["parameters", "content"], []))
 	some use in input.source.uses
 	not use.indirect
 	not use.name in declared

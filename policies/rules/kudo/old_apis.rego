@@ -8,7 +8,7 @@
 #   fix: Move the template to the stable version.
 package fleetvet.rules.kudo.old_apis
 
-import data.fleetvet.lib.kinds
+import data.fleetvet.lib.k8s.kinds
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.views
 

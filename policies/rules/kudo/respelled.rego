@@ -9,18 +9,18 @@
 #   fix: Put the value in quotes, or print a nested number through int64.
 package fleetvet.rules.kudo.respelled
 
-import data.fleetvet.lib.alterations
-import data.fleetvet.lib.kudo
-import data.fleetvet.lib.kudo_values
+import data.fleetvet.lib.kudo.param_values
+import data.fleetvet.lib.kudo.params
 import data.fleetvet.lib.outcome
+import data.fleetvet.lib.templating.alterations
 
-findings contains object.union(outcome.finding(item.path, fault, consequence), kudo_values.cure(item)) if {
-	some item in kudo_values.items
-	kudo_values.is_changed(item)
-	kudo_values.keeps_meaning(item)
-	not kudo_values.is_unlisted(item)
-	fault := sprintf("%s is read as a %s", [kudo_values.subject(item), type_name(item.content)])
-	consequence := sprintf("templates get %q", [kudo.spellings[item.path].printed])
+findings contains object.union(outcome.finding(item.path, fault, consequence), param_values.quote_fix(item)) if {
+	some item in param_values.items
+	param_values.is_changed(item)
+	param_values.keeps_meaning(item)
+	not param_values.is_unlisted(item)
+	fault := sprintf("%s is read as a %s", [param_values.subject(item), type_name(item.content)])
+	consequence := sprintf("templates get %q", [params.spellings[item.path].printed])
 }
 
 findings contains alterations.finding(alteration, landings, "Kubernetes reads it back as the same number") if {

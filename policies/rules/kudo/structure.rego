@@ -8,11 +8,11 @@
 #   fix: Give the field a value of its type.
 package fleetvet.rules.kudo.structure
 
-import data.fleetvet.lib.kudo
+import data.fleetvet.lib.kudo.params
 import data.fleetvet.lib.paths
 import data.fleetvet.lib.text
 
-findings contains kudo.refused(field.path, fault) if {
+findings contains params.refused(field.path, fault) if {
 	some field in api_versions
 	not field.content in {"", "kudo.dev/v1beta1"}
 	fault := sprintf("apiVersion %s is not kudo.dev/v1beta1", [text.show(field.content)])
@@ -36,28 +36,28 @@ findings contains wrong({"path": [], "content": input.object}, "a map") if {
 }
 
 findings contains wrong(field, "true or false, without quotes") if {
-	some parameter in kudo.parameters
+	some parameter in params.parameters
 	some field in object.filter(parameter, ["advanced", "immutable", "required"])
 	not is_boolean(field.content)
 }
 
 findings contains wrong(field, "text") if {
-	some parameter in kudo.parameters
+	some parameter in params.parameters
 	some field in object.filter(parameter, ["description", "displayName", "group", "hint", "name", "trigger", "type"])
 	type_name(field.content) in {"array", "object"}
 }
 
-api_versions contains kudo.top.apiVersion
+api_versions contains params.top.apiVersion
 
-api_versions contains kudo.operator.apiVersion
+api_versions contains params.operator.apiVersion
 
-sections := object.filter(kudo.top, ["groups", "parameters"])
+sections := object.filter(params.top, ["groups", "parameters"])
 
 lists contains field if some field in sections
 
-lists contains parameter.enum if some parameter in kudo.parameters
+lists contains parameter.enum if some parameter in params.parameters
 
-wrong(field, wanted) := kudo.refused(field.path, sprintf("%s must be %s, but is %s", [
+wrong(field, wanted) := params.refused(field.path, sprintf("%s must be %s, but is %s", [
 	noun(field.path),
 	wanted,
 	text.show(field.content),

@@ -7,18 +7,18 @@
 #   fix: Write the default as a map, without quotes or a block indicator.
 package fleetvet.rules.kudo.text_for_map
 
-import data.fleetvet.lib.kudo_types
-import data.fleetvet.lib.kudo_values
+import data.fleetvet.lib.kudo.param_types
+import data.fleetvet.lib.kudo.param_values
 import data.fleetvet.lib.outcome
 
 findings contains outcome.finding(item.path, fault, "templates get the text, and fail on any field of it") if {
 	# A template that does fail is reported instead.
 	object.get(input.source, ["package", "renders"], true)
 
-	some item in kudo_values.items
+	some item in param_values.items
 	item.noun == "default"
 	item.type == "map"
 	is_string(item.content)
-	kudo_types.yaml_type(item.content) == "object"
+	param_types.yaml_type(item.content) == "object"
 	fault := sprintf("the default of %s is text, not a map", [item.name])
 }

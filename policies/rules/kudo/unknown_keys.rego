@@ -8,14 +8,14 @@
 #   fix: Correct the key, or remove it.
 package fleetvet.rules.kudo.unknown_keys
 
-import data.fleetvet.lib.kudo
+import data.fleetvet.lib.kudo.params
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
 import data.fleetvet.lib.spelling
 import data.fleetvet.lib.text
 
 findings contains object.union(outcome.finding(path, fault, "KUDO ignores it"), at_key) if {
-	some parameter in kudo.parameters
+	some parameter in params.parameters
 	entry := object.get(input.object, parameter.path, {})
 	is_object(entry)
 	some key, _ in entry
@@ -25,8 +25,8 @@ findings contains object.union(outcome.finding(path, fault, "KUDO ignores it"), 
 }
 
 findings contains object.union(outcome.finding(paths.below(parameter, [key]), fault, "KUDO ignores it"), at_key) if {
-	some parameter in kudo.parameters
-	some field in object.filter(parameter, kudo.parameter_keys)
+	some parameter in params.parameters
+	some field in object.filter(parameter, params.parameter_keys)
 	some key, _ in object.get(input.object, parameter.path, {})
 	key != paths.last(field.path)
 	lower(key) == lower(paths.last(field.path))
@@ -35,8 +35,8 @@ findings contains object.union(outcome.finding(paths.below(parameter, [key]), fa
 
 at_key := {"key": true}
 
-known contains lower(key) if some key in kudo.parameter_keys
+known contains lower(key) if some key in params.parameter_keys
 
 hint(key) := `; here it is "type"` if {
 	key == "value-type"
-} else := spelling.hint(key, kudo.parameter_keys)
+} else := spelling.hint(key, params.parameter_keys)

@@ -8,8 +8,8 @@
 #   fix: Use one of KUDO's types, or none.
 package fleetvet.rules.kudo.unknown_type
 
-import data.fleetvet.lib.kudo
-import data.fleetvet.lib.kudo_types
+import data.fleetvet.lib.kudo.param_types
+import data.fleetvet.lib.kudo.params
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
 import data.fleetvet.lib.spelling
@@ -17,8 +17,8 @@ import data.fleetvet.lib.text
 import data.fleetvet.lib.views
 
 findings contains finding(parameter.type.path, type) if {
-	some parameter in kudo.parameters
-	type := kudo.word(parameter.type)
+	some parameter in params.parameters
+	type := params.word(parameter.type)
 	is_unknown(type)
 }
 
@@ -30,7 +30,7 @@ findings contains finding(paths.below(parameter, ["value-type"]), type) if {
 
 is_unknown(type) if {
 	type != ""
-	not kudo_types.wanted[type]
+	not param_types.wanted[type]
 }
 
 finding(path, type) := outcome.finding(path, fault, "KUDO checks no value against it") if {
@@ -39,7 +39,7 @@ finding(path, type) := outcome.finding(path, fault, "KUDO checks no value agains
 
 hint(type) := sprintf("; did you mean %q?", [elsewhere[lower(type)]]) if {
 	elsewhere[lower(type)]
-} else := spelling.hint(type, object.keys(kudo_types.wanted))
+} else := spelling.hint(type, object.keys(param_types.wanted))
 
 elsewhere := {
 	"dict": "map",

@@ -10,12 +10,12 @@ package fleetvet.rules.kustomize.new_tag
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.text
 
-findings contains object.union(outcome.finding(path, fault, "kustomize refuses the file"), cure) if {
+findings contains object.union(outcome.finding(path, fault, "kustomize refuses the file"), quote_fix) if {
 	input.source.role == "kustomization"
 	is_array(input.object.images)
 	some i, image in input.object.images
 	type_name(image.newTag) in {"boolean", "number"}
 	path := ["images", i, "newTag"]
 	fault := sprintf("newTag is read as the %s %s", [type_name(image.newTag), text.show(image.newTag)])
-	cure := {"quote": true, "covers": [path]}
+	quote_fix := {"quote": true, "covers": [path]}
 }

@@ -20,7 +20,7 @@ findings contains object.union(outcome.invalid(place(annotations, problem.key), 
 	some problem in k8s.validate_annotations(annotations.value)
 }
 
-# The total size belongs to no one key.
+# The total size is reported at the map, since no single key is at fault.
 place(annotations, key) := annotations.path if {
 	key == ""
 } else := paths.below(annotations, [key])

@@ -8,8 +8,8 @@
 #   fix: Split the object, or use server-side apply.
 package fleetvet.rules.metadata.apply_size
 
+import data.fleetvet.lib.k8s.pods
 import data.fleetvet.lib.outcome
-import data.fleetvet.lib.pods
 import data.fleetvet.lib.views
 
 findings contains outcome.finding(largest_part, fault, "refused by client-side apply") if {
@@ -43,7 +43,7 @@ as_stored := object.union(
 	{"metadata": {"annotations": {}}},
 )
 
-# With the little that controllers add, these overflow however the object is applied.
+# With what controllers add, these annotations exceed the limit however the object is applied.
 has_full_template if {
 	some nested in views.nodes.Annotations
 	nested.path[0] != "metadata"

@@ -9,7 +9,7 @@
 #   fix: Shorten the name.
 package fleetvet.rules.metadata.derived_names
 
-import data.fleetvet.lib.kinds
+import data.fleetvet.lib.k8s.kinds
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.text
 import data.fleetvet.lib.views

@@ -9,12 +9,12 @@
 #   partial: true
 package fleetvet.rules.metadata.finalizers
 
-import data.fleetvet.lib.formats
-import data.fleetvet.lib.kinds
+import data.fleetvet.lib.k8s.formats
+import data.fleetvet.lib.k8s.kinds
+import data.fleetvet.lib.k8s.pods
+import data.fleetvet.lib.k8s.refusal
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
-import data.fleetvet.lib.pods
-import data.fleetvet.lib.refusal
 import data.fleetvet.lib.text
 import data.fleetvet.lib.views
 

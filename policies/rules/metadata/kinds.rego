@@ -9,7 +9,7 @@
 #   partial: true
 package fleetvet.rules.metadata.kinds
 
-import data.fleetvet.lib.kinds
+import data.fleetvet.lib.k8s.kinds
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.spelling
 import data.fleetvet.lib.text

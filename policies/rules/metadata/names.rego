@@ -11,8 +11,8 @@
 #   fix: Rename the object.
 package fleetvet.rules.metadata.names
 
-import data.fleetvet.lib.formats
-import data.fleetvet.lib.kinds
+import data.fleetvet.lib.k8s.formats
+import data.fleetvet.lib.k8s.kinds
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.text
 import data.fleetvet.lib.views

@@ -8,10 +8,10 @@
 #   fix: Give a value, which may be "", or remove the entry.
 package fleetvet.rules.metadata.nulls
 
-import data.fleetvet.lib.game_servers
+import data.fleetvet.lib.agones.game_servers
+import data.fleetvet.lib.k8s.pods
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
-import data.fleetvet.lib.pods
 import data.fleetvet.lib.text
 import data.fleetvet.lib.views
 

@@ -8,11 +8,11 @@
 #   fix: Remove the owner, or copy it from the cluster.
 package fleetvet.rules.metadata.owners
 
-import data.fleetvet.lib.kinds
+import data.fleetvet.lib.k8s.kinds
+import data.fleetvet.lib.k8s.pods
 import data.fleetvet.lib.lists
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
-import data.fleetvet.lib.pods
 import data.fleetvet.lib.text
 import data.fleetvet.lib.views
 

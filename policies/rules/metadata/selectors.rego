@@ -8,14 +8,14 @@
 #   fix: Add or remove the values.
 package fleetvet.rules.metadata.selectors
 
+import data.fleetvet.lib.k8s.pods
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
-import data.fleetvet.lib.pods
 import data.fleetvet.lib.views
 
 findings contains outcome.invalid(paths.below(requirement, ["values"]), fault) if {
 	some requirement in requirements
-	not pods.is_garbled(requirement)
+	not pods.has_malformed_field(requirement)
 	operator := requirement.value.operator
 	fault := sprintf("operator %s %s", [operator, why_not(operator, count(object.get(requirement.value, "values", [])))])
 }

@@ -10,7 +10,7 @@
 #   partial: true
 package fleetvet.rules.numbers.already_rounded
 
-import data.fleetvet.lib.applied
+import data.fleetvet.lib.numbers.applied
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
 

@@ -9,7 +9,7 @@
 #   partial: true
 package fleetvet.rules.numbers.large_integers
 
-import data.fleetvet.lib.integers
+import data.fleetvet.lib.numbers.integers
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
 

@@ -9,7 +9,7 @@
 #   partial: true
 package fleetvet.rules.numbers.overflow_in_total
 
-import data.fleetvet.lib.integers
+import data.fleetvet.lib.numbers.integers
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
 import data.fleetvet.lib.text
@@ -18,7 +18,7 @@ import data.fleetvet.lib.views
 findings contains object.union(outcome.finding(path, fault, consequence), {"covers": [path]}) if {
 	some counter in views.nodes.Counter
 
-	# No int32 of replicas overflows with less.
+	# A smaller value cannot overflow, even with the largest int32 of replicas.
 	counter.value.capacity > 4294967296
 	replicas := views.resource.spec.replicas
 	replicas > 0
@@ -34,7 +34,7 @@ findings contains object.union(outcome.finding(path, fault, consequence), {"cove
 	consequence := "the total in the status is stored as 9223372036854775807"
 }
 
-# These have a finding of their own, and the same cure.
+# These have a finding of their own, with the same fix.
 rounded contains integer.path if {
 	some integer in integers.large
 	integers.changed_on_apply(integer)

@@ -11,7 +11,7 @@
 #   partial: true
 package fleetvet.rules.numbers.rounded_on_apply
 
-import data.fleetvet.lib.integers
+import data.fleetvet.lib.numbers.integers
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
 

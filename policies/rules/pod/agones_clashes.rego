@@ -9,11 +9,11 @@
 #   fix: Use another name or path.
 package fleetvet.rules.pod.agones_clashes
 
-import data.fleetvet.lib.injected
+import data.fleetvet.lib.agones.injected
+import data.fleetvet.lib.k8s.pods
+import data.fleetvet.lib.k8s.refusal
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
-import data.fleetvet.lib.pods
-import data.fleetvet.lib.refusal
 import data.fleetvet.lib.views
 
 findings contains outcome.invalid(name.path, sprintf("name %q is that of Agones' own sidecar", [name.value])) if {

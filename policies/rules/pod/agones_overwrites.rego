@@ -8,11 +8,11 @@
 #   fix: Set the port under sdkServer, or the account in serviceAccountName.
 package fleetvet.rules.pod.agones_overwrites
 
-import data.fleetvet.lib.game_servers
-import data.fleetvet.lib.injected
+import data.fleetvet.lib.agones.game_servers
+import data.fleetvet.lib.agones.injected
+import data.fleetvet.lib.k8s.pods
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
-import data.fleetvet.lib.pods
 import data.fleetvet.lib.text
 import data.fleetvet.lib.views
 

@@ -9,10 +9,10 @@
 #   fix: Quote the quantity, or give the value.
 package fleetvet.rules.pod.agones_schema
 
-import data.fleetvet.lib.game_servers
+import data.fleetvet.lib.agones.game_servers
+import data.fleetvet.lib.k8s.pods
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
-import data.fleetvet.lib.pods
 import data.fleetvet.lib.text
 import data.fleetvet.lib.views
 
@@ -34,7 +34,7 @@ findings contains finding(paths.below(node, [field]), sprintf("%s is required, e
 	some [nodes, field] in required
 	some node in nodes
 	not field in object.keys(node.value)
-	not pods.is_garbled(node)
+	not pods.has_malformed_field(node)
 }
 
 findings contains outcome.refused(paths.below(hooks, ["stopSignal"]), fault) if {

@@ -8,9 +8,9 @@
 #   fix: Remove the field, unless the cluster has its feature gate on.
 package fleetvet.rules.pod.altered_fields
 
+import data.fleetvet.lib.k8s.pods
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
-import data.fleetvet.lib.pods
 import data.fleetvet.lib.views
 
 findings contains dropped(paths.below(container, ["restartPolicy"]), "restartPolicy", "ContainerRestartRules") if {
@@ -53,7 +53,7 @@ dropped(path, subject, gate) := outcome.finding(path, fault, "dropped without it
 	fault := sprintf("%s needs the feature gate %s", [subject, gate])
 }
 
-# A cluster has kept the field. In a custom resource that shows nothing.
+# A cluster has kept the field, so it supports it. A custom resource keeps the field either way.
 gate_is_on if {
 	pods.was_decoded
 	not pods.validated_later

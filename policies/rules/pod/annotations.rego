@@ -8,10 +8,10 @@
 #   fix: Correct the annotation, or use the securityContext in its place.
 package fleetvet.rules.pod.annotations
 
-import data.fleetvet.lib.injected
+import data.fleetvet.lib.agones.injected
+import data.fleetvet.lib.k8s.pods
+import data.fleetvet.lib.k8s.refusal
 import data.fleetvet.lib.paths
-import data.fleetvet.lib.pods
-import data.fleetvet.lib.refusal
 import data.fleetvet.lib.text
 import data.fleetvet.lib.views
 

@@ -8,9 +8,9 @@
 #   fix: Name the class, and remove the field.
 package fleetvet.rules.pod.classes
 
+import data.fleetvet.lib.k8s.pods
+import data.fleetvet.lib.k8s.refusal
 import data.fleetvet.lib.paths
-import data.fleetvet.lib.pods
-import data.fleetvet.lib.refusal
 import data.fleetvet.lib.views
 
 findings contains refusal.of_pod(paths.below(pod, [field]), sprintf("%s cannot be set without %s", [field, class])) if {

@@ -8,10 +8,10 @@
 #   fix: Change or remove the field.
 package fleetvet.rules.pod.containers
 
+import data.fleetvet.lib.k8s.pods
+import data.fleetvet.lib.k8s.refusal
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
-import data.fleetvet.lib.pods
-import data.fleetvet.lib.refusal
 import data.fleetvet.lib.settings
 import data.fleetvet.lib.text
 import data.fleetvet.lib.views

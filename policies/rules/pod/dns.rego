@@ -8,10 +8,10 @@
 #   fix: Add a name server, or shorten the search list.
 package fleetvet.rules.pod.dns
 
-import data.fleetvet.lib.formats
+import data.fleetvet.lib.k8s.formats
+import data.fleetvet.lib.k8s.pods
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
-import data.fleetvet.lib.pods
 import data.fleetvet.lib.views
 
 findings contains outcome.invalid(path, "dnsPolicy None needs a name server in dnsConfig") if {

@@ -8,11 +8,11 @@
 #   fix: Use one of the values that the message names.
 package fleetvet.rules.pod.downward_api
 
-import data.fleetvet.lib.formats
+import data.fleetvet.lib.k8s.formats
+import data.fleetvet.lib.k8s.pods
+import data.fleetvet.lib.k8s.resources
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
-import data.fleetvet.lib.pods
-import data.fleetvet.lib.resources
 import data.fleetvet.lib.text
 import data.fleetvet.lib.views
 
@@ -26,7 +26,7 @@ findings contains outcome.invalid(paths.below(reference, ["divisor"]), fault) if
 	some reference in views.nodes.ResourceFieldSelector
 	size := resources.milli(reference.value.divisor)
 	size != 0
-	not pods.is_garbled(reference)
+	not pods.has_malformed_field(reference)
 	allowed := divisors(reference.value.resource)
 	not size in {resources.milli(divisor) | some divisor in allowed}
 	fault := sprintf("divisor %s is not %s", [text.show(reference.value.divisor), text.either(allowed)])
@@ -35,7 +35,7 @@ findings contains outcome.invalid(paths.below(reference, ["divisor"]), fault) if
 findings contains outcome.invalid(file.path, "a file needs exactly one of fieldRef and resourceFieldRef") if {
 	some file in views.nodes.DownwardAPIVolumeFile
 	count(pods.given(file, ["fieldRef", "resourceFieldRef"])) != 1
-	not pods.is_garbled(file)
+	not pods.has_malformed_field(file)
 }
 
 findings contains outcome.invalid(path, "containerName is required in a volume") if {

@@ -10,11 +10,11 @@
 #   partial: true
 package fleetvet.rules.pod.embedded
 
-import data.fleetvet.lib.formats
+import data.fleetvet.lib.k8s.formats
+import data.fleetvet.lib.k8s.pods
+import data.fleetvet.lib.k8s.templates
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
-import data.fleetvet.lib.pods
-import data.fleetvet.lib.templates
 import data.fleetvet.lib.text
 import data.fleetvet.lib.views
 

@@ -8,9 +8,9 @@
 #   fix: Give exactly one source.
 package fleetvet.rules.pod.env
 
+import data.fleetvet.lib.k8s.pods
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
-import data.fleetvet.lib.pods
 import data.fleetvet.lib.text
 import data.fleetvet.lib.views
 
@@ -35,5 +35,5 @@ source_fault(source, names) := sprintf("%s has %s, but takes one source", [name,
 	name := paths.name(source.path)
 } else := sprintf("%s needs a source: %s", [paths.name(source.path), text.either(names)]) if {
 	pods.given(source, names) == []
-	not pods.is_garbled(source)
+	not pods.has_malformed_field(source)
 }

@@ -21,3 +21,9 @@ findings contains outcome.finding(mode.path, fault, sprintf("the mode is 0%s", [
 	digits := text.show(mode.value)
 	fault := sprintf("%s %s is decimal; did you mean 0%s?", [paths.last(mode.path), digits, digits])
 }
+
+# Octal 0620 has the value 400, and is no mistake. Only input.source shows how the number was written.
+exceptions contains number.path if {
+	some number in input.source.respelled
+	regex.match(`^0o?[0-7]{3}$`, number.text)
+}

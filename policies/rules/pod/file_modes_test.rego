@@ -19,3 +19,8 @@ test_cases[name] if {
 	found := rule.findings with input as fixture.pod_with_volume(fields)
 	fixture.ends(found) == want
 }
+
+test_a_mode_written_in_octal_is_an_exception[written] if {
+	some written, want in {"0620": {["mode"]}, "0o620": {["mode"]}, "0x190": set(), "4_00": set()}
+	rule.exceptions == want with input as {"source": {"respelled": [{"path": ["mode"], "text": written}]}}
+}

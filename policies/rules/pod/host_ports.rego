@@ -9,12 +9,12 @@
 #   fix: Give each host port once. On the host network, use Passthrough or the same number twice.
 package fleetvet.rules.pod.host_ports
 
-import data.fleetvet.lib.game_servers
+import data.fleetvet.lib.agones.game_servers
+import data.fleetvet.lib.k8s.pods
+import data.fleetvet.lib.k8s.refusal
 import data.fleetvet.lib.lists
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
-import data.fleetvet.lib.pods
-import data.fleetvet.lib.refusal
 import data.fleetvet.lib.settings
 import data.fleetvet.lib.text
 import data.fleetvet.lib.views
@@ -51,7 +51,7 @@ finding(path, fault) := outcome.invalid(path, fault) if {
 	paths.last(path) == "hostPort"
 } else := refusal.of_pod(path, fault)
 
-# The engine can tell from this that most Pods need no check.
+# This condition lets the engine's guards skip most Pods.
 takes_any if {
 	some port in taken
 	port.number > 0

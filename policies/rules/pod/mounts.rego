@@ -8,11 +8,11 @@
 #   fix: Declare the volume, or correct the mount.
 package fleetvet.rules.pod.mounts
 
-import data.fleetvet.lib.injected
+import data.fleetvet.lib.agones.injected
+import data.fleetvet.lib.k8s.pods
 import data.fleetvet.lib.lists
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
-import data.fleetvet.lib.pods
 import data.fleetvet.lib.spelling
 import data.fleetvet.lib.text
 import data.fleetvet.lib.views
@@ -92,7 +92,7 @@ claimed contains template.metadata.name if {
 
 # A fault with a finding of its own may hide the volume that is meant.
 lost_a_volume if {
-	pods.is_garbled(pods.spec)
+	pods.has_malformed_field(pods.spec)
 	count(object.get(pods.spec.value, "volumes", [])) == 0
 }
 

@@ -9,9 +9,9 @@
 #   fix: Remove the setting, or os.
 package fleetvet.rules.pod.os
 
+import data.fleetvet.lib.k8s.pods
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
-import data.fleetvet.lib.pods
 import data.fleetvet.lib.text
 import data.fleetvet.lib.views
 

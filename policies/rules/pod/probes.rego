@@ -8,9 +8,9 @@
 #   fix: Give one handler, and timings that the probe or hook allows.
 package fleetvet.rules.pod.probes
 
+import data.fleetvet.lib.k8s.pods
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
-import data.fleetvet.lib.pods
 import data.fleetvet.lib.text
 import data.fleetvet.lib.views
 
@@ -51,7 +51,7 @@ handler_fault(node, handlers) := sprintf("%s has %s, but takes one handler", [na
 	name := paths.last(node.path)
 } else := sprintf("%s needs a handler: %s", [paths.last(node.path), text.either(handlers)]) if {
 	pods.given(node, handlers) == []
-	not pods.is_garbled(node)
+	not pods.has_malformed_field(node)
 }
 
 # A negative one is stored as 1.

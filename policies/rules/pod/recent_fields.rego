@@ -9,9 +9,9 @@
 #   partial: true
 package fleetvet.rules.pod.recent_fields
 
+import data.fleetvet.lib.k8s.pods
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
-import data.fleetvet.lib.pods
 import data.fleetvet.lib.views
 
 findings contains object.union(outcome.finding(problem.path, fault, consequence(problem)), details) if {

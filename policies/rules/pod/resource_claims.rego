@@ -8,17 +8,17 @@
 #   fix: Declare the claim in resourceClaims, or correct its name.
 package fleetvet.rules.pod.resource_claims
 
+import data.fleetvet.lib.k8s.pods
 import data.fleetvet.lib.lists
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
-import data.fleetvet.lib.pods
 import data.fleetvet.lib.text
 import data.fleetvet.lib.views
 
 findings contains outcome.invalid(claim.path, fault) if {
 	some claim in views.nodes.PodResourceClaim
 	count(pods.given(claim, ["resourceClaimName", "resourceClaimTemplateName"])) != 1
-	not pods.is_garbled(claim)
+	not pods.has_malformed_field(claim)
 	fault := "a claim needs exactly one of resourceClaimName and resourceClaimTemplateName"
 }
 

@@ -10,11 +10,11 @@
 #   fix: Correct the name or the amount.
 package fleetvet.rules.pod.resources
 
-import data.fleetvet.lib.game_servers
+import data.fleetvet.lib.agones.game_servers
+import data.fleetvet.lib.k8s.pods
+import data.fleetvet.lib.k8s.resources
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
-import data.fleetvet.lib.pods
-import data.fleetvet.lib.resources
 import data.fleetvet.lib.text
 import data.fleetvet.lib.views
 
@@ -42,10 +42,10 @@ findings contains object.union(outcome.invalid(path, fault), {"covers": [path]})
 
 findings contains finding if {
 	some amount in resources.unusual
-	finding := judge(amount)
+	finding := validate(amount)
 }
 
-judge(amount) := amount_finding(amount.path, sprintf("%s is negative", [subject(amount)])) if {
+validate(amount) := amount_finding(amount.path, sprintf("%s is negative", [subject(amount)])) if {
 	amount.milli < 0
 } else := object.union(outcome.invalid(amount.path, fault), {"key": true}) if {
 	not is_resource(amount.name)
@@ -100,14 +100,17 @@ fills_pages(amount) if {
 # A request above its limit has a finding of its own, and so has a negative or malformed limit.
 is_covered(amount) if resources.milli(around(amount).limits[amount.name]) <= amount.milli
 
-is_covered(amount) if pods.is_garbled({"path": array.concat(paths.parent(paths.parent(amount.path)), ["limits"])})
+is_covered(amount) if {
+	limits := array.concat(paths.parent(paths.parent(amount.path)), ["limits"])
+	pods.has_malformed_field({"path": limits})
+}
 
 lacks_cpu_and_memory(amount) if {
 	paths.last(paths.parent(amount.path)) != "overhead"
 	not has_cpu_or_memory(around(amount))
 	not inherits_cpu_or_memory(amount)
 
-	# Blame the limit alone.
+	# Report only the limit.
 	not is_request_with_limit(amount)
 }
 

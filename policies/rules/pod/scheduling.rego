@@ -7,12 +7,12 @@
 #   fix: Correct the term or the constraint.
 package fleetvet.rules.pod.scheduling
 
-import data.fleetvet.lib.formats
+import data.fleetvet.lib.k8s.formats
+import data.fleetvet.lib.k8s.pods
+import data.fleetvet.lib.k8s.refusal
 import data.fleetvet.lib.lists
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
-import data.fleetvet.lib.pods
-import data.fleetvet.lib.refusal
 import data.fleetvet.lib.text
 import data.fleetvet.lib.views
 

@@ -8,9 +8,9 @@
 #   fix: Remove one of the two settings.
 package fleetvet.rules.pod.security
 
+import data.fleetvet.lib.k8s.pods
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
-import data.fleetvet.lib.pods
 import data.fleetvet.lib.text
 import data.fleetvet.lib.views
 

@@ -7,10 +7,10 @@
 #   fix: Give a legal name, in serviceAccountName.
 package fleetvet.rules.pod.service_account
 
-import data.fleetvet.lib.formats
+import data.fleetvet.lib.k8s.formats
+import data.fleetvet.lib.k8s.pods
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
-import data.fleetvet.lib.pods
 
 findings contains outcome.invalid(paths.below(pods.spec, ["serviceAccount"]), fault) if {
 	name := pods.spec.value.serviceAccount

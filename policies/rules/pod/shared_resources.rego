@@ -8,12 +8,12 @@
 #   fix: Raise the Pod's amount, or lower those of its containers.
 package fleetvet.rules.pod.shared_resources
 
-import data.fleetvet.lib.injected
+import data.fleetvet.lib.agones.injected
+import data.fleetvet.lib.k8s.pods
+import data.fleetvet.lib.k8s.refusal
+import data.fleetvet.lib.k8s.resources
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
-import data.fleetvet.lib.pods
-import data.fleetvet.lib.refusal
-import data.fleetvet.lib.resources
 import data.fleetvet.lib.settings
 import data.fleetvet.lib.text
 
@@ -73,7 +73,7 @@ above_limit contains {"path": path, "name": name, "value": amount} if {
 	path := paths.below(pods.spec, ["containers", i, "resources", "limits", name])
 }
 
-# The most that runs at one time: all the containers, or an init container with the sidecars before it.
+# The peak demand: all the containers together, or one init container with the sidecars started before it.
 total(name) := max(array.concat([running], starting)) if {
 	inits := object.get(pods.spec.value, "initContainers", [])
 	containers := [request("containers", i, name) | some i, _ in pods.spec.value.containers]

@@ -7,9 +7,9 @@
 #   fix: Correct the volume.
 package fleetvet.rules.pod.storage_drivers
 
+import data.fleetvet.lib.k8s.pods
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
-import data.fleetvet.lib.pods
 import data.fleetvet.lib.text
 import data.fleetvet.lib.views
 
@@ -31,7 +31,7 @@ findings contains outcome.invalid(paths.below(volume, ["name"]), fault) if {
 findings contains outcome.invalid(fc.path, "fc needs exactly one of targetWWNs and wwids") if {
 	some fc in views.nodes.FCVolumeSource
 	not has_one_of(fc, ["targetWWNs", "wwids"])
-	not pods.is_garbled(fc)
+	not pods.has_malformed_field(fc)
 }
 
 findings contains outcome.invalid(paths.below(fc, ["lun"]), "targetWWNs needs a lun from 0 to 255") if {
@@ -43,7 +43,7 @@ findings contains outcome.invalid(paths.below(fc, ["lun"]), "targetWWNs needs a 
 findings contains outcome.invalid(flocker.path, "flocker needs exactly one of datasetName and datasetUUID") if {
 	some flocker in views.nodes.FlockerVolumeSource
 	not has_one_of(flocker, ["datasetName", "datasetUUID"])
-	not pods.is_garbled(flocker)
+	not pods.has_malformed_field(flocker)
 }
 
 findings contains object.union(outcome.invalid(paths.below(flex, ["options", key]), fault), {"key": true}) if {

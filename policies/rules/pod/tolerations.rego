@@ -8,16 +8,16 @@
 #   fix: Correct the operator or the effect.
 package fleetvet.rules.pod.tolerations
 
+import data.fleetvet.lib.k8s.pods
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
-import data.fleetvet.lib.pods
 import data.fleetvet.lib.views
 
 findings contains outcome.invalid(paths.below(toleration, ["operator"]), "without a key, operator must be Exists") if {
 	some toleration in views.nodes.Toleration
 	object.get(toleration.value, "key", "") == ""
 	object.get(toleration.value, "operator", "") in {"", "Equal"}
-	not pods.is_garbled(toleration)
+	not pods.has_malformed_field(toleration)
 }
 
 findings contains outcome.invalid(paths.below(toleration, ["value"]), "operator Exists takes no value") if {

@@ -9,10 +9,10 @@
 #   partial: true
 package fleetvet.rules.pod.units
 
+import data.fleetvet.lib.k8s.resources
+import data.fleetvet.lib.k8s.templates
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
-import data.fleetvet.lib.resources
-import data.fleetvet.lib.templates
 import data.fleetvet.lib.text
 import data.fleetvet.lib.views
 

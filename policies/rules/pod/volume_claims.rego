@@ -8,11 +8,11 @@
 #   fix: Correct the claim.
 package fleetvet.rules.pod.volume_claims
 
-import data.fleetvet.lib.formats
+import data.fleetvet.lib.k8s.formats
+import data.fleetvet.lib.k8s.refusal
+import data.fleetvet.lib.k8s.resources
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
-import data.fleetvet.lib.refusal
-import data.fleetvet.lib.resources
 import data.fleetvet.lib.text
 import data.fleetvet.lib.views
 

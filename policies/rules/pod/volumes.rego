@@ -8,11 +8,11 @@
 #   fix: Correct the volume.
 package fleetvet.rules.pod.volumes
 
+import data.fleetvet.lib.k8s.pods
+import data.fleetvet.lib.k8s.resources
 import data.fleetvet.lib.lists
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
-import data.fleetvet.lib.pods
-import data.fleetvet.lib.resources
 import data.fleetvet.lib.text
 import data.fleetvet.lib.views
 

@@ -10,10 +10,10 @@
 #   partial: true
 package fleetvet.rules.rendered.exponent
 
-import data.fleetvet.lib.alterations
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
-import data.fleetvet.lib.printed
+import data.fleetvet.lib.templating.alterations
+import data.fleetvet.lib.templating.printed
 import data.fleetvet.lib.text
 
 findings contains outcome.finding(string.path, fault, "a program that expects digits will refuse or misread it") if {

@@ -11,7 +11,7 @@ package fleetvet.rules.rendered.failed_printf
 
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
-import data.fleetvet.lib.printed
+import data.fleetvet.lib.templating.printed
 
 findings contains outcome.finding(string.path, fault, "it is stored that way") if {
 	some string in printed.texts

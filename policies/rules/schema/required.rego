@@ -7,7 +7,7 @@
 #   fix: Add the field.
 package fleetvet.rules.schema.required
 
-import data.fleetvet.lib.mutation
+import data.fleetvet.lib.agones.mutation
 import data.fleetvet.lib.paths
 import data.fleetvet.lib.views
 

@@ -43,7 +43,7 @@ advice(problem, name) := sprintf("; did you mean %q?", [meant(problem, name)]) i
 } else := spelling.hint(name, object.keys(types[problem["in"]].fields))
 
 meant(problem, name) := min(longer) if {
-	# As name for secretName, or path for mountPath.
+	# For example, name written for secretName, or path for mountPath.
 	count(name) >= 3
 	longer := {field |
 		some field, _ in types[problem["in"]].fields
@@ -54,7 +54,7 @@ meant(problem, name) := min(longer) if {
 
 required := {problem.path | some problem in views.problems.required}
 
-# One level too many: all that the field holds is missing beside it.
+# The field is an extra level of nesting: everything inside it belongs in its parent.
 is_wrapper(problem, name) if {
 	is_object(problem.value)
 	count(problem.value) > 0
@@ -65,7 +65,7 @@ is_wrapper(problem, name) if {
 	}
 }
 
-# The fields that were meant are missing for the same reason.
+# The misspelling also causes the missing-field findings for the intended names.
 covered(problem, name) := [problem.path, beside(problem, meant(problem, name))] if {
 	is_missing(beside(problem, meant(problem, name)))
 } else := array.concat([problem.path], [beside(problem, field) | some field, _ in problem.value]) if {
@@ -106,6 +106,6 @@ places_with[name] contains node.path if {
 	some type, nodes in views.nodes
 	types[type].fields[name]
 
-	# A few are enough to advise, and many misplaced fields stay cheap.
+	# A few candidates are enough for a hint, and the limit keeps many misplaced fields cheap.
 	some node in array.slice(nodes, 0, 20)
 }

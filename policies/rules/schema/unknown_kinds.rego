@@ -49,5 +49,5 @@ is_agones_group if regex.match(`^((allocation|autoscaling|multicluster|stable)\.
 is_third_party if {
 	contains(group, ".")
 	not regex.match(`(?i)(^|\.)agones\.[a-z0-9]+$`, group)
-	not spelling.is_slip(group, split(api_versions[views.resource.kind], "/")[0])
+	not spelling.is_typo(group, split(api_versions[views.resource.kind], "/")[0])
 }

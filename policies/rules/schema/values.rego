@@ -9,11 +9,11 @@
 #   partial: true
 package fleetvet.rules.schema.values
 
-import data.fleetvet.lib.formats
-import data.fleetvet.lib.mutation
+import data.fleetvet.lib.agones.mutation
+import data.fleetvet.lib.k8s.formats
+import data.fleetvet.lib.k8s.pods
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
-import data.fleetvet.lib.pods
 import data.fleetvet.lib.spelling
 import data.fleetvet.lib.text
 import data.fleetvet.lib.views

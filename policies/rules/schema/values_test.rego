@@ -38,7 +38,7 @@ test_zero_is_absent_only_where_agones_rewrites_the_object if {
 	fixture.messages(in_fleet) == {sprintf("%s (refused on apply)", [fault])}
 }
 
-test_a_fleet_is_mended_only_on_create[want] if {
+test_a_fleet_is_defaulted_only_on_create[want] if {
 	some want, spec in {
 		"containerPort 0 must be from 1 to 65535": {"ports": [{"portPolicy": "Passthrough", "containerPort": 0}]},
 		"hostPort 0 must be from 1 to 65535": {"ports": [{"containerPort": 1, "hostPort": 0}]},
@@ -48,7 +48,7 @@ test_a_fleet_is_mended_only_on_create[want] if {
 	fixture.messages(found) == {sprintf("%s (dropped on create, but refused when the Fleet is applied again)", [want])}
 }
 
-test_a_game_server_is_mended_before_the_schema_sees_it[name] if {
+test_a_game_server_is_defaulted_before_the_schema_sees_it[name] if {
 	some name, spec in {
 		"container": {"container": "Game"},
 		"health": {"health": {"periodSeconds": -1}},

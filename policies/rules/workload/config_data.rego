@@ -8,7 +8,7 @@
 #   partial: true
 package fleetvet.rules.workload.config_data
 
-import data.fleetvet.lib.formats
+import data.fleetvet.lib.k8s.formats
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.text
 import data.fleetvet.lib.views

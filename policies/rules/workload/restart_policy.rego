@@ -8,9 +8,9 @@
 #   fix: Use the restart policy that the message names.
 package fleetvet.rules.workload.restart_policy
 
+import data.fleetvet.lib.k8s.pods
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
-import data.fleetvet.lib.pods
 import data.fleetvet.lib.views
 
 findings contains outcome.invalid(paths.below(pods.spec, ["restartPolicy"]), fault) if {

@@ -15,7 +15,7 @@ import data.fleetvet.lib.text
 import data.fleetvet.lib.views
 
 findings contains outcome.refused(paths.below(spec, ["schedule"]), fault) if {
-	# One that named a time zone before that was forbidden may keep it.
+	# An existing CronJob may keep a time zone that it named before Kubernetes forbade that.
 	not views.live
 	some spec in views.nodes.CronJobSpec
 

@@ -8,9 +8,9 @@
 #   fix: Make the selector and the template's labels agree.
 package fleetvet.rules.workload.selector
 
+import data.fleetvet.lib.k8s.pods
+import data.fleetvet.lib.k8s.refusal
 import data.fleetvet.lib.outcome
-import data.fleetvet.lib.pods
-import data.fleetvet.lib.refusal
 import data.fleetvet.lib.text
 import data.fleetvet.lib.views
 
@@ -19,7 +19,7 @@ findings contains outcome.refused(["spec", "selector"], "selector is required, a
 	views.resource.spec.template
 	object.get(views.resource.spec, ["selector", "matchLabels"], {}) == {}
 	object.get(views.resource.spec, ["selector", "matchExpressions"], []) == []
-	not pods.is_garbled({"path": ["spec", "selector"]})
+	not pods.has_malformed_field({"path": ["spec", "selector"]})
 }
 
 # Its selector defaults to those labels.
@@ -57,14 +57,14 @@ wanted := {"path": ["spec", "selector"], "value": views.resource.spec.selector} 
 	selects_template
 }
 
-# Undefined if another fault explains a mismatch.
+# Undefined if another fault may be the cause of a mismatch.
 labels := written if {
 	views.resource.spec.template.spec
 	written := object.get(views.resource.spec.template, ["metadata", "labels"], {})
 	k8s.validate_labels(written) == []
-	not pods.is_garbled({"path": ["spec", "selector", "matchLabels"]})
+	not pods.has_malformed_field({"path": ["spec", "selector", "matchLabels"]})
 	every path in [["spec", "template"], ["spec", "template", "metadata"], ["spec", "template", "metadata", "labels"]] {
-		not pods.is_garbled({"path": path})
+		not pods.has_malformed_field({"path": path})
 	}
 }
 

@@ -8,9 +8,9 @@
 #   fix: Give each port a name and a number of its own.
 package fleetvet.rules.workload.service_ports
 
+import data.fleetvet.lib.k8s.pods
 import data.fleetvet.lib.lists
 import data.fleetvet.lib.outcome
-import data.fleetvet.lib.pods
 import data.fleetvet.lib.text
 import data.fleetvet.lib.views
 
@@ -20,7 +20,7 @@ findings contains outcome.refused(["spec", "ports"], "ports is required") if {
 	not views.resource.spec.type == "ExternalName"
 	not views.resource.spec.clusterIP == "None"
 	not views.resource.spec.clusterIPs == ["None"]
-	not pods.is_garbled({"path": ["spec"]})
+	not pods.has_malformed_field({"path": ["spec"]})
 }
 
 findings contains outcome.refused(["spec", "ports", i, "name"], "name is required when there are several ports") if {

@@ -8,9 +8,9 @@
 #   fix: Correct the strategy.
 package fleetvet.rules.workload.strategy
 
+import data.fleetvet.lib.k8s.pods
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
-import data.fleetvet.lib.pods
 import data.fleetvet.lib.text
 import data.fleetvet.lib.views
 
@@ -31,7 +31,7 @@ findings contains outcome.refused(update.path, "maxSurge and maxUnavailable cann
 findings contains outcome.refused(paths.below(strategy, ["rollingUpdate"]), fault) if {
 	some strategy in views.nodes.DaemonSetUpdateStrategy
 	not strategy.value.type == "OnDelete"
-	not pods.is_garbled({"path": paths.below(strategy, ["rollingUpdate"])})
+	not pods.has_malformed_field({"path": paths.below(strategy, ["rollingUpdate"])})
 	amounts := object.union({"maxSurge": 0, "maxUnavailable": 1}, strategy.value.rollingUpdate)
 	count([amount | some amount in amounts; is_zero(amount)]) != 1
 	fault := "exactly one of maxSurge and maxUnavailable must be 0, and their defaults are 0 and 1"

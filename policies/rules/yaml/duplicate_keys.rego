@@ -9,7 +9,7 @@
 #   partial: true
 package fleetvet.rules.yaml.duplicate_keys
 
-import data.fleetvet.lib.duplicates
+import data.fleetvet.lib.yaml.duplicates
 
 findings contains duplicates.finding(duplicate, consequence(duplicate)) if {
 	some duplicate in input.source.duplicates

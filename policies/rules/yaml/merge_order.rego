@@ -21,7 +21,7 @@ findings contains outcome.finding(replaced.path, fault, "kubectl sends this valu
 	)
 }
 
-# The lines of rendered text are not the template's.
+# Line numbers in rendered output do not match the template, so leave them out.
 where(replaced) := sprintf(" on line %d", [replaced.line]) if {
 	not input.source.rendered
 } else := ""

@@ -9,7 +9,7 @@
 #   partial: true
 package fleetvet.rules.yaml.redundant_keys
 
-import data.fleetvet.lib.duplicates
+import data.fleetvet.lib.yaml.duplicates
 
 findings contains duplicates.finding(duplicate, "nothing is lost, but strict readers such as kustomize refuse it") if {
 	some duplicate in input.source.duplicates

@@ -1,14 +1,14 @@
 # What the table's limits mean for Agones' kinds. Agones reads an object into Go types, fills in defaults
 # and writes it back before its CRD sees it: a GameServer or a Fleet on create, an autoscaler always, a set never.
-package fleetvet.lib.mutation
+package fleetvet.lib.agones.mutation
 
-import data.fleetvet.lib.game_servers
+import data.fleetvet.lib.agones.game_servers
+import data.fleetvet.lib.k8s.pods
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
-import data.fleetvet.lib.pods
 import data.fleetvet.lib.views
 
-# A value outside the table's limits that nothing refuses.
+# The value is outside the table's limits, but the cluster accepts it.
 passes(problem) if {
 	problem.zero
 	not zero_is_seen(problem)
@@ -58,7 +58,7 @@ is_dropped_on_create(problem) if {
 
 is_dropped_on_create(problem) if paths.last(problem.path) == "immutableReplicas"
 
-# Once the 0 is dropped, Agones' webhook misses the number.
+# Agones drops the 0, and its webhook then refuses the object because the number is missing.
 is_needed_port(problem) if {
 	problem["in"] == "GameServerPort"
 	paths.last(problem.path) == "containerPort"
@@ -67,7 +67,7 @@ is_needed_port(problem) if {
 	game_servers.policy_of(port) in {"Dynamic", "Static"}
 }
 
-# Of a Pod's limits, the CRDs hold only the form of quantities and most enums.
+# Inside a Pod template, the CRDs validate only the format of quantities and most enums.
 in_crd(problem) if {
 	not pods.in_pod_spec(problem.path)
 	not "metadata" in problem.path

@@ -1,8 +1,8 @@
 # The requests and limits that need more than a comparison of the two.
-package fleetvet.lib.resources
+package fleetvet.lib.k8s.resources
 
+import data.fleetvet.lib.k8s.pods
 import data.fleetvet.lib.paths
-import data.fleetvet.lib.pods
 import data.fleetvet.lib.views
 
 # {path, value, name, milli, rounded} for each entry of a map that holds more than plain CPU, memory and storage.
@@ -19,7 +19,7 @@ zeroed contains problem.path if {
 	problem.want == "quantity"
 }
 
-# Takes the path of one request or limit. Those of a container have its index on the way.
+# Takes the path of one request or limit. A container's path includes its index, and the Pod's own does not.
 is_pod_level(path) if {
 	path[count(path) - 3] == "resources"
 	is_string(path[count(path) - 4])

@@ -1,7 +1,7 @@
-# Ports whose range Agones was not installed with.
-package fleetvet.lib.ranges
+# Ports that name a port range which the Agones install does not define.
+package fleetvet.lib.agones.ranges
 
-import data.fleetvet.lib.game_servers
+import data.fleetvet.lib.agones.game_servers
 import data.fleetvet.lib.settings
 import data.fleetvet.lib.spelling
 import data.fleetvet.lib.text

@@ -1,10 +1,10 @@
 # The templates inside a kind that the table of shapes does not know.
-package fleetvet.lib.templates
+package fleetvet.lib.k8s.templates
 
 import data.fleetvet.lib.paths
 import data.fleetvet.lib.views
 
-# {path, value} of each map inside a template. The table cannot say where those are, so this alone walks.
+# {path, value} of each map inside a template. The table cannot locate them, so this is the only rule that uses walk.
 parts contains {"path": array.concat(["spec"], steps), "value": value} if {
 	views.kind == "UnknownKind"
 	not regex.match(`kyverno\.io|gatekeeper\.sh|backstage\.io`, views.resource.apiVersion)
@@ -17,7 +17,7 @@ parts contains {"path": array.concat(["spec"], steps), "value": value} if {
 	names := concat("/", [step | some step in steps; is_string(step)])
 	regex.match(`[Tt]emplate(s|Spec)?/`, names)
 
-	# Whatever is rendered or patched on its way may hold anything.
+	# Skip values that are rendered or patched later, since they may hold anything.
 	not regex.match(`(^|/)(base|forProvider|helm|patch[A-Za-z]*|values[A-Za-z]*)/`, names)
 }
 
@@ -28,5 +28,5 @@ scans contains [part, shape.scan({"apiVersion": "v1", "kind": "Pod", "spec": par
 	is_array(part.value.containers)
 }
 
-# Where a path of such a scan lies in the object.
+# Converts a path in one of those scans to a path in the object.
 path_in(pod, path) := paths.below(pod, array.slice(path, 1, count(path)))

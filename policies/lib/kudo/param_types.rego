@@ -1,5 +1,5 @@
 # The values that KUDO's parameter types take.
-package fleetvet.lib.kudo_types
+package fleetvet.lib.kudo.param_types
 
 wanted := {
 	"array": "a list",
@@ -10,7 +10,7 @@ wanted := {
 	"string": "a string",
 }
 
-# In a package. A string for an array passes KUDO's check, but cannot be read back.
+# Validates a value in a package. A string for an array passes KUDO's check, but cannot be read back.
 takes(type, content) if {
 	type != "array"
 	takes_text(type, content)
@@ -25,7 +25,7 @@ takes(type, content) if type_name(content) == {
 	"number": "number",
 }[type]
 
-# In an Instance, where every value is a string.
+# Validates a value in an Instance, where every value is a string.
 takes_text(type, content) if {
 	is_string(content)
 	parses(type, content)

@@ -1,13 +1,13 @@
 # Findings for faults whose consequence lib/outcome.rego cannot tell from the path.
 # Undefined for a development server, which has no Pod.
-package fleetvet.lib.refusal
+package fleetvet.lib.k8s.refusal
 
-import data.fleetvet.lib.game_servers
+import data.fleetvet.lib.agones.game_servers
+import data.fleetvet.lib.k8s.pods
 import data.fleetvet.lib.outcome
-import data.fleetvet.lib.pods
 import data.fleetvet.lib.views
 
-# A fault that Kubernetes sees in a Pod and in the template of a built-in workload alike.
+# A fault that Kubernetes refuses both in a Pod and in the template of a built-in workload.
 of_template(path, fault) := of_pod(path, fault) if {
 	pods.validated_later
 } else := outcome.refused(path, fault) if not pods.validated_later

@@ -1,5 +1,5 @@
 # The strings of an object that may hold a number or an error as Go prints them.
-package fleetvet.lib.printed
+package fleetvet.lib.templating.printed
 
 import data.fleetvet.lib.paths
 
@@ -10,5 +10,5 @@ texts contains string if {
 	paths.last(string.path) != "kubectl.kubernetes.io/last-applied-configuration"
 }
 
-# What a chart's or a package's own files spell that way.
+# The strings that a chart's or a package's own files already spell that way.
 literals contains literal if some literal in input.source.literals

@@ -1,10 +1,10 @@
-# What client-side kubectl apply was given, which it keeps in an annotation.
-package fleetvet.lib.applied
+# Reads the last-applied-configuration annotation of client-side kubectl apply.
+package fleetvet.lib.numbers.applied
 
-import data.fleetvet.lib.integers
+import data.fleetvet.lib.numbers.integers
 import data.fleetvet.lib.views
 
-# {path, written, digits} for each integer that is what a float64 makes of the author's.
+# {path, written, digits} for each integer that was rounded through a float64 when it was applied.
 rounded contains {"path": integer.path, "written": written, "digits": integer.digits} if {
 	some integer in integers.large
 	written := json.marshal(object.get(last_applied, integer.path, null))

@@ -1,5 +1,5 @@
 # Where an object holds Pods, and who validates them.
-package fleetvet.lib.pods
+package fleetvet.lib.k8s.pods
 
 import data.fleetvet.lib.paths
 import data.fleetvet.lib.views
@@ -17,7 +17,7 @@ is_running if {
 	was_decoded
 }
 
-# An API server has read the object and kept its fields. A webhook sees a new one with a uid, but no resourceVersion.
+# An API server has decoded the object and kept its fields. At admission a new object has a uid but no resourceVersion.
 was_decoded if views.live
 
 was_decoded if views.resource.metadata.uid != ""
@@ -27,7 +27,7 @@ in_pod_spec(path) if {
 	paths.is_under(path, pod.path)
 }
 
-# A Rollout that borrows another workload's Pod ignores its own.
+# A Rollout that refers to another workload's Pod template ignores its own.
 is_unused(path) if {
 	views.resource.spec.workloadRef
 	paths.is_under(path, ["spec", "template", "spec"])
@@ -51,16 +51,16 @@ is_sidecar(container) if {
 	container.value.restartPolicy == "Always"
 }
 
-# Takes one of problems.duplicate. Unlike the others, this one is legal.
+# Takes an entry of problems.duplicate. A repeated environment variable is legal, unlike other duplicates.
 is_repeated_variable(problem) if problem.path[count(problem.path) - 3] == "env"
 
-# Those of the names that a node has as fields, in order.
+# Returns the names that are set as fields of the node, in order.
 given(node, names) := [name | some name in names; name in object.keys(node.value)]
 
-# The node has a field that is unknown or malformed, which likely explains whatever else seems wrong with it.
-is_garbled(node) if node.path in garbled
+# The node has an unknown or malformed field, which is the likely cause of any other fault in it.
+has_malformed_field(node) if node.path in malformed
 
-garbled contains paths.parent(problem.path) if {
+malformed contains paths.parent(problem.path) if {
 	some kind in ["unknown", "type", "recent", "enum", "format", "pattern"]
 	some problem in views.problems[kind]
 	not problem.zero

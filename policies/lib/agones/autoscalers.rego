@@ -1,5 +1,5 @@
 # The policies of a FleetAutoscaler that are in effect.
-package fleetvet.lib.autoscalers
+package fleetvet.lib.agones.autoscalers
 
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
@@ -26,7 +26,7 @@ outer contains {"path": entry.path, "value": entry.value, "checked": true} if {
 # {path, value, checked} of the block that a policy's type selects. Undefined if it is missing.
 block(policy, name) := {"path": paths.below(policy, [name]), "value": policy.value[name], "checked": policy.checked}
 
-# Blocks with a bufferSize, and the names of their bounds.
+# The policy blocks that have a bufferSize, with the names of their minimum and maximum fields.
 buffers contains {"block": block(policy, "buffer"), "min": "minReplicas", "max": "maxReplicas"} if {
 	some policy in policies
 	policy.value.type == "Buffer"
@@ -52,12 +52,12 @@ schedules contains block(policy, "schedule") if {
 	policy.value.type == "Schedule"
 }
 
-# A fault that the webhook refuses, unless it is inside a schedule.
+# A finding for a fault that Agones' webhook refuses. The webhook does not validate a policy inside a schedule.
 finding(part, steps, fault) := outcome.refused(paths.below(part, steps), fault) if {
 	part.checked
 } else := failing(part, steps, fault)
 
-# A fault that only the controller meets.
+# A finding for a fault that passes admission and fails in the controller.
 failing(part, steps, fault) := outcome.finding(paths.below(part, steps), fault, sync_fails(part))
 
 sync_fails(part) := "admitted, then each sync fails" if {
@@ -67,5 +67,5 @@ sync_fails(part) := "admitted, then each sync fails" if {
 # Go's strconv.Atoi takes a sign and leading zeros.
 is_percentage(size) if regex.match(`^\+?0*[1-9][0-9]?%$`, size)
 
-# What the controller can read at all; it ignores every "%".
+# The controller can parse the value. It ignores every "%".
 is_numeric(size) if regex.match(`^[-+]?[0-9]+$`, replace(size, "%", ""))

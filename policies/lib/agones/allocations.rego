@@ -1,5 +1,5 @@
 # The selectors of a GameServerAllocation that are in effect.
-package fleetvet.lib.allocations
+package fleetvet.lib.agones.allocations
 
 import data.fleetvet.lib.views
 

@@ -1,18 +1,18 @@
 # Which Fleets, sets and GameServers an allocation's selector could pick from.
-package fleetvet.lib.matching
+package fleetvet.lib.across.matching
 
-import data.fleetvet.lib.neighbours
+import data.fleetvet.lib.across.neighbours
 
-# Those that look for a server in their own cluster.
+# The allocations that look for a server in their own cluster.
 local_allocations := [allocation |
 	some allocation in neighbours.allocations
 	not allocation.detail.spec.multiClusterSetting.enabled
 ]
 
-# More than this many candidates are not compared one by one; one of them is taken to match.
+# With more candidates than this, the rules assume that one matches and do not compare them.
 limit := 32
 
-# The owners that may have all of a selector's labels, each with its `servers`. Undefined if that cannot be told.
+# The owners that may have all of a selector's labels, each with its `servers`. Undefined if that is unknown.
 candidates(allocation, selector) := [with_servers(neighbours.fleet_for(allocation, name))] if {
 	name := selector.matchLabels["agones.dev/fleet"]
 	neighbours.has_fleet(allocation, name)
@@ -28,7 +28,7 @@ candidates(allocation, selector) := [owner | some found in holders_of(allocation
 
 names_a_known_fleet(allocation, selector) if neighbours.has_fleet(allocation, selector.matchLabels["agones.dev/fleet"])
 
-# Such a Fleet may have any label.
+# A patched or mistyped Fleet may have any label.
 has_uncertain_fleet if {
 	some [kind, _] in neighbours.patches
 	kind == "Fleet"
@@ -36,14 +36,14 @@ has_uncertain_fleet if {
 
 has_uncertain_fleet if {
 	some fleet in neighbours.fleets
-	fleet.garbled
+	fleet.mistyped
 }
 
 with_servers(owner) := {"kind": owner.kind, "name": owner.name, "namespace": owner.namespace, "servers": servers} if {
 	servers := neighbours.servers_of(owner)
 }
 
-# [how many owners have it, [key, value]], or a label of [] for all owners.
+# [number of owners, [key, value]] for the label that the fewest owners have. The label [] stands for all owners.
 rarest_label(allocation, selector) := min([[size_of(allocation, label), label] | some label in labels]) if {
 	labels := array.concat([[]], [[key, value] | some key, value in selector.matchLabels; is_fixed(key, selector)])
 }

@@ -1,5 +1,5 @@
-# Says why text lacks one of the formats of k8s.is_format.
-package fleetvet.lib.formats
+# Describes why a string does not match one of the formats of k8s.is_format.
+package fleetvet.lib.k8s.formats
 
 import data.fleetvet.lib.text
 

@@ -1,7 +1,7 @@
 # The GameServer that an object is, or makes from its template.
-package fleetvet.lib.game_servers
+package fleetvet.lib.agones.game_servers
 
-import data.fleetvet.lib.pods
+import data.fleetvet.lib.k8s.pods
 import data.fleetvet.lib.views
 
 has_template if views.kind in {"Fleet", "GameServerSet"}
@@ -20,7 +20,7 @@ skips_pod_checks if {
 	dev_address != ""
 }
 
-# The controllers have filled in its ports and its state.
+# The GameServer came from a cluster, where the controllers have filled in its ports and its state.
 is_running if {
 	views.kind == "GameServer"
 	views.live
@@ -31,10 +31,10 @@ game_container := sole.name if {
 	[sole] := server.value.spec.template.spec.containers
 } else := server.value.spec.container
 
-# Undefined if a misspelt or retyped field may have been the policy.
+# Undefined if the port has a misspelt or mistyped field, which may have been meant as the policy.
 policy_of(port) := port.value.portPolicy if {
 	port.value.portPolicy != ""
-} else := "Dynamic" if not pods.is_garbled(port)
+} else := "Dynamic" if not pods.has_malformed_field(port)
 
 # Also true of a number that is 0, which Agones reads as absent.
 lacks(node, field) if object.get(node.value, field, 0) == 0

@@ -1,15 +1,15 @@
 # What Agones adds to the Pod of a GameServer.
-package fleetvet.lib.injected
+package fleetvet.lib.agones.injected
 
-import data.fleetvet.lib.game_servers
-import data.fleetvet.lib.pods
+import data.fleetvet.lib.agones.game_servers
+import data.fleetvet.lib.k8s.pods
 
 sidecar_name := "agones-gameserver-sidecar"
 
-# The CPU that a stock install requests for the sidecar, in thousandths.
+# The CPU that a default install requests for the sidecar, in millicores.
 sidecar_cpu := 30
 
-# To keep the token of its own service account from the game, Agones mounts an empty volume over it.
+# Agones hides its service account token from the game container by mounting an empty volume over it.
 hides_token if {
 	pods.by_agones
 	object.get(pods.spec.value, "serviceAccountName", "") == ""

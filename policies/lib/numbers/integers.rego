@@ -1,10 +1,10 @@
-# Integers that a float64 may not hold.
-package fleetvet.lib.integers
+# Integers that a float64 may not represent exactly.
+package fleetvet.lib.numbers.integers
 
 import data.fleetvet.lib.text
 import data.fleetvet.lib.views
 
-# {path, digits, stored} for each that the author wrote; stored is what a float64 round trip leaves.
+# {path, digits, stored} for each large integer outside status. stored is its value after a float64 round trip.
 # Where the host has rounded the number already, digits is an estimate and there is no stored.
 large contains object.union({"path": integer.path}, spelled(integer.value)) if {
 	some integer in views.scan.large_integers

@@ -1,10 +1,11 @@
-# Judges the values that a second render has shown to change on their way through a template.
-package fleetvet.lib.alterations
+# Classifies the values that a template changes, which the loader finds by rendering twice.
+# A landing is one place in the rendered output where such a value ends up.
+package fleetvet.lib.templating.alterations
 
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
 
-# The landings that do harm: nothing will read the author's value back from them.
+# The landings from which the consumer cannot recover the value that the author wrote.
 harmful(alteration) := [landing | some landing in alteration.landings; harm(alteration, landing)]
 
 harm(alteration, landing) := "the digits are lost when the file is loaded" if {
@@ -48,7 +49,7 @@ takes_any_text(path) if {
 	path[0] in {"data", "stringData"}
 }
 
-# No number is read back here: the type of the field is at fault, and another rule says so.
+# The field does not take a number. That is a type error, which another rule reports.
 is_refused_as_number(landing) if {
 	landing.place == "bare"
 	takes_any_text(landing.path)
@@ -66,21 +67,21 @@ is_same_quantity(_, landing) if {
 	is_quantity(landing.path)
 }
 
-# 1.50Gi is 1.5Gi.
+# Quantities are compared by amount: 1.50Gi equals 1.5Gi.
 is_same_quantity(alteration, landing) if {
 	is_quantity(landing.path)
 	regex.match(`^[0-9]+\.[0-9]*0$`, alteration.text)
 	not has_exponent(landing)
 }
 
-# "1" for 1.0 is the same to whatever reads a number from it.
+# A consumer that parses a number reads "1" and 1.0 alike.
 is_same_float(alteration, landing) if {
 	landing.place == "quoted"
 	regex.replace(alteration.text, `\.0+$`, "") == landing.printed
 	not names_version(alteration, landing)
 }
 
-# So is a measure without its last zeros, in any text.
+# A measurement that only loses trailing zeros keeps its meaning in any text.
 is_same_float(alteration, landing) if {
 	landing.place in {"quoted", "text"}
 	regex.match(`^[0-9]+\.[0-9]*0$`, alteration.text)
@@ -98,7 +99,7 @@ measures := `(?i)(factor|interval|multiplier|percent(age)?|rate|ratio|sampl(e|in
 
 names_version(alteration, _) if is_version(alteration.path)
 
-# The key of a string says nothing of the YAML inside it.
+# When a string holds YAML, the string's own key does not describe the values inside it.
 names_version(_, landing) if {
 	landing.place != "embedded"
 	is_version(landing.path)
@@ -110,10 +111,10 @@ is_quantity(path) if paths.last(path) in {"averageValue", "sizeLimit"}
 
 has_exponent(landing) if regex.match(`[0-9]e[-+][0-9]`, landing.printed)
 
-# The key says that the value is a name, in which every digit counts.
+# The key suggests an identifier, in which every digit matters.
 is_version(path) if regex.match(`(?i)(tag|version)$`, paths.name(path))
 
-# Names the first landing, and counts the others.
+# The message names the first landing and counts the others.
 finding(alteration, landings, consequence) := outcome.finding(alteration.path, fault, consequence) if {
 	fault := sprintf("%s %s %s%s%s", [
 		paths.name(alteration.path),

@@ -1,5 +1,5 @@
-# What is known of a kind's names.
-package fleetvet.lib.kinds
+# What is known about each kind: whether it is stored, namespaced or a custom resource.
+package fleetvet.lib.k8s.kinds
 
 import data.fleetvet.lib.views
 
@@ -13,14 +13,14 @@ is_built_in_group(name) if not contains(name, ".")
 
 is_built_in_group(name) if endswith(name, ".k8s.io")
 
-# The API server stores the object, so its metadata must be valid. Of any other file that looks like an object,
-# such as a kustomization, a catalog entry or a request to an aggregated API, nothing can be said.
+# The API server stores the object, so its metadata must be valid. Other files that look like objects,
+# such as a kustomization, a catalog entry or a request to an aggregated API, have no such requirement.
 is_stored if not views.kind in {"", "UnknownKind", "GameServerAllocation"}
 
 is_stored if {
 	views.kind == "UnknownKind"
 
-	# The settings files of controllers.
+	# These kinds are configuration files of controllers.
 	not "config" in split(group, ".")
 	some domain in custom_domains
 	endswith(concat("", [".", group]), concat("", [".", domain]))
@@ -50,7 +50,7 @@ custom_domains := {
 	"traefik.io",
 }
 
-# The API server clears the namespace of these.
+# The API server clears the namespace of cluster-scoped kinds.
 is_cluster_wide if views.resource.kind in {
 	"APIService",
 	"CSIDriver",

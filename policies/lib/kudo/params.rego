@@ -1,5 +1,5 @@
 # A KUDO package's params.yaml, as KUDO reads it.
-package fleetvet.lib.kudo
+package fleetvet.lib.kudo.params
 
 import data.fleetvet.lib.outcome
 
@@ -24,7 +24,7 @@ operator := fields([], input.object, {"apiVersion", "appVersion", "operatorVersi
 	input.source.role == "kudo-operator"
 }
 
-# Each is the fields of an entry, with the entry's own path.
+# The fields of each parameter, with the path of its entry.
 parameters contains object.union(fields(path, entry, parameter_keys), {"path": path}) if {
 	is_array(top.parameters.content)
 	some i, entry in top.parameters.content
@@ -40,7 +40,7 @@ groups contains object.union(fields(path, entry, {"name"}), {"path": path}) if {
 # spellings[path] is {text, printed, keeps} for a number or a boolean.
 spellings[spelling.path] := spelling if some spelling in input.source.spellings
 
-# What one of KUDO's string fields holds: it takes a number or a boolean too.
+# The value of a KUDO string field, which also accepts a number or a boolean.
 word(field) := field.content if is_string(field.content)
 
 word(field) := spellings[field.path].keeps

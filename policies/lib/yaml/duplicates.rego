@@ -1,11 +1,11 @@
-# What the rules on keys that are given twice share.
-package fleetvet.lib.duplicates
+# Helpers for the rules on duplicate keys.
+package fleetvet.lib.yaml.duplicates
 
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
 import data.fleetvet.lib.text
 
-# Helm takes a key twice, and with one value nothing is lost.
+# Helm accepts a duplicate key, and nothing is lost if both values are the same.
 is_harmless(duplicate) if {
 	duplicate.same
 	input.source.rendered
@@ -29,7 +29,7 @@ alike(duplicate) := " with the same value" if {
 	duplicate.same
 } else := ""
 
-# The lines of rendered text are not the template's.
+# Line numbers in rendered output do not match the template, so leave them out.
 first(duplicate) := sprintf(", first on line %d", [duplicate.line]) if {
 	not input.source.rendered
 } else := ""

@@ -1,0 +1,37 @@
+package fleetvet.router_test
+
+import data.fleetvet
+import data.fleetvet.lib.fixture
+import data.fleetvet.router
+
+mode := ["spec", "volumes", 0, "secret", "defaultMode"]
+
+octal := [{"path": mode, "text": "0620"}]
+
+test_suppression[name] if {
+	both := {"pod/file-modes", "yaml/duplicate-keys"}
+	some name, [source, want] in {
+		"nothing is suppressed": [{}, both],
+		"a suppressed path drops every rule": [{"suppressed": [mode]}, set()],
+		"a suppressed parent drops nothing": [{"suppressed": [["spec"]]}, both],
+		"an exception drops only its own rule": [{"respelled": octal}, {"yaml/duplicate-keys"}],
+		"a fault overrides suppression": [{"suppressed": [mode], "faults": [{"path": mode}]}, both],
+		"a fault overrides an exception": [{"respelled": octal, "faults": [{"path": mode}]}, both],
+	}
+	raised := {{"rule": id, "path": mode} | some id in both}
+	found := router.findings with input as {"source": source} with router.raised as raised
+	{finding.rule | some finding in found} == want
+}
+
+test_data_reaches_the_engine_but_not_the_user if {
+	rules := {"house/replicas": {"family": "house", "name": "replicas", "severity": "error", "partial": true}}
+	settings := {"house": {"replicas": {"max": 2}}}
+	envelope := fixture.with_settings(fixture.fleet({}), settings)
+
+	routed := router.findings with input as envelope with data.fleetvet.configured.rules as rules
+	[finding.data | some finding in routed] == [{"bound": "max", "value": "3"}]
+
+	shown := fleetvet.findings with input as envelope.object
+		with data.fleetvet.configured as {"rules": rules, "settings": settings}
+	[object.keys(finding) | some finding in shown] == [{"rule", "severity", "object", "field", "path", "msg"}]
+}
