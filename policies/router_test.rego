@@ -1,6 +1,6 @@
 package fleetvet.router_test
 
-import data.fleetvet
+import data.fleetvet.configured
 import data.fleetvet.lib.fixture
 import data.fleetvet.router
 
@@ -28,10 +28,11 @@ test_data_reaches_the_engine_but_not_the_user if {
 	settings := {"house": {"replicas": {"max": 2}}}
 	envelope := fixture.with_settings(fixture.fleet({}), settings)
 
-	routed := router.findings with input as envelope with data.fleetvet.configured.rules as rules
+	routed := router.findings with input as envelope with configured.rules as rules
 	[finding.data | some finding in routed] == [{"bound": "max", "value": "3"}]
 
-	shown := fleetvet.findings with input as envelope.object
-		with data.fleetvet.configured as {"rules": rules, "settings": settings}
+	shown := data.fleetvet.findings with input as envelope.object
+		with configured.rules as rules
+		with configured.settings as settings
 	[object.keys(finding) | some finding in shown] == [{"rule", "severity", "object", "field", "path", "msg"}]
 }

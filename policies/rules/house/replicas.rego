@@ -15,16 +15,17 @@ import data.fleetvet.lib.house
 import data.fleetvet.lib.text
 import data.fleetvet.lib.views
 
-findings contains house.out_of_bounds(["spec", "replicas"], "replicas", wanted, bounds) if {
-	bounds := input.settings.house.replicas
+findings contains house.out_of_bounds(["spec", "replicas"], "replicas", wanted, input.settings.house.replicas) if {
+	input.settings.house.replicas
 	views.resource.kind in {"Deployment", "Fleet", "GameServerSet", "Scale", "StatefulSet"}
 	not is_controlled_set
 }
 
-findings contains house.out_of_bounds(array.concat(buffer.path, [name]), name, buffer.value[name], bounds) if {
+findings contains house.out_of_bounds(array.concat(buffer.path, [name]), name, replicas, bounds) if {
 	bounds := input.settings.house.replicas
 	some buffer in views.nodes.BufferPolicy
 	some name in ["minReplicas", "maxReplicas"]
+	replicas := buffer.value[name]
 }
 
 # Scale is not in the table of shapes, so its type is checked here. The API server omits replicas when it is 0.
