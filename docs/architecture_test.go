@@ -3,6 +3,7 @@ package docs_test
 import (
 	"os"
 	"os/exec"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -23,13 +24,24 @@ func TestImportsPointDownTheTable(t *testing.T) {
 	}
 
 	layerOf := func(name string) int {
-		return slices.IndexFunc(layers, func(layer string) bool { return strings.HasPrefix(name+"/", layer+"/") })
+		// A package without a row of its own belongs to the nearest directory above it that has one.
+		for name != "." && !slices.Contains(layers, name) {
+			name = path.Dir(name)
+		}
+
+		return slices.Index(layers, name)
 	}
 
 	listing, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`,
 		"../cmd/...", "../internal/...", "../policies/...", "../builtins/...").Output()
 	if err != nil {
 		t.Fatal(err)
+	}
+
+	for _, layer := range layers {
+		if !strings.Contains("\n"+string(listing), "\n"+layer+" ") {
+			t.Errorf("architecture.md lists %s, which does not exist", layer)
+		}
 	}
 
 	for line := range strings.Lines(string(listing)) {

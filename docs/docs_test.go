@@ -14,6 +14,7 @@ import (
 
 	"github.com/fleetvet/fleetvet/builtins"
 	"github.com/fleetvet/fleetvet/internal/catalog"
+	"github.com/fleetvet/fleetvet/internal/export/portability"
 	"github.com/fleetvet/fleetvet/internal/report"
 )
 
@@ -25,7 +26,7 @@ func TestRuleReferenceIsCurrent(t *testing.T) {
 		t.Fatal(err)
 	}
 
-	portable, err := catalog.LoadPortable()
+	portable, err := portability.Load()
 	if err != nil {
 		t.Fatal(err)
 	}

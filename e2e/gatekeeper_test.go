@@ -19,7 +19,7 @@ import (
 	"github.com/open-policy-agent/opa/v1/ast"
 	"sigs.k8s.io/yaml"
 
-	"github.com/fleetvet/fleetvet/internal/manifest"
+	"github.com/fleetvet/fleetvet/internal/document"
 )
 
 // admissible returns, as JSON, the objects in a file that could reach a webhook. It opens Lists, which gator does not.
@@ -33,8 +33,8 @@ func admissible(t *testing.T, file string) (objects []string, complete bool) {
 
 	complete = true
 
-	for _, doc := range manifest.Read(file, data) {
-		if doc.Role != manifest.RoleObject || doc.String("metadata", "deletionTimestamp") != "" {
+	for _, doc := range document.Read(file, data) {
+		if doc.Class != document.Object || doc.Text("metadata", "deletionTimestamp") != "" {
 			complete = false
 
 			continue

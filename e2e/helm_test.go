@@ -13,10 +13,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/fleetvet/fleetvet/internal/chart"
 	"github.com/fleetvet/fleetvet/internal/corpus"
-	"github.com/fleetvet/fleetvet/internal/manifest"
-	"github.com/fleetvet/fleetvet/internal/render"
+	"github.com/fleetvet/fleetvet/internal/document"
 )
 
 func helm(t *testing.T, args ...string) outcome {
@@ -33,7 +31,7 @@ func objectsIn(streams ...string) []string {
 	var objects []string
 
 	for _, stream := range streams {
-		for _, doc := range manifest.Read("", []byte(stream)) {
+		for _, doc := range document.Read("", []byte(stream)) {
 			objects = append(objects, doc.Value.String())
 		}
 	}

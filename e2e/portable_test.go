@@ -21,7 +21,8 @@ import (
 
 	"github.com/fleetvet/fleetvet/internal/catalog"
 	"github.com/fleetvet/fleetvet/internal/corpus"
-	"github.com/fleetvet/fleetvet/internal/manifest"
+	"github.com/fleetvet/fleetvet/internal/document"
+	"github.com/fleetvet/fleetvet/internal/export/portability"
 )
 
 // editionFinding is a finding in the terms that all hosts share.
@@ -134,10 +135,10 @@ func stockConftest(t *testing.T, policy string, files []string) (verdicts, []str
 	}
 }
 
-func portableAnalysis(t *testing.T) *catalog.Portable {
+func portableAnalysis(t *testing.T) *portability.Analysis {
 	t.Helper()
 
-	portable, err := catalog.LoadPortable()
+	portable, err := portability.Load()
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -436,13 +437,13 @@ func TestPortableEditionUnderAnOldOPA(t *testing.T) {
 		t.Errorf("%s(-opa +old):\n%s", got.stderr, diff)
 	}
 
-	for _, doc := range manifest.Read("templates.yaml", []byte(withConfiguration(t, "", "export", "gatekeeper", "--only", "templates").stdout)) {
+	for _, doc := range document.Read("templates.yaml", []byte(withConfiguration(t, "", "export", "gatekeeper", "--only", "templates").stdout)) {
 		libs, err := doc.Value.Find(ast.MustParseRef("x.spec.targets[0].code[0].source.libs")[1:])
 		if err != nil {
 			t.Fatal(err)
 		}
 
-		folder := filepath.Join(dir, doc.String("metadata", "name"))
+		folder := filepath.Join(dir, doc.Text("metadata", "name"))
 		for i := range libs.(*ast.Array).Len() {
 			writeText(t, filepath.Join(folder, fmt.Sprintf("%d.rego", i)), string(libs.(*ast.Array).Elem(i).Value.(ast.String)))
 		}

@@ -49,8 +49,8 @@ is_suppressed(finding) if {
 
 suppressed := {path | some path in input.source.suppressed}
 
-# A value that could not be parsed is always reported.
-unreadable := {fault.path | some fault in input.source.faults}
+# A value that could not be parsed, or that a second key replaces, is always reported.
+unreadable := {note.path | some name in ["faults", "duplicates"]; some note in input.source[name]}
 
 # OPA fills an index of this form in one pass. A rule `covering_rules[path] contains` takes quadratic time.
 covering_rules := {path: found |

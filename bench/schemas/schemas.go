@@ -11,7 +11,7 @@ import (
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
-	"github.com/fleetvet/fleetvet/internal/manifest"
+	"github.com/fleetvet/fleetvet/internal/document"
 )
 
 // Write puts a schema for each CRD of the file into dir, and returns kubeconform's flags for them.
@@ -27,13 +27,13 @@ func Write(crdFile, dir string) ([]string, error) {
 
 	written := 0
 
-	for _, crd := range manifest.Read(crdFile, data) {
+	for _, crd := range document.Read(crdFile, data) {
 		schema, err := crd.Value.Find(ast.MustParseRef("crd.spec.versions[0].schema.openAPIV3Schema")[1:])
 		if err != nil {
 			continue
 		}
 
-		if err := write(schema, filepath.Join(dir, strings.ToLower(crd.String("spec", "names", "kind"))+"_v1.json")); err != nil {
+		if err := write(schema, filepath.Join(dir, strings.ToLower(crd.Text("spec", "names", "kind"))+"_v1.json")); err != nil {
 			return nil, err
 		}
 

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -9,16 +8,13 @@ import (
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
-	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/fleetvet/fleetvet/internal/check"
 	"github.com/fleetvet/fleetvet/internal/config"
-	"github.com/fleetvet/fleetvet/internal/manifest"
 	"github.com/fleetvet/fleetvet/internal/report"
+	"github.com/fleetvet/fleetvet/internal/source"
+	"github.com/fleetvet/fleetvet/internal/yamlread"
 )
-
-// checkHook wraps a run. It may change the options first, and may call run more than once.
-type checkHook func(ctx context.Context, options *check.Options, run func() (*check.Result, error)) (*check.Result, error)
 
 type checkFlags struct {
 	config     *string
@@ -28,12 +24,12 @@ type checkFlags struct {
 	noColor    bool
 	policies   policyFlags
 	maxSize    byteSize
-	fixing     checkHook
-	rendering  checkHook
+	fixing     fixFlags
+	sources    check.SourceOptions
 }
 
 func newCheckCommand() *cobra.Command {
-	flags := &checkFlags{maxSize: manifest.MaxDocumentSize}
+	flags := &checkFlags{maxSize: yamlread.MaxDocumentSize}
 
 	command := &cobra.Command{
 		Use:   "check PATH... | -",
@@ -53,7 +49,8 @@ func newCheckCommand() *cobra.Command {
 	command.Flags().Var(&flags.maxSize, "max-document-size", "report a larger document as an error, without parsing it; also lifts the limits on values and on a file")
 	flags.policies.add(command)
 
-	flags.fixing, flags.rendering = addFixFlags(command), addChartFlags(command)
+	flags.fixing.add(command)
+	addChartFlags(command, &flags.sources)
 
 	return command
 }
@@ -75,9 +72,9 @@ func (f *checkFlags) run(command *cobra.Command, paths []string) error {
 		return err
 	}
 
-	options := check.Options{Paths: paths, Config: cfg}
-	options.Input.Stdin = command.InOrStdin()
-	options.Input.MaxDocumentSize = int64(f.maxSize)
+	options := check.Options{
+		Input: source.Input{Paths: paths, Stdin: command.InOrStdin(), MaxDocumentSize: int64(f.maxSize)}, Sources: f.sources, Config: cfg,
+	}
 
 	if err := f.policies.load(command, &options); err != nil {
 		return err
@@ -88,7 +85,7 @@ func (f *checkFlags) run(command *cobra.Command, paths []string) error {
 		options.Progress = progress.Update
 	}
 
-	result, err := f.check(command.Context(), &options)
+	result, err := f.fixing.check(command, options)
 
 	progress.Clear()
 
@@ -119,43 +116,11 @@ func (f *checkFlags) report(command *cobra.Command, format report.Format, result
 	})
 
 	// Nothing is skipped in silence, even where the format has no place to say so.
-	if err == nil && !format.HasSummary && len(result.Skipped) > 0 {
+	if err == nil && !format.HasSummary && len(result.Unchecked) > 0 {
 		fmt.Fprintln(command.ErrOrStderr(), report.Summary(result))
 	}
 
 	return err
-}
-
-// check puts fixing outermost, so that its second run reads the files of --values again.
-func (f *checkFlags) check(ctx context.Context, options *check.Options) (*check.Result, error) {
-	return f.fixing(ctx, options, func() (*check.Result, error) {
-		return f.rendering(ctx, options, func() (*check.Result, error) { return check.Run(ctx, *options) })
-	})
-}
-
-// byteSize is a flag written as a Kubernetes quantity.
-type byteSize int64
-
-func (s *byteSize) Type() string { return "quantity" }
-
-func (s *byteSize) String() string {
-	return resource.NewQuantity(int64(*s), resource.BinarySI).String()
-}
-
-func (s *byteSize) Set(text string) error {
-	quantity, err := resource.ParseQuantity(text)
-	if size := quantity.AsApproximateFloat64(); err != nil || size < 1 || size > 1<<40 {
-		return errors.New("want a number of bytes from 1 to 1Ti, such as 500k or 64Mi")
-	}
-
-	*s = byteSize(quantity.Value())
-
-	return nil
-}
-
-// completeWith offers a flag's values to the shell.
-func completeWith(command *cobra.Command, flag string, values ...string) {
-	cobra.CheckErr(command.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)))
 }
 
 func isTerminal(file *os.File) bool {

@@ -8,14 +8,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/fleetvet/fleetvet/internal/check"
-	"github.com/fleetvet/fleetvet/internal/policy"
+	"github.com/fleetvet/fleetvet/internal/checker/conftest"
 	"github.com/fleetvet/fleetvet/internal/report"
 )
 
 // policyFlags are conftest's flags for the user's own policies.
 type policyFlags struct {
-	options policy.Options
-	combine bool
+	options conftest.Options
 	alone   bool
 }
 
@@ -23,10 +22,10 @@ func (f *policyFlags) add(command *cobra.Command) {
 	flags := command.Flags()
 	flags.StringSliceVarP(&f.options.Policies, "policy", "p", nil, "also run the conftest policies in this `folder` or file")
 	flags.BoolVar(&f.alone, "no-builtin-rules", false, "run only your policies, from ./policy unless --policy is given")
-	flags.StringSliceVarP(&f.options.Namespaces, "namespace", "n", []string{policy.DefaultNamespace}, "Rego `package` of your policies to run, or a glob")
+	flags.StringSliceVarP(&f.options.Namespaces, "namespace", "n", []string{conftest.DefaultNamespace}, "Rego `package` of your policies to run, or a glob")
 	flags.BoolVar(&f.options.AllNamespaces, "all-namespaces", false, "run every Rego package of your policies")
 	flags.StringSliceVarP(&f.options.Data, "data", "d", nil, "YAML or JSON data for your policies, from this `folder` or file")
-	flags.BoolVar(&f.combine, "combine", false, "give your policies all the documents as one input")
+	flags.BoolVar(&f.options.Combine, "combine", false, "give your policies all the documents as one input")
 	flags.StringVar(&f.options.RegoVersion, "rego-version", "v1", "Rego `version` of your policies: v0 or v1")
 	flags.BoolVar(&f.options.Trace, "trace", false, "print each step of your policies to standard error")
 	completeWith(command, "rego-version", "v0", "v1")
@@ -49,8 +48,8 @@ func (f *policyFlags) load(command *cobra.Command, options *check.Options) (err 
 	}
 
 	f.options.Log = func(lines []string) { printLines(command.ErrOrStderr(), lines) }
-	options.Combine, options.PoliciesOnly, options.Input.ForPolicies = f.combine, f.alone, true
-	options.Policies, err = policy.Load(command.Context(), f.options)
+	options.PoliciesOnly = f.alone
+	options.Policies, err = check.LoadPolicies(command.Context(), f.options)
 
 	return err
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/fleetvet/fleetvet/internal/config"
-	"github.com/fleetvet/fleetvet/internal/input"
-	"github.com/fleetvet/fleetvet/internal/query"
+	"github.com/fleetvet/fleetvet/internal/opaeval"
+	"github.com/fleetvet/fleetvet/internal/source"
 	"github.com/fleetvet/fleetvet/internal/spell"
 )
 
@@ -23,7 +23,7 @@ const (
 )
 
 type evalFlags struct {
-	options                query.Options
+	options                opaeval.Options
 	config                 *string
 	format                 string
 	stdinQuery, stdinInput bool
@@ -56,14 +56,14 @@ Integers keep every digit, and data.fleetvet.findings holds what the built-in ru
 	flags.StringSliceVar(&f.options.Ignore, "ignore", nil, "load no file or folder whose name matches this `pattern`")
 	flags.StringArrayVar(&f.options.Imports, "import", nil, "import this `path` into the query")
 	flags.StringVar(&f.options.Package, "package", "", "evaluate the query in this `package`")
-	flags.StringVarP(&f.format, "format", "f", query.JSON, "output `format`: "+strings.Join(query.Formats, ", "))
+	flags.StringVarP(&f.format, "format", "f", opaeval.JSON, "output `format`: "+strings.Join(opaeval.Formats, ", "))
 	flags.BoolVar(&f.fail, "fail", false, "exit 1 if the query is undefined for any document")
 	flags.BoolVar(&f.failDefined, "fail-defined", false, "exit 1 if the query is defined for any document")
 	flags.BoolVar(&f.options.StrictBuiltinErrors, "strict-builtin-errors", false, "stop at a builtin that fails, rather than take it as undefined")
 	flags.BoolVar(&f.options.V0Compatible, "v0-compatible", false, "read the query and the policies as Rego v0")
 	flags.DurationVar(&f.timeout, "timeout", 0, "give up after this long (default: never)")
 
-	completeWith(command, "format", query.Formats...)
+	completeWith(command, "format", opaeval.Formats...)
 	command.MarkFlagsMutuallyExclusive("fail", "fail-defined")
 	command.MarkFlagsMutuallyExclusive("input", "stdin-input")
 	command.MarkFlagsMutuallyExclusive("stdin", "stdin-input")
@@ -85,12 +85,12 @@ func (f *evalFlags) run(command *cobra.Command, args []string) error {
 		defer cancel()
 	}
 
-	answers, err := query.Run(ctx, f.options)
+	answers, err := opaeval.Run(ctx, f.options)
 	if err != nil {
-		return f.explain(command, err)
+		return f.reportError(command, err)
 	}
 
-	if err := query.Write(command.OutOrStdout(), f.format, answers); err != nil {
+	if err := opaeval.Write(command.OutOrStdout(), f.format, answers); err != nil {
 		return err
 	}
 
@@ -105,8 +105,8 @@ func (f *evalFlags) run(command *cobra.Command, args []string) error {
 
 // complete checks the flags, and fills in the rest of the options.
 func (f *evalFlags) complete(command *cobra.Command, args []string) (err error) {
-	if !slices.Contains(query.Formats, f.format) {
-		return errors.New(spell.Unknown("format", f.format, query.Formats))
+	if !slices.Contains(opaeval.Formats, f.format) {
+		return errors.New(spell.Unknown("format", f.format, opaeval.Formats))
 	}
 
 	if f.stdinQuery == (len(args) == 1) {
@@ -115,7 +115,7 @@ func (f *evalFlags) complete(command *cobra.Command, args []string) (err error) 
 
 	f.options.Stdin, f.options.Prints = command.InOrStdin(), command.ErrOrStderr()
 	if f.stdinInput {
-		f.options.Input = input.Stdin
+		f.options.Input = source.Stdin
 	}
 
 	if f.stdinQuery {
@@ -133,11 +133,11 @@ func (f *evalFlags) complete(command *cobra.Command, args []string) (err error) 
 	return err
 }
 
-// explain reports an error as opa eval does: within the JSON, or else on standard error.
-func (f *evalFlags) explain(command *cobra.Command, cause error) error {
-	if f.format != query.JSON {
+// reportError reports an error as opa eval does: within the JSON, or else on standard error.
+func (f *evalFlags) reportError(command *cobra.Command, cause error) error {
+	if f.format != opaeval.JSON {
 		printLines(command.ErrOrStderr(), strings.Split(strings.ReplaceAll(cause.Error(), "\t", "  "), "\n"))
-	} else if err := query.WriteError(command.OutOrStdout(), cause); err != nil {
+	} else if err := opaeval.WriteError(command.OutOrStdout(), cause); err != nil {
 		return err
 	}
 

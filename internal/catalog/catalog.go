@@ -14,17 +14,9 @@ import (
 	"github.com/open-policy-agent/opa/v1/ast"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/fleetvet/fleetvet/internal/finding"
 	"github.com/fleetvet/fleetvet/internal/spell"
 	"github.com/fleetvet/fleetvet/policies"
-)
-
-// Severity says how sure a rule is.
-type Severity string
-
-// An Error is refused, fails later or loses data. A Warning is legal but almost surely a mistake.
-const (
-	Error   Severity = "error"
-	Warning Severity = "warning"
 )
 
 // Rule is one file under policies/rules.
@@ -34,11 +26,13 @@ type Rule struct {
 	Title       string
 	Description string
 	Fix         string
-	Severity    Severity
+	Severity    finding.Severity
 	Links       []string
 	// Partial says that the rule holds for a patch too, since it never blames what is missing.
 	Partial bool
 	File    string
+	// Own marks a rule of the user's policies, which has no file here.
+	Own bool
 	// Package names the rule under data.fleetvet.rules.
 	Package [2]string
 }
@@ -73,7 +67,7 @@ var Load = sync.OnceValues(func() (*Catalog, error) {
 
 	for i, name := range names {
 		parsers.Go(func() (err error) {
-			modules[i], err = parse(name)
+			modules[i], err = Parse(name)
 
 			return err
 		})
@@ -158,7 +152,8 @@ func isRule(name string) bool { return strings.HasPrefix(name, "rules/") }
 
 var capabilities = sync.OnceValue(func() *ast.Capabilities { return ast.CapabilitiesForThisVersion() })
 
-func parse(name string) (*ast.Module, error) {
+// Parse reads one file of the embedded policy.
+func Parse(name string) (*ast.Module, error) {
 	source, err := policies.Files.ReadFile(name)
 	if err != nil {
 		return nil, err
@@ -189,13 +184,13 @@ func describe(file string, module *ast.Module) (Rule, error) {
 	rule := Rule{
 		ID: strings.ReplaceAll(path, "_", "-"), File: file, Package: [2]string{family, name},
 		Title: about.Title, Description: strings.TrimSpace(about.Description), Fix: strings.TrimSpace(fix),
-		Severity: Severity(severity), Partial: partial,
+		Severity: finding.Severity(severity), Partial: partial,
 	}
 	for _, resource := range about.RelatedResources {
 		rule.Links = append(rule.Links, resource.Ref.String())
 	}
 
-	if rule.Title == "" || rule.Description == "" || rule.Fix == "" || (rule.Severity != Error && rule.Severity != Warning) {
+	if rule.Title == "" || rule.Description == "" || rule.Fix == "" || (rule.Severity != finding.Error && rule.Severity != finding.Warning) {
 		return Rule{}, errors.New("METADATA needs a title, a description, custom.fix, and custom.severity of error or warning")
 	}
 

@@ -9,7 +9,7 @@ import (
 	"github.com/fleetvet/fleetvet/policies"
 )
 
-// Example shows a rule at work: files that it reports, and the same files mended.
+// Example shows a rule at work: files that it reports, and the same files fixed.
 type Example struct {
 	Bad, Good []txtar.File
 	// Config is the .fleetvet.yaml that both need, if any.

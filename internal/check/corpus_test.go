@@ -3,10 +3,11 @@ package check_test
 import (
 	"testing"
 
-	"github.com/fleetvet/fleetvet/internal/catalog"
 	"github.com/fleetvet/fleetvet/internal/check"
 	"github.com/fleetvet/fleetvet/internal/config"
 	"github.com/fleetvet/fleetvet/internal/corpus"
+	"github.com/fleetvet/fleetvet/internal/finding"
+	"github.com/fleetvet/fleetvet/internal/source"
 )
 
 func TestCorpus(t *testing.T) {
@@ -19,15 +20,15 @@ func TestCorpus(t *testing.T) {
 		t.Run(c.Name, func(t *testing.T) {
 			t.Parallel()
 
-			result, err := check.Run(t.Context(), check.Options{Paths: []string{c.Path}, Config: &config.Config{}})
+			result, err := check.Run(t.Context(), check.Options{Input: source.Input{Paths: []string{c.Path}}, Config: &config.Config{}})
 			if err != nil {
 				t.Fatal(err)
 			}
 
 			var reported []corpus.Reported
-			for _, finding := range result.Findings {
+			for _, found := range result.Findings {
 				reported = append(reported, corpus.Reported{
-					IsError: finding.Severity == catalog.Error, Field: finding.Path.String(), Message: finding.Message,
+					IsError: found.Severity == finding.Error, Field: found.Path.String(), Message: found.Message,
 				})
 			}
 

@@ -12,6 +12,7 @@ import (
 	"github.com/fleetvet/fleetvet/internal/check"
 	"github.com/fleetvet/fleetvet/internal/config"
 	"github.com/fleetvet/fleetvet/internal/corpus"
+	"github.com/fleetvet/fleetvet/internal/source"
 	"github.com/fleetvet/fleetvet/policies"
 )
 
@@ -39,14 +40,14 @@ func TestEachExampleDoesWhatItSays(t *testing.T) {
 				t.Error("the bad example has no finding")
 			}
 
-			for _, finding := range bad.Findings {
-				if finding.Rule != rule.ID {
-					t.Errorf("the bad example also breaks %s: %s", finding.Rule, finding.Message)
+			for _, found := range bad.Findings {
+				if found.Rule != rule.ID {
+					t.Errorf("the bad example also breaks %s: %s", found.Rule, found.Message)
 				}
 			}
 
-			for _, finding := range checkFiles(t, example.Config, example.Good).Findings {
-				t.Errorf("the good example breaks %s: %s", finding.Rule, finding.Message)
+			for _, found := range checkFiles(t, example.Config, example.Good).Findings {
+				t.Errorf("the good example breaks %s: %s", found.Rule, found.Message)
 			}
 		})
 	}
@@ -67,7 +68,7 @@ func checkFiles(t *testing.T, configuration []byte, files []txtar.File) *check.R
 		t.Fatal(err)
 	}
 
-	result, err := check.Run(t.Context(), check.Options{Paths: []string{dir}, Config: cfg})
+	result, err := check.Run(t.Context(), check.Options{Input: source.Input{Paths: []string{dir}}, Config: cfg})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -2,65 +2,38 @@ package check
 
 import (
 	"cmp"
-	"iter"
 	"slices"
 
-	"github.com/fleetvet/fleetvet/internal/catalog"
-	"github.com/fleetvet/fleetvet/internal/engine"
-	"github.com/fleetvet/fleetvet/internal/policy"
+	"github.com/fleetvet/fleetvet/internal/checker"
+	"github.com/fleetvet/fleetvet/internal/finding"
 )
 
 // Result is the outcome of a run.
 type Result struct {
 	// Files are sorted by name, and Findings by file, line, column and rule.
 	Files    []string
-	Findings []engine.Finding
-	Objects  int
-	// Ignored counts the findings that comments silenced.
-	Ignored int
-	// Skipped counts what was not checked, by a noun phrase in the singular.
-	Skipped map[string]int
+	Findings []finding.Finding
+	// Suppressed counts the findings that are not among them.
+	Suppressed map[finding.Suppression]int
+	Unchecked  []finding.Unchecked
+	// Tallies has one entry for each namespace of the user's policies and each input, sorted by those.
+	Tallies []finding.Tally
 
-	// PolicyFindings come from the user's policies, in the same order as Findings.
-	PolicyFindings []policy.Finding
-	// Tallies has one entry for each namespace and input, sorted by those.
-	Tallies []policy.Tally
-	// Others counts the documents besides Objects that only the policies checked.
+	Objects int
+	// Others counts the documents besides Objects that only the user's policies checked.
 	Others       int
 	PoliciesOnly bool
 
-	tallyIndex map[policy.Scope]int
 	// unrendered says that a chart or a package had to render, and did not.
 	unrendered bool
 }
 
-// All merges both kinds of finding. Those of built-in rules have no Query.
-func (r *Result) All() iter.Seq[policy.Finding] {
-	return func(yield func(policy.Finding) bool) {
-		ours, theirs := r.Findings, r.PolicyFindings
-
-		for len(ours)+len(theirs) > 0 {
-			var next policy.Finding
-
-			if len(ours) == 0 || len(theirs) > 0 && engine.Compare(theirs[0].Finding, ours[0]) < 0 {
-				next, theirs = theirs[0], theirs[1:]
-			} else {
-				next.Finding, ours = ours[0], ours[1:]
-			}
-
-			if !yield(next) {
-				return
-			}
-		}
-	}
-}
-
 // Count returns the number of findings with this severity.
-func (r *Result) Count(severity catalog.Severity) int {
+func (r *Result) Count(severity finding.Severity) int {
 	count := 0
 
-	for finding := range r.All() {
-		if finding.Severity == severity {
+	for _, found := range r.Findings {
+		if found.Severity == severity {
 			count++
 		}
 	}
@@ -70,73 +43,84 @@ func (r *Result) Count(severity catalog.Severity) int {
 
 // ExitCode follows conftest: 1 for errors or, if warnings fail too, 1 for warnings and 2 for errors.
 func (r *Result) ExitCode(failOnWarn bool) int {
-	hasErrors := r.Count(catalog.Error) > 0
+	hasErrors := r.Count(finding.Error) > 0
 
 	switch {
 	case failOnWarn && hasErrors:
 		return 2
-	case hasErrors, failOnWarn && r.Count(catalog.Warning) > 0:
+	case hasErrors, failOnWarn && r.Count(finding.Warning) > 0:
 		return 1
 	default:
 		return 0
 	}
 }
 
-// HasUnreadable reports whether some input went unchecked, which fails a run even under --no-fail.
+// HasUnreadable reports whether some input could not be read, which fails a run even under --no-fail.
 func (r *Result) HasUnreadable() bool {
-	return r.unrendered || slices.ContainsFunc(r.Findings, func(finding engine.Finding) bool {
-		return isUnreadable(finding) && isError(finding)
-	})
+	return r.unrendered || slices.ContainsFunc(r.Findings, func(found finding.Finding) bool { return isUnreadable(found) && found.IsError() })
 }
 
-func isError(finding engine.Finding) bool { return finding.Severity == catalog.Error }
-
-func isUnreadable(finding engine.Finding) bool { return finding.Rule == "input/unreadable" }
-
-func (r *Result) add(findings []engine.Finding) {
-	for _, finding := range findings {
-		if finding.Ignored {
-			r.Ignored++
-		} else {
-			r.Findings = append(r.Findings, finding)
-		}
-	}
+func isUnreadable(found finding.Finding) bool {
+	return found.Policy == nil && found.Rule == "input/unreadable"
 }
 
-func (r *Result) addVerdict(verdict policy.Verdict) {
-	r.PolicyFindings = append(r.PolicyFindings, verdict.Findings...)
-
-	if r.tallyIndex == nil {
-		r.tallyIndex = map[policy.Scope]int{}
-	}
-
-	for _, tally := range verdict.Tallies {
-		if i, known := r.tallyIndex[tally.Scope]; known {
-			r.Tallies[i].Successes += tally.Successes
-			r.Tallies[i].Exceptions = append(r.Tallies[i].Exceptions, tally.Exceptions...)
-		} else {
-			r.tallyIndex[tally.Scope] = len(r.Tallies)
-			r.Tallies = append(r.Tallies, tally)
-		}
-	}
+func (r *Result) add(verdict checker.Verdict) {
+	r.Findings, r.Tallies = append(r.Findings, verdict.Findings...), append(r.Tallies, verdict.Tallies...)
 }
 
-func (r *Result) sort() {
+// settle puts everything in order, merges what is repeated, and takes out the findings that are suppressed.
+func (r *Result) settle() {
 	slices.Sort(r.Files)
 	r.Files = slices.Compact(r.Files)
 
-	// An unreadable item is reported once more for its List, when policies take that whole.
-	slices.SortFunc(r.Findings, engine.Compare)
-	r.Findings = slices.CompactFunc(r.Findings, func(a, b engine.Finding) bool { return isUnreadable(a) && engine.Compare(a, b) == 0 })
+	slices.SortFunc(r.Unchecked, func(a, b finding.Unchecked) int {
+		return cmp.Or(finding.CompareLocations(a.At, b.At), cmp.Compare(a.Reason.Noun, b.Reason.Noun))
+	})
 
-	slices.SortFunc(r.PolicyFindings, policy.Compare)
+	// Each checker that needs an unreadable document reports it.
+	slices.SortFunc(r.Findings, finding.Compare)
+	r.Findings = slices.CompactFunc(r.Findings, func(a, b finding.Finding) bool { return isUnreadable(a) && finding.Compare(a, b) == 0 })
 
-	r.tallyIndex = nil
-	slices.SortFunc(r.Tallies, func(a, b policy.Tally) int {
+	r.suppress()
+	r.Tallies = mergeTallies(r.Tallies)
+}
+
+func (r *Result) suppress() {
+	r.Suppressed = map[finding.Suppression]int{}
+
+	r.Findings = slices.DeleteFunc(r.Findings, func(found finding.Finding) bool {
+		ignores := func(at finding.Location) bool { return slices.Contains(at.Ignores, found.Rule) }
+		if found.Policy == nil && (ignores(found.At) || slices.ContainsFunc(found.Via, ignores)) {
+			found.Suppressed = finding.ByComment
+		}
+
+		if found.Suppressed != "" {
+			r.Suppressed[found.Suppressed]++
+		}
+
+		return found.Suppressed != ""
+	})
+}
+
+func mergeTallies(tallies []finding.Tally) []finding.Tally {
+	slices.SortFunc(tallies, func(a, b finding.Tally) int {
 		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Input, b.Input))
 	})
 
-	for _, tally := range r.Tallies {
+	var merged []finding.Tally
+
+	for _, tally := range tallies {
+		if len(merged) == 0 || merged[len(merged)-1].Group != tally.Group {
+			merged = append(merged, finding.Tally{Group: tally.Group})
+		}
+
+		sum := &merged[len(merged)-1]
+		sum.Successes, sum.Exceptions = sum.Successes+tally.Successes, append(sum.Exceptions, tally.Exceptions...)
+	}
+
+	for _, tally := range merged {
 		slices.Sort(tally.Exceptions)
 	}
+
+	return merged
 }

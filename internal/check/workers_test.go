@@ -11,14 +11,15 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/fleetvet/fleetvet/internal/check"
+	"github.com/fleetvet/fleetvet/internal/checker/conftest"
 	"github.com/fleetvet/fleetvet/internal/config"
 	"github.com/fleetvet/fleetvet/internal/corpus"
-	"github.com/fleetvet/fleetvet/internal/policy"
 	"github.com/fleetvet/fleetvet/internal/report"
+	"github.com/fleetvet/fleetvet/internal/source"
 )
 
 // spreadInput writes small files, and a stream and a List that are long enough to be split between workers.
-func spreadInput(t *testing.T, rules string) check.Options {
+func spreadInput(t *testing.T, rules string, combine bool) check.Options {
 	t.Helper()
 
 	object := func(i int) string {
@@ -46,12 +47,12 @@ func spreadInput(t *testing.T, rules string) check.Options {
 		}
 	}
 
-	policies, err := policy.Load(t.Context(), policy.Options{Policies: []string{filepath.Join(dir, "policy")}})
+	policies, err := check.LoadPolicies(t.Context(), conftest.Options{Policies: []string{filepath.Join(dir, "policy")}, Combine: combine})
 	if err != nil {
 		t.Fatal(err)
 	}
 
-	return check.Options{Paths: []string{filepath.Join(dir, "in")}, Config: &config.Config{}, Policies: policies}
+	return check.Options{Input: source.Input{Paths: []string{filepath.Join(dir, "in")}}, Config: &config.Config{}, Policies: policies}
 }
 
 // everyFormat returns all that the run could print.
@@ -93,8 +94,8 @@ func TestOutputDoesNotDependOnTheWorkers(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 
-			options := spreadInput(t, test.rules)
-			options.Combine, options.Workers = test.combine, 1
+			options := spreadInput(t, test.rules, test.combine)
+			options.Workers = 1
 
 			alone := everyFormat(t, options)
 			if !strings.Contains(alone, test.want) {
@@ -113,7 +114,7 @@ func TestACancelledRunGivesNoResult(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 
-	options := spreadInput(t, `deny contains "a"`)
+	options := spreadInput(t, `deny contains "a"`, false)
 	options.Progress = func(int, int) { cancel() }
 
 	if result, err := check.Run(ctx, options); result != nil || !errors.Is(err, context.Canceled) {

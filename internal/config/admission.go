@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/fleetvet/fleetvet/internal/catalog"
+	"github.com/fleetvet/fleetvet/internal/finding"
 )
 
 // Action is what a finding does to an admission request, in Gatekeeper's words.
@@ -44,8 +45,8 @@ type Admission struct {
 	rules    map[string][]Constraint
 	policies []Constraint
 
-	judgeAgones bool
-	controller  string
+	checksAgones bool
+	controller   string
 }
 
 // Admission returns the section of that name.
@@ -53,7 +54,7 @@ func (c *Config) Admission() *Admission { return &c.admission }
 
 // Constraints returns at least one constraint for a built-in rule that has this
 // severity. Where several match an object, the strictest decides.
-func (a *Admission) Constraints(rule string, severity catalog.Severity) []Constraint {
+func (a *Admission) Constraints(rule string, severity finding.Severity) []Constraint {
 	own, found := a.rules[rule]
 	if !found {
 		family, _, _ := strings.Cut(rule, "/")
@@ -64,13 +65,13 @@ func (a *Admission) Constraints(rule string, severity catalog.Severity) []Constr
 }
 
 // PolicyConstraints is Constraints for the results of the user's own policies.
-func (a *Admission) PolicyConstraints(severity catalog.Severity) []Constraint {
+func (a *Admission) PolicyConstraints(severity finding.Severity) []Constraint {
 	return a.complete(a.policies, severity)
 }
 
-func (a *Admission) complete(own []Constraint, severity catalog.Severity) []Constraint {
+func (a *Admission) complete(own []Constraint, severity finding.Severity) []Constraint {
 	action := cmp.Or(a.overall.Action, Deny)
-	if action == Deny && severity != catalog.Error {
+	if action == Deny && severity != finding.Error {
 		action = Warn
 	}
 
@@ -87,7 +88,7 @@ func (a *Admission) complete(own []Constraint, severity catalog.Severity) []Cons
 }
 
 // ExemptsAgones reports whether the work of Agones' own components is left alone.
-func (a *Admission) ExemptsAgones() bool { return !a.judgeAgones }
+func (a *Admission) ExemptsAgones() bool { return !a.checksAgones }
 
 // Controller returns the user name of Agones' controller. If the configuration
 // named it, tied is true, and an owner reference exempts nobody else's request.
@@ -115,7 +116,7 @@ func (a *Admission) read(admission node, rules *catalog.Catalog) {
 		"policies": func(constraints node) { a.policies = readConstraints(constraints) },
 		"agones": func(agones node) {
 			agones.fields(map[string]func(node){
-				"exempt":         func(exempt node) { a.judgeAgones = !exempt.boolean() },
+				"exempt":         func(exempt node) { a.checksAgones = !exempt.boolean() },
 				"serviceAccount": func(account node) { a.controller = readServiceAccount(account) },
 			})
 		},

@@ -8,8 +8,8 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/fleetvet/fleetvet/internal/catalog"
 	"github.com/fleetvet/fleetvet/internal/config"
+	"github.com/fleetvet/fleetvet/internal/finding"
 )
 
 func admission(t *testing.T, section string) *config.Admission {
@@ -33,7 +33,7 @@ func TestAdmissionActions(t *testing.T) {
 		"{rules: {metadata: {match: {kinds: [Fleet]}}}}":          {config.Deny, config.Warn},
 		"{rules: {metadata/annotations: warn}, policies: dryrun}": {config.Deny, config.Warn},
 	} {
-		for i, severity := range []catalog.Severity{catalog.Error, catalog.Warning} {
+		for i, severity := range []finding.Severity{finding.Error, finding.Warning} {
 			if got := admission(t, section).Constraints("metadata/labels", severity); len(got) != 1 || got[0].Action != want[i] {
 				t.Errorf("%s, %s: got %v, want %s", section, severity, got, want[i])
 			}
@@ -47,7 +47,7 @@ func TestAConstraintInheritsWhatItLeavesOut(t *testing.T) {
   match: {kinds: [Fleet], excludedNamespaces: [kube-*]}
   policies:
   - {enforcement: deny, match: {namespaces: [prod]}}
-  - match: {kinds: []}`).PolicyConstraints(catalog.Error)
+  - match: {kinds: []}`).PolicyConstraints(finding.Error)
 
 	want := []config.Constraint{
 		{Action: config.Deny, Match: config.Match{Kinds: []string{"Fleet"}, Namespaces: []string{"prod"}, ExcludedNamespaces: []string{"kube-*"}}},
@@ -73,7 +73,7 @@ func TestMatch(t *testing.T) {
 		"{labelSelector: {matchLabels: {tier: gold}}}": true,
 		"{labelSelector: {matchExpressions: [{key: tier, operator: NotIn, values: [gold]}]}}": false,
 	} {
-		parsed := admission(t, "{match: "+match+"}").Constraints("metadata/labels", catalog.Error)[0].Match
+		parsed := admission(t, "{match: "+match+"}").Constraints("metadata/labels", finding.Error)[0].Match
 		if got := parsed.Covers("Fleet", "games-eu-1") && parsed.Selects(labels.Set{"tier": "gold"}); got != want {
 			t.Errorf("%s: got %t", match, got)
 		}

@@ -13,7 +13,10 @@ import (
 	"github.com/open-policy-agent/opa/v1/ast"
 
 	"github.com/fleetvet/fleetvet/internal/catalog"
-	"github.com/fleetvet/fleetvet/internal/manifest"
+	"github.com/fleetvet/fleetvet/internal/cluster"
+	"github.com/fleetvet/fleetvet/internal/document"
+	"github.com/fleetvet/fleetvet/internal/files"
+	"github.com/fleetvet/fleetvet/internal/finding"
 )
 
 // FileName is the name under which a configuration is found.
@@ -41,7 +44,7 @@ func Load(name string) (*Config, error) {
 		return &Config{}, err
 	}
 
-	data, err := manifest.ReadFile(name, manifest.MaxFileSize)
+	data, err := files.Read(files.Tree{}, name, files.MaxSize)
 	if err != nil {
 		return nil, fmt.Errorf("reading the configuration: %w", err)
 	}
@@ -83,14 +86,14 @@ func Parse(name string, data []byte) (*Config, error) {
 
 	config := &Config{levels: map[string]string{}, dir: dir, settings: ast.NewObject()}
 
-	docs := manifest.Read(name, data)
+	docs := document.Read(name, data)
 	if len(docs) == 0 {
 		return config, nil
 	}
 
 	root := newRoot(docs[0])
 	if len(docs) > 1 {
-		return nil, fmt.Errorf("%s:%d: a configuration is one document", name, docs[1].Locate(nil).Line)
+		return nil, fmt.Errorf("%s:%d: a configuration is one document", name, docs[1].YAML.Locate(nil).Line)
 	}
 
 	if err := config.read(root); err != nil {
@@ -101,10 +104,10 @@ func Parse(name string, data []byte) (*Config, error) {
 }
 
 // Severity returns the severity that a rule has here, and false if it is off.
-func (c *Config) Severity(rule catalog.Rule) (catalog.Severity, bool) {
+func (c *Config) Severity(rule catalog.Rule) (finding.Severity, bool) {
 	for _, name := range []string{rule.ID, rule.Family()} {
 		if level, set := c.levels[name]; set {
-			return catalog.Severity(level), level != off
+			return finding.Severity(level), level != off
 		}
 	}
 
@@ -149,3 +152,6 @@ func (c *Config) Ignores(path string) bool {
 
 	return false
 }
+
+// Target returns the cluster that the input is meant for.
+func (c *Config) Target() *cluster.Target { return cluster.Default() }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/fleetvet/fleetvet/internal/catalog"
 	"github.com/fleetvet/fleetvet/internal/config"
+	"github.com/fleetvet/fleetvet/internal/finding"
 )
 
 func parse(t *testing.T, text string) *config.Config {
@@ -48,8 +49,8 @@ func TestEachMistakeNamesItsLine(t *testing.T) {
 func TestARuleBeatsItsFamily(t *testing.T) {
 	cfg := parse(t, "rules:\n  metadata: off\n  metadata/labels: warning\n")
 
-	for id, want := range map[string]catalog.Severity{"metadata/labels": "warning", "metadata/annotations": "off", "yaml/x": "error"} {
-		if got, on := cfg.Severity(catalog.Rule{ID: id, Severity: catalog.Error}); got != want || on == (want == "off") {
+	for id, want := range map[string]finding.Severity{"metadata/labels": "warning", "metadata/annotations": "off", "yaml/x": "error"} {
+		if got, on := cfg.Severity(catalog.Rule{ID: id, Severity: finding.Error}); got != want || on == (want == "off") {
 			t.Errorf("%s: got %s, %t; want %s", id, got, on, want)
 		}
 	}

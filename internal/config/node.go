@@ -10,22 +10,23 @@ import (
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
-	"github.com/fleetvet/fleetvet/internal/manifest"
+	"github.com/fleetvet/fleetvet/internal/document"
+	"github.com/fleetvet/fleetvet/internal/fieldpath"
 	"github.com/fleetvet/fleetvet/internal/spell"
 )
 
 // node is a value of the configuration that can blame its own line. Its
 // methods record what is wrong and carry on, so that one run names every mistake.
 type node struct {
-	doc    *manifest.Document
-	path   manifest.Path
+	doc    document.Document
+	path   fieldpath.Path
 	value  ast.Value
 	errors *[]error
 }
 
-func newRoot(doc *manifest.Document) node {
+func newRoot(doc document.Document) node {
 	root := node{doc: doc, value: doc.Value, errors: new([]error)}
-	for _, fault := range doc.Faults() {
+	for _, fault := range doc.Notes.Problems() {
 		node{doc: doc, path: fault.Path, errors: root.errors}.fail(fault.Reason)
 	}
 
@@ -35,7 +36,7 @@ func newRoot(doc *manifest.Document) node {
 func (n node) err() error { return errors.Join(*n.errors...) }
 
 func (n node) fail(reason string) {
-	place := fmt.Sprintf("%s:%d", n.doc.File, n.doc.LocateKey(n.path).Line)
+	place := fmt.Sprintf("%s:%d", n.doc.File, n.doc.YAML.LocateKey(n.path).Line)
 	if len(n.path) > 0 {
 		place += ": " + n.path.String()
 	}

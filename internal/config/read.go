@@ -5,6 +5,7 @@ import (
 	"github.com/open-policy-agent/opa/v1/ast"
 
 	"github.com/fleetvet/fleetvet/internal/catalog"
+	"github.com/fleetvet/fleetvet/internal/finding"
 )
 
 // formatVersion is the only version of the file so far. A file without one has this one.
@@ -28,7 +29,7 @@ func (c *Config) read(root node) error {
 					level.fail(err.Error())
 				}
 
-				c.levels[name] = level.oneOf(string(catalog.Error), string(catalog.Warning), off)
+				c.levels[name] = level.oneOf(string(finding.Error), string(finding.Warning), off)
 			})
 		},
 		"ignore": func(patterns node) {

@@ -13,8 +13,9 @@ import (
 	"github.com/open-policy-agent/opa/v1/rego"
 
 	"github.com/fleetvet/fleetvet/internal/catalog"
+	"github.com/fleetvet/fleetvet/internal/checker/rules"
 	"github.com/fleetvet/fleetvet/internal/config"
-	"github.com/fleetvet/fleetvet/internal/engine"
+	"github.com/fleetvet/fleetvet/internal/export/portability"
 	"github.com/fleetvet/fleetvet/policies"
 )
 
@@ -31,18 +32,18 @@ type module struct {
 
 // edition returns the modules that the rules and the entry points need, with twins in place of builtins.
 // Extra is more Rego for the package fleetvet.configured.
-func edition(ctx context.Context, rules []catalog.Rule, cfg *config.Config, extra string, entries ...string) ([]module, error) {
-	portable, err := catalog.LoadPortable()
+func edition(ctx context.Context, selected []catalog.Rule, cfg *config.Config, extra string, entries ...string) ([]module, error) {
+	portable, err := portability.Load()
 	if err != nil {
 		return nil, err
 	}
 
-	_, configured, _ := strings.Cut(engine.Configured(rules, cfg), "\n\n")
+	_, configured, _ := strings.Cut(rules.Configured(selected, cfg), "\n\n")
 	modules := []module{{file: "configured.rego", pkg: "fleetvet.configured", body: configured + "\n" + extra}}
 
 	var called []string
 
-	for _, part := range portable.Parts(rules, entries...) {
+	for _, part := range portable.Parts(selected, entries...) {
 		next, err := excerpt(part)
 		if err != nil {
 			return nil, err
@@ -71,7 +72,7 @@ func edition(ctx context.Context, rules []catalog.Rule, cfg *config.Config, extr
 
 // portableRules returns those that are portable and switched on.
 func portableRules(cfg *config.Config) ([]catalog.Rule, error) {
-	portable, err := catalog.LoadPortable()
+	portable, err := portability.Load()
 	if err != nil {
 		return nil, err
 	}
@@ -84,7 +85,7 @@ func portableRules(cfg *config.Config) ([]catalog.Rule, error) {
 }
 
 // excerpt copies the needed definitions as they are written, and imports the twins that they call.
-func excerpt(part catalog.Part) (module, error) {
+func excerpt(part portability.Part) (module, error) {
 	source, err := policies.Files.ReadFile(part.File)
 	if err != nil {
 		return module{}, err
@@ -141,7 +142,7 @@ func excerpt(part catalog.Part) (module, error) {
 func twinPackage(builtin string) string {
 	namespace, _, _ := strings.Cut(builtin, ".")
 
-	return strings.TrimPrefix(catalog.TwinRoot, "data.") + "." + namespace
+	return strings.TrimPrefix(portability.TwinRoot, "data.") + "." + namespace
 }
 
 // constant writes the result of a builtin without arguments as a literal.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/fleetvet/fleetvet/internal/catalog"
 	"github.com/fleetvet/fleetvet/internal/config"
+	"github.com/fleetvet/fleetvet/internal/export/portability"
 )
 
 // houseFamily holds the rules that take their limits from a constraint's parameters.
@@ -184,7 +185,7 @@ func (k constraintKind) template(ctx context.Context, rules []catalog.Rule, cfg 
 
 // libs also holds the other templates' rules that may cover one of its findings, so that one mistake still gives one.
 func (k constraintKind) libs(ctx context.Context, rules []catalog.Rule, cfg *config.Config) ([]module, error) {
-	portable, err := catalog.LoadPortable()
+	portable, err := portability.Load()
 	if err != nil {
 		return nil, err
 	}
@@ -205,5 +206,5 @@ func (k constraintKind) libs(ctx context.Context, rules []catalog.Rule, cfg *con
 	admission := fmt.Sprintf("enforced := %s\nexempts_agones := %t\ncontroller := %q\nonly_controller := %t\n",
 		enforced, cfg.Admission().ExemptsAgones(), controller, tied)
 
-	return edition(ctx, held, cfg, admission, catalog.TwinRoot+".hosts.gatekeeper.violations")
+	return edition(ctx, held, cfg, admission, portability.TwinRoot+".hosts.gatekeeper.violations")
 }

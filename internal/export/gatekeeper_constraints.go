@@ -11,6 +11,7 @@ import (
 
 	"github.com/fleetvet/fleetvet/internal/catalog"
 	"github.com/fleetvet/fleetvet/internal/config"
+	"github.com/fleetvet/fleetvet/internal/finding"
 )
 
 type constraintSpec struct {
@@ -84,7 +85,7 @@ func (k constraintKind) constraints(rules []catalog.Rule, cfg *config.Config) ([
 
 // groupRules always returns the group with the overall match, and that first.
 func groupRules(rules []catalog.Rule, cfg *config.Config, action config.Action) []ruleGroup {
-	overall := cfg.Admission().Constraints("", catalog.Error)[0].Match
+	overall := cfg.Admission().Constraints("", finding.Error)[0].Match
 	groups := []ruleGroup{{match: newConstraintMatch(overall), ids: []string{}}}
 
 	for _, rule := range rules {

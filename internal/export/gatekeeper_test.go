@@ -12,8 +12,8 @@ import (
 	"k8s.io/apimachinery/pkg/api/validation"
 	"sigs.k8s.io/yaml"
 
-	"github.com/fleetvet/fleetvet/internal/catalog"
 	"github.com/fleetvet/fleetvet/internal/config"
+	"github.com/fleetvet/fleetvet/internal/export/portability"
 )
 
 func exportGatekeeper(t *testing.T, configuration string) ([]gatekeeperObject[templateSpec], []gatekeeperObject[constraintSpec]) {
@@ -106,12 +106,12 @@ func checkLib(t *testing.T, lib *ast.Module) {
 }
 
 func TestMinifyChangesNoMeaning(t *testing.T) {
-	portable, err := catalog.LoadPortable()
+	portable, err := portability.Load()
 	if err != nil {
 		t.Fatal(err)
 	}
 
-	modules, err := edition(t.Context(), portable.Rules, &config.Config{}, "", catalog.TwinRoot)
+	modules, err := edition(t.Context(), portable.Rules, &config.Config{}, "", portability.TwinRoot)
 	if err != nil {
 		t.Fatal(err)
 	}

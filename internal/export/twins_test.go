@@ -15,13 +15,13 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/fleetvet/fleetvet/builtins"
-	"github.com/fleetvet/fleetvet/internal/catalog"
 	"github.com/fleetvet/fleetvet/internal/config"
+	"github.com/fleetvet/fleetvet/internal/export/portability"
 )
 
 // compileForOldestOPA knows none of fleetvet's builtins, so what it compiles cannot fall back on one.
 func compileForOldestOPA(sources map[string]string) (*ast.Compiler, error) {
-	capabilities, err := ast.LoadCapabilitiesVersion(catalog.OldestOPA)
+	capabilities, err := ast.LoadCapabilitiesVersion(portability.OldestOPA)
 	if err != nil {
 		return nil, err
 	}
@@ -44,7 +44,7 @@ func compileForOldestOPA(sources map[string]string) (*ast.Compiler, error) {
 var compiledTwins = sync.OnceValues(func() (*ast.Compiler, error) {
 	var entries []string
 	for _, builtin := range builtins.Declarations() {
-		entries = append(entries, catalog.TwinRoot+"."+builtin.Name)
+		entries = append(entries, portability.TwinRoot+"."+builtin.Name)
 	}
 
 	modules, err := edition(context.Background(), nil, &config.Config{}, "", entries...)
@@ -75,7 +75,7 @@ func twinOf(t *testing.T, builtin string) function {
 
 	query, err := rego.New(
 		rego.Compiler(compiler),
-		rego.Query(fmt.Sprintf("[%s.%s(%s)]", catalog.TwinRoot, builtin, strings.Join(params, ", "))),
+		rego.Query(fmt.Sprintf("[%s.%s(%s)]", portability.TwinRoot, builtin, strings.Join(params, ", "))),
 		rego.GenerateJSON(func(term *ast.Term, _ *rego.EvalContext) (any, error) { return term, nil }),
 	).PrepareForEval(t.Context())
 	if err != nil {
@@ -107,7 +107,7 @@ func callBuiltin(builtin string, args ...*ast.Term) (result *ast.Term) {
 }
 
 func TestTwinsAgreeWithTheirBuiltins(t *testing.T) {
-	portable, err := catalog.LoadPortable()
+	portable, err := portability.Load()
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,4 +1,4 @@
-// Package fix mends the findings for which quotes are the whole cure, and changes no other byte.
+// Package fix corrects the findings for which quotes are the whole fix, and changes no other byte.
 package fix
 
 import (
@@ -12,8 +12,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/diff"
 
-	"github.com/fleetvet/fleetvet/internal/engine"
-	"github.com/fleetvet/fleetvet/internal/manifest"
+	"github.com/fleetvet/fleetvet/internal/finding"
+	"github.com/fleetvet/fleetvet/internal/yamlread"
 )
 
 // Edit is the change to one file.
@@ -26,13 +26,13 @@ type Edit struct {
 }
 
 // Plan returns the edits for these findings, in the order of the files, and why some files get none.
-func Plan(findings []engine.Finding) (edits []Edit, problems []error) {
-	byFile := map[string][]engine.Finding{}
+func Plan(findings []finding.Finding) (edits []Edit, problems []error) {
+	byFile := map[string][]finding.Finding{}
 
-	for _, finding := range findings {
+	for _, found := range findings {
 		// A finding without a line is in the output of a template.
-		if finding.Quotable && finding.Position.Line > 0 {
-			byFile[finding.File] = append(byFile[finding.File], finding)
+		if found.Quotable && found.At.Line > 0 {
+			byFile[found.At.File] = append(byFile[found.At.File], found)
 		}
 	}
 
@@ -48,7 +48,7 @@ func Plan(findings []engine.Finding) (edits []Edit, problems []error) {
 	return edits, problems
 }
 
-func plan(file string, findings []engine.Finding) (Edit, error) {
+func plan(file string, findings []finding.Finding) (Edit, error) {
 	edit := Edit{File: file}
 
 	info, err := os.Stat(file)
@@ -71,8 +71,8 @@ func plan(file string, findings []engine.Finding) (Edit, error) {
 func (e Edit) Diff() []byte {
 	before, after := e.before, e.after
 	if bytes.IndexByte(before, 0) >= 0 {
-		before, _ = manifest.ToUTF8(before)
-		after, _ = manifest.ToUTF8(after)
+		before, _ = yamlread.ToUTF8(before)
+		after, _ = yamlread.ToUTF8(after)
 	}
 
 	name := filepath.ToSlash(e.File)

@@ -13,16 +13,19 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/fleetvet/fleetvet/internal/checker"
+	"github.com/fleetvet/fleetvet/internal/checker/rules"
 	"github.com/fleetvet/fleetvet/internal/config"
-	"github.com/fleetvet/fleetvet/internal/engine"
+	"github.com/fleetvet/fleetvet/internal/document"
+	"github.com/fleetvet/fleetvet/internal/finding"
 	"github.com/fleetvet/fleetvet/internal/fix"
-	"github.com/fleetvet/fleetvet/internal/manifest"
+	"github.com/fleetvet/fleetvet/internal/yamlread"
 )
 
 const pod = "apiVersion: v1\nkind: Pod\nspec: {containers: [{name: a, image: b}]}\nmetadata:\n  name: a\n"
 
-// checker returns a function that gives the findings which quotes would cure.
-func checker(tb testing.TB) func(file string, data []byte) []engine.Finding {
+// quotableFindings returns a function that gives the findings which quotes would cure.
+func quotableFindings(tb testing.TB) func(file string, data []byte) []finding.Finding {
 	tb.Helper()
 
 	ctx := tb.Context()
@@ -32,21 +35,21 @@ func checker(tb testing.TB) func(file string, data []byte) []engine.Finding {
 		tb.Fatal(err)
 	}
 
-	rules, err := engine.New(cfg)
+	builtIn, err := rules.New(cfg)
 	if err != nil {
 		tb.Fatal(err)
 	}
 
-	return func(file string, data []byte) (quotable []engine.Finding) {
-		for _, doc := range manifest.Read(file, data) {
-			verdict, err := rules.Check(ctx, doc)
+	return func(file string, data []byte) (quotable []finding.Finding) {
+		for _, doc := range document.Read(file, data) {
+			verdict, err := builtIn.Check(ctx, checker.Request{Document: doc})
 			if err != nil {
 				panic(err)
 			}
 
-			for _, finding := range verdict.Findings {
-				if finding.Quotable {
-					quotable = append(quotable, finding)
+			for _, found := range verdict.Findings {
+				if found.Quotable {
+					quotable = append(quotable, found)
 				}
 			}
 		}
@@ -56,7 +59,7 @@ func checker(tb testing.TB) func(file string, data []byte) []engine.Finding {
 }
 
 func TestQuote(t *testing.T) {
-	check := checker(t)
+	check := quotableFindings(t)
 
 	// Guillemets stand where quotes are to come.
 	for name, marked := range map[string]string{
@@ -84,7 +87,7 @@ func unmarked(text, quote string) string {
 
 func TestRefusesToChangeAKey(t *testing.T) {
 	data := []byte(pod + "  labels: {a: &v 1.10}\nstatus: {*v : b}")
-	if _, _, err := fix.Quote(data, checker(t)("", data)); err == nil {
+	if _, _, err := fix.Quote(data, quotableFindings(t)("", data)); err == nil {
 		t.Error("the key 1.1 was changed")
 	}
 }
@@ -105,7 +108,7 @@ func inUTF16(text string, order binary.AppendByteOrder) (data []byte) {
 }
 
 func TestAFileDiffersOnlyByQuotesAndTheFindingsAreGone(t *testing.T) {
-	check := checker(t)
+	check := quotableFindings(t)
 	scalars := rapid.SampledFrom([]string{"«1.10»", "«on»", "«No»", "«0755»", "«1234e56»", "«1_000»", "«-5»", "text", `"1.10"`, "'on'", "é🎮"})
 	layouts := rapid.SampledFrom([]string{
 		"  annotations:\n    a: %s\n    b:   %s   # 1.10 🎮\n",
@@ -141,7 +144,7 @@ func FuzzQuote(f *testing.F) {
 		f.Add([]byte(seed))
 	}
 
-	check := checker(f)
+	check := quotableFindings(f)
 
 	f.Fuzz(func(t *testing.T, data []byte) {
 		got, count, err := fix.Quote(data, check("", data))
@@ -149,8 +152,8 @@ func FuzzQuote(f *testing.F) {
 			return
 		}
 
-		before, _ := manifest.ToUTF8(data)
-		after, _ := manifest.ToUTF8(got)
+		before, _ := yamlread.ToUTF8(data)
+		after, _ := yamlread.ToUTF8(got)
 
 		if len(after) != len(before)+2*count || !bytes.Equal(bytes.ReplaceAll(before, []byte(`"`), nil), bytes.ReplaceAll(after, []byte(`"`), nil)) {
 			t.Fatalf("more than quotes changed: %q", got)
@@ -170,7 +173,7 @@ func TestWrite(t *testing.T) {
 		t.Fatal(err)
 	}
 
-	edits, problems := fix.Plan(checker(t)(link, data))
+	edits, problems := fix.Plan(quotableFindings(t)(link, data))
 	if len(edits) != 1 || problems != nil {
 		t.Fatalf("%d edits, %v", len(edits), problems)
 	}

@@ -24,7 +24,7 @@ func TestWriteKeepsOwnerAndGroup(t *testing.T) {
 		t.Skipf("only root can give a file away: %v", err)
 	}
 
-	edits, _ := fix.Plan(checker(t)(file, data))
+	edits, _ := fix.Plan(quotableFindings(t)(file, data))
 	if err := errors.Join(os.Chmod(file, mode), edits[0].Write()); err != nil {
 		t.Fatal(err)
 	}

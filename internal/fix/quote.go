@@ -13,8 +13,10 @@ import (
 	"github.com/open-policy-agent/opa/v1/ast"
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/fleetvet/fleetvet/internal/engine"
-	"github.com/fleetvet/fleetvet/internal/manifest"
+	"github.com/fleetvet/fleetvet/internal/document"
+	"github.com/fleetvet/fleetvet/internal/fieldpath"
+	"github.com/fleetvet/fleetvet/internal/finding"
+	"github.com/fleetvet/fleetvet/internal/yamlread"
 )
 
 var errOtherChange = errors.New("quoting would change more than the values that were reported")
@@ -31,13 +33,13 @@ type use struct {
 
 // Quote returns a file's content with the scalars of these findings in quotes,
 // and their number. It leaves a scalar that an alias also gives to another field.
-func Quote(data []byte, findings []engine.Finding) ([]byte, int, error) {
-	text, unreadable := manifest.ToUTF8(data)
+func Quote(data []byte, findings []finding.Finding) ([]byte, int, error) {
+	text, unreadable := yamlread.ToUTF8(data)
 	if unreadable != nil {
 		return nil, 0, unreadable
 	}
 
-	before := manifest.Read("", text)
+	before := document.Read("", text)
 
 	quoted, scalars := insertQuotes(text, scalarsToQuote(before, findings, bytes.ContainsRune(text, '*')))
 	if len(scalars) == 0 {
@@ -45,8 +47,8 @@ func Quote(data []byte, findings []engine.Finding) ([]byte, int, error) {
 	}
 
 	// An alias can also be a key, for one.
-	after := manifest.Read("", quoted)
-	if !slices.EqualFunc(before, after, func(old, mended *manifest.Document) bool { return isOnlyQuoted(old, mended.Value, scalars) }) {
+	after := document.Read("", quoted)
+	if !slices.EqualFunc(before, after, func(old, fixed document.Document) bool { return isOnlyQuoted(old, fixed.Value, scalars) }) {
 		return nil, 0, errOtherChange
 	}
 
@@ -54,25 +56,25 @@ func Quote(data []byte, findings []engine.Finding) ([]byte, int, error) {
 }
 
 // scalarsToQuote returns the text of each scalar of which every use has a finding.
-func scalarsToQuote(docs []*manifest.Document, findings []engine.Finding, hasAliases bool) map[place]string {
+func scalarsToQuote(docs []document.Document, findings []finding.Finding, hasAliases bool) map[place]string {
 	wanted, paths := map[use]bool{}, map[string]bool{}
 
-	for _, finding := range findings {
-		path := finding.Path.Term().String()
-		wanted[use{place{finding.Position.Line, finding.Position.Column}, finding.Object, path}], paths[path] = true, true
+	for _, found := range findings {
+		path := found.Path.Term().String()
+		wanted[use{place{found.At.Line, found.At.Column}, found.Object, path}], paths[path] = true, true
 	}
 
 	scalars, needed := map[place]string{}, map[place]bool{}
 
 	for _, doc := range docs {
-		for _, spelling := range doc.Spellings() {
+		for _, spelling := range doc.YAML.Spellings() {
 			path := spelling.Path.Term().String()
 			if !paths[path] && !hasAliases {
 				continue
 			}
 
-			written, text, isPlain := doc.Plain(spelling.Path)
-			shown, at := doc.Locate(spelling.Path), place{written.Line, written.Column}
+			written, text, isPlain := doc.YAML.Plain(spelling.Path)
+			shown, at := doc.YAML.Locate(spelling.Path), place{written.Line, written.Column}
 
 			if isPlain && !isBadLabel(spelling.Path, text) && wanted[use{place{shown.Line, shown.Column}, doc.Title(), path}] {
 				scalars[at] = text
@@ -88,7 +90,7 @@ func scalarsToQuote(docs []*manifest.Document, findings []engine.Finding, hasAli
 }
 
 // isBadLabel reports whether text such as +5 would be refused at this path in quotes too.
-func isBadLabel(path manifest.Path, text string) bool {
+func isBadLabel(path fieldpath.Path, text string) bool {
 	if len(path) < 2 {
 		return false
 	}
@@ -138,19 +140,19 @@ func endsLine(char rune, rest []byte) bool {
 }
 
 // isOnlyQuoted reports whether a value is the document's own, but for these scalars having become their text.
-func isOnlyQuoted(doc *manifest.Document, mended ast.Value, scalars map[place]bool) bool {
-	var same func(path manifest.Path, old, mended ast.Value) bool
+func isOnlyQuoted(doc document.Document, fixed ast.Value, scalars map[place]bool) bool {
+	var same func(path fieldpath.Path, old, fixed ast.Value) bool
 
-	same = func(path manifest.Path, old, mended ast.Value) bool {
+	same = func(path fieldpath.Path, old, fixed ast.Value) bool {
 		switch old := old.(type) {
 		case ast.Object:
-			other, ok := mended.(ast.Object)
+			other, ok := fixed.(ast.Object)
 
 			return ok && old.Len() == other.Len() && !old.Until(func(key, value *ast.Term) bool {
 				return other.Get(key) == nil || !same(append(path, key), value.Value, other.Get(key).Value)
 			})
 		case *ast.Array:
-			other, ok := mended.(*ast.Array)
+			other, ok := fixed.(*ast.Array)
 			ok = ok && old.Len() == other.Len()
 
 			for i := 0; ok && i < old.Len(); i++ {
@@ -160,16 +162,16 @@ func isOnlyQuoted(doc *manifest.Document, mended ast.Value, scalars map[place]bo
 			return ok
 		}
 
-		if old == mended {
+		if old == fixed {
 			return true
 		}
 
-		position, text, _ := doc.Plain(path)
+		position, text, _ := doc.YAML.Plain(path)
 
-		return scalars[place{position.Line, position.Column}] && mended == ast.String(text)
+		return scalars[place{position.Line, position.Column}] && fixed == ast.String(text)
 	}
 
-	return same(nil, doc.Value, mended)
+	return same(nil, doc.Value, fixed)
 }
 
 // encodeLike gives text the encoding and the byte-order mark of the original.

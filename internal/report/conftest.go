@@ -8,7 +8,7 @@ import (
 	"github.com/open-policy-agent/conftest/output"
 
 	"github.com/fleetvet/fleetvet/internal/check"
-	"github.com/fleetvet/fleetvet/internal/policy"
+	"github.com/fleetvet/fleetvet/internal/finding"
 )
 
 // These formats are written by conftest's own code, which escapes nothing.
@@ -48,7 +48,7 @@ func escaped(result *check.Result, escape func(string) string) output.CheckResul
 	results := make(output.CheckResults, 0, len(result.Files))
 
 	for group := range groups(result) {
-		entry := group.conftest(func(finding policy.Finding) output.Result { return output.Result{Message: escape(sentence(finding))} })
+		entry := group.conftest(func(found finding.Finding) output.Result { return output.Result{Message: escape(sentence(found))} })
 		entry.FileName, entry.Namespace = escape(entry.FileName), escape(entry.Namespace)
 
 		for i, exception := range entry.Exceptions {

@@ -17,10 +17,10 @@ var (
 
 // writeGitHub writes an annotation for each finding, then a summary.
 func writeGitHub(out *bufio.Writer, result *check.Result, options Options) error {
-	for finding := range result.All() {
-		properties := "file=" + githubProperty.Replace(relative(finding.File, options.WorkDir))
+	for _, found := range result.Findings {
+		properties := "file=" + githubProperty.Replace(relative(found.At.File, options.WorkDir))
 
-		if position := finding.Position; position.Line > 0 {
+		if position := found.At.Position; position.Line > 0 {
 			properties += fmt.Sprintf(",line=%d", position.Line)
 			if position.Column > 0 {
 				properties += fmt.Sprintf(",col=%d,endColumn=%d", position.Column, position.Column+max(position.Width, 1)-1)
@@ -28,10 +28,10 @@ func writeGitHub(out *bufio.Writer, result *check.Result, options Options) error
 		}
 
 		// The job's log shows only the message, so that names the rule too.
-		lines := append([]string{finding.Message + " [" + finding.Rule + "]"}, details(finding.Finding)...)
+		lines := append([]string{found.Message + " [" + found.Rule + "]"}, details(found)...)
 
 		fmt.Fprintln(out, Printable(fmt.Sprintf("::%s %s,title=%s::%s",
-			finding.Severity, properties, githubProperty.Replace(finding.Rule), githubMessage.Replace(strings.Join(lines, "\n")))))
+			found.Severity, properties, githubProperty.Replace(found.Rule), githubMessage.Replace(strings.Join(lines, "\n")))))
 	}
 
 	fmt.Fprintln(out, Summary(result))

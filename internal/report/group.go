@@ -2,14 +2,14 @@ package report
 
 import (
 	"iter"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/open-policy-agent/conftest/output"
 
-	"github.com/fleetvet/fleetvet/internal/catalog"
 	"github.com/fleetvet/fleetvet/internal/check"
-	"github.com/fleetvet/fleetvet/internal/policy"
+	"github.com/fleetvet/fleetvet/internal/finding"
 )
 
 // builtinNamespace stands where conftest names the Rego package of a result.
@@ -17,62 +17,41 @@ const builtinNamespace = "fleetvet"
 
 // group is conftest's unit of report: what one namespace says about one file.
 type group struct {
-	policy.Tally
+	finding.Tally
 
-	findings []policy.Finding
+	findings []finding.Finding
 }
 
 // groups yields those of the built-in rules, and then those of the user's policies.
 func groups(result *check.Result) iter.Seq[group] {
-	return func(yield func(group) bool) {
-		for next := range builtinGroups(result) {
-			if !yield(next) {
-				return
-			}
-		}
+	byGroup := map[finding.Group][]finding.Finding{}
 
-		indexes := map[policy.Scope][]int{}
-		for i, finding := range result.PolicyFindings {
-			indexes[finding.Scope] = append(indexes[finding.Scope], i)
-		}
-
-		for _, tally := range result.Tallies {
-			next := group{Tally: tally}
-			for _, i := range indexes[tally.Scope] {
-				next.findings = append(next.findings, result.PolicyFindings[i])
-			}
-
-			if !yield(next) {
-				return
-			}
-		}
+	var checked []string
+	if !result.PoliciesOnly {
+		checked = slices.Clone(result.Files)
 	}
-}
 
-// builtinGroups counts a file without findings as one success.
-func builtinGroups(result *check.Result) iter.Seq[group] {
-	return func(yield func(group) bool) {
-		files, findings := result.Files, result.Findings
-		if result.PoliciesOnly {
-			files = nil
+	for _, found := range result.Findings {
+		key := finding.Group{Input: found.At.File}
+		if found.Policy != nil {
+			key = found.Policy.Group
+		} else {
+			checked = append(checked, found.At.File)
 		}
 
-		for len(files)+len(findings) > 0 {
-			var next group
+		byGroup[key] = append(byGroup[key], found)
+	}
 
-			next.Namespace = builtinNamespace
+	slices.Sort(checked)
+	checked = slices.Compact(checked)
 
-			if len(files) == 0 || len(findings) > 0 && findings[0].File < files[0] {
-				next.Input = findings[0].File
-			} else {
-				next.Input, files = files[0], files[1:]
-			}
+	return func(yield func(group) bool) {
+		for _, file := range checked {
+			next := group{findings: byGroup[finding.Group{Input: file}]}
+			next.Input, next.Namespace = file, builtinNamespace
 
-			for ; len(findings) > 0 && findings[0].File == next.Input; findings = findings[1:] {
-				next.findings = append(next.findings, policy.Finding{Finding: findings[0]})
-			}
-
-			if len(next.findings) == 0 {
+			// A file without findings counts as one success.
+			if next.findings == nil {
 				next.Successes = 1
 			}
 
@@ -80,18 +59,24 @@ func builtinGroups(result *check.Result) iter.Seq[group] {
 				return
 			}
 		}
+
+		for _, tally := range result.Tallies {
+			if !yield(group{Tally: tally, findings: byGroup[tally.Group]}) {
+				return
+			}
+		}
 	}
 }
 
 // conftest returns the group in conftest's terms, given a way to turn each finding.
-func (g group) conftest(turn func(policy.Finding) output.Result) output.CheckResult {
+func (g group) conftest(turn func(finding.Finding) output.Result) output.CheckResult {
 	result := output.CheckResult{FileName: g.Input, Namespace: g.Namespace, Successes: g.Successes}
 
-	for _, finding := range g.findings {
-		if finding.Severity == catalog.Error {
-			result.Failures = append(result.Failures, turn(finding))
+	for _, found := range g.findings {
+		if found.Severity == finding.Error {
+			result.Failures = append(result.Failures, turn(found))
 		} else {
-			result.Warnings = append(result.Warnings, turn(finding))
+			result.Warnings = append(result.Warnings, turn(found))
 		}
 	}
 
@@ -104,21 +89,21 @@ func (g group) conftest(turn func(policy.Finding) output.Result) output.CheckRes
 
 // sentence serves formats that have room only for a message. That of a
 // user's policy stays as it is under conftest; ours gains its place and rule.
-func sentence(finding policy.Finding) string {
-	if finding.Query != "" {
-		return finding.Message
+func sentence(found finding.Finding) string {
+	if found.Policy != nil {
+		return found.Message
 	}
 
 	var where []string
-	if finding.Position.Line > 0 {
-		where = append(where, "line "+strconv.Itoa(finding.Position.Line))
+	if found.At.Line > 0 {
+		where = append(where, "line "+strconv.Itoa(found.At.Line))
 	}
 
-	if subject := subjectOf(finding.Finding); subject != "" {
+	if subject := subjectOf(found); subject != "" {
 		where = append(where, subject)
 	}
 
-	text := finding.Message + " [" + finding.Rule + "]"
+	text := found.Message + " [" + found.Rule + "]"
 	if where != nil {
 		text = strings.Join(where, ", ") + ": " + text
 	}

@@ -12,7 +12,7 @@ import (
 	"github.com/open-policy-agent/opa/v1/ast"
 
 	"github.com/fleetvet/fleetvet/internal/check"
-	"github.com/fleetvet/fleetvet/internal/policy"
+	"github.com/fleetvet/fleetvet/internal/finding"
 )
 
 // writeJSON writes conftest's shape, with fleetvet's details under metadata.
@@ -21,8 +21,8 @@ func writeJSON(out *bufio.Writer, result *check.Result, _ Options) error {
 
 	err := writeArray(out, "", func(yield func(output.CheckResult) bool) {
 		for group := range groups(result) {
-			entry := group.conftest(func(finding policy.Finding) output.Result {
-				detailed, err := detailedResult(finding)
+			entry := group.conftest(func(found finding.Finding) output.Result {
+				detailed, err := detailedResult(found)
 				failure = cmp.Or(failure, err)
 
 				return detailed
@@ -38,38 +38,38 @@ func writeJSON(out *bufio.Writer, result *check.Result, _ Options) error {
 	return cmp.Or(err, failure)
 }
 
-func detailedResult(finding policy.Finding) (output.Result, error) {
+func detailedResult(found finding.Finding) (output.Result, error) {
 	result := output.Result{
-		Message:  finding.Message,
-		Metadata: map[string]any{"rule": finding.Rule, "field": finding.Path.String()},
+		Message:  found.Message,
+		Metadata: map[string]any{"rule": found.Rule, "field": found.Path.String()},
 	}
 
-	for key, text := range map[string]string{"fix": finding.Fix, "object": finding.Object} {
+	for key, text := range map[string]string{"fix": found.Fix, "object": found.Object} {
 		if text != "" {
 			result.Metadata[key] = text
 		}
 	}
 
-	if finding.Position.Line > 0 {
-		result.Location = &output.Location{File: finding.File, Line: json.Number(strconv.Itoa(finding.Position.Line))}
-		result.Metadata["column"] = max(finding.Position.Column, 1)
-	} else if finding.Query != "" && finding.File != finding.Input {
-		result.Location = &output.Location{File: finding.File}
+	if found.At.Line > 0 {
+		result.Location = &output.Location{File: found.At.File, Line: json.Number(strconv.Itoa(found.At.Line))}
+		result.Metadata["column"] = max(found.At.Column, 1)
+	} else if found.Policy != nil && found.At.File != found.Policy.Input {
+		result.Location = &output.Location{File: found.At.File}
 	}
 
 	// A policy's own keys win over ours.
-	if finding.Metadata != nil {
-		value, err := ast.JSON(finding.Metadata)
+	if found.Policy != nil && found.Policy.Metadata != nil {
+		value, err := ast.JSON(found.Policy.Metadata)
 		if err != nil {
-			return result, fmt.Errorf("a result of %s: %w", finding.Query, err)
+			return result, fmt.Errorf("a result of %s: %w", found.Policy.Query, err)
 		}
 
 		own, _ := value.(map[string]any)
 		maps.Copy(result.Metadata, own)
 	}
 
-	if finding.Query != "" {
-		result.Metadata["query"] = finding.Query
+	if found.Policy != nil {
+		result.Metadata["query"] = found.Policy.Query
 	}
 
 	return result, nil

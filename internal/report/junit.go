@@ -34,12 +34,12 @@ func writeJUnit(out *bufio.Writer, result *check.Result, _ Options) error {
 
 		const testCase = "\t\t<testcase classname=\"%s\" name=\"%s\" time=\"0.000\">%s</testcase>\n"
 
-		for _, finding := range group.findings {
-			text := sentence(finding)
+		for _, found := range group.findings {
+			text := sentence(found)
 			title, _, _ := strings.Cut(text, "\n")
 
 			fmt.Fprintf(out, testCase, suite, xmlText(group.Input+" - "+title),
-				fmt.Sprintf("\n\t\t\t<failure message=\"Failed\" type=\"%s\">%s</failure>\n\t\t", finding.Severity, xmlText(text)))
+				fmt.Sprintf("\n\t\t\t<failure message=\"Failed\" type=\"%s\">%s</failure>\n\t\t", found.Severity, xmlText(text)))
 		}
 
 		for range group.Successes {

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"io"
 	"regexp"
 	"strconv"
 	"strings"
@@ -44,3 +45,18 @@ func PrintableLine(text string) string {
 }
 
 func needsEscape(char rune) bool { return !unicode.IsGraphic(char) || char == unicode.ReplacementChar }
+
+// Patch writes a diff. It has to be exact, except on a terminal, which would obey the file's control characters.
+func Patch(out io.Writer, patch []byte, isTerminal bool) error {
+	for line := range strings.Lines(string(patch)) {
+		if isTerminal {
+			line = Printable(strings.TrimRight(line, "\r\n")) + "\n"
+		}
+
+		if _, err := io.WriteString(out, line); err != nil {
+			return err
+		}
+	}
+
+	return nil
+}

@@ -13,11 +13,9 @@ import (
 	"github.com/open-policy-agent/conftest/output"
 	"github.com/open-policy-agent/opa/v1/ast"
 
-	"github.com/fleetvet/fleetvet/internal/catalog"
 	"github.com/fleetvet/fleetvet/internal/check"
-	"github.com/fleetvet/fleetvet/internal/engine"
-	"github.com/fleetvet/fleetvet/internal/manifest"
-	"github.com/fleetvet/fleetvet/internal/policy"
+	"github.com/fleetvet/fleetvet/internal/fieldpath"
+	"github.com/fleetvet/fleetvet/internal/finding"
 	"github.com/fleetvet/fleetvet/internal/report"
 )
 
@@ -40,31 +38,32 @@ func render(t *testing.T, name string, result *check.Result, options report.Opti
 	return out.String()
 }
 
-func labelFinding() engine.Finding {
-	return engine.Finding{
-		Rule: "metadata/labels", Severity: catalog.Error, Message: "bad value", Fix: "Change it.", File: "f.yaml", Object: "Fleet arena",
-		Path:     manifest.Path{ast.StringTerm("metadata"), ast.StringTerm("labels"), ast.StringTerm("build")},
-		Position: manifest.Position{Line: 5, Column: 12, Width: 3, Excerpt: "    build: a+b", ExcerptColumn: 1},
+func labelFinding() finding.Finding {
+	return finding.Finding{
+		Rule: "metadata/labels", Severity: finding.Error, Message: "bad value", Fix: "Change it.", Object: "Fleet arena",
+		Path: fieldpath.Path{ast.StringTerm("metadata"), ast.StringTerm("labels"), ast.StringTerm("build")},
+		At:   finding.Location{File: "f.yaml", Position: finding.Position{Line: 5, Column: 12, Width: 3, Excerpt: "    build: a+b", ExcerptColumn: 1}},
 	}
 }
 
-func resultOf(findings ...engine.Finding) *check.Result {
-	return &check.Result{Files: []string{findings[0].File}, Findings: findings, Objects: 1}
+func resultOf(findings ...finding.Finding) *check.Result {
+	return &check.Result{Files: []string{findings[0].At.File}, Findings: findings, Objects: 1}
 }
 
 // withText puts the text in every place that a user controls.
 func withText(text string) *check.Result {
-	finding := labelFinding()
-	finding.File, finding.Message, finding.Object, finding.Position.Excerpt = text, text, text, text
-	finding.Path = manifest.Path{ast.StringTerm(text)}
+	found := labelFinding()
+	found.At.File, found.Message, found.Object, found.At.Excerpt = text, text, text, text
+	found.Path = fieldpath.Path{ast.StringTerm(text)}
 
-	scope := policy.Scope{Input: text, Namespace: text}
-	own := policy.Finding{Finding: finding, Scope: scope, Query: text}
+	scope := finding.Group{Input: text, Namespace: text}
+	own := found
+	own.Policy = &finding.Policy{Group: scope, Query: text}
 	own.Rule, own.Fix = text, text
 
-	result := resultOf(finding)
-	result.PolicyFindings = []policy.Finding{own}
-	result.Tallies = []policy.Tally{{Scope: scope, Successes: 1, Exceptions: []string{text}}}
+	result := resultOf(found)
+	result.Findings = append(result.Findings, own)
+	result.Tallies = []finding.Tally{{Group: scope, Successes: 1, Exceptions: []string{text}}}
 
 	return result
 }
@@ -93,13 +92,13 @@ func TestTheUsersTextStaysText(t *testing.T) {
 
 func TestEachFormatShowsTheRuleAndTheField(t *testing.T) {
 	rendered := labelFinding()
-	rendered.Position = manifest.Position{}
+	rendered.At.Position = finding.Position{}
 
 	zero := regexp.MustCompile(`(?i)(line|col|column)"?[=: ]+0|f\.yaml:0`)
 
 	for _, name := range report.Formats() {
-		for _, finding := range []engine.Finding{labelFinding(), rendered} {
-			got := render(t, name, resultOf(finding), report.Options{})
+		for _, found := range []finding.Finding{labelFinding(), rendered} {
+			got := render(t, name, resultOf(found), report.Options{})
 			for _, want := range []string{"f.yaml", "bad value", "metadata/labels", "metadata.labels[build]", "Fleet arena"} {
 				if !strings.Contains(got, want) {
 					t.Errorf("%s lacks %q:\n%s", name, want, got)
@@ -181,10 +180,10 @@ func TestTheCaretStandsUnderTheValue(t *testing.T) {
 		"  名前: 日本語":     "  5 |   名前: 日本語\n    |         ^^^^^^\n",
 		"\t\x07ab: abc": "  5 |  \\aab: abc\n    |        ^^^\n",
 	} {
-		finding := labelFinding()
-		finding.Position.Excerpt, finding.Position.Column = excerpt, 7
+		found := labelFinding()
+		found.At.Excerpt, found.At.Column = excerpt, 7
 
-		if got := render(t, "text", resultOf(finding), report.Options{}); !strings.Contains(got, want) {
+		if got := render(t, "text", resultOf(found), report.Options{}); !strings.Contains(got, want) {
 			t.Errorf("got:\n%s\nwant:\n%s", got, want)
 		}
 	}

@@ -10,11 +10,12 @@ import (
 
 	"github.com/fleetvet/fleetvet/internal/catalog"
 	"github.com/fleetvet/fleetvet/internal/config"
+	"github.com/fleetvet/fleetvet/internal/export/portability"
 )
 
 // RuleList writes a line for each rule, with its severity under the configuration.
 func RuleList(out io.Writer, rules []catalog.Rule, cfg *config.Config) error {
-	portable, err := catalog.LoadPortable()
+	portable, err := portability.Load()
 	if err != nil {
 		return err
 	}
@@ -31,7 +32,7 @@ func RuleList(out io.Writer, rules []catalog.Rule, cfg *config.Config) error {
 }
 
 // IsPortable fills the column of that name.
-func IsPortable(portable *catalog.Portable, rule catalog.Rule) string {
+func IsPortable(portable *portability.Analysis, rule catalog.Rule) string {
 	if portable.WhyNot(rule) != "" {
 		return "no"
 	}
@@ -46,7 +47,7 @@ func RulePage(out io.Writer, rule catalog.Rule) error {
 		return err
 	}
 
-	portable, err := catalog.LoadPortable()
+	portable, err := portability.Load()
 	if err != nil {
 		return err
 	}

@@ -2,7 +2,6 @@ package report
 
 import (
 	"bufio"
-	"crypto/sha256"
 	"fmt"
 	"net/url"
 	"path/filepath"
@@ -11,7 +10,7 @@ import (
 
 	"github.com/fleetvet/fleetvet/internal/catalog"
 	"github.com/fleetvet/fleetvet/internal/check"
-	"github.com/fleetvet/fleetvet/internal/policy"
+	"github.com/fleetvet/fleetvet/internal/finding"
 )
 
 // The part of SARIF 2.1.0 that fleetvet writes.
@@ -30,7 +29,7 @@ type (
 		DefaultConfiguration sarifLevel `json:"defaultConfiguration"`
 	}
 	sarifLevel struct {
-		Level catalog.Severity `json:"level"`
+		Level finding.Severity `json:"level"`
 	}
 	sarifText struct {
 		Text     string `json:"text"`
@@ -39,7 +38,7 @@ type (
 	sarifResult struct {
 		RuleID              string            `json:"ruleId"`
 		RuleIndex           int               `json:"ruleIndex"`
-		Level               catalog.Severity  `json:"level"`
+		Level               finding.Severity  `json:"level"`
 		Message             sarifText         `json:"message"`
 		Locations           [1]sarifLocation  `json:"locations"`
 		PartialFingerprints map[string]string `json:"partialFingerprints"`
@@ -86,13 +85,13 @@ func writeSARIF(out *bufio.Writer, result *check.Result, options Options) error 
 	var prints fingerprints
 
 	err = writeArray(out, "\t\t", func(yield func(sarifResult) bool) {
-		for finding := range result.All() {
-			location := sarifPlace(finding, options.WorkDir)
+		for _, found := range result.Findings {
+			location := sarifPlace(found, options.WorkDir)
 			if !yield(sarifResult{
-				RuleID: finding.Rule, RuleIndex: indexes[finding.Rule], Level: finding.Severity,
-				Message:             sarifPlain(strings.Join(append([]string{finding.Message}, details(finding.Finding)...), "\n")),
+				RuleID: found.Rule, RuleIndex: indexes[found.Rule], Level: found.Severity,
+				Message:             sarifPlain(strings.Join(append([]string{found.Message}, details(found)...), "\n")),
 				Locations:           [1]sarifLocation{location},
-				PartialFingerprints: map[string]string{"fleetvet/v1": prints.next(finding, location.PhysicalLocation.ArtifactLocation.URI)},
+				PartialFingerprints: map[string]string{"fleetvet/v1": prints.next(found, location.PhysicalLocation.ArtifactLocation.URI)},
 			}) {
 				return
 			}
@@ -124,18 +123,18 @@ func sarifRules(result *check.Result) (rules []sarifRule, indexes map[string]int
 		}
 	}
 
-	for finding := range result.All() {
-		if _, listed := indexes[finding.Rule]; listed {
+	for _, found := range result.Findings {
+		if _, listed := indexes[found.Rule]; listed {
 			continue
 		}
 
-		if rule, known := builtin.Rule(finding.Rule); known {
+		if rule, known := builtin.Rule(found.Rule); known {
 			add(describeRule(rule))
 		} else {
-			about := sarifPlain("A result of the policy " + finding.Query + ".")
+			about := sarifPlain("A result of the policy " + found.Policy.Query + ".")
 			add(sarifRule{
-				ID: finding.Rule, ShortDescription: sarifPlain(finding.Rule), FullDescription: about, Help: about,
-				DefaultConfiguration: sarifLevel{finding.Severity},
+				ID: found.Rule, ShortDescription: sarifPlain(found.Rule), FullDescription: about, Help: about,
+				DefaultConfiguration: sarifLevel{found.Severity},
 			})
 		}
 	}
@@ -165,8 +164,8 @@ func sarifPlain(text string) sarifText {
 }
 
 // sarifPlace gives no region to a finding about a whole file, as in a rendered chart.
-func sarifPlace(finding policy.Finding, workDir string) sarifLocation {
-	address := url.URL{Path: relative(finding.File, workDir)}
+func sarifPlace(found finding.Finding, workDir string) sarifLocation {
+	address := url.URL{Path: relative(found.At.File, workDir)}
 	if filepath.IsAbs(filepath.FromSlash(address.Path)) {
 		address.Scheme, address.Path = "file", "/"+strings.TrimPrefix(address.Path, "/")
 	}
@@ -175,7 +174,7 @@ func sarifPlace(finding policy.Finding, workDir string) sarifLocation {
 
 	location.PhysicalLocation.ArtifactLocation.URI = address.String()
 
-	if position := finding.Position; position.Line > 0 {
+	if position := found.At.Position; position.Line > 0 {
 		region := sarifRegion{StartLine: position.Line, StartColumn: position.Column}
 		if position.Column > 0 {
 			region.EndColumn = position.Column + max(position.Width, 1)
@@ -191,21 +190,15 @@ func sarifPlace(finding policy.Finding, workDir string) sarifLocation {
 type fingerprints struct {
 	// seen counts the findings of the current file that would otherwise share a name.
 	uri  string
-	seen map[[sha256.Size]byte]int
+	seen map[finding.Digest]int
 }
 
-func (f *fingerprints) next(finding policy.Finding, uri string) string {
+func (f *fingerprints) next(found finding.Finding, uri string) string {
 	if f.seen == nil || uri != f.uri {
-		f.uri, f.seen = uri, map[[sha256.Size]byte]int{}
+		f.uri, f.seen = uri, map[finding.Digest]int{}
 	}
 
-	identity := []string{finding.Rule, uri, finding.Object, finding.Path.String()}
-	if finding.Query != "" {
-		// One of a policy's rules may hold many checks, which only their messages tell apart.
-		identity = append(identity, finding.Message)
-	}
-
-	sum := sha256.Sum256(fmt.Appendf(nil, "%q", identity))
+	sum := found.Fingerprint(uri)
 	f.seen[sum]++
 
 	return fmt.Sprintf("%x:%d", sum[:16], f.seen[sum])

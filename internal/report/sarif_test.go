@@ -93,10 +93,10 @@ func TestSARIFPlaces(t *testing.T) {
 	for file, want := range map[string]string{
 		"a b#1.yaml": "a%20b%231.yaml", "/repo/fleets/a.yaml": "fleets/a.yaml", "/repository/a.yaml": "file:///repository/a.yaml",
 	} {
-		finding := labelFinding()
-		finding.File = file
+		found := labelFinding()
+		found.At.File = file
 
-		place := sarif(t, resultOf(finding)).Results[0].Locations[0].PhysicalLocation
+		place := sarif(t, resultOf(found)).Results[0].Locations[0].PhysicalLocation
 		if place.ArtifactLocation.URI != want {
 			t.Errorf("%s became %s, want %s", file, place.ArtifactLocation.URI, want)
 		}
@@ -109,7 +109,7 @@ func TestSARIFPlaces(t *testing.T) {
 
 func TestSARIFFingerprintsSurviveAMoveAndTellFindingsApart(t *testing.T) {
 	moved, other := labelFinding(), labelFinding()
-	moved.Position.Line, moved.File, moved.Message = 50, "/repo/f.yaml", "reworded"
+	moved.At.Line, moved.At.File, moved.Message = 50, "/repo/f.yaml", "reworded"
 	other.Object = "Fleet other"
 
 	// The value is pinned: a change would reopen every alert that users have dismissed.

@@ -11,10 +11,8 @@ import (
 
 	"github.com/mattn/go-runewidth"
 
-	"github.com/fleetvet/fleetvet/internal/catalog"
 	"github.com/fleetvet/fleetvet/internal/check"
-	"github.com/fleetvet/fleetvet/internal/engine"
-	"github.com/fleetvet/fleetvet/internal/manifest"
+	"github.com/fleetvet/fleetvet/internal/finding"
 )
 
 // ANSI attributes.
@@ -38,8 +36,8 @@ func (p painter) paint(attribute, text string) string {
 
 // writeText writes each finding with its source line, then a summary.
 func writeText(out *bufio.Writer, result *check.Result, options Options) error {
-	for finding := range result.All() {
-		fmt.Fprintln(out, describe(finding.Finding, painter(options.Colour)))
+	for _, found := range result.Findings {
+		fmt.Fprintln(out, describe(found, painter(options.Colour)))
 	}
 
 	fmt.Fprintln(out, Summary(result))
@@ -47,17 +45,17 @@ func writeText(out *bufio.Writer, result *check.Result, options Options) error {
 	return nil
 }
 
-func describe(finding engine.Finding, p painter) string {
+func describe(found finding.Finding, p painter) string {
 	accent := red
-	if finding.Severity == catalog.Warning {
+	if found.Severity == finding.Warning {
 		accent = yellow
 	}
 
 	text := fmt.Sprintf("%s %s %s %s\n",
-		p.paint(bold, place(finding)), p.paint(accent, string(finding.Severity)+":"),
-		Printable(finding.Message), p.paint(faint, "["+Printable(finding.Rule)+"]"))
+		p.paint(bold, place(found)), p.paint(accent, string(found.Severity)+":"),
+		Printable(found.Message), p.paint(faint, "["+Printable(found.Rule)+"]"))
 
-	if position := finding.Position; strings.TrimSpace(position.Excerpt) != "" {
+	if position := found.At.Position; strings.TrimSpace(position.Excerpt) != "" {
 		number := strconv.Itoa(position.Line)
 		line, indent, length := underline(position)
 		text += fmt.Sprintf("  %s %s\n  %s %s%s\n",
@@ -65,7 +63,7 @@ func describe(finding engine.Finding, p painter) string {
 			strings.Repeat(" ", indent), p.paint(accent, strings.Repeat("^", length)))
 	}
 
-	lines := details(finding)
+	lines := details(found)
 	for i, detail := range lines {
 		lines[i] = "  " + Printable(detail) + "\n"
 	}
@@ -74,37 +72,37 @@ func describe(finding engine.Finding, p painter) string {
 }
 
 // details are the lines that follow a message: the object and the field, and the fix.
-func details(finding engine.Finding) []string {
+func details(found finding.Finding) []string {
 	var lines []string
-	if subject := subjectOf(finding); subject != "" {
+	if subject := subjectOf(found); subject != "" {
 		lines = append(lines, subject)
 	}
 
-	if finding.Fix != "" {
-		lines = append(lines, "fix: "+finding.Fix)
+	if found.Fix != "" {
+		lines = append(lines, "fix: "+found.Fix)
 	}
 
 	return lines
 }
 
 // subjectOf reads as "in Fleet games/arena, at spec.replicas".
-func subjectOf(finding engine.Finding) string {
+func subjectOf(found finding.Finding) string {
 	var where []string
-	if finding.Object != "" {
-		where = append(where, "in "+finding.Object)
+	if found.Object != "" {
+		where = append(where, "in "+found.Object)
 	}
 
-	if len(finding.Path) > 0 {
-		where = append(where, "at "+finding.Path.String())
+	if len(found.Path) > 0 {
+		where = append(where, "at "+found.Path.String())
 	}
 
 	return strings.Join(where, ", ")
 }
 
-func place(finding engine.Finding) string {
-	text := finding.File + ":"
+func place(found finding.Finding) string {
+	text := found.At.File + ":"
 
-	if position := finding.Position; position.Line > 0 && position.Column > 0 {
+	if position := found.At.Position; position.Line > 0 && position.Column > 0 {
 		text += fmt.Sprintf("%d:%d:", position.Line, position.Column)
 	} else if position.Line > 0 {
 		text += fmt.Sprintf("%d:", position.Line)
@@ -114,7 +112,7 @@ func place(finding engine.Finding) string {
 }
 
 // underline returns the excerpt as it is shown, and the cells before and under the caret.
-func underline(position manifest.Position) (line string, indent, length int) {
+func underline(position finding.Position) (line string, indent, length int) {
 	chars := []rune(strings.ReplaceAll(position.Excerpt, "\t", " "))
 	start := min(max(position.Column-position.ExcerptColumn, 0), len(chars))
 	end := min(start+position.Width, len(chars))
@@ -136,7 +134,7 @@ func Summary(result *check.Result) string {
 	}
 
 	text := fmt.Sprintf("%s and %s in %s from %s",
-		counted(result.Count(catalog.Error), "error"), counted(result.Count(catalog.Warning), "warning"),
+		counted(result.Count(finding.Error), "error"), counted(result.Count(finding.Warning), "warning"),
 		checked, counted(len(result.Files), "file"))
 
 	exceptions := 0
@@ -148,13 +146,18 @@ func Summary(result *check.Result) string {
 		text += "; " + counted(exceptions, "exception")
 	}
 
-	if result.Ignored > 0 {
-		text += "; " + counted(result.Ignored, "finding") + " ignored by comment"
+	for _, why := range slices.Sorted(maps.Keys(result.Suppressed)) {
+		text += "; " + counted(result.Suppressed[why], "finding") + " " + string(why)
+	}
+
+	counts := map[string]int{}
+	for _, left := range result.Unchecked {
+		counts[left.Reason.Noun]++
 	}
 
 	var skipped []string
-	for _, what := range slices.Sorted(maps.Keys(result.Skipped)) {
-		skipped = append(skipped, counted(result.Skipped[what], what))
+	for _, noun := range slices.Sorted(maps.Keys(counts)) {
+		skipped = append(skipped, counted(counts[noun], noun))
 	}
 
 	if skipped != nil {

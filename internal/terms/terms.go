@@ -65,3 +65,19 @@ func Items(term *ast.Term, keys ...string) []*ast.Term {
 func IsAbsent(term *ast.Term) bool {
 	return term == nil || term.Equal(ast.InternedNullTerm)
 }
+
+// IsTrue reports whether true lies under a chain of keys.
+func IsTrue(term *ast.Term, keys ...string) bool {
+	return ast.InternedTerm(true).Equal(At(term, keys...))
+}
+
+// Int returns the integer under a chain of keys, and false for anything else.
+func Int(term *ast.Term, keys ...string) (int, bool) {
+	if term = At(term, keys...); term == nil {
+		return 0, false
+	}
+
+	number, _ := term.Value.(ast.Number)
+
+	return number.Int()
+}

@@ -4,15 +4,14 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/fleetvet/fleetvet/internal/checker/rules"
 	"github.com/fleetvet/fleetvet/internal/config"
-	"github.com/fleetvet/fleetvet/internal/engine"
 )
 
 func TestANumberMayReturnToItsBoundsInSteps(t *testing.T) {
 	cfg := must(config.Parse("house.yaml", []byte("house: {replicas: {min: 5, max: 100}, counterCapacity: {max: 100}}")))
 
-	h := newHook(t, "{}")
-	h.reviewer().judges[0] = must(rulesJudge(must(engine.New(cfg)), cfg))
+	h := hookWith(cfg, must(rules.New(cfg)))
 
 	replicas := func(count int) []byte { return fleet(fmt.Sprintf("replicas: %d", count)) }
 

@@ -2,6 +2,7 @@ package webhook
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"fmt"
 	"log/slog"
@@ -18,9 +19,12 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/yaml"
 
+	"github.com/fleetvet/fleetvet/internal/admission"
+	"github.com/fleetvet/fleetvet/internal/check"
+	"github.com/fleetvet/fleetvet/internal/checker"
+	"github.com/fleetvet/fleetvet/internal/checker/conftest"
+	"github.com/fleetvet/fleetvet/internal/checker/rules"
 	"github.com/fleetvet/fleetvet/internal/config"
-	"github.com/fleetvet/fleetvet/internal/engine"
-	"github.com/fleetvet/fleetvet/internal/policy"
 )
 
 const (
@@ -30,24 +34,6 @@ const (
 	overfull = `template: {spec: {counters: {rooms: {count: 9, capacity: 8}}}}`
 )
 
-// sharedEngine spares each test a compilation. Only enforcement differs between them.
-var sharedEngine = sync.OnceValues(func() (*engine.Engine, error) {
-	cfg, err := config.Parse("house.yaml", []byte("house: {replicas: {min: 1, max: 100}}"))
-	if err != nil {
-		return nil, err
-	}
-
-	return engine.New(cfg)
-})
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-
-	return value
-}
-
 // hook is a handler, with what it has logged.
 type hook struct {
 	*handler
@@ -56,24 +42,45 @@ type hook struct {
 }
 
 // newHook takes the configuration's admission section, and any policies.
-func newHook(tb testing.TB, admission string, policies ...string) hook {
+func newHook(tb testing.TB, section string, policies ...string) hook {
 	tb.Helper()
 
-	cfg := must(config.Parse("admission.yaml", []byte("admission: "+admission)))
-	judges := []judge{must(rulesJudge(must(sharedEngine()), cfg))}
+	cfg := must(config.Parse("admission.yaml", []byte("house: {replicas: {min: 1, max: 100}}\nadmission: "+section)))
+
+	var options conftest.Options
 
 	for _, source := range policies {
 		file := filepath.Join(tb.TempDir(), "policy.rego")
 		write(tb, file, "package main\n"+source)
-		judges = append(judges, must(policiesJudge(tb.Context(), cfg.Admission(), policy.Options{Policies: []string{file}})))
+		options.Policies = append(options.Policies, file)
 	}
 
-	logs, current := &lockedBuffer{}, &reviewer{admission: cfg.Admission(), judges: judges}
+	return hookWith(cfg, must(check.Checkers(tb.Context(), cfg, options))...)
+}
+
+func hookWith(cfg *config.Config, checkers ...checker.Checker) hook {
+	logs, reviewer := &lockedBuffer{}, admission.NewReviewer(cfg, checkers)
 
 	return hook{logs: logs, handler: &handler{
-		reviewer: func() *reviewer { return current },
+		reviewer: func() *admission.Reviewer { return reviewer },
 		limits:   newLimits(), metrics: newMetrics(), log: slog.New(slog.NewJSONHandler(logs, nil)),
 	}}
+}
+
+// faulty is the built-in rules, with a fault of the test's choosing before each check.
+type faulty struct {
+	checker.Checker
+	fault func()
+}
+
+func faultyHook(fault func()) hook {
+	return hookWith(&config.Config{}, faulty{Checker: must(rules.New(&config.Config{})), fault: fault})
+}
+
+func (f faulty) Check(ctx context.Context, request checker.Request) (checker.Verdict, error) {
+	f.fault()
+
+	return f.Checker.Check(ctx, request)
 }
 
 func write(tb testing.TB, name, content string) {
@@ -127,7 +134,7 @@ func scale(resource string, from, to int) review {
 	}
 
 	r := update(object(from), object(to))
-	r.Resource, r.SubResource = metav1.GroupVersionResource{Group: agonesGroup, Version: "v1", Resource: resource}, "scale"
+	r.Resource, r.SubResource = metav1.GroupVersionResource{Group: "agones.dev", Version: "v1", Resource: resource}, "scale"
 
 	return r
 }
@@ -264,4 +271,12 @@ func (b *lockedBuffer) String() string {
 	defer b.lock.Unlock()
 
 	return b.text.String()
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+
+	return value
 }

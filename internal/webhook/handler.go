@@ -15,6 +15,8 @@ import (
 	admissionv1 "k8s.io/api/admission/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	kubejson "k8s.io/apimachinery/pkg/util/json"
+
+	"github.com/fleetvet/fleetvet/internal/admission"
 )
 
 // The API server's default and highest timeoutSeconds.
@@ -42,7 +44,7 @@ func malformed(reason string) *refusal {
 // handler serves /validate.
 type handler struct {
 	// reviewer returns the one for the configuration of the moment.
-	reviewer func() *reviewer
+	reviewer func() *admission.Reviewer
 	limits   *limits
 	metrics  *metrics
 	log      *slog.Logger
@@ -54,7 +56,7 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	h.metrics.inFlight.Inc()
 	defer h.metrics.inFlight.Dec()
 
-	ctx, cancel := context.WithDeadline(r.Context(), started.Add(patience(r)))
+	ctx, cancel := context.WithDeadline(r.Context(), started.Add(timeoutOf(r)))
 	defer cancel()
 
 	request, result, refused := h.answer(ctx, w, r)
@@ -71,14 +73,14 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 	w.Header().Set("Content-Type", "application/json")
 
-	if err := json.NewEncoder(w).Encode(admissionv1.AdmissionReview{TypeMeta: reviewType, Response: result.response(request)}); err != nil {
+	if err := json.NewEncoder(w).Encode(admissionv1.AdmissionReview{TypeMeta: reviewType, Response: result.Response(request)}); err != nil {
 		h.log.Warn("the answer was not delivered", "uid", request.UID, "error", err)
 	}
 }
 
-func (h *handler) answer(ctx context.Context, w http.ResponseWriter, r *http.Request) (*admissionv1.AdmissionRequest, verdict, *refusal) {
+func (h *handler) answer(ctx context.Context, w http.ResponseWriter, r *http.Request) (*admissionv1.AdmissionRequest, admission.Verdict, *refusal) {
 	if media, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type")); media != "application/json" {
-		return nil, verdict{}, &refusal{http.StatusUnsupportedMediaType, outcomeMalformed, "the Content-Type must be application/json"}
+		return nil, admission.Verdict{}, &refusal{http.StatusUnsupportedMediaType, outcomeMalformed, "the Content-Type must be application/json"}
 	}
 
 	body, release, refused := h.limits.readBody(ctx, w, r)
@@ -86,13 +88,13 @@ func (h *handler) answer(ctx context.Context, w http.ResponseWriter, r *http.Req
 		// Otherwise net/http would wait for the rest of the body before it answers.
 		w.Header().Set("Connection", "close")
 
-		return nil, verdict{}, refused
+		return nil, admission.Verdict{}, refused
 	}
 	defer release()
 
 	finish, refused := h.limits.awaitTurn(ctx, len(body))
 	if refused != nil {
-		return nil, verdict{}, refused
+		return nil, admission.Verdict{}, refused
 	}
 
 	// The turn lasts as long as the work, which can outlive the answer.
@@ -107,19 +109,19 @@ func (h *handler) answer(ctx context.Context, w http.ResponseWriter, r *http.Req
 
 	request, err := decodeRequest(body)
 	if err != nil {
-		return nil, verdict{}, malformed(err.Error())
+		return nil, admission.Verdict{}, malformed(err.Error())
 	}
 
-	result, err := h.reviewer().review(ctx, request, &running)
+	result, err := h.reviewer().Review(ctx, request, &running)
 	if err != nil {
-		return nil, verdict{}, malformed(err.Error())
+		return nil, admission.Verdict{}, malformed(err.Error())
 	}
 
 	return request, result, nil
 }
 
-// patience is the caller's timeout, less the time that the answer needs to get back.
-func patience(r *http.Request) time.Duration {
+// timeoutOf is the caller's timeout, less the time that the answer needs to get back.
+func timeoutOf(r *http.Request) time.Duration {
 	timeout, err := time.ParseDuration(r.URL.Query().Get("timeout"))
 	if err != nil || timeout <= 0 {
 		timeout = defaultTimeout

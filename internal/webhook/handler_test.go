@@ -2,7 +2,6 @@ package webhook
 
 import (
 	"bytes"
-	"context"
 	"encoding/json"
 	"io"
 	"net/http"
@@ -14,8 +13,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 	admissionv1 "k8s.io/api/admission/v1"
 
-	"github.com/fleetvet/fleetvet/internal/engine"
-	"github.com/fleetvet/fleetvet/internal/manifest"
+	"github.com/fleetvet/fleetvet/internal/admission"
 )
 
 func malformedReviews() map[string][]byte {
@@ -105,12 +103,8 @@ func TestWorkInFlightIsBounded(t *testing.T) {
 }
 
 func TestAnEvaluationThatCannotBeInterruptedKeepsItsTurn(t *testing.T) {
-	h, unblock := newHook(t, "{}"), make(chan struct{})
-	h.reviewer().judges[0].check = func(context.Context, *manifest.Document) ([]engine.Finding, error) {
-		<-unblock
-
-		return nil, nil
-	}
+	unblock := make(chan struct{})
+	h := faultyHook(func() { <-unblock })
 
 	readAnswer(t, h.post("/validate?timeout=500ms", create(fleet()).body()).Body.Bytes()).expect(t, "denied", "timeout ran out")
 
@@ -124,7 +118,7 @@ func TestAnEvaluationThatCannotBeInterruptedKeepsItsTurn(t *testing.T) {
 
 func TestAnObjectOfTooManyValues(t *testing.T) {
 	withNotes := func(notes string) []byte { return mergeJSON(fleet(), []byte(`{"status": {"notes": `+notes+`}}`)) }
-	zeros := strings.Repeat("0,", maxValues)
+	zeros := strings.Repeat("0,", admission.MaxValues)
 	h, huge := newHook(t, "{}"), withNotes("["+zeros+"0]")
 
 	h.ask(t, create(huge)).expect(t, "denied", "more than 250000 values")

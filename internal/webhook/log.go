@@ -7,6 +7,8 @@ import (
 	"log/slog"
 
 	"github.com/open-policy-agent/opa/v1/topdown"
+
+	"github.com/fleetvet/fleetvet/internal/admission"
 )
 
 const maxLoggedFindings = 50
@@ -19,42 +21,42 @@ type loggedFinding struct {
 
 // logVerdict writes a line for a request that brings a new fault or could not
 // be evaluated. Messages quote the object, which may be a Secret, so none is logged.
-func logVerdict(ctx context.Context, log *slog.Logger, result verdict) {
+func logVerdict(ctx context.Context, log *slog.Logger, result admission.Verdict) {
 	var (
 		findings []loggedFinding
 		errs     []string
 		total    int
 	)
 
-	for _, found := range result.faults {
-		if found.inherited {
+	for _, found := range result.Faults {
+		if found.Existing {
 			continue
 		}
 
 		if total++; total <= maxLoggedFindings {
-			findings = append(findings, loggedFinding{Rule: found.Rule, Field: found.Path.String(), Outcome: found.outcome()})
+			findings = append(findings, loggedFinding{Rule: found.Rule, Field: found.Path.String(), Outcome: found.Outcome()})
 		}
 	}
 
-	for _, failed := range result.failures {
-		errs = append(errs, failed.judge+": "+withoutContents(failed.cause))
+	for _, failed := range result.Failures {
+		errs = append(errs, failed.Checker+": "+withoutContents(failed.Cause))
 	}
 
 	if total == 0 && errs == nil {
 		return
 	}
 
-	s, level := result.subject, slog.LevelInfo
+	s, level := result.Subject, slog.LevelInfo
 	attrs := []any{
-		"outcome", result.outcome(), "allowed", result.allowed(), "uid", s.request.UID, "operation", s.request.Operation,
-		"kind", s.kind.Kind, "namespace", s.namespace, "name", s.name, "user", s.request.UserInfo.Username,
+		"outcome", result.Outcome(), "allowed", result.Allowed(), "uid", s.Request.UID, "operation", s.Request.Operation,
+		"kind", s.Kind.Kind, "namespace", s.Namespace, "name", s.Name, "user", s.Request.UserInfo.Username,
 	}
 
-	if s.request.SubResource != "" {
-		attrs = append(attrs, "subresource", s.request.SubResource)
+	if s.Request.SubResource != "" {
+		attrs = append(attrs, "subresource", s.Request.SubResource)
 	}
 
-	if s.request.DryRun != nil && *s.request.DryRun {
+	if s.Request.DryRun != nil && *s.Request.DryRun {
 		attrs = append(attrs, "serverDryRun", true)
 	}
 

@@ -8,14 +8,12 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promauto"
+
+	"github.com/fleetvet/fleetvet/internal/admission"
 )
 
-// What became of a request.
+// The outcomes of a request that gets no verdict.
 const (
-	outcomeAllowed    = "allowed"
-	outcomeDenied     = "denied"
-	outcomeExempt     = "exempt"
-	outcomeError      = "error"
 	outcomeMalformed  = "malformed"
 	outcomeTooLarge   = "too_large"
 	outcomeTooSlow    = "too_slow"
@@ -65,7 +63,7 @@ func newMetrics() *metrics {
 
 	// A series that appears with its first event hides that event from rate().
 	for _, outcome := range []string{
-		outcomeAllowed, outcomeDenied, outcomeExempt, outcomeError,
+		admission.OutcomeAllowed, admission.OutcomeDenied, admission.OutcomeExempt, admission.OutcomeError,
 		outcomeMalformed, outcomeTooLarge, outcomeTooSlow, outcomeOverloaded,
 	} {
 		m.requests.WithLabelValues(outcome)
@@ -85,11 +83,11 @@ func (m *metrics) countRequest(outcome string, started time.Time) {
 	m.duration.Observe(time.Since(started).Seconds())
 }
 
-func (m *metrics) countVerdict(result verdict, started time.Time) {
-	m.countRequest(result.outcome(), started)
+func (m *metrics) countVerdict(result admission.Verdict, started time.Time) {
+	m.countRequest(result.Outcome(), started)
 
-	for _, found := range result.faults {
-		m.findings.WithLabelValues(m.ruleLabel(found.Rule), found.outcome()).Inc()
+	for _, found := range result.Faults {
+		m.findings.WithLabelValues(m.ruleLabel(found.Rule), found.Outcome()).Inc()
 	}
 }
 

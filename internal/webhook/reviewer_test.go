@@ -1,7 +1,6 @@
 package webhook
 
 import (
-	"context"
 	"fmt"
 	"net/http"
 	"os"
@@ -11,9 +10,6 @@ import (
 
 	admissionv1 "k8s.io/api/admission/v1"
 	"sigs.k8s.io/yaml"
-
-	"github.com/fleetvet/fleetvet/internal/engine"
-	"github.com/fleetvet/fleetvet/internal/manifest"
 )
 
 func TestADenialListsEveryFault(t *testing.T) {
@@ -255,8 +251,7 @@ func TestAnEvaluationErrorIsNeverSilent(t *testing.T) {
 		t.Errorf("the log quotes the object: %s", h.logs)
 	}
 
-	h.reviewer().judges[1].check = func(context.Context, *manifest.Document) ([]engine.Finding, error) { panic("a bug") }
-	h.ask(t, create(fleet())).expect(t, "denied", "panic: a bug")
+	faultyHook(func() { panic("a bug") }).ask(t, create(fleet())).expect(t, "denied", "panic: a bug")
 }
 
 func TestTheCallersTimeoutEndsAnEvaluation(t *testing.T) {

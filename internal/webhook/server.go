@@ -1,3 +1,4 @@
+// Package webhook serves admission reviews: HTTP, TLS, limits, reloading and metrics.
 package webhook
 
 import (
@@ -14,8 +15,10 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
+	"github.com/fleetvet/fleetvet/internal/admission"
+	"github.com/fleetvet/fleetvet/internal/check"
+	"github.com/fleetvet/fleetvet/internal/checker/conftest"
 	"github.com/fleetvet/fleetvet/internal/config"
-	"github.com/fleetvet/fleetvet/internal/policy"
 )
 
 // Options name the files that a Server reads, and reads again when they change.
@@ -24,7 +27,7 @@ type Options struct {
 	// ConfigFile is "" for the defaults.
 	ConfigFile string
 	// Policies are the user's own, if any. They never get the network.
-	Policies policy.Options
+	Policies conftest.Options
 	Log      *slog.Logger
 }
 
@@ -33,7 +36,7 @@ type Server struct {
 	options     Options
 	metrics     *metrics
 	certificate *reloader[tls.Certificate]
-	reviewer    *reloader[reviewer]
+	reviewer    *reloader[admission.Reviewer]
 }
 
 // New reads the files and compiles the rules.
@@ -70,17 +73,23 @@ func (s *Server) loadCertificate(context.Context) (*tls.Certificate, error) {
 	return &pair, nil
 }
 
-func (s *Server) loadReviewer(ctx context.Context) (*reviewer, error) {
-	if s.options.ConfigFile == "" {
-		return newReviewer(ctx, &config.Config{}, s.options.Policies)
+func (s *Server) loadReviewer(ctx context.Context) (_ *admission.Reviewer, err error) {
+	cfg := &config.Config{}
+	if s.options.ConfigFile != "" {
+		if cfg, err = config.Load(s.options.ConfigFile); err != nil {
+			return nil, err
+		}
 	}
 
-	cfg, err := config.Load(s.options.ConfigFile)
+	policies := s.options.Policies
+	policies.Offline = true
+
+	checkers, err := check.Checkers(ctx, cfg, policies)
 	if err != nil {
 		return nil, err
 	}
 
-	return newReviewer(ctx, cfg, s.options.Policies)
+	return admission.NewReviewer(cfg, checkers), nil
 }
 
 // Serve answers on the listener until the context ends, then finishes the requests in flight.

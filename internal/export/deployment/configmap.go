@@ -14,8 +14,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/yaml"
 
+	"github.com/fleetvet/fleetvet/internal/checker/conftest"
 	"github.com/fleetvet/fleetvet/internal/config"
-	"github.com/fleetvet/fleetvet/internal/policy"
 )
 
 const defaultConfiguration = `version: 1
@@ -49,7 +49,7 @@ func (v *values) addPolicies(ctx context.Context) error {
 		return nil
 	}
 
-	if _, err := policy.Load(ctx, policy.Options{Policies: v.Policies, Offline: true}); err != nil {
+	if _, err := conftest.Load(ctx, conftest.Options{Policies: v.Policies, Offline: true}); err != nil {
 		return err
 	}
 

@@ -1,0 +1,54 @@
+package admission
+
+import (
+	"math/big"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+
+	"github.com/fleetvet/fleetvet/internal/finding"
+	"github.com/fleetvet/fleetvet/internal/terms"
+)
+
+// markExisting marks the faults that the old object had too, and the numbers that are still out of
+// bounds but no further out than before. Denying those would trap an object that has to come back in steps.
+func markExisting(faults []Fault, before []finding.Finding) {
+	findings := make([]finding.Finding, len(faults))
+	for i, fault := range faults {
+		findings[i] = fault.Finding
+	}
+
+	isOld, gone := finding.Pair(findings, before)
+	excesses := map[breach]*big.Int{}
+
+	for _, earlier := range gone {
+		if key, excess := breachOf(earlier); excess != nil {
+			excesses[key] = excess
+		}
+	}
+
+	for i, found := range findings {
+		key, excess := breachOf(found)
+		faults[i].returning = excesses[key] != nil && excess.Cmp(excesses[key]) <= 0
+		faults[i].Existing = isOld[i] || faults[i].returning
+	}
+}
+
+// breach is a rule's minimum or maximum, broken at one field.
+type breach struct{ rule, field, bound string }
+
+// breachOf also returns a number that grows with the distance from the bound, or nil for any other finding.
+func breachOf(found finding.Finding) (breach, *big.Int) {
+	data := ast.NewTerm(found.Data)
+
+	excess, isBounded := new(big.Int).SetString(terms.Text(data, "value"), 10)
+	if !isBounded {
+		return breach{}, nil
+	}
+
+	bound := terms.Text(data, "bound")
+	if bound == "min" {
+		excess.Neg(excess)
+	}
+
+	return breach{rule: found.Rule, field: found.Key.Field, bound: bound}, excess
+}

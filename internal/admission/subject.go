@@ -1,0 +1,156 @@
+package admission
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+	admissionv1 "k8s.io/api/admission/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/fleetvet/fleetvet/internal/config"
+	"github.com/fleetvet/fleetvet/internal/document"
+	"github.com/fleetvet/fleetvet/internal/terms"
+	"github.com/fleetvet/fleetvet/internal/yamlread"
+)
+
+const (
+	objectFile = "object.json"
+	// MaxValues bounds the memory of one review: 3 MiB of "0," would take over a gigabyte.
+	MaxValues = 250_000
+)
+
+// scalable names the kinds behind the resources whose replicas the rules know.
+var scalable = map[string]string{
+	"deployments": "Deployment", "fleets": "Fleet", "gameservers": "GameServer",
+	"gameserversets": "GameServerSet", "replicasets": "ReplicaSet", "statefulsets": "StatefulSet",
+}
+
+// Subject is the object that a request creates or updates.
+type Subject struct {
+	Request *admissionv1.AdmissionRequest
+	object  document.Document
+	// Kind is that of the parent when the object is a Scale.
+	Kind            schema.GroupKind
+	Namespace, Name string
+
+	old *document.Document // read on first use
+}
+
+func newSubject(request *admissionv1.AdmissionRequest) (*Subject, error) {
+	object, err := readObject(request.Object.Raw)
+	if err != nil {
+		return nil, fmt.Errorf("request.object %w", err)
+	}
+
+	s := &Subject{
+		Request: request, object: object,
+		Kind:      schema.GroupKind{Group: request.Kind.Group, Kind: request.Kind.Kind},
+		Namespace: cmp.Or(request.Namespace, object.Text("metadata", "namespace")),
+		Name:      cmp.Or(request.Name, object.Text("metadata", "name"), object.Text("metadata", "generateName")),
+	}
+
+	if object.Class == document.Object {
+		s.Kind = groupKind(object.Text("apiVersion"), object.Text("kind"))
+	} else if object.Class != document.Unreadable {
+		return nil, errors.New("request.object has no apiVersion and kind")
+	}
+
+	if s.isScale() {
+		s.Kind = schema.GroupKind{Group: request.Resource.Group, Kind: cmp.Or(scalable[request.Resource.Resource], s.Kind.Kind)}
+	}
+
+	return s, nil
+}
+
+// readObject keeps every digit, and unlike document.Read leaves a kind named like a list in one piece.
+func readObject(raw []byte) (document.Document, error) {
+	if !bytes.HasPrefix(raw, []byte("{")) {
+		return document.Document{}, errors.New("is not a JSON object")
+	}
+
+	text := yamlread.Split(objectFile, raw)[0]
+	if text.HasMoreValuesThan(MaxValues) {
+		return document.NewUnreadable(objectFile, 0, fmt.Sprintf("the object holds more than %d values, too many for the webhook", MaxValues)), nil
+	}
+
+	doc := document.New(objectFile, text.Parse()[0].Document())
+	doc.Stage = document.Admission
+
+	return doc, nil
+}
+
+func groupKind(apiVersion, kind string) schema.GroupKind {
+	return schema.FromAPIVersionAndKind(apiVersion, kind).GroupKind()
+}
+
+func (s *Subject) isUpdate() bool { return s.Request.Operation == admissionv1.Update }
+
+func (s *Subject) isScale() bool { return s.Request.SubResource == "scale" }
+
+// previous returns the object that an update replaces, or nil.
+func (s *Subject) previous() *document.Document {
+	if s.old == nil && s.isUpdate() {
+		// Without a usable old object every fault counts as new, which is the safe reading.
+		if old, err := readObject(s.Request.OldObject.Raw); err == nil {
+			s.old = &old
+		}
+	}
+
+	return s.old
+}
+
+// title names the object for people, as in "Fleet games/arena".
+func (s *Subject) title() string {
+	if s.Namespace == "" {
+		return s.Kind.Kind + " " + s.Name
+	}
+
+	return s.Kind.Kind + " " + s.Namespace + "/" + s.Name
+}
+
+// action returns the strictest action among the constraints that match, or "".
+func (s *Subject) action(constraints []config.Constraint) config.Action {
+	var strictest config.Action
+
+	for _, constraint := range constraints {
+		action, match := constraint.Action, constraint.Match
+		if action.Compare(strictest) <= 0 || !match.Covers(s.Kind.Kind, s.Namespace) {
+			continue
+		}
+
+		switch {
+		case !match.NeedsLabels(), s.object.Class == document.Unreadable:
+			strictest = action
+		case s.isScale():
+			// A Scale does not carry its parent's labels, and a guess must not deny.
+			strictest = atMostWarn(action)
+		case match.Selects(labelsOf(s.object)), s.previous() != nil && match.Selects(labelsOf(*s.previous())):
+			// The old labels count too, or one update could drop the label and add the fault.
+			strictest = action
+		}
+	}
+
+	return strictest
+}
+
+func atMostWarn(action config.Action) config.Action {
+	if action == config.Deny {
+		return config.Warn
+	}
+
+	return action
+}
+
+func labelsOf(doc document.Document) labels.Set {
+	set := labels.Set{}
+
+	terms.Object(ast.NewTerm(doc.Value), "metadata", "labels").Foreach(func(key, value *ast.Term) {
+		set[terms.Text(key)] = terms.Text(value)
+	})
+
+	return set
+}

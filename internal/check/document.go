@@ -1,0 +1,111 @@
+package check
+
+import (
+	"context"
+	"slices"
+
+	"github.com/fleetvet/fleetvet/internal/checker"
+	"github.com/fleetvet/fleetvet/internal/document"
+	"github.com/fleetvet/fleetvet/internal/finding"
+)
+
+var (
+	notKubernetes = finding.Reason{Noun: "non-Kubernetes document"}
+	encrypted     = finding.Reason{Noun: "SOPS-encrypted document"}
+)
+
+// document gives one document to the checkers that it is meant for, and counts it.
+func (r *run) document(ctx context.Context, doc document.Document, subject checker.Subject) error {
+	isFailure := doc.Class == document.RenderFailure
+	byRules := isFailure || !r.PoliciesOnly && doc.Class != document.Other && doc.Class != document.Encrypted
+	// Under conftest, a policy for values.yaml meets nothing else of the chart.
+	byPolicies := len(r.Policies) > 0 && !isFailure && r.isCovered(doc.File)
+
+	if byRules {
+		builtIn, err := r.builtIn()
+		if err != nil {
+			return err
+		}
+
+		findings, err := r.apply(ctx, builtIn, doc, subject)
+		if err != nil {
+			return err
+		}
+
+		// A document with only apiVersion or only kind, and no findings, is counted as not Kubernetes.
+		byRules = doc.Class != document.Untyped || len(findings) > 0
+
+		if isFailure && slices.ContainsFunc(findings, finding.Finding.IsError) {
+			r.record(func() { r.result.unrendered = true })
+		}
+	}
+
+	for i := 0; byPolicies && i < len(r.Policies); i++ {
+		if _, err := r.apply(ctx, r.Policies[i], doc, subject); err != nil {
+			return err
+		}
+	}
+
+	r.record(func() { r.count(doc, byRules, byPolicies) })
+
+	return nil
+}
+
+// apply runs one checker, records its verdict, and returns its findings.
+func (r *run) apply(ctx context.Context, one checker.Checker, doc document.Document, subject checker.Subject) ([]finding.Finding, error) {
+	verdict, err := one.Check(ctx, checker.Request{Document: doc, Target: r.target})
+	if err != nil {
+		return nil, err
+	}
+
+	for _, broken := range verdict.Unreadable {
+		reasons, err := r.whyUnreadable(ctx, broken)
+		if err != nil {
+			return nil, err
+		}
+
+		verdict.Findings = append(verdict.Findings, reasons...)
+	}
+
+	r.record(func() {
+		r.result.add(verdict)
+
+		if subject.Facts = verdict.Facts; subject.Facts != nil {
+			r.subjects[one] = append(r.subjects[one], subject)
+		}
+	})
+
+	return verdict.Findings, nil
+}
+
+// whyUnreadable asks the built-in rules, so that the finding is the same whoever needed the document.
+func (r *run) whyUnreadable(ctx context.Context, doc document.Document) ([]finding.Finding, error) {
+	builtIn, err := r.builtIn()
+	if err != nil {
+		return nil, err
+	}
+
+	verdict, err := builtIn.Check(ctx, checker.Request{Document: doc, Target: r.target})
+
+	return slices.DeleteFunc(verdict.Findings, func(found finding.Finding) bool { return !isUnreadable(found) }), err
+}
+
+// count enters a document in the summary.
+func (r *run) count(doc document.Document, byRules, byPolicies bool) {
+	switch {
+	case byRules || byPolicies:
+		r.checked++
+
+		if doc.Class == document.Object {
+			r.result.Objects++
+		} else if !byRules && doc.Class != document.Unreadable {
+			r.result.Others++
+		}
+	case len(r.Policies) > 0:
+		// It is a part of a chart or a package, outside the paths.
+	case doc.Class == document.Encrypted:
+		r.result.Unchecked = append(r.result.Unchecked, finding.Unchecked{Reason: encrypted, At: doc.Start()})
+	default:
+		r.result.Unchecked = append(r.result.Unchecked, finding.Unchecked{Reason: notKubernetes, At: doc.Start()})
+	}
+}

@@ -1,0 +1,40 @@
+// Package checker is the interface between the driver and whatever finds faults in documents.
+package checker
+
+import (
+	"context"
+
+	"github.com/fleetvet/fleetvet/internal/catalog"
+	"github.com/fleetvet/fleetvet/internal/cluster"
+	"github.com/fleetvet/fleetvet/internal/document"
+	"github.com/fleetvet/fleetvet/internal/finding"
+)
+
+// Checker finds faults. It is safe for concurrent use, and keeps nothing between calls.
+type Checker interface {
+	// Name completes "fleetvet could not evaluate its ...".
+	Name() string
+	// Rules lists those that are on, each with the severity that it has here.
+	Rules() []catalog.Rule
+	// Check evaluates one document.
+	Check(context.Context, Request) (Verdict, error)
+	// Finish compares the documents whose verdicts had facts, after all are checked.
+	Finish(context.Context, *cluster.Target, []Subject) (Verdict, error)
+}
+
+// Request is one document to check.
+type Request struct {
+	Document document.Document
+	Target   *cluster.Target
+}
+
+// Verdict is what a checker says.
+type Verdict struct {
+	Findings []finding.Finding
+	// Tallies count the tests that gave no finding.
+	Tallies []finding.Tally
+	// Unreadable holds documents that the checker needed, and of which some part could not be read.
+	Unreadable []document.Document
+	// Facts, if set, makes the document a Subject of Finish.
+	Facts *Facts
+}

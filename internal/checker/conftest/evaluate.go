@@ -1,0 +1,146 @@
+package conftest
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+	"github.com/open-policy-agent/opa/v1/rego"
+	"github.com/open-policy-agent/opa/v1/topdown"
+	"github.com/open-policy-agent/opa/v1/topdown/print"
+
+	"github.com/fleetvet/fleetvet/internal/checker"
+	"github.com/fleetvet/fleetvet/internal/document"
+	"github.com/fleetvet/fleetvet/internal/fieldpath"
+	"github.com/fleetvet/fleetvet/internal/finding"
+	"github.com/fleetvet/fleetvet/internal/terms"
+)
+
+// subject is what the policies get as input.
+type subject struct {
+	name  string
+	value ast.Value
+	// resolve turns a path in the value into a document, or nil, and a path in that.
+	resolve func(fieldpath.Path) (*document.Document, fieldpath.Path)
+}
+
+// evaluate adds to a verdict.
+func (c *Checker) evaluate(ctx context.Context, subject subject, verdict *checker.Verdict) error {
+	outcomes, err := c.run(ctx, subject)
+	if err != nil {
+		return err
+	}
+
+	for _, space := range c.namespaces {
+		tally, raised := finding.Tally{Group: finding.Group{Input: subject.name, Namespace: space.name}}, 0
+
+		for _, rule := range space.rules {
+			exceptions, values := terms.Items(terms.Items(outcomes[0])[0]), terms.Items(terms.Items(outcomes[0])[1])
+			outcomes = outcomes[1:]
+
+			for range exceptions {
+				tally.Exceptions = append(tally.Exceptions, rule.exception)
+			}
+
+			for _, value := range values {
+				findings, err := rule.findings(value, subject, tally.Group)
+				if err != nil {
+					return fmt.Errorf("%s: %s %w", rule.location, rule.query, err)
+				}
+
+				if len(findings) == 0 {
+					tally.Successes++
+				}
+
+				raised += len(findings)
+				verdict.Findings = append(verdict.Findings, findings...)
+			}
+		}
+
+		// conftest takes each body that no result accounts for as a success.
+		tally.Successes = max(tally.Successes, space.bodies-raised-len(tally.Exceptions))
+		verdict.Tallies = append(verdict.Tallies, tally)
+	}
+
+	return nil
+}
+
+// run returns an outcome for each rule, as queryFor describes.
+func (c *Checker) run(ctx context.Context, subject subject) ([]*ast.Term, error) {
+	file := subject.name
+	if !filepath.IsAbs(file) {
+		file = filepath.Join(c.workDir, file)
+	}
+
+	var (
+		printed printer
+		steps   *topdown.BufferTracer
+	)
+
+	options := []rego.EvalOption{
+		rego.EvalParsedInput(ast.NewObject(
+			ast.Item(ast.InternedTerm("document"), ast.NewTerm(subject.value)),
+			ast.Item(ast.InternedTerm("file"), ast.ObjectTerm(
+				ast.InternedItem("name", filepath.Base(file)), ast.InternedItem("dir", filepath.Dir(file)),
+			)),
+		)),
+		rego.EvalInterQueryBuiltinCache(c.responses),
+		rego.EvalPrintHook(&printed),
+	}
+
+	if c.trace {
+		steps = topdown.NewBufferTracer()
+		options = append(options, rego.EvalQueryTracer(steps))
+	}
+
+	results, err := c.query.Eval(ctx, options...)
+
+	if lines := append(traceLines(steps), printed...); len(lines) > 0 {
+		for i, line := range lines {
+			lines[i] = subject.name + ": " + line
+		}
+
+		c.log(lines)
+	}
+
+	if err != nil {
+		return nil, err
+	}
+
+	outcomes, _ := results[0].Expressions[0].Value.(*ast.Term)
+
+	return terms.Items(outcomes), nil
+}
+
+// printer collects the output of print.
+type printer []string
+
+func (p *printer) Print(call print.Context, text string) error {
+	*p = append(*p, fmt.Sprintf("%s: %s", call.Location, text))
+
+	return nil
+}
+
+// traceLines leaves out the steps of our own query, which mean nothing to the policy's author.
+func traceLines(steps *topdown.BufferTracer) []string {
+	if steps == nil {
+		return nil
+	}
+
+	var (
+		events []*topdown.Event
+		text   strings.Builder
+	)
+
+	for _, event := range *steps {
+		if event.Location != nil && event.Location.File != "" {
+			events = append(events, event)
+		}
+	}
+
+	topdown.PrettyTraceWithLocation(&text, events)
+
+	return strings.FieldsFunc(text.String(), func(char rune) bool { return char == '\n' })
+}

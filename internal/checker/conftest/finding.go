@@ -1,0 +1,104 @@
+package conftest
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+
+	"github.com/fleetvet/fleetvet/internal/document"
+	"github.com/fleetvet/fleetvet/internal/fieldpath"
+	"github.com/fleetvet/fleetvet/internal/finding"
+	"github.com/fleetvet/fleetvet/internal/terms"
+)
+
+// findings reads the value of a rule. A finding's id is the result's own "rule", or else the rule's name, as in main/deny_root.
+func (r rule) findings(value *ast.Term, subject subject, group finding.Group) ([]finding.Finding, error) {
+	switch value.Value.(type) {
+	case ast.Set, *ast.Array:
+	default:
+		return nil, fmt.Errorf("is %v, which is not a set of messages", value)
+	}
+
+	var findings []finding.Finding
+
+	locators := map[*document.Document]document.Locator{}
+
+	for _, result := range terms.Items(value) {
+		found := finding.Finding{
+			Rule: cmp.Or(terms.Text(result, "rule"), r.id), Severity: r.severity, Message: terms.Text(result), Fix: terms.Text(result, "fix"),
+			At: finding.Location{File: subject.name}, Policy: &finding.Policy{Group: group, Query: r.query},
+		}
+
+		if object, ok := result.Value.(ast.Object); ok {
+			found.Message = terms.Text(result, "msg")
+			found.Policy.Metadata = object.Diff(ast.NewObject(ast.InternedItem("msg", ""), ast.InternedItem("_loc", "")))
+		}
+
+		if found.Message == "" {
+			return nil, fmt.Errorf("holds %v, which is neither a message nor an object with one as its msg", result)
+		}
+
+		if doc, path := subject.resolve(pathOf(terms.At(result, "path"), subject.value)); doc != nil {
+			if _, known := locators[doc]; !known {
+				locators[doc] = doc.Locator()
+			}
+
+			found.Path = path
+			found = locators[doc].Locate(found, document.ValuePart)
+		}
+
+		found.At = moved(found.At, terms.At(result, "_loc"))
+		findings = append(findings, found)
+	}
+
+	return findings, nil
+}
+
+// moved applies a result's _loc, which may be nil.
+func moved(at finding.Location, loc *ast.Term) finding.Location {
+	if file := terms.Text(loc, "file"); file != "" && file != at.File {
+		at = finding.Location{File: file}
+	}
+
+	if line, ok := terms.Int(loc, "line"); ok && line > 0 && line != at.Line {
+		at = finding.Location{File: at.File, Position: finding.Position{Line: line}}
+	}
+
+	return at
+}
+
+var pathStep = regexp.MustCompile(`\[[^\]]*\]|[^.\[\]]+`)
+
+// pathOf reads an array of keys and indexes, or text such as spec.ports[0].name.
+// Existing policies also call a file's name "path", so text must start at a key of the input.
+func pathOf(term *ast.Term, input ast.Value) fieldpath.Path {
+	if path, ok := fieldpath.FromTerm(term); ok {
+		if slices.ContainsFunc(path, func(step *ast.Term) bool { return !ast.IsScalar(step.Value) }) {
+			return nil
+		}
+
+		return path
+	}
+
+	var path fieldpath.Path
+
+	for _, step := range pathStep.FindAllString(terms.Text(term), -1) {
+		key := strings.Trim(step, `[]"`)
+		if index, err := strconv.Atoi(key); err == nil && step == "["+key+"]" {
+			path = append(path, ast.InternedTerm(index))
+		} else {
+			path = append(path, ast.StringTerm(key))
+		}
+	}
+
+	if len(path) == 0 || ast.NewTerm(input).Get(path[0]) == nil {
+		return nil
+	}
+
+	return path
+}

@@ -1,0 +1,128 @@
+package conftest
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+	"github.com/open-policy-agent/opa/v1/rego"
+	"github.com/open-policy-agent/opa/v1/types"
+
+	"github.com/fleetvet/fleetvet/internal/fieldpath"
+	"github.com/fleetvet/fleetvet/internal/terms"
+	"github.com/fleetvet/fleetvet/internal/yamlread"
+)
+
+// parserBuiltin is one of conftest's own builtins. A policy folder holds its
+// tests too, which do not compile without these. They read only YAML and JSON.
+type parserBuiltin struct {
+	rego.Function
+
+	call rego.BuiltinDyn
+}
+
+var parserBuiltins = []parserBuiltin{
+	{rego.Function{Name: "parse_config", Decl: types.NewFunction(types.Args(types.S, types.S), types.A)}, parseConfig},
+	{rego.Function{Name: "parse_config_file", Decl: types.NewFunction(types.Args(types.S), types.A)}, parseConfigFile},
+	{
+		rego.Function{Name: "parse_combined_config_files", Decl: types.NewFunction(types.Args(types.NewArray(nil, types.S)), types.A)},
+		parseCombinedConfigFiles,
+	},
+}
+
+func parserFunctions() []func(*rego.Rego) {
+	var options []func(*rego.Rego)
+	for _, parser := range parserBuiltins {
+		options = append(options, rego.FunctionDyn(&parser.Function, parser.call))
+	}
+
+	return options
+}
+
+func parseConfig(_ rego.BuiltinContext, args []*ast.Term) (*ast.Term, error) {
+	if _, ok := args[1].Value.(ast.String); !ok {
+		return nil, fmt.Errorf("want a string, got %s", ast.ValueName(args[1].Value))
+	}
+
+	return parse("text."+terms.Text(args[0]), []byte(terms.Text(args[1])))
+}
+
+func parseConfigFile(call rego.BuiltinContext, args []*ast.Term) (*ast.Term, error) {
+	return parseFile(besidePolicy(call, args[0]))
+}
+
+func parseCombinedConfigFiles(call rego.BuiltinContext, args []*ast.Term) (*ast.Term, error) {
+	var (
+		files   []string
+		entries []*ast.Term
+	)
+
+	for _, name := range terms.Items(args[0]) {
+		files = append(files, besidePolicy(call, name))
+	}
+
+	slices.Sort(files)
+
+	for _, file := range files {
+		value, err := parseFile(file)
+		if err != nil {
+			return nil, err
+		}
+
+		documents, isArray := fieldpath.FromTerm(value)
+		if !isArray {
+			documents = append(documents, value)
+		}
+
+		for _, contents := range documents {
+			entries = append(entries, ast.ObjectTerm(ast.InternedItem("path", file), ast.Item(ast.InternedTerm("contents"), contents)))
+		}
+	}
+
+	return ast.ArrayTerm(entries...), nil
+}
+
+func besidePolicy(call rego.BuiltinContext, name *ast.Term) string {
+	return filepath.Join(filepath.Dir(call.Location.File), terms.Text(name))
+}
+
+func parseFile(name string) (*ast.Term, error) {
+	data, err := os.ReadFile(name)
+	if err != nil {
+		return nil, err
+	}
+
+	return parse(name, data)
+}
+
+// parse returns the one document, or an array of several.
+func parse(name string, data []byte) (*ast.Term, error) {
+	if format := strings.TrimPrefix(filepath.Ext(name), "."); !slices.Contains([]string{"yaml", "yml", "json"}, format) {
+		return nil, fmt.Errorf("fleetvet reads only YAML and JSON, not %q", format)
+	}
+
+	var values []*ast.Term
+
+	for _, part := range yamlread.Split(name, data) {
+		for _, tree := range part.Parse() {
+			doc := tree.Document()
+			if doc.IsUnreadable {
+				return nil, fmt.Errorf("%s:%d: %s", name, doc.Start().Line, doc.Notes.Faults[0].Reason)
+			}
+
+			values = append(values, ast.NewTerm(doc.Value))
+		}
+	}
+
+	switch len(values) {
+	case 0:
+		return ast.InternedNullTerm, nil
+	case 1:
+		return values[0], nil
+	default:
+		return ast.ArrayTerm(values...), nil
+	}
+}

@@ -1,0 +1,32 @@
+package rules
+
+import (
+	"strings"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+
+	"github.com/fleetvet/fleetvet/internal/document"
+	"github.com/fleetvet/fleetvet/internal/terms"
+)
+
+// asWritten hides, in an admission request, the resourceVersion of the Agones kinds whose spec
+// only people write. The rules are lenient with a stored object, but an update is not stored yet.
+func asWritten(doc document.Document) document.Document {
+	if doc.Stage != document.Admission || doc.Text("metadata", "resourceVersion") == "" {
+		return doc
+	}
+
+	group, _, _ := strings.Cut(doc.Text("apiVersion"), "/")
+	if !strings.HasSuffix(group, "agones.dev") || doc.Text("kind") == "GameServer" {
+		return doc
+	}
+
+	object, _ := doc.Value.(ast.Object)
+	metadata := terms.Object(ast.NewTerm(object), "metadata")
+
+	object = object.Diff(ast.NewObject(ast.InternedItem("metadata", "")))
+	object.Insert(ast.InternedTerm("metadata"), ast.NewTerm(metadata.Diff(ast.NewObject(ast.InternedItem("resourceVersion", "")))))
+	doc.Value = object
+
+	return doc
+}

@@ -1,0 +1,138 @@
+// Package rules is the checker for the built-in Rego rules. It compiles them
+// once, and evaluates only the bodies whose guards hold for a document.
+package rules
+
+import (
+	"context"
+	"errors"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+	"github.com/open-policy-agent/opa/v1/topdown"
+
+	"github.com/fleetvet/fleetvet/builtins"
+	"github.com/fleetvet/fleetvet/internal/catalog"
+	"github.com/fleetvet/fleetvet/internal/checker"
+	"github.com/fleetvet/fleetvet/internal/config"
+	"github.com/fleetvet/fleetvet/internal/document"
+)
+
+func init() { builtins.Register() }
+
+// maxFindings is how many one document may have.
+const maxFindings = 50_000
+
+// Checker holds the compiled rules under one configuration.
+type Checker struct {
+	*program
+	settings *ast.Term
+	rules    []catalog.Rule
+	// These hold the bodies of the rules that are on.
+	findings     []findingsBody
+	seeks, facts []query
+}
+
+// findingsBody is one "findings contains ..." of a rule.
+type findingsBody struct {
+	query
+	// label is what the router would add to each finding.
+	label     ast.Object
+	isPartial bool
+}
+
+// New returns the rules under a configuration. Only the first call in a process compiles them.
+func New(cfg *config.Config) (*Checker, error) {
+	compiled, err := loadProgram()
+	if err != nil {
+		return nil, err
+	}
+
+	c := &Checker{program: compiled, settings: ast.NewTerm(cfg.Settings())}
+
+	for _, rule := range compiled.catalog.Rules {
+		var on bool
+		if rule.Severity, on = cfg.Severity(rule); !on {
+			continue
+		}
+
+		bodies := compiled.bodies[rule.ID]
+		label := ast.NewObject(ast.InternedItem("rule", rule.ID), ast.InternedItem("severity", string(rule.Severity)))
+
+		for _, body := range bodies.findings {
+			c.findings = append(c.findings, findingsBody{query: body, label: label, isPartial: rule.Partial})
+		}
+
+		c.rules, c.seeks, c.facts = append(c.rules, rule), append(c.seeks, bodies.seeks...), append(c.facts, bodies.facts...)
+	}
+
+	return c, nil
+}
+
+// Name implements checker.Checker.
+func (*Checker) Name() string { return "rules" }
+
+// Rules implements checker.Checker.
+func (c *Checker) Rules() []catalog.Rule { return c.rules }
+
+// Check implements checker.Checker.
+func (c *Checker) Check(ctx context.Context, request checker.Request) (checker.Verdict, error) {
+	doc := asWritten(request.Document)
+
+	run, end, err := c.beginOn(ctx, doc)
+	if err != nil {
+		return checker.Verdict{}, err
+	}
+	defer end()
+
+	raised, err := run.raise(ctx, doc.Stage == document.Partial, maxFindings)
+	if flood, isFlooded := errors.AsType[*floodError](err); isFlooded {
+		request.Document = document.NewUnreadable(doc.File, doc.Origin.Locate(doc, nil, document.ValuePart)[0].Line, flood.Error())
+
+		return c.Check(ctx, request)
+	}
+
+	var verdict checker.Verdict
+
+	if err == nil {
+		verdict.Findings, err = c.locate(raised, doc)
+	}
+
+	if err == nil && doc.Stage != document.Admission {
+		verdict.Facts, err = run.keep(ctx, doc)
+	}
+
+	return verdict, err
+}
+
+// beginOn starts the evaluation of one document.
+func (c *Checker) beginOn(ctx context.Context, doc document.Document) (run *evaluation, end func() bool, err error) {
+	object := ast.NewTerm(doc.Value)
+
+	notes, err := doc.Source()
+	if err != nil {
+		return nil, nil, err
+	}
+
+	scan, err := scan(object)
+	if err != nil {
+		return nil, nil, err
+	}
+
+	run, end = c.begin(ctx, ast.ObjectTerm(
+		ast.Item(ast.InternedTerm("object"), object),
+		ast.Item(ast.InternedTerm("source"), ast.NewTerm(notes)),
+		ast.Item(ast.InternedTerm("settings"), c.settings),
+		ast.Item(ast.InternedTerm("scan"), scan),
+	))
+
+	return run, end, nil
+}
+
+func scan(object *ast.Term) (result *ast.Term, err error) {
+	err = topdown.GetBuiltin("shape.scan")(topdown.BuiltinContext{}, []*ast.Term{object}, func(term *ast.Term) error {
+		result = term
+
+		return nil
+	})
+
+	return result, err
+}

@@ -1,0 +1,69 @@
+package checker
+
+import (
+	"cmp"
+	"context"
+	"runtime"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/fleetvet/fleetvet/internal/cluster"
+	"github.com/fleetvet/fleetvet/internal/document"
+	"github.com/fleetvet/fleetvet/internal/source"
+)
+
+// Ref names an object. Without a Name it stands for all of its kind.
+type Ref struct{ Kind, Name string }
+
+// Facts is the little that a checker keeps of a document until Finish.
+type Facts struct {
+	Ref
+	// Seeks lists the objects that this one must be compared with.
+	Seeks  []Ref
+	Values []*ast.Term
+}
+
+// Subject is a document that was checked. To save memory it is not kept, but can be loaded again.
+type Subject struct {
+	*Facts
+	File string
+	Line int
+	// Unit loads it, and Index is its place among the unit's documents.
+	Unit  *source.Unit
+	Index int
+}
+
+// Reload calls visit, on every core, with the index and the document of each subject. It loads each unit once.
+func Reload(ctx context.Context, target *cluster.Target, subjects []Subject, visit func(int, document.Document) error) error {
+	byUnit := map[*source.Unit][]int{}
+	for i, subject := range subjects {
+		byUnit[subject.Unit] = append(byUnit[subject.Unit], i)
+	}
+
+	var workers errgroup.Group
+
+	workers.SetLimit(runtime.GOMAXPROCS(0))
+
+	// By subject, so that the error does not depend on the order of the workers.
+	errs := make([]error, len(subjects))
+
+	for load, members := range byUnit {
+		workers.Go(func() error {
+			docs := (*load)(ctx, target).Documents
+
+			for _, i := range members {
+				doc := document.NewUnreadable(subjects[i].File, 0, "the file changed while it was checked")
+				if subjects[i].Index < len(docs) {
+					doc = docs[subjects[i].Index]
+				}
+
+				errs[i] = doc.Wrap(visit(i, doc))
+			}
+
+			return ctx.Err()
+		})
+	}
+
+	return cmp.Or(workers.Wait(), cmp.Or(errs...))
+}

@@ -1,0 +1,118 @@
+// Package document holds what sources hand to checkers: a value, what it is, and where it came from.
+package document
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+
+	"github.com/fleetvet/fleetvet/internal/finding"
+	"github.com/fleetvet/fleetvet/internal/terms"
+	"github.com/fleetvet/fleetvet/internal/yamlread"
+)
+
+// Class says what a document is. The rules read it as input.source.role.
+type Class string
+
+// The classes that a document's content decides.
+const (
+	Object Class = "object"
+	// Untyped looks like an object, or is an item of a List, but lacks apiVersion or kind.
+	Untyped    Class = "untyped"
+	Other      Class = "other"
+	Unreadable Class = "unreadable"
+	// Encrypted is a SOPS document of which not even the type can be read.
+	Encrypted Class = "encrypted"
+)
+
+// The classes that a source decides.
+const (
+	Kustomization     Class = "kustomization"
+	HelmChart         Class = "helm-chart"
+	HelmValues        Class = "helm-values"
+	KudoOperator      Class = "kudo-operator"
+	KudoParams        Class = "kudo-params"
+	KudoParameterFile Class = "kudo-parameter-file"
+	// RenderFailure has no value, and says in its notes why a chart or a package did not render.
+	RenderFailure Class = "render-failure"
+)
+
+// Stage says how far a document is on its way to a cluster.
+type Stage int
+
+const (
+	// Authored is a document as it stands in a file.
+	Authored Stage = iota
+	// Partial is only a part of an object, such as a patch, so nothing can be missing from it.
+	Partial
+	// Rendered is the output of a template.
+	Rendered
+	// Admission is the object of an AdmissionReview.
+	Admission
+)
+
+// Document is one YAML or JSON document, or one item of a List. It is passed
+// by value and never changed in place: whoever knows more of it returns a copy.
+type Document struct {
+	File   string
+	Value  ast.Value
+	Class  Class
+	Stage  Stage
+	Notes  Notes
+	Origin Origin
+	// YAML is the text that Value was read from: the file's own, or what a tool printed.
+	YAML *yamlread.Document
+}
+
+// Text returns the string under a chain of keys, or "".
+func (d Document) Text(keys ...string) string {
+	return terms.Text(&ast.Term{Value: d.Value}, keys...)
+}
+
+// Title names the object for people, as in "Fleet games/arena". It is "" for other documents.
+func (d Document) Title() string {
+	if d.Class != Object {
+		return ""
+	}
+
+	name := d.Text("metadata", "name")
+	if namespace := d.Text("metadata", "namespace"); namespace != "" && name != "" {
+		name = namespace + "/" + name
+	}
+
+	return strings.TrimSpace(d.Text("kind") + " " + name)
+}
+
+// IsUnclaimed reports whether the document can be read, and no source has given it a class yet.
+func (d Document) IsUnclaimed() bool {
+	return d.Class == Object || d.Class == Untyped || d.Class == Other
+}
+
+// As returns the document with the class that a source knows it to have, unless it cannot be read.
+func (d Document) As(class Class) Document {
+	if d.IsUnclaimed() {
+		d.Class = class
+	}
+
+	return d
+}
+
+// Start is where the document begins in its file, or in the output of its template.
+func (d Document) Start() finding.Location {
+	return finding.Location{File: d.File, Position: d.YAML.Start()}
+}
+
+// Compare orders documents by file, and then as they stand in it.
+func Compare(a, b Document) int {
+	return finding.CompareLocations(a.Start(), b.Start())
+}
+
+// Wrap puts the document's place before an error. It returns nil for nil.
+func (d Document) Wrap(err error) error {
+	if err == nil {
+		return nil
+	}
+
+	return fmt.Errorf("%s:%d: %w", d.File, d.Start().Line, err)
+}

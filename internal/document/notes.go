@@ -1,0 +1,78 @@
+package document
+
+import (
+	"bytes"
+	"encoding/json"
+	"reflect"
+	"slices"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+
+	"github.com/fleetvet/fleetvet/internal/fieldpath"
+	"github.com/fleetvet/fleetvet/internal/yamlread"
+)
+
+// Notes tell the rules what a document's value cannot. They read them under input.source, by these JSON names.
+type Notes struct {
+	yamlread.Notes
+
+	// Suppressed holds the paths whose values are filled in later, or reported elsewhere. No finding there counts.
+	Suppressed []fieldpath.Path `json:"suppressed,omitempty"`
+	// Listed marks an item of a List that is no object.
+	Listed     bool `json:"listed,omitempty"`
+	Kustomized bool `json:"kustomized,omitempty"`
+	// ChartCRD marks a file in a chart's crds/, which Helm creates and never applies.
+	ChartCRD bool `json:"chart_crd,omitempty"`
+
+	// Literals are the texts that a chart's or a package's own files spell as Go would misprint them.
+	Literals    []string     `json:"literals,omitempty"`
+	Spellings   []Spelling   `json:"spellings,omitempty"`
+	Alterations []Alteration `json:"alterations,omitempty"`
+	Failure     *Failure     `json:"failure,omitempty"`
+	// Untraced counts the suspect values that there was no time to trace.
+	Untraced int `json:"untraced,omitempty"`
+
+	// WrittenFor is the version of Kubernetes that a KUDO package declares.
+	WrittenFor string         `json:"written_for,omitempty"`
+	Package    *KudoPackage   `json:"package,omitempty"`
+	Uses       []ParameterUse `json:"uses,omitempty"`
+}
+
+// Suppress returns the document with more paths at which no finding counts.
+func (d Document) Suppress(paths ...fieldpath.Path) Document {
+	if len(paths) > 0 {
+		d.Notes.Suppressed = slices.Concat(d.Notes.Suppressed, paths)
+	}
+
+	return d
+}
+
+// Source returns what the rules read as input.source.
+func (d Document) Source() (ast.Object, error) {
+	source := ast.NewObject()
+
+	if !reflect.ValueOf(&d.Notes).Elem().IsZero() {
+		encoded, err := json.Marshal(d.Notes)
+		if err != nil {
+			return nil, err
+		}
+
+		decoded, err := ast.ValueFromReader(bytes.NewReader(encoded))
+		if err != nil {
+			return nil, err
+		}
+
+		source, _ = decoded.(ast.Object)
+	}
+
+	source.Insert(ast.InternedTerm("role"), ast.InternedTerm(string(d.Class)))
+
+	if flag := stageFlags[d.Stage]; flag != "" {
+		source.Insert(ast.InternedTerm(flag), ast.InternedTerm(true))
+	}
+
+	return source, nil
+}
+
+// stageFlags name the stages that the rules ask about.
+var stageFlags = map[Stage]string{Partial: "partial", Rendered: "rendered"}

@@ -1,0 +1,76 @@
+package document
+
+import "github.com/fleetvet/fleetvet/internal/fieldpath"
+
+// Spelling is a number or a boolean in a file of values.
+type Spelling struct {
+	Path fieldpath.Path `json:"path"`
+	// Text is how it is written, Printed how a template prints it, and Keeps what a string field keeps of it.
+	Text    string `json:"text"`
+	Printed string `json:"printed"`
+	Keeps   string `json:"keeps"`
+}
+
+// Alteration is a value that reaches a template's output in another spelling.
+type Alteration struct {
+	// Document is the index of the value's document in its file.
+	Document int            `json:"document"`
+	Path     fieldpath.Path `json:"path"`
+	Text     string         `json:"text"`
+	// Lossy marks a whole number that a float64 cannot hold.
+	Lossy    bool      `json:"lossy"`
+	Landings []Landing `json:"landings"`
+	// Quotable says that quoting the value fixes every landing and changes nothing else.
+	Quotable bool `json:"quotable"`
+}
+
+// Landing is a place in the output where an altered value shows.
+type Landing struct {
+	Template string         `json:"template"`
+	Path     fieldpath.Path `json:"path"`
+	Printed  string         `json:"printed"`
+	Place    Place          `json:"place"`
+	// Meant is what a Derived place should hold. It and Printed are empty where the structure differs.
+	Meant string `json:"meant,omitempty"`
+}
+
+// Place says how a printed value stands in the output.
+type Place string
+
+// The places.
+const (
+	Bare     Place = "bare"     // a whole unquoted scalar of the manifest
+	Embedded Place = "embedded" // the same, in YAML or JSON inside a string
+	Quoted   Place = "quoted"   // a whole string
+	InText   Place = "text"     // a part of a string
+	Derived  Place = "derived"  // what a template made of the printed text
+)
+
+// IsUnquoted reports whether a YAML parser decides the type of what stands there.
+func (p Place) IsUnquoted() bool { return p == Bare || p == Embedded }
+
+// Failure says why something did not render.
+type Failure struct {
+	// Of is what did not render, such as "named chart".
+	Of     string `json:"of"`
+	Reason string `json:"reason"`
+}
+
+// KudoPackage is what the rules for a package's two files need to know of the rest of it.
+type KudoPackage struct {
+	Plans     []string `json:"plans,omitzero"`
+	Templates []string `json:"templates,omitzero"`
+	// Renders says that every template rendered.
+	Renders bool `json:"renders"`
+}
+
+// ParameterUse is a place where a KUDO template or task names a parameter.
+type ParameterUse struct {
+	Name string `json:"name"`
+	// In is the template's name, or the task's.
+	In   string `json:"in"`
+	Line int    `json:"line"`
+	How  string `json:"how"`
+	// Indirect marks a use through index or a variable, which KUDO does not compare with the declarations.
+	Indirect bool `json:"indirect,omitempty"`
+}

@@ -1,0 +1,98 @@
+package document
+
+import (
+	"crypto/sha256"
+	"slices"
+	"strings"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+
+	"github.com/fleetvet/fleetvet/internal/fieldpath"
+	"github.com/fleetvet/fleetvet/internal/finding"
+	"github.com/fleetvet/fleetvet/internal/terms"
+)
+
+// Part says which half of a map's entry is meant.
+type Part int
+
+// The parts.
+const (
+	ValuePart Part = iota
+	KeyPart
+)
+
+// Origin knows where a document's values were written.
+type Origin interface {
+	// Locate returns the place to edit, and then the other places that made the value. It returns at least one.
+	Locate(doc Document, path fieldpath.Path, part Part) []finding.Location
+	// Scope names the release or the build that the document belongs to. It is "" for a loose file.
+	Scope() string
+}
+
+// Written is the origin of a document that stands in its file as it is.
+type Written struct{}
+
+// Locate implements Origin. An ignore comment counts on the line of the key, and on that of the value.
+func (Written) Locate(doc Document, path fieldpath.Path, part Part) []finding.Location {
+	value, key := doc.YAML.Locate(path), doc.YAML.LocateKey(path)
+
+	at := finding.Location{File: doc.File, Position: value, Ignores: slices.Concat(doc.YAML.Ignores(value.Line), doc.YAML.Ignores(key.Line))}
+	if part == KeyPart {
+		at.Position = key
+	}
+
+	return []finding.Location{at}
+}
+
+// Scope implements Origin.
+func (Written) Scope() string { return "" }
+
+// Locator completes the findings in one document.
+type Locator struct {
+	doc Document
+	// digests remembers values, since many findings can point at one large map.
+	digests map[ast.Value]finding.Digest
+}
+
+// Locator returns one for this document. It is not safe for concurrent use.
+func (d Document) Locator() Locator { return Locator{doc: d, digests: map[ast.Value]finding.Digest{}} }
+
+// Locate gives a finding its object, locations and key, from its rule, path and message.
+func (l Locator) Locate(found finding.Finding, part Part) finding.Finding {
+	places := l.doc.Origin.Locate(l.doc, found.Path, part)
+	found.Object, found.At, found.Via = l.doc.Title(), places[0], places[1:]
+	found.Key = l.key(found)
+
+	return found
+}
+
+func (l Locator) key(found finding.Finding) finding.Key {
+	var field strings.Builder
+
+	value := l.doc.Value
+
+	for _, step := range found.Path {
+		if value != nil {
+			value, _ = value.Find(ast.Ref{step})
+		}
+
+		if _, isKey := step.Value.(ast.String); isKey {
+			field.WriteString("." + step.String())
+		} else {
+			field.WriteString("[" + ast.String(terms.Text(ast.NewTerm(value), "name")).String() + "]")
+		}
+	}
+
+	key := finding.Key{Rule: found.Rule, Object: found.Object, Field: field.String(), Message: found.Message}
+	if value == nil {
+		return key
+	}
+
+	if _, known := l.digests[value]; !known {
+		l.digests[value] = sha256.Sum256([]byte(value.String()))
+	}
+
+	key.Value, key.IsCollection = l.digests[value], !ast.IsScalar(value)
+
+	return key
+}

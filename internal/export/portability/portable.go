@@ -1,0 +1,184 @@
+// Package portability works out which rules stock OPA can run, from what they call and read.
+package portability
+
+import (
+	"io/fs"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+
+	"github.com/fleetvet/fleetvet/builtins"
+	"github.com/fleetvet/fleetvet/internal/catalog"
+	"github.com/fleetvet/fleetvet/policies"
+)
+
+// OldestOPA is the version inside Gatekeeper 3.19, the oldest host of the portable edition.
+const OldestOPA = "v1.5.1"
+
+// TwinRoot holds the twins: that of k8s.is_format is TwinRoot.k8s.is_format.
+const TwinRoot = "data.fleetvet.portable"
+
+const ruleRoot = "data.fleetvet.rules"
+
+// Analysis knows which rules stock OPA can run, and what each of them needs.
+type Analysis struct {
+	// Rules are the portable ones, sorted by id.
+	Rules []catalog.Rule
+
+	modules map[string]*ast.Module
+	graph   graph
+	// ours maps each of fleetvet's builtins to its number of arguments.
+	ours map[string]int
+	// stock holds the builtins of OldestOPA.
+	stock map[string]bool
+}
+
+// Load analyses the embedded policy on first use.
+var Load = sync.OnceValues(func() (*Analysis, error) {
+	known, err := catalog.Load()
+	if err != nil {
+		return nil, err
+	}
+
+	modules := maps.Clone(known.Modules)
+
+	err = fs.WalkDir(policies.Files, "portable", func(name string, _ fs.DirEntry, err error) error {
+		if err == nil && strings.HasSuffix(name, ".rego") && !strings.HasSuffix(name, "_test.rego") {
+			modules[name], err = catalog.Parse(name)
+		}
+
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+
+	return analyze(known.Rules, modules)
+})
+
+func analyze(rules []catalog.Rule, modules map[string]*ast.Module) (*Analysis, error) {
+	oldest, err := ast.LoadCapabilitiesVersion(OldestOPA)
+	if err != nil {
+		return nil, err
+	}
+
+	portable := &Analysis{modules: modules, graph: newGraph(modules), ours: map[string]int{}, stock: map[string]bool{}}
+
+	for _, builtin := range oldest.Builtins {
+		portable.stock[builtin.Name] = true
+	}
+
+	for _, builtin := range builtins.Declarations() {
+		portable.ours[builtin.Name] = builtin.Decl.Arity()
+	}
+
+	for _, rule := range rules {
+		if portable.WhyNot(rule) == "" {
+			portable.Rules = append(portable.Rules, rule)
+		}
+	}
+
+	return portable, nil
+}
+
+// WhyNot completes "it ..." with what keeps a rule out of the portable edition. It is "" for a portable rule.
+func (p *Analysis) WhyNot(rule catalog.Rule) string {
+	var refs []string
+	for _, def := range p.graph.reach([]string{findingsOf(rule)}, p.toTwin) {
+		refs = append(refs, def.refs...)
+	}
+
+	reads := func(path string) bool {
+		return slices.ContainsFunc(refs, func(ref string) bool { return strings.HasPrefix(ref+".", path+".") })
+	}
+
+	switch {
+	case reads("input.objects"):
+		return "compares several objects"
+	case reads("input.source"):
+		return "needs what only fleetvet's reader knows about the file"
+	case slices.Contains(refs, "input"):
+		return "reads the envelope as a whole"
+	}
+
+	for _, ref := range refs {
+		if _, ours := p.ours[ref]; ours && !p.HasTwin(ref) {
+			return "calls " + ref + ", which has no twin in Rego"
+		} else if !ours && !p.stock[ref] && strings.Contains(ref, ".") && ast.BuiltinMap[ref] != nil {
+			return "calls " + ref + ", which OPA " + OldestOPA + " lacks"
+		}
+	}
+
+	return ""
+}
+
+// MayCover reports whether a rule's findings can silence those of other rules.
+func (p *Analysis) MayCover(rule catalog.Rule) bool {
+	return slices.ContainsFunc(p.graph.reach([]string{findingsOf(rule)}, p.toTwin), func(def *definition) bool { return def.covers })
+}
+
+// HasTwin reports whether the portable edition can stand in for one of fleetvet's builtins.
+// One without arguments is a constant, which the export writes out.
+func (p *Analysis) HasTwin(builtin string) bool {
+	arity, ours := p.ours[builtin]
+
+	return ours && (arity == 0 || p.graph[TwinRoot+"."+builtin] != nil)
+}
+
+func findingsOf(rule catalog.Rule) string {
+	return ruleRoot + "." + rule.Package[0] + "." + rule.Package[1] + ".findings"
+}
+
+func (p *Analysis) toTwin(ref string) string {
+	if arity := p.ours[ref]; arity > 0 {
+		return TwinRoot + "." + ref
+	}
+
+	// The router ranges over all rules, but an edition holds only those that it was asked for.
+	if ref == ruleRoot {
+		return ""
+	}
+
+	return ref
+}
+
+// Part is what an edition needs of one file.
+type Part struct {
+	File   string
+	Module *ast.Module
+	Rules  []*ast.Rule
+	// Imports are those of the module's that Rules use.
+	Imports []*ast.Import
+	// Builtins are those of fleetvet's that Rules call.
+	Builtins []string
+}
+
+// Parts returns, sorted by file, all that the rules and the entry points (paths under data) reach.
+func (p *Analysis) Parts(rules []catalog.Rule, entries ...string) []Part {
+	roots := slices.Clone(entries)
+	for _, rule := range rules {
+		roots = append(roots, findingsOf(rule))
+	}
+
+	byFile := map[string]Part{}
+
+	for _, def := range p.graph.reach(roots, p.toTwin) {
+		part := byFile[def.file]
+		part.File, part.Module = def.file, p.modules[def.file]
+		part.Rules = append(part.Rules, def.rules...)
+		part.Imports = append(part.Imports, def.imports...)
+
+		for _, ref := range def.refs {
+			if _, ours := p.ours[ref]; ours {
+				part.Builtins = append(part.Builtins, ref)
+			}
+		}
+
+		byFile[def.file] = part
+	}
+
+	return slices.SortedFunc(maps.Values(byFile), func(a, b Part) int { return strings.Compare(a.File, b.File) })
+}

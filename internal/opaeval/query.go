@@ -1,0 +1,145 @@
+// Package opaeval is "opa eval" with the built-in rules loaded, on each document
+// that fleetvet's exact reader finds.
+package opaeval
+
+import (
+	"context"
+	"io"
+	"io/fs"
+	"slices"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+	"github.com/open-policy-agent/opa/v1/loader"
+	"github.com/open-policy-agent/opa/v1/rego"
+	"github.com/open-policy-agent/opa/v1/runtime/info"
+	"github.com/open-policy-agent/opa/v1/storage"
+	"github.com/open-policy-agent/opa/v1/storage/inmem"
+	"github.com/open-policy-agent/opa/v1/topdown"
+
+	"github.com/fleetvet/fleetvet/internal/checker/rules"
+	"github.com/fleetvet/fleetvet/internal/config"
+)
+
+// sourcePath is where policies/document.rego looks for how the document was written.
+var sourcePath = storage.Path{"fleetvet_source"}
+
+// Options are those of opa eval.
+type Options struct {
+	Query   string
+	Package string
+	Imports []string
+	// Input is a file, a folder, source.Stdin, or "" for no input.
+	Input string
+	Stdin io.Reader
+	// Data and Bundles are paths to load, without the names that match a pattern in Ignore.
+	Data, Bundles, Ignore []string
+	V0Compatible          bool
+	StrictBuiltinErrors   bool
+	// Prints receives the output of print.
+	Prints io.Writer
+	Config *config.Config
+}
+
+// Answer holds the results for one document. It has none if the query is undefined there.
+type Answer struct {
+	Document Place
+	Results  rego.ResultSet
+}
+
+// Place is where a document starts.
+type Place struct {
+	File string `json:"file"`
+	Line int    `json:"line"`
+}
+
+// Defined reports whether the query has a result.
+func (a Answer) Defined() bool { return len(a.Results) > 0 }
+
+// Run evaluates the query on each document in turn, or once if there is no input.
+func Run(ctx context.Context, options Options) ([]Answer, error) {
+	store := inmem.NewWithOpts(inmem.OptReturnASTValuesOnRead(true))
+
+	txn, err := store.NewTransaction(ctx, storage.WriteParams)
+	if err != nil {
+		return nil, err
+	}
+
+	defer store.Abort(ctx, txn)
+
+	prepared, err := prepare(ctx, options, store, txn)
+	if err != nil {
+		return nil, err
+	}
+
+	if options.Input == "" {
+		results, err := prepared.Eval(ctx, rego.EvalTransaction(txn))
+
+		return []Answer{{Results: results}}, err
+	}
+
+	docs, err := readDocuments(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+
+	answers := make([]Answer, len(docs))
+
+	for i, doc := range docs {
+		answers[i].Document = Place{File: doc.File, Line: doc.Start().Line}
+
+		notes, err := doc.Source()
+		if err == nil {
+			err = store.Write(ctx, txn, storage.AddOp, sourcePath, notes)
+		}
+
+		if err != nil {
+			return nil, err
+		}
+
+		if answers[i].Results, err = prepared.Eval(ctx, rego.EvalTransaction(txn), rego.EvalParsedInput(doc.Value)); err != nil {
+			return nil, doc.Wrap(err)
+		}
+	}
+
+	return answers, nil
+}
+
+func prepare(ctx context.Context, options Options, store storage.Store, txn storage.Transaction) (rego.PreparedEvalQuery, error) {
+	modules, err := rules.Modules(options.Config)
+	if err != nil {
+		return rego.PreparedEvalQuery{}, err
+	}
+
+	environment, err := info.New()
+	if err != nil {
+		return rego.PreparedEvalQuery{}, err
+	}
+
+	version := ast.RegoV1
+	if options.V0Compatible {
+		version = ast.RegoV0
+	}
+
+	ignored := func(path string, file fs.FileInfo, depth int) bool {
+		return slices.ContainsFunc(options.Ignore, func(pattern string) bool { return loader.GlobExcludeName(pattern, 1)(path, file, depth) })
+	}
+
+	settings := []func(*rego.Rego){
+		rego.Query(options.Query), rego.Package(options.Package), rego.Imports(options.Imports),
+		rego.SetRegoVersion(version), rego.Capabilities(ast.CapabilitiesForThisVersion(ast.CapabilitiesRegoVersion(version))),
+		rego.Store(store), rego.Transaction(txn), rego.Runtime(environment),
+		rego.Load(options.Data, ignored), rego.WithFilter(ignored), rego.SkipBundleVerification(true),
+		rego.StrictBuiltinErrors(options.StrictBuiltinErrors),
+		rego.EnablePrintStatements(true), rego.PrintHook(topdown.NewPrintHook(options.Prints)),
+	}
+
+	for _, module := range modules {
+		settings = append(settings, rego.ParsedModule(module))
+	}
+
+	for _, bundle := range options.Bundles {
+		settings = append(settings, rego.LoadBundle(bundle))
+	}
+
+	return rego.New(settings...).PrepareForEval(ctx)
+}

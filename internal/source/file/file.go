@@ -1,0 +1,122 @@
+// Package file is the source of plain YAML and JSON. It comes last, and takes all that is left.
+package file
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+
+	"github.com/fleetvet/fleetvet/internal/cluster"
+	"github.com/fleetvet/fleetvet/internal/document"
+	"github.com/fleetvet/fleetvet/internal/files"
+	"github.com/fleetvet/fleetvet/internal/finding"
+	"github.com/fleetvet/fleetvet/internal/source"
+	"github.com/fleetvet/fleetvet/internal/yamlread"
+)
+
+// unitBytes is about how much of a long stream or List makes one unit.
+const unitBytes = 32 << 10
+
+var archive = finding.Reason{Noun: "archive"}
+
+// Source reads files as kubectl does.
+type Source struct {
+	// ForPolicies says that conftest policies will run, whose authors expect its other formats to be read too.
+	ForPolicies bool
+}
+
+// Claim implements source.Source.
+func (s Source) Claim(_ context.Context, input source.Input, entries []source.Entry) (source.Claim, error) {
+	var (
+		units []source.Unit
+		left  source.Batch
+	)
+
+	for _, entry := range entries {
+		isRead := entry.Named || source.IsManifestName(entry.Path)
+		isOtherFormat := s.ForPolicies && !entry.IsDir && !entry.IsStream && isOtherFormat(entry.Path) && !input.Ignores(entry.Path)
+
+		switch {
+		case (isRead || entry.IsDir) && !entry.IsStream && input.Ignores(entry.Path):
+			left.Unchecked = append(left.Unchecked, source.Ignored.Of(entry.Path))
+		case entry.Err != nil:
+			units = append(units, unreadable(entry.Path, entry.Err).Unit())
+		case entry.IsDir:
+		case isOtherFormat && entry.Named:
+			return source.Claim{}, fmt.Errorf("%s is in a format that conftest reads and fleetvet does not: policies get only YAML and JSON", entry.Path)
+		case isOtherFormat:
+			left.Unchecked = append(left.Unchecked, otherFormat.Of(entry.Path))
+		case isRead:
+			units = append(units, reader{Input: &input, Entry: entry}.load)
+		case files.IsArchive(entry.Path):
+			left.Unchecked = append(left.Unchecked, archive.Of(entry.Path))
+		}
+	}
+
+	return source.Claim{Units: append(units, left.Unit()), Annotate: withCiphertextSuppressed}, nil
+}
+
+// reader loads the documents of one file.
+type reader struct {
+	*source.Input
+	source.Entry
+}
+
+func (r reader) load(ctx context.Context, target *cluster.Target) source.Batch {
+	data := r.Data
+
+	if !r.IsStream {
+		var err error
+		if data, err = files.Read(r.Tree, r.Path, r.MaxFileSize()); err != nil {
+			return unreadable(r.Path, err)
+		}
+	}
+
+	if reason, isForeign := r.foreign(data); isForeign {
+		return source.Batch{Unchecked: []finding.Unchecked{reason.Of(r.Path)}}
+	}
+
+	var texts []*yamlread.Text
+	for _, text := range yamlread.Split(r.Path, data) {
+		texts = append(texts, text.Within(r.MaxDocumentSize)...)
+	}
+
+	var batch source.Batch
+
+	for size, start, i := 0, 0, 0; i < len(texts); i++ {
+		if size += texts[i].Size(); size >= unitBytes || i == len(texts)-1 {
+			batch.More = append(batch.More, parser(r.Path, texts[start:i+1]))
+			size, start = 0, i+1
+		}
+	}
+
+	if len(batch.More) == 1 {
+		batch = batch.More[0](ctx, target)
+	}
+
+	batch.Files = []string{r.Path}
+
+	return batch
+}
+
+func parser(file string, texts []*yamlread.Text) source.Unit {
+	return func(context.Context, *cluster.Target) (batch source.Batch) {
+		for _, text := range texts {
+			for _, parsed := range text.Documents() {
+				batch.Documents = append(batch.Documents, document.New(file, parsed))
+			}
+		}
+
+		return batch
+	}
+}
+
+// unreadable stands for a file or a directory that the system would not give.
+func unreadable(name string, err error) source.Batch {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+
+	return source.Batch{Files: []string{name}, Documents: []document.Document{document.NewUnreadable(name, 0, "cannot be read: "+err.Error())}}
+}

@@ -1,0 +1,71 @@
+// Package valuetrace finds the values that change on their way through Go templates, by rendering twice.
+package valuetrace
+
+import (
+	"bytes"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/fleetvet/fleetvet/internal/fieldpath"
+	"github.com/fleetvet/fleetvet/internal/finding"
+)
+
+// DefaultTimeLimit is the processor time that one render may take.
+const DefaultTimeLimit = 2 * time.Second
+
+// Output is one document that a template printed.
+type Output struct {
+	File string
+	Text string
+	// Suppressed holds the paths of strings whose fault is reported at a value.
+	Suppressed []fieldpath.Path
+}
+
+// separator is Helm's: it takes "---" even where a trimming action has joined it to the next line.
+var separator = regexp.MustCompile(`(?m)^---[ \t]*`)
+
+// Split cuts what a template printed into its documents.
+func Split(file, text string) []Output {
+	var outputs []Output
+
+	for _, part := range separator.Split(strings.TrimLeftFunc(text, unicode.IsSpace), -1) {
+		if part = strings.TrimLeftFunc(part, unicode.IsSpace); part != "" {
+			outputs = append(outputs, Output{File: file, Text: part})
+		}
+	}
+
+	return outputs
+}
+
+// Result is the outcome of rendering one chart or package.
+type Result struct {
+	Outputs []Output
+	Sources []*Source
+	// Literals are the texts in the sources that look as if Go had misprinted them.
+	Literals []string
+	// WrittenFor is the version of Kubernetes that a KUDO package declares.
+	WrittenFor string
+	Failure    *Failure
+	// Untraced counts the suspect values that there was no time to follow.
+	Untraced  int
+	Unchecked []finding.Unchecked
+}
+
+var misprinted = regexp.MustCompile(`[1-9](\.[0-9]+)?e\+[0-9]{2}|%![A-Za-z]?\(`)
+
+// NoteLiterals remembers what a source file itself spells in Go's manner.
+func (r *Result) NoteLiterals(source []byte) {
+	if !bytes.Contains(source, []byte("e+")) && !bytes.Contains(source, []byte("%!")) {
+		return
+	}
+
+	for _, match := range misprinted.FindAll(source, -1) {
+		r.Literals = append(r.Literals, string(match))
+	}
+
+	slices.Sort(r.Literals)
+	r.Literals = slices.Compact(r.Literals)
+}

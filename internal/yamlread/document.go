@@ -1,0 +1,93 @@
+// Package yamlread turns bytes into the values that kubectl would send, except
+// that integers keep every digit, with the position and the spelling of each value.
+package yamlread
+
+import (
+	"github.com/open-policy-agent/opa/v1/ast"
+	"go.yaml.in/yaml/v4"
+
+	"github.com/fleetvet/fleetvet/internal/finding"
+	"github.com/fleetvet/fleetvet/internal/terms"
+)
+
+// Document is one YAML or JSON document, or one item of a List.
+// Its methods fill caches, so they are not safe for concurrent use.
+type Document struct {
+	Value ast.Value
+	Notes Notes
+	// IsUnreadable says that there is no value. The first of the faults says why.
+	IsUnreadable bool
+	// IsEmptyList marks a List without items, which stands for no object.
+	IsEmptyList bool
+
+	text    *Text
+	root    *yaml.Node
+	isLight bool             // root has only its kind and place; see nodes
+	start   finding.Position // where a finding goes when there is no root
+	indexes map[*yaml.Node]map[string]entry
+	membership
+}
+
+// Blank returns a document without content, at a line. Line 0 means the file as a whole.
+func Blank(line int) *Document {
+	return &Document{Value: ast.NullValue, start: finding.Position{Line: line}}
+}
+
+// Unreadable returns a document that stands for input which could not be read.
+func Unreadable(line int, reason string) *Document {
+	doc := Blank(line)
+	doc.IsUnreadable, doc.Notes.Faults = true, []Fault{{Reason: reason}}
+
+	return doc
+}
+
+// FirstError says where and why a file cannot be read, or returns nil.
+func FirstError(name string, data []byte) *SyntaxError {
+	for _, doc := range Read(name, data) {
+		if doc.IsUnreadable {
+			return &SyntaxError{Line: doc.Start().Line, Reason: doc.Notes.Faults[0].Reason}
+		}
+	}
+
+	return nil
+}
+
+// ListVersion returns the apiVersion of the List that the document is an item of, or "".
+func (d *Document) ListVersion() string {
+	if d.list == nil {
+		return ""
+	}
+
+	return d.list.apiVersion
+}
+
+// Whole undoes the taking apart of a List. The first item gives the outermost
+// List and the others give nil. Any other document gives itself.
+func (d *Document) Whole() *Document {
+	switch {
+	case d.follows:
+		return nil
+	case d.list != nil:
+		return d.list.whole().Document()
+	default:
+		return d
+	}
+}
+
+// Elements takes apart an array that is all of its file, and returns false for any other document.
+func (d *Document) Elements() ([]*Document, bool) {
+	if d.root == nil || d.list != nil || d.root.Kind != yaml.SequenceNode || !d.text.isOnly {
+		return nil, false
+	}
+
+	elements := make([]*Document, len(d.root.Content))
+	for i, item := range d.root.Content {
+		elements[i] = Tree{text: d.text, root: item}.Document()
+	}
+
+	return elements, true
+}
+
+func (d *Document) field(key string) string { return terms.Text(&ast.Term{Value: d.Value}, key) }
+
+func (d *Document) isTyped() bool { return d.field("apiVersion") != "" && d.field("kind") != "" }
