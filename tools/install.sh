@@ -6,7 +6,7 @@ dir=${1:?usage: tools/install.sh DIR}
 
 conda_packages=(
 	conftest=0.68.0 etcd=3.4.16 golangci-lint=2.12.2 kubernetes-client=1.34.3
-	kubernetes-helm=4.2.0 kubernetes-server=1.34.3 opa=1.17.0 regal=0.39.0
+	kubernetes-helm=4.2.0 kubernetes-server=1.34.3 kustomize=5.8.1 opa=1.17.0 regal=0.39.0
 )
 # Older than the OPA 1.5 in Gatekeeper 3.19, which conda-forge lacks: it proves the exports on old type checkers.
 old_opa=opa=0.70.0

@@ -10,8 +10,8 @@ import (
 )
 
 var (
-	notKubernetes = finding.Reason{Noun: "non-Kubernetes document"}
-	encrypted     = finding.Reason{Noun: "SOPS-encrypted document"}
+	notKubernetes = finding.Reason{ID: "not-kubernetes", Noun: "non-Kubernetes document", Harmless: true}
+	encrypted     = finding.Reason{ID: "encrypted", Noun: "SOPS-encrypted document"}
 )
 
 // document gives one document to the checkers that it is meant for, and counts it.

@@ -66,6 +66,7 @@ func isUnreadable(found finding.Finding) bool {
 
 func (r *Result) add(verdict checker.Verdict) {
 	r.Findings, r.Tallies = append(r.Findings, verdict.Findings...), append(r.Tallies, verdict.Tallies...)
+	r.Unchecked = append(r.Unchecked, verdict.Unchecked...)
 }
 
 // settle puts everything in order, merges what is repeated, and takes out the findings that are suppressed.

@@ -33,6 +33,8 @@ type Verdict struct {
 	Findings []finding.Finding
 	// Tallies count the tests that gave no finding.
 	Tallies []finding.Tally
+	// Unchecked holds what the checker should have checked, and could not.
+	Unchecked []finding.Unchecked
 	// Unreadable holds documents that the checker needed, and of which some part could not be read.
 	Unreadable []document.Document
 	// Facts, if set, makes the document a Subject of Finish.

@@ -29,6 +29,8 @@ type Subject struct {
 	*Facts
 	File string
 	Line int
+	// Scope is that of its Origin.
+	Scope string
 	// Unit loads it, and Index is its place among the unit's documents.
 	Unit  *source.Unit
 	Index int

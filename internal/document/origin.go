@@ -63,6 +63,10 @@ func (l Locator) Locate(found finding.Finding, part Part) finding.Finding {
 	found.Object, found.At, found.Via = l.doc.Title(), places[0], places[1:]
 	found.Key = l.key(found)
 
+	if scope := l.doc.Origin.Scope(); scope != "" {
+		found.Scopes = []string{scope}
+	}
+
 	return found
 }
 

@@ -38,6 +38,8 @@ type Finding struct {
 	// At is the place to edit, and Via the other places that made the value.
 	At  Location
 	Via []Location
+	// Scopes are the builds or releases in which the mistake shows. A loose file has none.
+	Scopes []string
 
 	Key Key
 	// Data holds the values that Go needs from a rule, so that nothing has to parse a message.

@@ -17,6 +17,8 @@ type Position struct {
 type Location struct {
 	File string
 	Position
+	// Note says, in Via, what this place did to the value, as in "written here".
+	Note string
 	// Ignores lists the rules that comments suppress here.
 	Ignores []string
 }

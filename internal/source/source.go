@@ -17,7 +17,7 @@ import (
 const Stdin = "-"
 
 // Ignored is the reason for a path that the configuration leaves out.
-var Ignored = finding.Reason{Noun: "ignored path"}
+var Ignored = finding.Reason{ID: "ignored", Noun: "ignored path", Harmless: true}
 
 // Input is what the user asks to have checked.
 type Input struct {

@@ -119,7 +119,7 @@ func factsOf(subjects []checker.Subject) []fact {
 	}
 
 	slices.SortFunc(facts, func(a, b fact) int {
-		if order := cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line)); order != 0 {
+		if order := cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Scope, b.Scope)); order != 0 {
 			return order
 		}
 
@@ -132,7 +132,9 @@ func factsOf(subjects []checker.Subject) []fact {
 func (c *Checker) compare(ctx context.Context, facts []fact) ([]*ast.Term, error) {
 	objects := make([]*ast.Term, len(facts))
 	for i, one := range facts {
-		objects[i] = ast.ObjectTerm(ast.InternedItem("file", one.File), ast.Item(ast.InternedTerm("facts"), one.value))
+		objects[i] = ast.ObjectTerm(
+			ast.InternedItem("file", one.File), ast.InternedItem("scope", one.Scope), ast.Item(ast.InternedTerm("facts"), one.value),
+		)
 	}
 
 	run, end := c.begin(ctx, ast.ObjectTerm(

@@ -18,7 +18,7 @@ import (
 // unitBytes is about how much of a long stream or List makes one unit.
 const unitBytes = 32 << 10
 
-var archive = finding.Reason{Noun: "archive"}
+var archive = finding.Reason{ID: "archive", Noun: "archive", Harmless: true}
 
 // Source reads files as kubectl does.
 type Source struct {

@@ -14,9 +14,9 @@ import (
 )
 
 var (
-	commentedJSON = finding.Reason{Noun: "commented JSON file"}
-	chartData     = finding.Reason{Noun: "chart data file"}
-	otherTemplate = finding.Reason{Noun: "non-Kubernetes template"}
+	commentedJSON = finding.Reason{ID: "not-kubernetes", Noun: "commented JSON file", Harmless: true}
+	chartData     = finding.Reason{ID: "chart-data", Noun: "chart data file", Harmless: true}
+	otherTemplate = finding.Reason{ID: "not-kubernetes", Noun: "non-Kubernetes template", Harmless: true}
 )
 
 var jsonComment = regexp.MustCompile(`(?m)(^|[\s,{\[])/[/*]`)

@@ -9,7 +9,7 @@ import (
 	"github.com/fleetvet/fleetvet/internal/source"
 )
 
-var otherFormat = finding.Reason{Noun: "non-YAML configuration file"}
+var otherFormat = finding.Reason{ID: "other-format", Noun: "non-YAML configuration file"}
 
 // These are how conftest picks its parsers. A stem may have any suffix, as in Dockerfile.debug.
 var (

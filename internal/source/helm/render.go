@@ -28,8 +28,8 @@ import (
 )
 
 var (
-	libraryChart = finding.Reason{Noun: "library chart"}
-	remoteSchema = finding.Reason{Noun: "non-local values schema"}
+	libraryChart = finding.Reason{ID: "library-chart", Noun: "library chart", Harmless: true}
+	remoteSchema = finding.Reason{ID: "remote-schema", Noun: "non-local values schema"}
 )
 
 // renderer renders one chart, inside the sandbox.

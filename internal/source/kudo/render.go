@@ -25,7 +25,7 @@ import (
 // initializers was a field until Kubernetes 1.16. KUDO's own decoder drops it, so packages that carry it still work.
 var initializers = []fieldpath.Path{fieldpath.New("metadata", "initializers"), fieldpath.New("spec", "template", "metadata", "initializers")}
 
-var unsettledTemplate = finding.Reason{Noun: "KUDO template"}
+var unsettledTemplate = finding.Reason{ID: "kudo-template", Noun: "KUDO template"}
 
 // renderer renders one package, inside the sandbox.
 type renderer struct {
