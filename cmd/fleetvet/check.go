@@ -10,6 +10,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/fleetvet/fleetvet/internal/check"
+	"github.com/fleetvet/fleetvet/internal/cluster"
 	"github.com/fleetvet/fleetvet/internal/config"
 	"github.com/fleetvet/fleetvet/internal/report"
 	"github.com/fleetvet/fleetvet/internal/source"
@@ -18,6 +19,7 @@ import (
 
 type checkFlags struct {
 	config     *string
+	versions   cluster.Profile
 	output     string
 	failOnWarn bool
 	noFail     bool
@@ -41,6 +43,7 @@ func newCheckCommand() *cobra.Command {
 	}
 
 	flags.config = addConfigFlag(command)
+	addVersionFlags(command, &flags.versions)
 	command.Flags().StringVarP(&flags.output, "output", "o", "text", "output `format`: "+strings.Join(report.Formats(), ", "))
 	completeWith(command, "output", report.Formats()...)
 	command.Flags().BoolVar(&flags.failOnWarn, "fail-on-warn", false, "exit 1 for warnings and 2 for errors")
@@ -71,6 +74,8 @@ func (f *checkFlags) run(command *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
+
+	cfg.Override(f.versions)
 
 	options := check.Options{
 		Input: source.Input{Paths: paths, Stdin: command.InOrStdin(), MaxDocumentSize: int64(f.maxSize)}, Sources: f.sources, Config: cfg,

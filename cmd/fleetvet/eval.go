@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/fleetvet/fleetvet/internal/cluster"
 	"github.com/fleetvet/fleetvet/internal/config"
 	"github.com/fleetvet/fleetvet/internal/opaeval"
 	"github.com/fleetvet/fleetvet/internal/source"
@@ -25,6 +26,7 @@ const (
 type evalFlags struct {
 	options                opaeval.Options
 	config                 *string
+	versions               cluster.Profile
 	format                 string
 	stdinQuery, stdinInput bool
 	fail, failDefined      bool
@@ -46,6 +48,7 @@ Integers keep every digit, and data.fleetvet.findings holds what the built-in ru
 	}
 
 	f.config = addConfigFlag(command)
+	addVersionFlags(command, &f.versions)
 
 	flags := command.Flags()
 	flags.StringVarP(&f.options.Input, "input", "i", "", "YAML or JSON `file` whose documents are the input")
@@ -128,9 +131,13 @@ func (f *evalFlags) complete(command *cobra.Command, args []string) (err error) 
 	}
 
 	f.options.Query = args[0]
-	f.options.Config, err = config.Load(*f.config)
+	if f.options.Config, err = config.Load(*f.config); err != nil {
+		return err
+	}
 
-	return err
+	f.options.Config.Override(f.versions)
+
+	return nil
 }
 
 // reportError reports an error as opa eval does: within the JSON, or else on standard error.

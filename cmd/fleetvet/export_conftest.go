@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/fleetvet/fleetvet/internal/cluster"
 	"github.com/fleetvet/fleetvet/internal/config"
 	"github.com/fleetvet/fleetvet/internal/export"
 	"github.com/fleetvet/fleetvet/internal/report"
@@ -22,6 +23,10 @@ It replaces and removes only files that it wrote itself. "fleetvet rules" shows 
   opa eval -d policy -i fleet.yaml data.fleetvet.findings`,
 		Args: cobra.ExactArgs(1),
 	}
+
+	var versions cluster.Profile
+
+	addVersionFlags(command, &versions)
 	configFile := addConfigFlag(command)
 
 	command.RunE = func(command *cobra.Command, args []string) error {
@@ -33,6 +38,8 @@ It replaces and removes only files that it wrote itself. "fleetvet rules" shows 
 		if err != nil {
 			return err
 		}
+
+		cfg.Override(versions)
 
 		rules, err := export.Conftest(command.Context(), args[0], cfg)
 		if err != nil {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/fleetvet/fleetvet/internal/cluster"
 	"github.com/fleetvet/fleetvet/internal/config"
 	"github.com/fleetvet/fleetvet/internal/export"
 	"github.com/fleetvet/fleetvet/internal/spell"
@@ -21,6 +22,10 @@ Errors deny and warnings warn, unless the configuration's admission section says
   fleetvet export gatekeeper --only constraints | kubectl apply -f -`,
 		Args: cobra.NoArgs,
 	}
+
+	var versions cluster.Profile
+
+	addVersionFlags(command, &versions)
 	configFile := addConfigFlag(command)
 	only := command.Flags().String("only", "", "print one `part`: templates, or the constraints, which a cluster takes only after those")
 
@@ -29,6 +34,8 @@ Errors deny and warnings warn, unless the configuration's admission section says
 		if err != nil {
 			return err
 		}
+
+		cfg.Override(versions)
 
 		manifests, err := export.Gatekeeper(command.Context(), cfg)
 		if err != nil {

@@ -17,6 +17,8 @@ func newExportWebhookCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 	}
 
+	addVersionFlags(command, &options.Versions)
+
 	configFile, flags := addConfigFlag(command), command.Flags()
 	flags.StringVar(&options.Image, "image", "", "container `image` built from fleetvet's Dockerfile")
 	flags.StringVarP(&options.Namespace, "namespace", "n", deployment.DefaultNamespace, "`namespace` for the webhook alone; nothing in it is judged")

@@ -6,47 +6,60 @@ import (
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
+	"github.com/fleetvet/fleetvet/internal/cluster"
 	"github.com/fleetvet/fleetvet/internal/spell"
 )
 
-// featureGates are those of Agones 1.57. The defaults of the ones that change
-// a verdict are in policies/lib/settings.rego.
-var featureGates = []string{
-	"AutopilotPassthroughPort", "CountsAndLists", "DisableResyncOnSDKServer", "Example",
-	"FleetAutoscaleRequestMetaData", "GKEAutopilotExtendedDurationPods", "PlayerAllocationFilter",
-	"PlayerTracking", "PortPolicyNone", "PortRanges", "ProcessorAllocator", "RollingUpdateFix",
-	"ScheduledAutoscaler", "SidecarContainers", "WasmAutoscaler",
+func (c *Config) readKubernetes(kubernetes node) {
+	kubernetes.fields(map[string]func(node){
+		"version": func(version node) { c.profile.Kubernetes = readVersion(version, cluster.KubernetesReleases) },
+	})
 }
 
-func readAgones(agones node) ast.Object {
-	result := ast.NewObject()
+func (c *Config) readAgones(agones node) {
+	c.profile.FeatureGates, c.profile.PortRanges = map[string]bool{}, map[string]cluster.PortRange{}
 
 	agones.fields(map[string]func(node){
+		"version":      func(version node) { c.profile.Agones = readVersion(version, cluster.AgonesReleases) },
+		"cloudProduct": func(product node) { c.profile.CloudProduct = product.oneOf(cluster.Generic, cluster.GKEAutopilot) },
 		"featureGates": func(gates node) {
-			states := ast.NewObject()
-
 			gates.entries(func(name string, state node) {
-				if !slices.Contains(featureGates, name) {
-					state.fail(spell.Unknown("feature gate", name, featureGates))
+				if !slices.Contains(cluster.FeatureGates, name) {
+					state.fail(spell.Unknown("feature gate", name, cluster.FeatureGates))
 				}
 
-				set(states, name, ast.Boolean(state.boolean()))
+				c.profile.FeatureGates[name] = state.boolean()
 			})
-			set(result, "featureGates", states)
 		},
 		"portRanges": func(ranges node) {
-			installed := ast.NewObject()
-
-			ranges.entries(func(name string, ports node) { set(installed, name, readPortRange(ports)) })
-			set(result, "portRanges", installed)
+			ranges.entries(func(name string, ports node) { c.profile.PortRanges[name] = readPortRange(ports) })
 		},
 	})
+}
 
-	return result
+// readVersion takes a number as it is written, since YAML reads a bare 1.60 as 1.6.
+func readVersion(version node, releases cluster.Releases) cluster.Version {
+	text := version.value.String()
+	if quoted, isString := version.value.(ast.String); isString {
+		text = string(quoted)
+	}
+
+	for _, spelling := range version.doc.Notes.Respelled {
+		if spelling.Path.String() == version.path.String() {
+			text = spelling.Text
+		}
+	}
+
+	parsed, err := releases.Parse(text)
+	if err != nil {
+		version.fail(err.Error())
+	}
+
+	return parsed
 }
 
 // readPortRange reads [first, last], as the Agones chart writes it.
-func readPortRange(ports node) ast.Object {
+func readPortRange(ports node) cluster.PortRange {
 	var ends []int64
 
 	ports.items(func(port node) { ends = append(ends, port.integer(1, math.MaxUint16)) })
@@ -54,8 +67,8 @@ func readPortRange(ports node) ast.Object {
 	if len(ends) != 2 || ends[0] > ends[1] {
 		ports.fail("want the first and the last port, as in [7000, 8000]")
 
-		return ast.NewObject()
+		return cluster.PortRange{}
 	}
 
-	return ast.NewObject(ast.InternedItem("min", ends[0]), ast.InternedItem("max", ends[1]))
+	return cluster.PortRange{Min: ends[0], Max: ends[1]}
 }

@@ -33,6 +33,7 @@ type Config struct {
 	// dir is the folder that ignore patterns are relative to.
 	dir       string
 	settings  ast.Object
+	profile   cluster.Profile
 	admission Admission
 }
 
@@ -116,11 +117,12 @@ func (c *Config) Severity(rule catalog.Rule) (finding.Severity, bool) {
 
 // Settings returns what the rules read as input.settings.
 func (c *Config) Settings() ast.Object {
-	if c.settings == nil {
-		return ast.NewObject()
+	settings := c.profile.Settings()
+	if c.settings != nil {
+		c.settings.Foreach(settings.Insert)
 	}
 
-	return c.settings
+	return settings
 }
 
 // Ignores reports whether a file or folder is left out. As in .gitignore, a
@@ -154,4 +156,12 @@ func (c *Config) Ignores(path string) bool {
 }
 
 // Target returns the cluster that the input is meant for.
-func (c *Config) Target() *cluster.Target { return cluster.Default() }
+func (c *Config) Target() *cluster.Target {
+	target := cluster.Default()
+	target.Profile = c.profile.Or(target.Profile)
+
+	return target
+}
+
+// Override lets the flags win over the file.
+func (c *Config) Override(flags cluster.Profile) { c.profile = flags.Or(c.profile) }

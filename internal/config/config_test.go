@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/fleetvet/fleetvet/internal/catalog"
+	"github.com/fleetvet/fleetvet/internal/cluster"
 	"github.com/fleetvet/fleetvet/internal/config"
 	"github.com/fleetvet/fleetvet/internal/finding"
 )
@@ -29,6 +30,9 @@ func TestEachMistakeNamesItsLine(t *testing.T) {
 		"rules:\n  metadata: fatal":                  ":2: rules.metadata: want one of error, warning, off",
 		"rules: {}\nrules: {}":                       ":2: rules: the key is given twice",
 		"version: 2":                                 ":1: version: this fleetvet reads version 1 only",
+		"kubernetes: {version: 1.30}":                ":1: kubernetes.version: this fleetvet knows Kubernetes 1.31 to 1.37, and not 1.30; the nearest is 1.31",
+		"agones: {version: latest}":                  `:1: agones.version: "latest" is not a version of Agones`,
+		"agones: {cloudProduct: gke}":                ":1: agones.cloudProduct: want one of generic, gke-autopilot",
 		"ignore: vendor":                             ":1: ignore: want a list",
 		"ignore:\n- \"[\"":                           ":2: ignore[0]: not a valid path pattern",
 		"agones:\n  featureGates: {PlayerTrack: on}": `:2: agones.featureGates.PlayerTrack: unknown feature gate "PlayerTrack"; did you mean "PlayerTracking"?`,
@@ -61,6 +65,19 @@ func TestSettingsKeepEveryDigit(t *testing.T) {
 
 	want := `{"agones": {"portRanges": {"eu": {"max": 2, "min": 1}}}, "house": {"counterCapacity": {"max": "9007199254740993"}}}`
 	if got := cfg.Settings().String(); got != want {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestAFlagWinsOverTheFile(t *testing.T) {
+	cfg := parse(t, "kubernetes: {version: v1.33.5-gke.1080000}\nagones: {version: 1.60}")
+	if target := cfg.Target(); target.Kubernetes.Minor != 33 || target.Agones.Minor != 60 {
+		t.Errorf("got %+v", target)
+	}
+
+	cfg.Override(cluster.Profile{Kubernetes: cluster.Version{Major: 1, Minor: 35}})
+
+	if got := cfg.Settings().String(); got != `{"agones": {"minor": 60}, "kubernetes": {"minor": 35}}` {
 		t.Errorf("got %s", got)
 	}
 }

@@ -42,9 +42,10 @@ func (c *Config) read(root node) error {
 				c.ignore = append(c.ignore, text)
 			})
 		},
-		"admission": func(admission node) { c.admission.read(admission, rules) },
-		"agones":    func(agones node) { set(c.settings, "agones", readAgones(agones)) },
-		"house":     func(house node) { set(c.settings, "house", readHouse(house)) },
+		"admission":  func(admission node) { c.admission.read(admission, rules) },
+		"agones":     c.readAgones,
+		"kubernetes": c.readKubernetes,
+		"house":      func(house node) { set(c.settings, "house", readHouse(house)) },
 	})
 
 	return nil

@@ -18,6 +18,7 @@ import (
 	"github.com/fleetvet/fleetvet/internal/admission"
 	"github.com/fleetvet/fleetvet/internal/check"
 	"github.com/fleetvet/fleetvet/internal/checker/conftest"
+	"github.com/fleetvet/fleetvet/internal/cluster"
 	"github.com/fleetvet/fleetvet/internal/config"
 )
 
@@ -26,6 +27,8 @@ type Options struct {
 	CertFile, KeyFile string
 	// ConfigFile is "" for the defaults.
 	ConfigFile string
+	// Versions win over those of the configuration.
+	Versions cluster.Profile
 	// Policies are the user's own, if any. They never get the network.
 	Policies conftest.Options
 	Log      *slog.Logger
@@ -80,6 +83,8 @@ func (s *Server) loadReviewer(ctx context.Context) (_ *admission.Reviewer, err e
 			return nil, err
 		}
 	}
+
+	cfg.Override(s.options.Versions)
 
 	policies := s.options.Policies
 	policies.Offline = true

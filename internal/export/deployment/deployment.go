@@ -17,6 +17,7 @@ import (
 	"github.com/distribution/reference"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/fleetvet/fleetvet/internal/cluster"
 	"github.com/fleetvet/fleetvet/internal/config"
 )
 
@@ -33,6 +34,8 @@ type Options struct {
 
 	// ConfigFile is "" for the defaults.
 	ConfigFile string
+	// Versions become flags of the server.
+	Versions cluster.Profile
 	// Policies are files or folders of the user's own Rego.
 	Policies []string
 

@@ -2,7 +2,7 @@
 // evaluating them.
 //
 // It reads a compiled body for what it needs of the input: that a path exists,
-// that it holds one of some constants, or that it is above an integer. Whatever
+// that it holds one of some constants, or that it is above or below an integer. Whatever
 // it does not understand counts as possible, so a guard can only rule out a body
 // that has no result.
 package guard

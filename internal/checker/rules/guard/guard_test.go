@@ -15,6 +15,10 @@ ports contains {"port": port, "policy": object.get(port, "policy", "Dynamic")} i
 
 by_name[port.name] := port if some port in input.ports
 
+default minor := 57
+
+minor := input.minor
+
 default mode := "none"
 
 mode := input.mode
@@ -51,6 +55,15 @@ func TestGuards(t *testing.T) {
 		{`input.n > 1`, `{"n": 1.5}`, holds},
 		{`input.n > 1`, `{"n": 99999999999999999999}`, holds},
 		{`input.n > 1`, `{"n": "0"}`, holds},
+		{`input.n >= 1`, `{"n": 1}`, holds},
+		{`input.n >= 1`, `{"n": 0}`, ruledOut},
+		{`input.n < 1`, `{"n": 1}`, ruledOut},
+		{`input.n < 1`, `{"n": null}`, holds},
+		{`input.n <= 1`, `{"n": 1}`, holds},
+		{`input.n <= 1`, `{"n": 2}`, ruledOut},
+		{`minor < 54`, `{}`, ruledOut},
+		{`minor < 54`, `{"minor": 53}`, holds},
+		{`minor >= 54`, `{}`, holds},
 		{`1 > input.n`, `{"n": 0}`, holds},
 		{`x := input.n > 1; x == false`, `{"n": 0}`, holds},
 		{`x := input.kind == "A"; x == false`, `{"kind": "B"}`, holds},

@@ -66,8 +66,8 @@ func (s *scope) call(operator ast.Ref, operands []*ast.Term) {
 		}
 	case name == ast.Equal.Name && len(operands) == 2:
 		s.require(s.equal(s.use(operands[0]), s.use(operands[1])))
-	case name == ast.GreaterThan.Name && len(operands) == 2:
-		s.require(s.greater(s.use(operands[0]), s.use(operands[1])))
+	case spans[name] != nil && len(operands) == 2:
+		s.require(s.ordered(s.use(operands[0]), s.use(operands[1]), spans[name]))
 	case name == ast.Member.Name && len(operands) == 2:
 		s.require(s.equal(s.use(operands[0]), s.lookup(s.use(operands[1]), unknown)))
 	default:

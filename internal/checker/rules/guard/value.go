@@ -150,11 +150,29 @@ func (x *Index) keys(collection value) value {
 // equal is the guard under which two values may be the same.
 func (x *Index) equal(a, b value) Guard { return x.anyPair(a, b, x.equalOne) }
 
-// greater is the guard under which a may be above b.
-func (x *Index) greater(a, b value) Guard {
+// spans gives, for each comparison with n, the integers that satisfy it.
+var spans = map[string]func(n int64) (low, high int64){
+	ast.GreaterThan.Name:   func(n int64) (int64, int64) { return n + 1, math.MaxInt64 },
+	ast.GreaterThanEq.Name: func(n int64) (int64, int64) { return n, math.MaxInt64 },
+	ast.LessThan.Name:      func(n int64) (int64, int64) { return math.MinInt64, n - 1 },
+	ast.LessThanEq.Name:    func(n int64) (int64, int64) { return math.MinInt64, n },
+}
+
+// ordered is the guard under which a may lie in the span that b gives.
+func (x *Index) ordered(a, b value, span func(int64) (low, high int64)) Guard {
 	return x.anyPair(a, b, func(left, right origin) Guard {
-		if n, isInteger := integerOf(right.constant); isInteger && left.input != nil && n < math.MaxInt64 {
-			return x.between(left.input, n+1, math.MaxInt64)
+		bound, isInteger := integerOf(right.constant)
+		if !isInteger || bound == math.MinInt64 || bound == math.MaxInt64 {
+			return always
+		}
+
+		low, high := span(bound)
+		if left.input != nil {
+			return x.between(left.input, low, high)
+		}
+
+		if n, isInteger := integerOf(left.constant); isInteger && (n < low || n > high) {
+			return never
 		}
 
 		return always

@@ -1,0 +1,41 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/fleetvet/fleetvet/internal/cluster"
+)
+
+// addVersionFlags adds the flags that name the target's versions. They win over the configuration.
+func addVersionFlags(command *cobra.Command, profile *cluster.Profile) {
+	add := func(name string, version *cluster.Version, releases cluster.Releases) {
+		usage := fmt.Sprintf("the cluster's %s, from %s to %s (default %s)", releases.Product, releases.Oldest, releases.Newest, releases.Default)
+		command.Flags().Var(versionFlag{version: version, releases: releases}, name, usage)
+	}
+
+	add("kubernetes-version", &profile.Kubernetes, cluster.KubernetesReleases)
+	add("agones-version", &profile.Agones, cluster.AgonesReleases)
+}
+
+type versionFlag struct {
+	version  *cluster.Version
+	releases cluster.Releases
+}
+
+func (versionFlag) Type() string { return "version" }
+
+func (f versionFlag) String() string {
+	if *f.version == (cluster.Version{}) {
+		return ""
+	}
+
+	return f.version.String()
+}
+
+func (f versionFlag) Set(text string) (err error) {
+	*f.version, err = f.releases.Parse(text)
+
+	return err
+}

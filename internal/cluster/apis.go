@@ -1,0 +1,75 @@
+package cluster
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+
+	"github.com/fleetvet/fleetvet/policies"
+)
+
+// apiTables are the tables of policies/lib/k8s/apis.rego, which describes them. Each is keyed by apiVersion.
+type apiTables struct {
+	Stable      map[string][]string          `json:"stable"`
+	Added       map[string]map[string]int    `json:"added"`
+	Prerelease  map[string]map[string][3]int `json:"prerelease"`
+	OnByDefault []string                     `json:"on_by_default"`
+}
+
+// The file is embedded and tested, so an error in it is a bug.
+var loadAPIs = sync.OnceValue(func() (tables apiTables) {
+	source, err := policies.Files.ReadFile("lib/k8s/apis.rego")
+	if err != nil {
+		panic(err)
+	}
+
+	values := ast.NewObject()
+	for _, rule := range ast.MustParseModule(string(source)).Rules {
+		values.Insert(ast.StringTerm(string(rule.Head.Name)), rule.Head.Value)
+	}
+
+	if err := ast.As(values, &tables); err != nil {
+		panic(err)
+	}
+
+	return tables
+})
+
+var agonesAPIs = map[string][]string{
+	"agones.dev/v1":              {"Fleet", "GameServer", "GameServerSet", "Scale"},
+	"allocation.agones.dev/v1":   {"GameServerAllocation"},
+	"autoscaling.agones.dev/v1":  {"FleetAutoscaler"},
+	"multicluster.agones.dev/v1": {"GameServerAllocationPolicy"},
+}
+
+// APIVersions returns what a stock cluster with Agones gives a chart as
+// .Capabilities.APIVersions: each group/version and group/version/Kind, sorted.
+func (p Profile) APIVersions() []string {
+	var served []string
+
+	serve := func(apiVersion, kind string) { served = append(served, apiVersion, apiVersion+"/"+kind) }
+	tables, minor := loadAPIs(), p.Kubernetes.Minor
+
+	for _, table := range []map[string][]string{tables.Stable, agonesAPIs} {
+		for apiVersion, kinds := range table {
+			for _, kind := range kinds {
+				if tables.Added[apiVersion][kind] <= minor {
+					serve(apiVersion, kind)
+				}
+			}
+		}
+	}
+
+	for _, apiVersion := range tables.OnByDefault {
+		for kind, releases := range tables.Prerelease[apiVersion] {
+			if removed := releases[2]; minor < removed {
+				serve(apiVersion, kind)
+			}
+		}
+	}
+
+	slices.Sort(served)
+
+	return slices.Compact(served)
+}
