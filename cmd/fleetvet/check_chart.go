@@ -10,10 +10,14 @@ import (
 
 // addChartFlags adds Helm's flags, and the limit on rendering.
 func addChartFlags(command *cobra.Command, options *check.SourceOptions) {
-	flags, release := command.Flags(), &options.Release
+	flags, release := command.Flags(), &options.Helm
 
 	flags.StringSliceVarP(&release.ValueFiles, "values", "f", nil, "values `file` for the named charts (repeatable)")
 	flags.StringArrayVar(&release.Set, "set", nil, "`key=value` for the named charts, as in Helm (repeatable)")
+	flags.StringArrayVar(&release.SetString, "set-string", nil, "`key=text` for the named charts, as in Helm (repeatable)")
+	flags.StringArrayVar(&release.SetJSON, "set-json", nil, "`key=json` for the named charts, as in Helm (repeatable)")
+	flags.StringArrayVar(&release.SetFile, "set-file", nil, "`key=file` for the named charts, as in Helm (repeatable)")
+	flags.StringSliceVar(&release.APIVersions, "api-versions", nil, "more API `versions` for charts' .Capabilities (repeatable)")
 	flags.StringVar(&release.Name, "release-name", helm.DefaultReleaseName, "release `name` that charts are rendered with")
 	flags.StringVar(&release.Namespace, "release-namespace", helm.DefaultReleaseNamespace, "`namespace` that charts are rendered for")
 

@@ -19,7 +19,7 @@ import (
 
 // SourceOptions are what the sources need beside the input.
 type SourceOptions struct {
-	Release helm.Release
+	Helm helm.Flags
 	// RenderTime is the processor time for one render of a chart or a package. 0 means the default.
 	RenderTime time.Duration
 }
@@ -27,10 +27,11 @@ type SourceOptions struct {
 // sources lists every source, in the order in which they claim files.
 func (o Options) sources() []source.Source {
 	limit := cmp.Or(o.Sources.RenderTime, valuetrace.DefaultTimeLimit)
+	deployments := &helm.Deployments{}
 
 	return []source.Source{
 		kustomize.Source{},
-		helm.Source{Release: o.Sources.Release, TimeLimit: limit},
+		helm.Source{Flags: o.Sources.Helm, Deployments: deployments, TimeLimit: limit},
 		kudo.Source{TimeLimit: limit},
 		file.Source{ForPolicies: len(o.Policies) > 0},
 	}

@@ -71,8 +71,10 @@ func (r Request) ownFile() string {
 // ownDocuments returns the documents that are not rendered: the chart's metadata, its values, and its failure.
 func (c *Chart) ownDocuments() []document.Document {
 	var docs []document.Document
-	for _, values := range c.Sources {
-		docs = append(docs, values.Documents(document.HelmValues)...)
+	for i, values := range c.Sources {
+		if layer := i - len(c.Sources) + len(c.request.Release.Values); layer < 0 || c.request.Release.Values[layer].Kind == fileLayer {
+			docs = append(docs, values.Documents(document.HelmValues)...)
+		}
 	}
 
 	for _, doc := range document.Peek(c.request.Tree, filepath.Join(c.request.Path, metadataFile)) {

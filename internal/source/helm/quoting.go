@@ -2,7 +2,6 @@ package helm
 
 import (
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/fleetvet/fleetvet/internal/fieldpath"
@@ -21,7 +20,11 @@ func (r *renderer) mayQuote() func(*valuetrace.Source, fieldpath.Path) bool {
 	})
 
 	return func(source *valuetrace.Source, path fieldpath.Path) bool {
-		if r.SharesValues && slices.Contains(r.Release.Values, source) {
+		if r.SharesValues && slices.Contains(r.layers, source) {
+			return false
+		}
+
+		if i := slices.Index(r.layers, source); i >= 0 && r.Release.Values[i].Kind != fileLayer {
 			return false
 		}
 
@@ -34,7 +37,7 @@ func (r *renderer) mayQuote() func(*valuetrace.Source, fieldpath.Path) bool {
 
 // texts returns all that can be printed or run as a template: through tpl, files and values can be too.
 func (r *renderer) texts() [][]byte {
-	texts := [][]byte{[]byte(strings.Join(r.Release.Set, "\n"))}
+	var texts [][]byte
 
 	for chart := range family(r.tree.root) {
 		for _, file := range slices.Concat(chart.Templates, chart.Files) {
@@ -42,7 +45,7 @@ func (r *renderer) texts() [][]byte {
 		}
 	}
 
-	for _, source := range slices.Concat(r.tree.sources, r.Release.Values) {
+	for _, source := range slices.Concat(r.tree.sources, r.layers) {
 		texts = append(texts, source.Data)
 	}
 

@@ -1,20 +1,16 @@
 package helm
 
 import (
-	"bytes"
 	"cmp"
+	"context"
 	"fmt"
 	"io/fs"
-	"path/filepath"
-	"slices"
 
-	"helm.sh/helm/v4/pkg/chart/v2/loader"
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
-	"helm.sh/helm/v4/pkg/strvals"
 
-	"github.com/fleetvet/fleetvet/internal/files"
-	"github.com/fleetvet/fleetvet/internal/source/valuetrace"
-	"github.com/fleetvet/fleetvet/internal/yamlread"
+	"github.com/fleetvet/fleetvet/internal/document"
+	"github.com/fleetvet/fleetvet/internal/finding"
+	"github.com/fleetvet/fleetvet/internal/source"
 )
 
 // What "helm template" takes when it is told nothing.
@@ -23,58 +19,76 @@ const (
 	DefaultReleaseNamespace = "default"
 )
 
-// Release is what the user would tell Helm.
+// Release is what Helm is told about one installation of a chart.
 type Release struct {
 	Name, Namespace string
-	// ValueFiles are the names given to -f, and Values those files once they are read.
-	ValueFiles []string
-	Values     []*valuetrace.Source
-	Set        []string
+	// Values go on top of the chart's own, and a later layer wins.
+	Values []Layer
+	// APIVersions are added to those that the target serves.
+	APIVersions []string
+	// SkipSchema leaves values.schema.json out, and SkipCRDs the files in crds/.
+	SkipSchema, SkipCRDs bool
+	// TemplateOnly says that another tool, such as Argo CD, applies the output, so Helm stores no release.
+	TemplateOnly bool
 }
 
-// load reads the files of values, and reports what Helm would refuse on its command line.
-func (r Release) load(fsys fs.FS) (Release, error) {
-	for _, file := range r.ValueFiles {
-		data, err := files.Read(fsys, file, files.MaxSize)
-		if err != nil {
-			return r, err
-		}
-
-		values := &valuetrace.Source{File: filepath.Clean(file), Data: data}
-		if _, err := loadValues(values); err != nil {
-			return r, err
-		}
-
-		r.Values = append(slices.Clip(r.Values), values)
-	}
-
-	if err := chartutil.ValidateReleaseName(cmp.Or(r.Name, DefaultReleaseName)); err != nil {
-		return r, fmt.Errorf("--release-name %q: %w", r.Name, err)
-	}
-
-	return r, r.applySet(map[string]any{})
+// Deployment is a release of a local chart that the input or the configuration declares.
+type Deployment struct {
+	// Chart is the chart's directory or archive, named as in the input's tree.
+	Chart string
+	// Scope names the deployment in findings. Rules compare objects within one scope.
+	Scope string
+	// At is where it is declared.
+	At      finding.Location
+	Release Release
+	// PostRender, if set, is given all the rendered documents, and returns those to check in their place.
+	PostRender func(context.Context, []document.Document) source.Batch
 }
 
-func (r Release) applySet(values map[string]any) error {
-	for _, assignments := range r.Set {
-		if err := strvals.ParseInto(assignments, values); err != nil {
-			return fmt.Errorf("--set %s: %w", assignments, err)
+// Deployments is how a source that claims before Source hands it deployments. Each is checked, wherever its chart lies.
+type Deployments struct{ list []Deployment }
+
+// Add records a deployment. Call it from Claim, and not from a unit.
+func (d *Deployments) Add(deployment Deployment) { d.list = append(d.list, deployment) }
+
+// Flags are Helm's flags on the command line.
+type Flags struct {
+	Name, Namespace                              string
+	ValueFiles, Set, SetString, SetJSON, SetFile []string
+	APIVersions                                  []string
+}
+
+// release puts the values in Helm's order, and reports what Helm would refuse on its command line.
+func (f Flags) release(fsys fs.FS) (Release, error) {
+	release := Release{Name: f.Name, Namespace: f.Namespace, APIVersions: f.APIVersions}
+
+	for _, name := range f.ValueFiles {
+		release.Values = append(release.Values, File(name, finding.Location{}))
+	}
+
+	assign := func(kind LayerKind, all []string) {
+		for _, assignments := range all {
+			release.Values = append(release.Values, Assign(kind, assignments, finding.Location{}))
+		}
+	}
+	assign(SetJSON, f.SetJSON)
+	assign(Set, f.Set)
+	assign(SetString, f.SetString)
+	assign(SetFile, f.SetFile)
+
+	for i := range release.Values {
+		if err := release.Values[i].read(fsys); err != nil {
+			return release, err
+		}
+
+		if _, err := release.Values[i].load(fsys); err != nil {
+			return release, err
 		}
 	}
 
-	return nil
-}
-
-func loadValues(source *valuetrace.Source) (map[string]any, error) {
-	// This reader's limits come first, since Helm's has fewer.
-	if broken := yamlread.FirstError(source.File, source.Data); broken != nil {
-		return nil, fmt.Errorf("%s:%d: %s", source.File, broken.Line, broken.Reason)
+	if err := chartutil.ValidateReleaseName(cmp.Or(f.Name, DefaultReleaseName)); err != nil {
+		return release, fmt.Errorf("--release-name %q: %w", f.Name, err)
 	}
 
-	values, err := loader.LoadValues(bytes.NewReader(source.Data))
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", source.File, err)
-	}
-
-	return values, nil
+	return release, nil
 }

@@ -3,7 +3,6 @@ package helm
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"log"
@@ -36,7 +35,9 @@ var (
 type renderer struct {
 	task
 
-	tree       *tree
+	tree *tree
+	// layers holds the values of each layer of the release.
+	layers     []*valuetrace.Source
 	repeatable *valuetrace.Repeatable
 	schemas    schemas
 	// files maps the engine's names of templates to their paths.
@@ -61,7 +62,7 @@ func renderAndTrace(request task, watch *sandbox.Watch) Chart {
 		return result
 	}
 
-	result.Sources = slices.Concat(work.tree.sources, request.Release.Values)
+	result.Sources = slices.Concat(work.tree.sources, work.layers)
 
 	watch.Lap()
 
@@ -109,10 +110,13 @@ func (r *renderer) load() *valuetrace.Failure {
 
 	r.tree = newTree(root, r.Path)
 
-	for _, source := range r.Release.Values {
-		if source.Values, err = loadValues(source); err != nil {
-			return &valuetrace.Failure{File: source.File, Reason: err.Error()}
+	for _, layer := range r.Release.Values {
+		values, err := layer.load(r.Tree)
+		if err != nil {
+			return &valuetrace.Failure{File: cmp.Or(layer.At.File, r.ownFile()), Line: layer.At.Line, Reason: err.Error()}
 		}
+
+		r.layers = append(r.layers, values)
 	}
 
 	return nil
@@ -167,17 +171,22 @@ func missingDependencies(chart *chartv2.Chart) []string {
 // prepare returns the enabled charts and what their templates see, from the values as they are now.
 func (r *renderer) prepare() (*chartv2.Chart, common.Values, error) {
 	given := map[string]any{}
-	for _, source := range r.Release.Values {
-		given = loader.MergeMaps(given, valuetrace.Clone(source.Values))
+
+	for i, layer := range r.Release.Values {
+		var err error
+		if given, err = layer.apply(r.Tree, given, r.layers[i].Values); err != nil {
+			return nil, nil, err
+		}
 	}
 
 	chart := clone(r.tree.root)
-	if err := errors.Join(r.Release.applySet(given), chartutil.ProcessDependencies(chart, given)); err != nil {
+	if err := chartutil.ProcessDependencies(chart, given); err != nil {
 		return nil, nil, err
 	}
 
 	capabilities := common.DefaultCapabilities.Copy()
 	capabilities.KubeVersion = r.kubeVersion()
+	capabilities.APIVersions = slices.Concat(capabilities.APIVersions, r.Release.APIVersions)
 
 	options := common.ReleaseOptions{
 		Name: cmp.Or(r.Release.Name, DefaultReleaseName), Namespace: cmp.Or(r.Release.Namespace, DefaultReleaseNamespace),

@@ -3,6 +3,7 @@
 package helm
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"path/filepath"
@@ -19,15 +20,17 @@ var errNoChart = errors.New("--values and --set are for a chart that is named as
 
 // Source claims charts.
 type Source struct {
-	// Release is how charts are rendered. Its values are only for those that the user names, or names a file of.
-	Release Release
+	// Flags say how charts are rendered. Their values are only for those that the user names, or names a file of.
+	Flags Flags
+	// Deployments, if set, is filled by the sources that claim earlier.
+	Deployments *Deployments
 	// TimeLimit is the processor time for one render.
 	TimeLimit time.Duration
 }
 
 // Claim implements source.Source.
 func (s Source) Claim(_ context.Context, input source.Input, entries []source.Entry) (source.Claim, error) {
-	release, err := s.Release.load(input.Tree)
+	release, err := s.Flags.release(input.Tree)
 	if err != nil {
 		return source.Claim{}, err
 	}
@@ -78,16 +81,34 @@ func (s Source) units(input source.Input, release Release, charts []templated.Ro
 		}
 	}
 
-	if withValues == 0 && len(release.Values)+len(release.Set) > 0 {
+	if withValues == 0 && len(release.Values) > 0 {
 		return nil, errNoChart
 	}
 
 	var units []source.Unit
 
+	deployed := map[string]bool{}
+
+	for _, deployment := range cmp.Or(s.Deployments, &Deployments{}).list {
+		realPath, _ := input.Tree.Resolve(deployment.Chart)
+		deployed[realPath] = true
+		request := Request{Tree: input.Tree, Path: deployment.Chart, Release: deployment.Release, Named: true, SharesValues: true}
+
+		units = append(units, func(ctx context.Context, target *cluster.Target) source.Batch {
+			rendered := Render(ctx, request, target, s.TimeLimit)
+
+			return templated.Batch(input, deployment.Scope, &rendered.Result, rendered.ownDocuments())
+		})
+	}
+
 	for _, chart := range charts {
+		if realPath, _ := input.Tree.Resolve(chart.Path); deployed[realPath] && (chart.Reach == templated.ByWalk || len(release.Values) == 0) {
+			continue
+		}
+
 		request := Request{Tree: input.Tree, Path: chart.Path, Release: release, Named: chart.Reach == templated.ByName, SharesValues: withValues > 1}
 		if chart.Reach == templated.ByWalk {
-			request.Release = Release{Name: release.Name, Namespace: release.Namespace}
+			request.Release = Release{Name: release.Name, Namespace: release.Namespace, APIVersions: release.APIVersions}
 		}
 
 		units = append(units, func(ctx context.Context, target *cluster.Target) source.Batch {
