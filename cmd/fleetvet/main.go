@@ -59,6 +59,7 @@ func newRootCommand() *cobra.Command {
 		newEvalCommand(),
 		newExportCommand(),
 		newOPACommand(),
+		newRenderCommand(),
 		newRulesCommand(),
 		newServeCommand(),
 		newVersionCommand(),

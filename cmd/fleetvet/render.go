@@ -1,0 +1,80 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/fleetvet/fleetvet/internal/check"
+	"github.com/fleetvet/fleetvet/internal/config"
+	"github.com/fleetvet/fleetvet/internal/render"
+	"github.com/fleetvet/fleetvet/internal/report"
+	"github.com/fleetvet/fleetvet/internal/source"
+	"github.com/fleetvet/fleetvet/internal/yamlread"
+)
+
+type renderFlags struct {
+	config  *string
+	maxSize byteSize
+	sources check.SourceOptions
+}
+
+func newRenderCommand() *cobra.Command {
+	flags := &renderFlags{maxSize: yamlread.MaxDocumentSize}
+
+	command := &cobra.Command{
+		Use:   "render PATH... | -",
+		Short: "Print the objects that would be deployed",
+		Example: `  fleetvet render overlays/eu
+  fleetvet render charts/lobby -f values-prod.yaml`,
+		RunE: flags.run,
+	}
+
+	flags.config = addConfigFlag(command)
+	command.Flags().Var(&flags.maxSize, "max-document-size", "refuse a larger document; also lifts the limits on values and on a file")
+	addChartFlags(command, &flags.sources)
+
+	return command
+}
+
+func (f *renderFlags) run(command *cobra.Command, paths []string) error {
+	if len(paths) == 0 {
+		return errors.New("name a file or a folder to render, or - for standard input")
+	}
+
+	cfg, err := config.Load(*f.config)
+	if err != nil {
+		return err
+	}
+
+	batch, err := check.Load(command.Context(), check.Options{
+		Input: source.Input{Paths: paths, Stdin: command.InOrStdin(), MaxDocumentSize: int64(f.maxSize)}, Sources: f.sources, Config: cfg,
+	})
+	if err != nil {
+		return err
+	}
+
+	output := render.Of(batch)
+	if len(output.Objects)+len(output.Failures)+len(output.Omissions) == 0 {
+		return errors.New("nothing to render: found no Kubernetes object, chart or KUDO package")
+	}
+
+	if err := render.Write(command.OutOrStdout(), output.Objects); err != nil {
+		return err
+	}
+
+	for _, omission := range output.Omissions {
+		fmt.Fprintln(command.ErrOrStderr(), "not rendered:", report.Printable(omission))
+	}
+
+	for _, failure := range output.Failures {
+		fmt.Fprintln(command.ErrOrStderr(), "error:", report.Printable(failure))
+	}
+
+	if len(output.Failures) > 0 {
+		return exitCode(1)
+	}
+
+	return nil
+}

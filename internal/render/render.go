@@ -1,0 +1,95 @@
+// Package render prints the objects that would be deployed, for fleetvet render.
+package render
+
+import (
+	"bufio"
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+	"sigs.k8s.io/yaml"
+
+	"github.com/fleetvet/fleetvet/internal/document"
+	"github.com/fleetvet/fleetvet/internal/finding"
+	"github.com/fleetvet/fleetvet/internal/report"
+	"github.com/fleetvet/fleetvet/internal/source"
+)
+
+// Output is what the sources loaded, sorted by what becomes of it.
+type Output struct {
+	// Objects are in the order of their scopes.
+	Objects []document.Document
+	// Failures say what should have been built or read, and was not.
+	Failures []string
+	// Omissions say what cannot be built offline, such as a remote base.
+	Omissions []string
+}
+
+// Of picks the deployed objects from a batch. Patches, kustomizations and values are not deployed.
+func Of(batch source.Batch) Output {
+	var output Output
+
+	for _, doc := range batch.Documents {
+		switch {
+		case doc.Notes.Failure != nil:
+			output.Failures = append(output.Failures, describe(doc.Start(), doc.Notes.Failure.Reason))
+		case len(doc.Notes.Faults) > 0:
+			fault := doc.Notes.Faults[0]
+			output.Failures = append(output.Failures, describe(doc.Origin.Locate(doc, fault.Path, document.ValuePart)[0], fault.Reason))
+		case doc.Class == document.Encrypted:
+			output.Omissions = append(output.Omissions, describe(doc.Start(), "SOPS-encrypted document"))
+		case doc.Class == document.Object && doc.Stage != document.Partial:
+			output.Objects = append(output.Objects, doc)
+		}
+	}
+
+	for _, left := range batch.Unchecked {
+		if !left.Reason.Harmless {
+			output.Omissions = append(output.Omissions, describe(left.At, cmp.Or(left.Message, left.Reason.ID)))
+		}
+	}
+
+	slices.SortStableFunc(output.Objects, func(a, b document.Document) int { return cmp.Compare(a.Origin.Scope(), b.Origin.Scope()) })
+	slices.Sort(output.Omissions)
+
+	output.Failures, output.Omissions = slices.Compact(output.Failures), slices.Compact(output.Omissions)
+
+	return output
+}
+
+func describe(at finding.Location, message string) string {
+	if at.Line == 0 {
+		return fmt.Sprintf("%s: %s", at.File, message)
+	}
+
+	return fmt.Sprintf("%s:%d: %s", at.File, at.Line, message)
+}
+
+// Write prints the objects as a YAML stream. A 64-bit integer keeps every digit.
+func Write(w io.Writer, objects []document.Document) error {
+	out := bufio.NewWriter(w)
+
+	for _, doc := range objects {
+		value, err := ast.JSON(doc.Value)
+		if err != nil {
+			return doc.Wrap(err)
+		}
+
+		text, err := yaml.Marshal(value)
+		if err != nil {
+			return doc.Wrap(err)
+		}
+
+		fmt.Fprintln(out, "---")
+
+		if scope := doc.Origin.Scope(); scope != "" {
+			fmt.Fprintln(out, "# Scope:", report.Printable(scope))
+		}
+
+		fmt.Fprintf(out, "# Source: %s\n%s", report.Printable(doc.File), text)
+	}
+
+	return out.Flush()
+}
