@@ -21,8 +21,8 @@ type checkFlags struct {
 	config     *string
 	versions   cluster.Profile
 	output     string
-	failOnWarn bool
-	noFail     bool
+	strictness check.Strictness
+	verbose    bool
 	noColor    bool
 	policies   policyFlags
 	maxSize    byteSize
@@ -46,8 +46,10 @@ func newCheckCommand() *cobra.Command {
 	addVersionFlags(command, &flags.versions)
 	command.Flags().StringVarP(&flags.output, "output", "o", "text", "output `format`: "+strings.Join(report.Formats(), ", "))
 	completeWith(command, "output", report.Formats()...)
-	command.Flags().BoolVar(&flags.failOnWarn, "fail-on-warn", false, "exit 1 for warnings and 2 for errors")
-	command.Flags().BoolVar(&flags.noFail, "no-fail", false, "exit 0 whatever is found, unless some input cannot be read")
+	command.Flags().BoolVar(&flags.strictness.FailOnWarn, "fail-on-warn", false, "exit 1 for warnings and 2 for errors")
+	command.Flags().BoolVar(&flags.strictness.NoFail, "no-fail", false, "exit 0 whatever is found, unless some input cannot be read")
+	command.Flags().BoolVar(&flags.strictness.FailOnUnchecked, "fail-on-unchecked", false, "exit 1 if anything that may be meant for a cluster was not checked")
+	command.Flags().BoolVar(&flags.verbose, "verbose", false, "list each thing that was not checked, with the reason")
 	command.Flags().BoolVar(&flags.noColor, "no-color", false, "use no colour, even on a terminal")
 	command.Flags().Var(&flags.maxSize, "max-document-size", "report a larger document as an error, without parsing it; also lifts the limits on values and on a file")
 	flags.policies.add(command)
@@ -102,27 +104,18 @@ func (f *checkFlags) run(command *cobra.Command, paths []string) error {
 		return err
 	}
 
-	if f.noFail && result.HasUnreadable() {
-		return exitCode(1)
-	} else if f.noFail {
-		return nil
-	}
-
-	return exitCode(result.ExitCode(f.failOnWarn))
+	return exitCode(result.ExitCode(f.strictness))
 }
 
 func (f *checkFlags) report(command *cobra.Command, format report.Format, result *check.Result) error {
-	// Without a working directory, absolute paths only stay absolute.
-	workDir, _ := os.Getwd()
-
 	err := format.Write(command.OutOrStdout(), result, report.Options{
 		Colour:  !f.noColor && os.Getenv("NO_COLOR") == "" && isTerminal(os.Stdout),
-		Version: buildVersion(), WorkDir: workDir,
+		Version: buildVersion(), Workspace: os.Getenv("GITHUB_WORKSPACE"), Verbose: f.verbose,
 	})
 
 	// Nothing is skipped in silence, even where the format has no place to say so.
 	if err == nil && !format.HasSummary && len(result.Unchecked) > 0 {
-		fmt.Fprintln(command.ErrOrStderr(), report.Summary(result))
+		fmt.Fprintln(command.ErrOrStderr(), report.Summary(result, f.verbose))
 	}
 
 	return err

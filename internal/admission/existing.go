@@ -12,24 +12,23 @@ import (
 // markExisting marks the faults that the old object had too, and the numbers that are still out of
 // bounds but no further out than before. Denying those would trap an object that has to come back in steps.
 func markExisting(faults []Fault, before []finding.Finding) {
-	findings := make([]finding.Finding, len(faults))
+	keys := make([]finding.Key, len(faults))
 	for i, fault := range faults {
-		findings[i] = fault.Finding
+		keys[i] = fault.Key
 	}
 
-	isOld, gone := finding.Pair(findings, before)
 	excesses := map[breach]*big.Int{}
 
-	for _, earlier := range gone {
+	for _, earlier := range before {
 		if key, excess := breachOf(earlier); excess != nil {
 			excesses[key] = excess
 		}
 	}
 
-	for i, found := range findings {
-		key, excess := breachOf(found)
-		faults[i].returning = excesses[key] != nil && excess.Cmp(excesses[key]) <= 0
-		faults[i].Existing = isOld[i] || faults[i].returning
+	for i, same := range finding.Pair(keys, finding.Keys(before)) {
+		key, excess := breachOf(faults[i].Finding)
+		faults[i].returning = same < 0 && excesses[key] != nil && excess.Cmp(excesses[key]) <= 0
+		faults[i].Existing = same >= 0 || faults[i].returning
 	}
 }
 

@@ -41,22 +41,32 @@ func (r *Result) Count(severity finding.Severity) int {
 	return count
 }
 
+// Strictness says what fails a run.
+type Strictness struct {
+	// NoFail lets errors pass, unless some input cannot be read.
+	NoFail, FailOnWarn, FailOnUnchecked bool
+}
+
 // ExitCode follows conftest: 1 for errors or, if warnings fail too, 1 for warnings and 2 for errors.
-func (r *Result) ExitCode(failOnWarn bool) int {
-	hasErrors := r.Count(finding.Error) > 0
+func (r *Result) ExitCode(strict Strictness) int {
+	hasErrors, hasWarnings := r.Count(finding.Error) > 0, r.Count(finding.Warning) > 0
+	if strict.NoFail {
+		hasErrors, strict.FailOnWarn = r.hasUnreadable(), false
+	}
+
+	isMissed := func(left finding.Unchecked) bool { return !left.Reason.Harmless }
 
 	switch {
-	case failOnWarn && hasErrors:
+	case strict.FailOnWarn && hasErrors:
 		return 2
-	case hasErrors, failOnWarn && r.Count(finding.Warning) > 0:
+	case hasErrors, strict.FailOnWarn && hasWarnings, strict.FailOnUnchecked && slices.ContainsFunc(r.Unchecked, isMissed):
 		return 1
 	default:
 		return 0
 	}
 }
 
-// HasUnreadable reports whether some input could not be read, which fails a run even under --no-fail.
-func (r *Result) HasUnreadable() bool {
+func (r *Result) hasUnreadable() bool {
 	return r.unrendered || slices.ContainsFunc(r.Findings, func(found finding.Finding) bool { return isUnreadable(found) && found.IsError() })
 }
 
@@ -75,12 +85,19 @@ func (r *Result) settle() {
 	r.Files = slices.Compact(r.Files)
 
 	slices.SortFunc(r.Unchecked, func(a, b finding.Unchecked) int {
-		return cmp.Or(finding.CompareLocations(a.At, b.At), cmp.Compare(a.Reason.Noun, b.Reason.Noun))
+		return cmp.Or(finding.CompareLocations(a.At, b.At), cmp.Compare(a.Reason.Noun, b.Reason.Noun), cmp.Compare(a.Message, b.Message))
+	})
+
+	// Every build that uses a base meets what is unchecked in it.
+	r.Unchecked = slices.CompactFunc(r.Unchecked, func(a, b finding.Unchecked) bool {
+		return a.At.Line > 0 && finding.CompareLocations(a.At, b.At) == 0 && a.Reason == b.Reason && a.Message == b.Message
 	})
 
 	// Each checker that needs an unreadable document reports it.
 	slices.SortFunc(r.Findings, finding.Compare)
 	r.Findings = slices.CompactFunc(r.Findings, func(a, b finding.Finding) bool { return isUnreadable(a) && finding.Compare(a, b) == 0 })
+
+	r.Findings = mergeScopes(r.Findings)
 
 	r.suppress()
 	r.Tallies = mergeTallies(r.Tallies)

@@ -4,6 +4,7 @@ package finding
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
@@ -63,6 +64,7 @@ func Compare(a, b Finding) int {
 		cmp.Compare(a.Object, b.Object),
 		fieldpath.Compare(a.Path, b.Path),
 		cmp.Compare(a.Message, b.Message),
+		slices.Compare(a.Scopes, b.Scopes),
 	)
 	if order != 0 || a.Policy == b.Policy {
 		return order

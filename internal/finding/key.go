@@ -3,6 +3,7 @@ package finding
 import (
 	"crypto/sha256"
 	"fmt"
+	"slices"
 )
 
 // Digest stands for a value, so that a finding does not keep its document in memory.
@@ -39,35 +40,39 @@ var comparisons = []func(Key) Key{
 	},
 }
 
-// Pair says of each finding whether it is one of the earlier ones, and returns
-// the earlier ones that are left. Each of those is paired at most once.
-func Pair(findings, earlier []Finding) (isOld []bool, gone []Finding) {
-	isOld = make([]bool, len(findings))
-	isPaired := make([]bool, len(earlier))
+// Keys returns those of the findings.
+func Keys(findings []Finding) []Key {
+	keys := make([]Key, len(findings))
+	for i, found := range findings {
+		keys[i] = found.Key
+	}
+
+	return keys
+}
+
+// Pair gives, for each key, the index of the earlier one that stands for the same
+// mistake, or -1. Each earlier key is paired at most once.
+func Pair(keys, earlier []Key) []int {
+	pairs, isPaired := slices.Repeat([]int{-1}, len(keys)), make([]bool, len(earlier))
 
 	for _, blank := range comparisons {
 		waiting := map[Key][]int{}
 
 		for j, old := range earlier {
-			if key := blank(old.Key); !isPaired[j] {
+			if key := blank(old); !isPaired[j] {
 				waiting[key] = append(waiting[key], j)
 			}
 		}
 
-		for i, found := range findings {
-			if key := blank(found.Key); !isOld[i] && len(waiting[key]) > 0 {
-				isOld[i], isPaired[waiting[key][0]], waiting[key] = true, true, waiting[key][1:]
+		for i := range keys {
+			if key := blank(keys[i]); pairs[i] < 0 && len(waiting[key]) > 0 {
+				pairs[i], waiting[key] = waiting[key][0], waiting[key][1:]
+				isPaired[pairs[i]] = true
 			}
 		}
 	}
 
-	for j, old := range earlier {
-		if !isPaired[j] {
-			gone = append(gone, old)
-		}
-	}
-
-	return isOld, gone
+	return pairs
 }
 
 // Fingerprint is the identity that CI systems store between runs, given the file's path in the repository.

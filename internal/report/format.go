@@ -16,8 +16,10 @@ type Options struct {
 	Colour bool
 	// Version is fleetvet's.
 	Version string
-	// WorkDir is the folder that CI systems want paths relative to.
-	WorkDir string
+	// Workspace, if set, is the directory that CI systems want paths relative to, in place of the git root.
+	Workspace string
+	// Verbose lists each thing that was not checked.
+	Verbose bool
 }
 
 // Format is one way to write a result.
@@ -32,6 +34,7 @@ var formats = map[string]Format{
 	"text":        {write: writeText, HasSummary: true},
 	"github":      {write: writeGitHub, HasSummary: true},
 	"json":        {write: writeJSON},
+	"gitlab":      {write: writeGitLab},
 	"sarif":       {write: writeSARIF},
 	"junit":       {write: writeJUnit},
 	"stdout":      {write: writeStandard},

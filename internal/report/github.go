@@ -3,10 +3,10 @@ package report
 import (
 	"bufio"
 	"fmt"
-	"path/filepath"
 	"strings"
 
 	"github.com/fleetvet/fleetvet/internal/check"
+	"github.com/fleetvet/fleetvet/internal/finding"
 )
 
 // The escapes of GitHub's workflow commands.
@@ -15,35 +15,47 @@ var (
 	githubProperty = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
 )
 
-// writeGitHub writes an annotation for each finding, then a summary.
+// maxAnnotations is how many errors, and how many warnings, GitHub shows for one step. It drops the rest without a word.
+const maxAnnotations = 10
+
+// writeGitHub writes an annotation for each finding that GitHub will show, the others as text, and then a summary.
 func writeGitHub(out *bufio.Writer, result *check.Result, options Options) error {
+	pathOf, counts, inLogOnly := options.repositoryPaths(), map[finding.Severity]int{}, 0
+
 	for _, found := range result.Findings {
-		properties := "file=" + githubProperty.Replace(relative(found.At.File, options.WorkDir))
+		found.At.File = pathOf(found.At.File)
 
-		if position := found.At.Position; position.Line > 0 {
-			properties += fmt.Sprintf(",line=%d", position.Line)
-			if position.Column > 0 {
-				properties += fmt.Sprintf(",col=%d,endColumn=%d", position.Column, position.Column+max(position.Width, 1)-1)
-			}
+		if counts[found.Severity]++; counts[found.Severity] > maxAnnotations {
+			fmt.Fprint(out, describe(found, false))
+
+			inLogOnly++
+		} else {
+			fmt.Fprintln(out, annotation(found))
 		}
-
-		// The job's log shows only the message, so that names the rule too.
-		lines := append([]string{found.Message + " [" + found.Rule + "]"}, details(found)...)
-
-		fmt.Fprintln(out, Printable(fmt.Sprintf("::%s %s,title=%s::%s",
-			found.Severity, properties, githubProperty.Replace(found.Rule), githubMessage.Replace(strings.Join(lines, "\n")))))
 	}
 
-	fmt.Fprintln(out, Summary(result))
+	if inLogOnly > 0 {
+		fmt.Fprintf(out, "::notice title=fleetvet::The log has %s that GitHub has no room to annotate.\n", counted(inLogOnly, "more finding"))
+	}
+
+	fmt.Fprintln(out, Summary(result, options.Verbose))
 
 	return nil
 }
 
-// relative shortens a path inside the working directory, so that a CI system finds it in the repository.
-func relative(file, workDir string) string {
-	if inside, err := filepath.Rel(workDir, file); err == nil && filepath.IsAbs(file) && filepath.IsLocal(inside) {
-		file = inside
+func annotation(found finding.Finding) string {
+	properties := "file=" + githubProperty.Replace(found.At.File)
+
+	if at := found.At; at.Line > 0 {
+		properties += fmt.Sprintf(",line=%d", at.Line)
+		if at.Column > 0 {
+			properties += fmt.Sprintf(",col=%d,endColumn=%d", at.Column, at.Column+max(at.Width, 1)-1)
+		}
 	}
 
-	return filepath.ToSlash(file)
+	// The job's log shows only the message, so that names the rule too.
+	lines := append([]string{found.Message + " [" + found.Rule + "]"}, details(found)...)
+
+	return Printable(fmt.Sprintf("::%s %s,title=%s::%s",
+		found.Severity, properties, githubProperty.Replace(found.Rule), githubMessage.Replace(strings.Join(lines, "\n"))))
 }

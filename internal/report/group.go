@@ -19,11 +19,13 @@ const builtinNamespace = "fleetvet"
 type group struct {
 	finding.Tally
 
-	findings []finding.Finding
+	findings  []finding.Finding
+	unchecked []finding.Unchecked
 }
 
 // groups yields those of the built-in rules, and then those of the user's policies.
-func groups(result *check.Result) iter.Seq[group] {
+// Whatever is given as unchecked goes with the built-in rules.
+func groups(result *check.Result, unchecked ...finding.Unchecked) iter.Seq[group] {
 	byGroup := map[finding.Group][]finding.Finding{}
 
 	var checked []string
@@ -42,16 +44,22 @@ func groups(result *check.Result) iter.Seq[group] {
 		byGroup[key] = append(byGroup[key], found)
 	}
 
+	leftIn := map[string][]finding.Unchecked{}
+
+	for _, left := range unchecked {
+		leftIn[left.At.File], checked = append(leftIn[left.At.File], left), append(checked, left.At.File)
+	}
+
 	slices.Sort(checked)
 	checked = slices.Compact(checked)
 
 	return func(yield func(group) bool) {
 		for _, file := range checked {
-			next := group{findings: byGroup[finding.Group{Input: file}]}
+			next := group{findings: byGroup[finding.Group{Input: file}], unchecked: leftIn[file]}
 			next.Input, next.Namespace = file, builtinNamespace
 
-			// A file without findings counts as one success.
-			if next.findings == nil {
+			// A file that was checked, and has no findings, counts as one success.
+			if _, wasRead := slices.BinarySearch(result.Files, file); next.findings == nil && wasRead && !result.PoliciesOnly {
 				next.Successes = 1
 			}
 

@@ -20,13 +20,18 @@ func writeJSON(out *bufio.Writer, result *check.Result, _ Options) error {
 	var failure error
 
 	err := writeArray(out, "", func(yield func(output.CheckResult) bool) {
-		for group := range groups(result) {
+		for group := range groups(result, result.Unchecked...) {
 			entry := group.conftest(func(found finding.Finding) output.Result {
 				detailed, err := detailedResult(found)
 				failure = cmp.Or(failure, err)
 
 				return detailed
 			})
+
+			for _, left := range group.unchecked {
+				entry.Skipped = append(entry.Skipped, skippedResult(left))
+			}
+
 			if !yield(entry) {
 				return
 			}
@@ -57,6 +62,14 @@ func detailedResult(found finding.Finding) (output.Result, error) {
 		result.Location = &output.Location{File: found.At.File}
 	}
 
+	if len(found.Via) > 0 {
+		result.Metadata["via"] = viaSteps(found.Via)
+	}
+
+	if len(found.Scopes) > 0 {
+		result.Metadata["builds"] = found.Scopes
+	}
+
 	// A policy's own keys win over ours.
 	if found.Policy != nil && found.Policy.Metadata != nil {
 		value, err := ast.JSON(found.Policy.Metadata)
@@ -73,4 +86,33 @@ func detailedResult(found finding.Finding) (output.Result, error) {
 	}
 
 	return result, nil
+}
+
+type viaStep struct {
+	File string `json:"file"`
+	Line int    `json:"line,omitempty"`
+	Note string `json:"note,omitempty"`
+}
+
+func viaSteps(via []finding.Location) []viaStep {
+	steps := make([]viaStep, len(via))
+	for i, at := range via {
+		steps[i] = viaStep{File: at.File, Line: at.Line, Note: at.Note}
+	}
+
+	return steps
+}
+
+func skippedResult(left finding.Unchecked) output.Result {
+	result := output.Result{Message: uncheckedMessage(left), Metadata: map[string]any{"reason": left.Reason.ID}}
+
+	if left.Reason.Harmless {
+		result.Metadata["harmless"] = true
+	}
+
+	if left.At.Line > 0 {
+		result.Location = &output.Location{File: left.At.File, Line: json.Number(strconv.Itoa(left.At.Line))}
+	}
+
+	return result
 }

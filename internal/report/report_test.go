@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"encoding/xml"
 	"errors"
+	"os"
 	"regexp"
 	"strings"
 	"testing"
@@ -21,6 +22,15 @@ import (
 
 // awkward holds what means something to one of the formats. Each command in it is called "x".
 const awkward = "::x::a,b\n::x::\r ##vso[x] ##[x] <x>&]]> %0A # TODO \x1b[2J\x00\u009b\u2028\u202e {0} [x](1)"
+
+// TestMain leaves this repository, from whose root some formats would give the paths.
+func TestMain(m *testing.M) {
+	if err := os.Chdir(os.TempDir()); err != nil {
+		panic(err)
+	}
+
+	os.Exit(m.Run())
+}
 
 func render(t *testing.T, name string, result *check.Result, options report.Options) string {
 	t.Helper()

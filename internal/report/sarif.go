@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/fleetvet/fleetvet/internal/catalog"
@@ -41,9 +42,12 @@ type (
 		Level               finding.Severity  `json:"level"`
 		Message             sarifText         `json:"message"`
 		Locations           [1]sarifLocation  `json:"locations"`
+		RelatedLocations    []sarifLocation   `json:"relatedLocations,omitempty"`
 		PartialFingerprints map[string]string `json:"partialFingerprints"`
 	}
 	sarifLocation struct {
+		ID               int       `json:"id,omitempty"`
+		Message          sarifText `json:"message,omitzero"`
 		PhysicalLocation struct {
 			ArtifactLocation struct {
 				URI string `json:"uri"`
@@ -66,8 +70,15 @@ const (
 		"tool": {"driver": %s},
 		"columnKind": "unicodeCodePoints",
 		"results": `
+	sarifOverflow = `,
+		"invocations": [{"executionSuccessful": true, "toolExecutionNotifications": [
+			{"level": "warning", "message": {"text": "Left out: %s, since GitHub takes only %d."}}
+		]}]`
 	sarifClosing = "\n\t}]\n}\n"
 )
+
+// maxSARIFResults is the most that GitHub takes. It refuses a file with more.
+const maxSARIFResults = 25_000
 
 func writeSARIF(out *bufio.Writer, result *check.Result, options Options) error {
 	rules, indexes, err := sarifRules(result)
@@ -82,25 +93,50 @@ func writeSARIF(out *bufio.Writer, result *check.Result, options Options) error 
 
 	fmt.Fprintf(out, sarifOpening, driver)
 
-	var prints fingerprints
+	pathOf, prints := options.repositoryPaths(), fingerprints{}
+	findings := mostSevere(result.Findings, maxSARIFResults)
 
 	err = writeArray(out, "\t\t", func(yield func(sarifResult) bool) {
-		for _, found := range result.Findings {
-			location := sarifPlace(found, options.WorkDir)
-			if !yield(sarifResult{
+		for _, found := range findings {
+			location := sarifPlace(found.At, pathOf(found.At.File))
+			fingerprint := prints.next(found, location.PhysicalLocation.ArtifactLocation.URI)
+
+			entry := sarifResult{
 				RuleID: found.Rule, RuleIndex: indexes[found.Rule], Level: found.Severity,
-				Message:             sarifPlain(strings.Join(append([]string{found.Message}, details(found)...), "\n")),
-				Locations:           [1]sarifLocation{location},
-				PartialFingerprints: map[string]string{"fleetvet/v1": prints.next(found, location.PhysicalLocation.ArtifactLocation.URI)},
-			}) {
+				Message:   sarifPlain(strings.Join(append([]string{found.Message}, details(found)...), "\n")),
+				Locations: [1]sarifLocation{location},
+				// GitHub reads only the second.
+				PartialFingerprints: map[string]string{"fleetvet/v1": fingerprint, "primaryLocationLineHash": fingerprint},
+			}
+			for i, step := range found.Via {
+				entry.RelatedLocations = append(entry.RelatedLocations, sarifPlace(step, pathOf(step.File)))
+				entry.RelatedLocations[i].ID = i + 1
+			}
+
+			if !yield(entry) {
 				return
 			}
 		}
 	})
 
+	if dropped := len(result.Findings) - len(findings); dropped > 0 {
+		fmt.Fprintf(out, sarifOverflow, counted(dropped, "more finding"), maxSARIFResults)
+	}
+
 	fmt.Fprint(out, sarifClosing)
 
 	return err
+}
+
+// mostSevere returns at most limit findings. Warnings are the first to go.
+func mostSevere(findings []finding.Finding, limit int) []finding.Finding {
+	if len(findings) <= limit {
+		return findings
+	}
+
+	errs := slices.DeleteFunc(slices.Clone(findings), func(found finding.Finding) bool { return !found.IsError() })
+
+	return append(errs, slices.DeleteFunc(slices.Clone(findings), finding.Finding.IsError)...)[:limit]
 }
 
 // sarifRules describes the built-in rules, and those of the user's that have a finding.
@@ -163,43 +199,25 @@ func sarifPlain(text string) sarifText {
 	return sarifText{Text: strings.ReplaceAll(sarifPlaceholder.ReplaceAllString(text, "{${0}}"), "](", `\]\(`)}
 }
 
-// sarifPlace gives no region to a finding about a whole file, as in a rendered chart.
-func sarifPlace(found finding.Finding, workDir string) sarifLocation {
-	address := url.URL{Path: relative(found.At.File, workDir)}
-	if filepath.IsAbs(filepath.FromSlash(address.Path)) {
-		address.Scheme, address.Path = "file", "/"+strings.TrimPrefix(address.Path, "/")
+// sarifPlace puts a finding about a whole file on its first line, since GitHub wants one.
+func sarifPlace(at finding.Location, path string) sarifLocation {
+	address := url.URL{Path: path}
+	if filepath.IsAbs(filepath.FromSlash(path)) {
+		address.Scheme, address.Path = "file", "/"+strings.TrimPrefix(path, "/")
 	}
 
 	var location sarifLocation
 
 	location.PhysicalLocation.ArtifactLocation.URI = address.String()
+	location.PhysicalLocation.Region.StartLine = max(at.Line, 1)
 
-	if position := found.At.Position; position.Line > 0 {
-		region := sarifRegion{StartLine: position.Line, StartColumn: position.Column}
-		if position.Column > 0 {
-			region.EndColumn = position.Column + max(position.Width, 1)
-		}
+	if at.Line > 0 && at.Column > 0 {
+		location.PhysicalLocation.Region.StartColumn, location.PhysicalLocation.Region.EndColumn = at.Column, at.Column+max(at.Width, 1)
+	}
 
-		location.PhysicalLocation.Region = region
+	if at.Note != "" {
+		location.Message = sarifPlain(at.Note)
 	}
 
 	return location
-}
-
-// fingerprints name findings in a way that survives a move to another line.
-type fingerprints struct {
-	// seen counts the findings of the current file that would otherwise share a name.
-	uri  string
-	seen map[finding.Digest]int
-}
-
-func (f *fingerprints) next(found finding.Finding, uri string) string {
-	if f.seen == nil || uri != f.uri {
-		f.uri, f.seen = uri, map[finding.Digest]int{}
-	}
-
-	sum := found.Fingerprint(uri)
-	f.seen[sum]++
-
-	return fmt.Sprintf("%x:%d", sum[:16], f.seen[sum])
 }

@@ -43,7 +43,7 @@ func sarif(t *testing.T, result *check.Result) sarifRun {
 		Runs    []sarifRun
 	}
 
-	if err := json.Unmarshal([]byte(render(t, "sarif", result, report.Options{WorkDir: "/repo"})), &log); err != nil {
+	if err := json.Unmarshal([]byte(render(t, "sarif", result, report.Options{Workspace: "/repo"})), &log); err != nil {
 		t.Fatal(err)
 	}
 

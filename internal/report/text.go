@@ -4,8 +4,6 @@ package report
 import (
 	"bufio"
 	"fmt"
-	"maps"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -40,7 +38,7 @@ func writeText(out *bufio.Writer, result *check.Result, options Options) error {
 		fmt.Fprintln(out, describe(found, painter(options.Colour)))
 	}
 
-	fmt.Fprintln(out, Summary(result))
+	fmt.Fprintln(out, Summary(result, options.Verbose))
 
 	return nil
 }
@@ -52,7 +50,7 @@ func describe(found finding.Finding, p painter) string {
 	}
 
 	text := fmt.Sprintf("%s %s %s %s\n",
-		p.paint(bold, place(found)), p.paint(accent, string(found.Severity)+":"),
+		p.paint(bold, place(found.At)), p.paint(accent, string(found.Severity)+":"),
 		Printable(found.Message), p.paint(faint, "["+Printable(found.Rule)+"]"))
 
 	if position := found.At.Position; strings.TrimSpace(position.Excerpt) != "" {
@@ -71,11 +69,24 @@ func describe(found finding.Finding, p painter) string {
 	return text + strings.Join(lines, "")
 }
 
-// details are the lines that follow a message: the object and the field, and the fix.
+// details are the lines that follow a message: the object and the field, the other places that made the value, and the fix.
 func details(found finding.Finding) []string {
 	var lines []string
 	if subject := subjectOf(found); subject != "" {
 		lines = append(lines, subject)
+	}
+
+	for _, step := range found.Via {
+		line := "via " + step.File
+		if step.Line > 0 {
+			line += ":" + strconv.Itoa(step.Line)
+		}
+
+		if step.Note != "" {
+			line += ", " + step.Note
+		}
+
+		lines = append(lines, line)
 	}
 
 	if found.Fix != "" {
@@ -85,7 +96,7 @@ func details(found finding.Finding) []string {
 	return lines
 }
 
-// subjectOf reads as "in Fleet games/arena, at spec.replicas".
+// subjectOf reads as "in Fleet games/arena, at spec.replicas, as overlays/eu builds it".
 func subjectOf(found finding.Finding) string {
 	var where []string
 	if found.Object != "" {
@@ -96,16 +107,37 @@ func subjectOf(found finding.Finding) string {
 		where = append(where, "at "+found.Path.String())
 	}
 
+	if len(found.Scopes) > 0 {
+		where = append(where, "as "+builds(found.Scopes))
+	}
+
 	return strings.Join(where, ", ")
 }
 
-func place(found finding.Finding) string {
-	text := found.At.File + ":"
+// builds reads as "a, b and 3 more build it".
+func builds(scopes []string) string {
+	const named = 3
 
-	if position := found.At.Position; position.Line > 0 && position.Column > 0 {
-		text += fmt.Sprintf("%d:%d:", position.Line, position.Column)
-	} else if position.Line > 0 {
-		text += fmt.Sprintf("%d:", position.Line)
+	if len(scopes) == 1 {
+		return scopes[0] + " builds it"
+	}
+
+	if len(scopes) > named+1 {
+		scopes = append(scopes[:named:named], strconv.Itoa(len(scopes)-named)+" more")
+	}
+
+	last := len(scopes) - 1
+
+	return strings.Join(scopes[:last], ", ") + " and " + scopes[last] + " build it"
+}
+
+func place(at finding.Location) string {
+	text := at.File + ":"
+
+	if at.Line > 0 && at.Column > 0 {
+		text += fmt.Sprintf("%d:%d:", at.Line, at.Column)
+	} else if at.Line > 0 {
+		text += fmt.Sprintf("%d:", at.Line)
 	}
 
 	return PrintableLine(text)
@@ -124,53 +156,4 @@ func underline(position finding.Position) (line string, indent, length int) {
 
 	// The line is made printable whole, since a CI command may lie across the pieces.
 	return Printable(before + marked + string(chars[end:])), runewidth.StringWidth(before), max(runewidth.StringWidth(marked), 1)
-}
-
-// Summary counts the findings, what was checked, and what was not.
-func Summary(result *check.Result) string {
-	checked := counted(result.Objects, "object")
-	if result.Others > 0 {
-		checked += " and " + counted(result.Others, "other document")
-	}
-
-	text := fmt.Sprintf("%s and %s in %s from %s",
-		counted(result.Count(finding.Error), "error"), counted(result.Count(finding.Warning), "warning"),
-		checked, counted(len(result.Files), "file"))
-
-	exceptions := 0
-	for _, tally := range result.Tallies {
-		exceptions += len(tally.Exceptions)
-	}
-
-	if exceptions > 0 {
-		text += "; " + counted(exceptions, "exception")
-	}
-
-	for _, why := range slices.Sorted(maps.Keys(result.Suppressed)) {
-		text += "; " + counted(result.Suppressed[why], "finding") + " " + string(why)
-	}
-
-	counts := map[string]int{}
-	for _, left := range result.Unchecked {
-		counts[left.Reason.Noun]++
-	}
-
-	var skipped []string
-	for _, noun := range slices.Sorted(maps.Keys(counts)) {
-		skipped = append(skipped, counted(counts[noun], noun))
-	}
-
-	if skipped != nil {
-		text += "; skipped " + strings.Join(skipped, ", ")
-	}
-
-	return text
-}
-
-func counted(count int, noun string) string {
-	if count != 1 {
-		noun += "s"
-	}
-
-	return strconv.Itoa(count) + " " + noun
 }

@@ -1,0 +1,66 @@
+package check
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/fleetvet/fleetvet/internal/finding"
+)
+
+// mergeScopes makes one finding of a mistake that several builds repeat. The findings must be sorted.
+func mergeScopes(findings []finding.Finding) []finding.Finding {
+	merged := findings[:0]
+
+	for len(findings) > 0 {
+		size := 1
+		for size < len(findings) && finding.CompareLocations(findings[0].At, findings[size].At) == 0 {
+			size++
+		}
+
+		merged, findings = append(merged, mergeAtOnePlace(findings[:size])...), findings[size:]
+	}
+
+	return merged
+}
+
+// mergeAtOnePlace keeps apart the findings of one build: a single prefix can make several names too long.
+func mergeAtOnePlace(findings []finding.Finding) []finding.Finding {
+	if !slices.ContainsFunc(findings, func(found finding.Finding) bool { return found.Scopes != nil }) {
+		return findings
+	}
+
+	byScope := map[string][]finding.Finding{}
+
+	for _, found := range findings {
+		scope := strings.Join(found.Scopes, "\n")
+		byScope[scope] = append(byScope[scope], found)
+	}
+
+	var merged []finding.Finding
+
+	for _, scope := range slices.Sorted(maps.Keys(byScope)) {
+		for i, same := range finding.Pair(unnamedKeys(byScope[scope]), unnamedKeys(merged)) {
+			if found := byScope[scope][i]; same < 0 {
+				merged = append(merged, found)
+			} else {
+				merged[same].Scopes = slices.Concat(merged[same].Scopes, found.Scopes)
+				merged[same].Quotable = merged[same].Quotable && found.Quotable
+			}
+		}
+	}
+
+	slices.SortStableFunc(merged, finding.Compare)
+
+	return merged
+}
+
+// unnamedKeys leaves out the object, since each build may give it another name or namespace.
+func unnamedKeys(findings []finding.Finding) []finding.Key {
+	keys := finding.Keys(findings)
+	for i := range keys {
+		keys[i].Object = ""
+	}
+
+	return keys
+}
