@@ -20,6 +20,7 @@ import (
 type checkFlags struct {
 	config     *string
 	versions   cluster.Profile
+	cluster    []string
 	output     string
 	strictness check.Strictness
 	verbose    bool
@@ -53,6 +54,7 @@ func newCheckCommand() *cobra.Command {
 	command.Flags().BoolVar(&flags.noColor, "no-color", false, "use no colour, even on a terminal")
 	command.Flags().Var(&flags.maxSize, "max-document-size", "report a larger document as an error, without parsing it; also lifts the limits on values and on a file")
 	flags.policies.add(command)
+	addClusterFlag(command, &flags.cluster)
 
 	flags.fixing.add(command)
 	addChartFlags(command, &flags.sources)
@@ -78,6 +80,7 @@ func (f *checkFlags) run(command *cobra.Command, paths []string) error {
 	}
 
 	cfg.Override(f.versions)
+	cfg.Cluster = append(cfg.Cluster, f.cluster...)
 
 	options := check.Options{
 		Input: source.Input{Paths: paths, Stdin: command.InOrStdin(), MaxDocumentSize: int64(f.maxSize)}, Sources: f.sources, Config: cfg,

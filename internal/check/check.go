@@ -1,5 +1,5 @@
-// Package check is the driver: it loads the input on a pool of workers, gives
-// each document to the checkers, lets them compare objects, and counts.
+// Package check is the driver: it loads the input on a pool of workers, learns the cluster,
+// gives each document to the checkers, lets them compare objects, and counts.
 package check
 
 import (
@@ -41,7 +41,7 @@ var ErrNothingToCheck = errors.New("nothing to check: found no Kubernetes object
 // Run checks everything under the paths. Its result does not depend on the number of workers.
 func Run(ctx context.Context, options Options) (*Result, error) {
 	r := &run{
-		Options: options, target: options.Config.Target(), isCovered: options.Input.Covers(),
+		Options: options, isCovered: options.Input.Covers(),
 		builtIn:  sync.OnceValues(func() (checker.Checker, error) { return rules.New(options.Config) }),
 		subjects: map[checker.Checker][]checker.Subject{},
 	}
@@ -56,7 +56,14 @@ func Run(ctx context.Context, options Options) (*Result, error) {
 		return nil, err
 	}
 
-	spread(ctx, cmp.Or(options.Workers, runtime.GOMAXPROCS(0)), units, r.unit)
+	if r.target, err = options.configuredTarget(ctx); err != nil {
+		return nil, err
+	}
+
+	workers := cmp.Or(options.Workers, runtime.GOMAXPROCS(0))
+	r.target, units = learn(ctx, workers, r.target, units)
+
+	spread(ctx, workers, units, r.unit)
 
 	if err := cmp.Or(ctx.Err(), r.err); err != nil {
 		return nil, err

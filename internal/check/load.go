@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/fleetvet/fleetvet/internal/cluster"
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/source"
 	"github.com/fleetvet/fleetvet/internal/yamlread"
@@ -13,19 +14,45 @@ import (
 // find lists the units under the paths.
 func (o Options) find(ctx context.Context) ([]source.Unit, error) {
 	input := o.Input
-	input.Ignores = o.Config.Ignores
+	input.Ignores = o.ignores
 	input.MaxDocumentSize = cmp.Or(input.MaxDocumentSize, yamlread.MaxDocumentSize)
 
 	return source.Find(ctx, input, o.sources())
 }
 
-// Load returns, as one batch and in order, the documents that Run would check.
-func Load(ctx context.Context, options Options) (source.Batch, error) {
+// ignores leaves out what the configuration does, and the cluster's own objects where a walk meets them.
+func (o Options) ignores(path string) bool {
+	isPath := func(other string) bool {
+		a, _ := o.Input.Tree.Abs(path)
+		b, _ := o.Input.Tree.Abs(other)
+
+		return a == b
+	}
+
+	return o.Config.Ignores(path) || slices.ContainsFunc(o.Config.Cluster, isPath) && !slices.ContainsFunc(o.Input.Paths, isPath)
+}
+
+// Load returns, as one batch and in order, the documents that Run would check, and the target that it would check them for.
+func Load(ctx context.Context, options Options) (source.Batch, *cluster.Target, error) {
+	units, err := options.find(ctx)
+	if err != nil {
+		return source.Batch{}, nil, err
+	}
+
+	target, err := options.configuredTarget(ctx)
+	if err != nil {
+		return source.Batch{}, nil, err
+	}
+
+	all := loadAll(ctx, target, units)
+
+	return all, target.With(defined(all.Documents)...), ctx.Err()
+}
+
+func loadAll(ctx context.Context, target *cluster.Target, units []source.Unit) source.Batch {
 	var all source.Batch
 
-	units, err := options.find(ctx)
-
-	for target := options.Config.Target(); len(units) > 0; units = units[1:] {
+	for ; len(units) > 0 && ctx.Err() == nil; units = units[1:] {
 		batch := units[0](ctx, target)
 		units = append(units, batch.More...)
 
@@ -36,5 +63,5 @@ func Load(ctx context.Context, options Options) (source.Batch, error) {
 
 	slices.SortStableFunc(all.Documents, document.Compare)
 
-	return all, cmp.Or(err, ctx.Err())
+	return all
 }

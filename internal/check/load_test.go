@@ -144,7 +144,7 @@ func load(t *testing.T, dir string, paths []string) []string {
 		t.Fatal(err)
 	}
 
-	batch, err := check.Load(t.Context(), check.Options{Input: source.Input{Tree: files.Tree{Dir: dir}, Paths: paths}, Config: cfg})
+	batch, _, err := check.Load(t.Context(), check.Options{Input: source.Input{Tree: files.Tree{Dir: dir}, Paths: paths}, Config: cfg})
 	if err != nil {
 		t.Fatal(err)
 	}

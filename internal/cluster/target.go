@@ -4,6 +4,8 @@ package cluster
 // Target is what is known of the cluster. Sources render for it, and checkers validate against it.
 type Target struct {
 	Profile
+	// Objects are those that it holds, and those of the learned kinds that the input defines.
+	Objects Objects
 }
 
 // Default returns the target of a user who names none.

@@ -27,6 +27,9 @@ const off = "off"
 
 // Config is a checked configuration. The zero value holds the defaults.
 type Config struct {
+	// Cluster holds the paths of the objects that the cluster already has. Flags may add to it.
+	Cluster []string
+
 	// levels maps a rule id or a family to a severity, or to off.
 	levels map[string]string
 	ignore []string

@@ -18,7 +18,7 @@ func readDocuments(ctx context.Context, options Options) ([]document.Document, e
 	input := source.Input{Paths: []string{options.Input}, Stdin: options.Stdin}
 
 	// The configuration's ignored paths are for walks, not for an input that is asked for.
-	batch, err := check.Load(ctx, check.Options{Input: input, Config: &config.Config{}})
+	batch, _, err := check.Load(ctx, check.Options{Input: input, Config: &config.Config{}})
 	if err != nil {
 		return nil, err
 	}

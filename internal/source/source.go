@@ -57,7 +57,12 @@ type Batch struct {
 	Unchecked []finding.Unchecked
 	// More holds the parts of an input that is worth spreading over workers.
 	More []Unit
+	// IsDeferred promises that More holds none of cluster.LearnedKinds, so it is not loaded until it is checked.
+	IsDeferred bool
 }
+
+// Defer returns a unit that stands for one which holds none of cluster.LearnedKinds.
+func Defer(unit Unit) Unit { return Batch{More: []Unit{unit}, IsDeferred: true}.Unit() }
 
 // Unit returns one that holds just this batch.
 func (b Batch) Unit() Unit { return func(context.Context, *cluster.Target) Batch { return b } }

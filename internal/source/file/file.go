@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 
 	"github.com/fleetvet/fleetvet/internal/cluster"
 	"github.com/fleetvet/fleetvet/internal/document"
@@ -48,7 +49,7 @@ func (s Source) Claim(_ context.Context, input source.Input, entries []source.En
 		case isOtherFormat:
 			left.Unchecked = append(left.Unchecked, otherFormat.Of(entry.Path))
 		case isRead:
-			units = append(units, reader{Input: &input, Entry: entry}.load)
+			units = append(units, reader{Input: &input, Entry: entry}.survey)
 		case files.IsArchive(entry.Path):
 			left.Unchecked = append(left.Unchecked, archive.Of(entry.Path))
 		}
@@ -63,14 +64,25 @@ type reader struct {
 	source.Entry
 }
 
-func (r reader) load(ctx context.Context, target *cluster.Target) source.Batch {
-	data := r.Data
+func (r reader) read() ([]byte, error) {
+	if r.IsStream {
+		return r.Data, nil
+	}
 
-	if !r.IsStream {
-		var err error
-		if data, err = files.Read(r.Tree, r.Path, r.MaxFileSize()); err != nil {
-			return unreadable(r.Path, err)
-		}
+	return files.Read(r.Tree, r.Path, r.MaxFileSize())
+}
+
+// survey defers a file that can teach the target nothing. Reading it again costs less than keeping every file in memory.
+func (r reader) survey(context.Context, *cluster.Target) source.Batch {
+	data, err := r.read()
+
+	return source.Batch{More: []source.Unit{r.load}, IsDeferred: err == nil && !yamlread.MayHold(data, cluster.LearnedKinds())}
+}
+
+func (r reader) load(ctx context.Context, target *cluster.Target) source.Batch {
+	data, err := r.read()
+	if err != nil {
+		return unreadable(r.Path, err)
 	}
 
 	if reason, isForeign := r.foreign(data); isForeign {
@@ -86,7 +98,7 @@ func (r reader) load(ctx context.Context, target *cluster.Target) source.Batch {
 
 	for size, start, i := 0, 0, 0; i < len(texts); i++ {
 		if size += texts[i].Size(); size >= unitBytes || i == len(texts)-1 {
-			batch.More = append(batch.More, parser(r.Path, texts[start:i+1]))
+			batch.More = append(batch.More, parser(r.Path, texts[start:i+1], i+1-start == len(texts)))
 			size, start = 0, i+1
 		}
 	}
@@ -100,8 +112,9 @@ func (r reader) load(ctx context.Context, target *cluster.Target) source.Batch {
 	return batch
 }
 
-func parser(file string, texts []*yamlread.Text) source.Unit {
-	return func(context.Context, *cluster.Target) (batch source.Batch) {
+// parser returns the unit for some texts of a file. Whether a whole file is deferred has been decided before.
+func parser(file string, texts []*yamlread.Text, isWhole bool) source.Unit {
+	parse := func(context.Context, *cluster.Target) (batch source.Batch) {
 		for _, text := range texts {
 			for _, parsed := range text.Documents() {
 				batch.Documents = append(batch.Documents, document.New(file, parsed))
@@ -110,6 +123,12 @@ func parser(file string, texts []*yamlread.Text) source.Unit {
 
 		return batch
 	}
+
+	if isWhole || slices.ContainsFunc(texts, func(text *yamlread.Text) bool { return text.MayHold(cluster.LearnedKinds()) }) {
+		return parse
+	}
+
+	return source.Defer(parse)
 }
 
 // unreadable stands for a file or a directory that the system would not give.

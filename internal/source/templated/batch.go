@@ -10,6 +10,7 @@ import (
 	"github.com/fleetvet/fleetvet/internal/finding"
 	"github.com/fleetvet/fleetvet/internal/source"
 	"github.com/fleetvet/fleetvet/internal/source/valuetrace"
+	"github.com/fleetvet/fleetvet/internal/yamlread"
 )
 
 // Batch returns what a render gave: the documents of its own files, and each
@@ -38,9 +39,14 @@ func Batch(input source.Input, root string, result *valuetrace.Result, own []doc
 
 	for _, output := range result.Outputs {
 		if takes(output.File) {
-			batch.More = append(batch.More, func(context.Context, *cluster.Target) source.Batch {
+			unit := func(context.Context, *cluster.Target) source.Batch {
 				return source.Batch{Documents: Documents(root, result, output)}
-			})
+			}
+			if !yamlread.MayHold([]byte(output.Text), cluster.LearnedKinds()) {
+				unit = source.Defer(unit)
+			}
+
+			batch.More = append(batch.More, unit)
 		}
 	}
 

@@ -1,0 +1,114 @@
+package cluster
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/fleetvet/fleetvet/internal/document"
+	"github.com/fleetvet/fleetvet/internal/finding"
+)
+
+// The kinds that say how the cluster treats other objects.
+var (
+	CRD       = schema.GroupKind{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"}
+	Namespace = schema.GroupKind{Kind: "Namespace"}
+)
+
+// learned lists the kinds that the target learns from the input, before any document is checked.
+// A document that names one is parsed early and kept in memory, so they should be rare ones.
+var learned = []schema.GroupKind{CRD, Namespace}
+
+// LearnedKinds returns the names of the kinds that the target learns from the input.
+func LearnedKinds() []string {
+	names := make([]string, len(learned))
+	for i, kind := range learned {
+		names[i] = kind.Kind
+	}
+
+	return names
+}
+
+// Object is one that the cluster holds, or will hold once the input is applied.
+type Object struct {
+	schema.GroupVersionKind
+	Namespace, Name string
+	Value           ast.Value
+
+	// Stored says that the cluster holds it already. The others come from the input.
+	Stored bool
+	// At is where it starts, and Scope the build or release that made it.
+	At    finding.Location
+	Scope string
+}
+
+// NewObject returns false for a document that is no object, or only a part of one.
+func NewObject(doc document.Document) (Object, bool) {
+	if doc.Class != document.Object || doc.Stage == document.Partial {
+		return Object{}, false
+	}
+
+	return Object{
+		GroupVersionKind: schema.FromAPIVersionAndKind(doc.Text("apiVersion"), doc.Text("kind")),
+		Namespace:        doc.Text("metadata", "namespace"), Name: doc.Text("metadata", "name"), Value: doc.Value,
+		At: doc.Start(), Scope: doc.Origin.Scope(),
+	}, true
+}
+
+// IsLearned reports whether the target learns objects of this kind from the input.
+func (o Object) IsLearned() bool { return slices.Contains(learned, o.GroupKind()) }
+
+// Objects is a set that never changes. The zero value is empty. Callers must not change the slices that it returns.
+type Objects struct{ sorted []Object }
+
+// With returns a set that has these objects too.
+func (s Objects) With(more ...Object) Objects {
+	all := slices.Concat(s.sorted, more)
+	slices.SortStableFunc(all, func(a, b Object) int {
+		return cmp.Or(compareIdentity(a, b), finding.CompareLocations(a.At, b.At), cmp.Compare(a.Scope, b.Scope))
+	})
+
+	return Objects{sorted: all}
+}
+
+// All returns the objects by group, kind, namespace and name.
+func (s Objects) All() []Object { return s.sorted }
+
+// OfKind returns the objects of a kind, in any version.
+func (s Objects) OfKind(kind schema.GroupKind) []Object {
+	return s.equalTo(Object{GroupVersionKind: kind.WithVersion("")}, compareKind)
+}
+
+// Named returns every copy of one object. The cluster may hold one, and each overlay may build another.
+func (s Objects) Named(kind schema.GroupKind, namespace, name string) []Object {
+	return s.equalTo(Object{GroupVersionKind: kind.WithVersion(""), Namespace: namespace, Name: name}, compareIdentity)
+}
+
+func (s Objects) equalTo(probe Object, compare func(a, b Object) int) []Object {
+	start, _ := slices.BinarySearchFunc(s.sorted, probe, compare)
+
+	end := start
+	for end < len(s.sorted) && compare(s.sorted[end], probe) == 0 {
+		end++
+	}
+
+	return s.sorted[start:end:end]
+}
+
+func compareKind(a, b Object) int {
+	return cmp.Or(cmp.Compare(a.Group, b.Group), cmp.Compare(a.Kind, b.Kind))
+}
+
+func compareIdentity(a, b Object) int {
+	return cmp.Or(compareKind(a, b), cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
+}
+
+// With returns a target that knows these objects too.
+func (t *Target) With(objects ...Object) *Target {
+	next := *t
+	next.Objects = t.Objects.With(objects...)
+
+	return &next
+}
