@@ -2,9 +2,12 @@
 package files
 
 import (
+	"bytes"
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -13,9 +16,11 @@ import (
 type Tree struct {
 	// Dir is where relative names start. It is "" for the working directory.
 	Dir string
+	// Overlay, if set, takes the place of one file. See With.
+	Overlay *Overlay
 }
 
-// OnDisk returns the name under which a library that takes no fs.FS finds a file.
+// OnDisk returns the name under which a library that takes no fs.FS finds a file. Such a library does not see the overlay.
 func (t Tree) OnDisk(name string) string {
 	if t.Dir == "" || filepath.IsAbs(name) {
 		return name
@@ -25,13 +30,44 @@ func (t Tree) OnDisk(name string) string {
 }
 
 // Open implements fs.FS.
-func (t Tree) Open(name string) (fs.File, error) { return os.Open(t.OnDisk(name)) }
+func (t Tree) Open(name string) (fs.File, error) {
+	if t.IsOverlaid(name) {
+		return overlayFile{Reader: bytes.NewReader(t.Overlay.Data), info: t.Overlay.info(name)}, nil
+	}
+
+	return os.Open(t.OnDisk(name))
+}
 
 // Stat implements fs.StatFS, so that a pipe need not be opened to be recognised.
-func (t Tree) Stat(name string) (fs.FileInfo, error) { return os.Stat(t.OnDisk(name)) }
+func (t Tree) Stat(name string) (fs.FileInfo, error) {
+	if t.IsOverlaid(name) {
+		return t.Overlay.info(name), nil
+	}
+
+	info, err := os.Stat(t.OnDisk(name))
+	if err != nil && t.towardsOverlay(name) != nil {
+		return overlayInfo{name: filepath.Base(name), mode: fs.ModeDir | 0o555}, nil
+	}
+
+	return info, err
+}
 
 // ReadDir implements fs.ReadDirFS.
-func (t Tree) ReadDir(name string) ([]fs.DirEntry, error) { return os.ReadDir(t.OnDisk(name)) }
+func (t Tree) ReadDir(name string) ([]fs.DirEntry, error) {
+	entries, err := os.ReadDir(t.OnDisk(name))
+
+	next := t.towardsOverlay(name)
+	if next == nil || err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return entries, err
+	}
+
+	at, exists := slices.BinarySearchFunc(entries, next.Name(), func(entry fs.DirEntry, name string) int { return strings.Compare(entry.Name(), name) })
+	if !exists {
+		entries = slices.Insert(entries, at, fs.FileInfoToDirEntry(next))
+	}
+
+	return entries, nil
+}
 
 // Abs returns the absolute form of a name.
 func (t Tree) Abs(name string) (string, error) { return filepath.Abs(t.OnDisk(name)) }
@@ -43,7 +79,12 @@ func (t Tree) Resolve(name string) (string, error) {
 		return "", err
 	}
 
-	return filepath.EvalSymlinks(absolute)
+	resolved, err := filepath.EvalSymlinks(absolute)
+	if err != nil && (t.IsOverlaid(name) || t.towardsOverlay(name) != nil) {
+		return t.realPath(name), nil
+	}
+
+	return resolved, err
 }
 
 // IsRegular reports whether the name leads to an ordinary file.

@@ -4,6 +4,7 @@
 package shape
 
 import (
+	"bytes"
 	"embed"
 	"fmt"
 	"io/fs"
@@ -11,7 +12,7 @@ import (
 	"sync"
 
 	"github.com/open-policy-agent/opa/v1/ast"
-	"go.yaml.in/yaml/v4"
+	"go.yaml.in/yaml/v3"
 )
 
 // The kinds of value, as the tables and the rules spell them.
@@ -125,7 +126,9 @@ func readTables() ([]tableFile, error) {
 	for i, name := range names {
 		data, err := tables.ReadFile(name)
 		if err == nil {
-			err = yaml.Load(data, &files[i], yaml.WithKnownFields())
+			decoder := yaml.NewDecoder(bytes.NewReader(data))
+			decoder.KnownFields(true)
+			err = decoder.Decode(&files[i])
 		}
 
 		if err != nil {

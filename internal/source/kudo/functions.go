@@ -1,13 +1,14 @@
 package kudo
 
 import (
+	"errors"
 	"maps"
 	"slices"
 	"strings"
 	"text/template"
 
 	"github.com/Masterminds/sprig/v3"
-	"go.yaml.in/yaml/v4"
+	"go.yaml.in/yaml/v3"
 
 	"github.com/fleetvet/fleetvet/internal/source/valuetrace"
 )
@@ -28,9 +29,14 @@ func templateFunctions(repeatable *valuetrace.Repeatable) template.FuncMap {
 	functions["getHostByName"] = func(string) string { return "192.0.2.1" }
 	// Unlike Helm's, this one does not go through JSON, so a large float keeps its exponent.
 	functions["toYaml"] = func(value any) (string, error) {
-		text, err := yaml.Dump(value, yaml.WithV2Defaults(), yaml.WithCompactSeqIndent())
+		var text strings.Builder
 
-		return string(text), err
+		encoder := yaml.NewEncoder(&text)
+		encoder.SetIndent(2)
+		encoder.CompactSeqIndent()
+		err := errors.Join(encoder.Encode(value), encoder.Close())
+
+		return text.String(), err
 	}
 
 	return functions

@@ -2,13 +2,15 @@ package valuetrace
 
 import (
 	"encoding/base64"
+	"errors"
+	"io"
 	"maps"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/open-policy-agent/opa/v1/ast"
-	"go.yaml.in/yaml/v4"
+	"go.yaml.in/yaml/v3"
 
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/fieldpath"
@@ -110,8 +112,10 @@ func (c *comparison) countDocuments(outputs []Output) {
 
 // parse returns a node of no kind for text that is not one YAML document.
 func parse(text string) *yaml.Node {
-	var root yaml.Node
-	if err := yaml.Load([]byte(text), &root); err != nil || len(root.Content) != 1 {
+	var root, next yaml.Node
+
+	decoder := yaml.NewDecoder(strings.NewReader(text))
+	if decoder.Decode(&root) != nil || len(root.Content) != 1 || !errors.Is(decoder.Decode(&next), io.EOF) {
 		return &yaml.Node{}
 	}
 
