@@ -109,7 +109,7 @@ func (r *run) unit(ctx context.Context, load source.Unit) []source.Unit {
 	batch := load(ctx, r.target)
 
 	for i, doc := range batch.Documents {
-		err := r.document(ctx, doc, checker.Subject{File: doc.File, Line: doc.Start().Line, Scope: doc.Origin.Scope(), Unit: &load, Index: i})
+		err := r.document(ctx, doc, checker.Subject{File: doc.File, Line: doc.Start().Line, Scope: doc.Origin.Scope(), Cluster: doc.Cluster, Unit: &load, Index: i})
 		if err != nil {
 			r.fail(doc, err)
 		}

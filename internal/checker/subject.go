@@ -31,6 +31,8 @@ type Subject struct {
 	Line int
 	// Scope is that of its Origin.
 	Scope string
+	// Cluster is shared by the scopes that are known to be deployed together. It may be "".
+	Cluster string
 	// Unit loads it, and Index is its place among the unit's documents.
 	Unit  *source.Unit
 	Index int

@@ -61,6 +61,8 @@ type Document struct {
 	Stage  Stage
 	Notes  Notes
 	Origin Origin
+	// Cluster names the cluster that Flux or Argo CD deploys the document to. It is "" for any other.
+	Cluster string
 	// YAML is the text that Value was read from: the file's own, or what a tool printed.
 	YAML *yamlread.Document
 }

@@ -32,6 +32,8 @@ type Notes struct {
 	// Untraced counts the suspect values that there was no time to trace.
 	Untraced int `json:"untraced,omitempty"`
 
+	// InSteps marks the output of a KUDO package, whose plans may apply one object in several forms.
+	InSteps bool `json:"in_steps,omitempty"`
 	// WrittenFor is the version of Kubernetes that a KUDO package declares.
 	WrittenFor string         `json:"written_for,omitempty"`
 	Package    *KudoPackage   `json:"package,omitempty"`
@@ -69,6 +71,10 @@ func (d Document) Source() (ast.Object, error) {
 
 	if flag := stageFlags[d.Stage]; flag != "" {
 		source.Insert(ast.InternedTerm(flag), ast.InternedTerm(true))
+	}
+
+	if d.Origin != nil && d.Origin.Scope() != "" {
+		source.Insert(ast.InternedTerm("scoped"), ast.InternedTerm(true))
 	}
 
 	return source, nil

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -14,6 +13,7 @@ import (
 	"github.com/fleetvet/fleetvet/internal/checker"
 	"github.com/fleetvet/fleetvet/internal/cluster"
 	"github.com/fleetvet/fleetvet/internal/document"
+	"github.com/fleetvet/fleetvet/internal/fieldpath"
 	"github.com/fleetvet/fleetvet/internal/finding"
 	"github.com/fleetvet/fleetvet/internal/terms"
 )
@@ -40,11 +40,50 @@ func (r *evaluation) keep(ctx context.Context, doc document.Document) (*checker.
 	return kept, err
 }
 
-// Finish implements checker.Checker. It evaluates the rules that compare objects.
+// Finish implements checker.Checker. It evaluates the rules that compare objects, once for each deployment.
 func (c *Checker) Finish(ctx context.Context, target *cluster.Target, subjects []checker.Subject) (checker.Verdict, error) {
-	seekers, sought := involved(subjects)
+	groups := deployments(subjects)
 
-	err := checker.Reload(ctx, target, sought, func(i int, doc document.Document) error {
+	if err := c.loadFacts(ctx, target, slices.Concat(groups...)); err != nil {
+		return checker.Verdict{}, err
+	}
+
+	var all []raisedAcross
+
+	for _, group := range groups {
+		objects := factsOf(group)
+		if len(objects) < 2 {
+			continue
+		}
+
+		raised, err := c.compare(ctx, objects)
+		if err != nil {
+			return checker.Verdict{}, err
+		}
+
+		for _, term := range raised {
+			all = append(all, raisedAcross{term: term, objects: objects})
+		}
+	}
+
+	findings, err := c.locateAcross(ctx, target, all)
+
+	return checker.Verdict{Findings: findings}, err
+}
+
+// loadFacts computes the facts of the subjects that are sought, and seek nothing themselves.
+func (c *Checker) loadFacts(ctx context.Context, target *cluster.Target, subjects []checker.Subject) error {
+	var sought []checker.Subject
+
+	listed := map[*checker.Facts]bool{}
+
+	for _, subject := range subjects {
+		if subject.Seeks == nil && !listed[subject.Facts] {
+			listed[subject.Facts], sought = true, append(sought, subject)
+		}
+	}
+
+	return checker.Reload(ctx, target, sought, func(i int, doc document.Document) error {
 		run, end, err := c.beginOn(ctx, doc)
 		if err != nil {
 			return err
@@ -55,51 +94,6 @@ func (c *Checker) Finish(ctx context.Context, target *cluster.Target, subjects [
 
 		return err
 	})
-
-	objects := factsOf(slices.Concat(seekers, sought))
-	if err != nil || len(objects) < 2 {
-		return checker.Verdict{}, err
-	}
-
-	raised, err := c.compare(ctx, objects)
-	if err != nil {
-		return checker.Verdict{}, err
-	}
-
-	findings, err := c.locateAcross(ctx, target, raised, objects)
-
-	return checker.Verdict{Findings: findings}, err
-}
-
-// involved returns the subjects that seek others, and the other subjects that are sought.
-// Whoever seeks a name that no object of the kind has gets all of that kind, to suggest another.
-func involved(subjects []checker.Subject) (seekers, sought []checker.Subject) {
-	wanted := map[checker.Ref]bool{}
-
-	for _, subject := range subjects {
-		for _, ref := range subject.Seeks {
-			wanted[ref] = true
-		}
-	}
-
-	missing := maps.Clone(wanted)
-	for _, subject := range subjects {
-		delete(missing, subject.Ref)
-	}
-
-	for ref := range missing {
-		wanted[checker.Ref{Kind: ref.Kind}] = true
-	}
-
-	for _, subject := range subjects {
-		if subject.Seeks != nil {
-			seekers = append(seekers, subject)
-		} else if wanted[subject.Ref] || wanted[checker.Ref{Kind: subject.Kind}] {
-			sought = append(sought, subject)
-		}
-	}
-
-	return seekers, sought
 }
 
 // fact is an entry of input.objects.
@@ -146,26 +140,90 @@ func (c *Checker) compare(ctx context.Context, facts []fact) ([]*ast.Term, error
 	return run.raise(ctx, false, math.MaxInt)
 }
 
-// locateAcross loads the documents that have findings again, for their lines.
-func (c *Checker) locateAcross(ctx context.Context, target *cluster.Target, raised []*ast.Term, facts []fact) ([]finding.Finding, error) {
-	blamed := make([]checker.Subject, len(raised))
+// raisedAcross is a finding as the rules return it, with the entries of input.objects that its indexes refer to.
+type raisedAcross struct {
+	term    *ast.Term
+	objects []fact
+}
 
-	for i, term := range raised {
-		index, ok := terms.Int(term, "object")
-		if !ok || index < 0 || index >= len(facts) {
-			return nil, fmt.Errorf("the finding %v names no object", term)
-		}
-
-		blamed[i] = facts[index].Subject
+// subject returns the one that the finding, or an entry of its "via", names.
+func (r raisedAcross) subject(term *ast.Term) (checker.Subject, error) {
+	index, ok := terms.Int(term, "object")
+	if !ok || index < 0 || index >= len(r.objects) {
+		return checker.Subject{}, fmt.Errorf("the finding %v names no object", r.term)
 	}
 
-	findings := make([][]finding.Finding, len(raised))
+	return r.objects[index].Subject, nil
+}
 
-	err := checker.Reload(ctx, target, blamed, func(i int, doc document.Document) (err error) {
-		findings[i], err = c.locate(raised[i:i+1], doc)
+// locateAcross loads the documents that have findings again, for their lines.
+func (c *Checker) locateAcross(ctx context.Context, target *cluster.Target, raised []raisedAcross) ([]finding.Finding, error) {
+	type identity struct {
+		subject         *checker.Facts
+		rule, path, msg string
+	}
+
+	var (
+		subjects []checker.Subject
+		// parts holds each finding, followed by the entries of its "via".
+		parts []*ast.Term
+		seen  = map[identity]bool{}
+	)
+
+	for _, one := range raised {
+		for i, part := range append([]*ast.Term{one.term}, terms.Items(one.term, "via")...) {
+			subject, err := one.subject(part)
+			if err != nil {
+				return nil, err
+			}
+
+			// An object that two deployments share can get the same finding from both.
+			if i == 0 {
+				id := identity{subject.Facts, terms.Text(part, "rule"), fmt.Sprint(terms.At(part, "path")), terms.Text(part, "msg")}
+				if seen[id] {
+					break
+				}
+
+				seen[id] = true
+			}
+
+			subjects, parts = append(subjects, subject), append(parts, part)
+		}
+	}
+
+	located, via := make([][]finding.Finding, len(parts)), make([]finding.Location, len(parts))
+	isSuppressed := make([]bool, len(parts))
+
+	err := checker.Reload(ctx, target, subjects, func(i int, doc document.Document) (err error) {
+		path, _ := fieldpath.FromTerm(terms.At(parts[i], "path"))
+		isSuppressed[i] = slices.ContainsFunc(doc.Notes.Suppressed, func(other fieldpath.Path) bool { return fieldpath.Compare(path, other) == 0 })
+
+		if terms.At(parts[i], "rule") != nil {
+			located[i], err = c.locate(parts[i:i+1], doc)
+		} else {
+			via[i] = doc.Origin.Locate(doc, path, document.ValuePart)[0]
+			via[i].Note = terms.Text(parts[i], "note")
+		}
 
 		return err
 	})
+	if err != nil {
+		return nil, err
+	}
 
-	return slices.Concat(findings...), err
+	var findings []finding.Finding
+
+	for i, one := range located {
+		if one == nil || isSuppressed[i] {
+			continue
+		}
+
+		for j := i + 1; j < len(parts) && located[j] == nil; j++ {
+			one[0].Via = append(slices.Clip(one[0].Via), via[j])
+		}
+
+		findings = append(findings, one...)
+	}
+
+	return findings, nil
 }

@@ -139,7 +139,7 @@ func (r *renderer) load(result *outcome) bool {
 	}
 
 	r.findUses()
-	result.Uses, result.WrittenFor = r.uses, r.operator.KubernetesVersion
+	result.Uses, result.WrittenFor, result.InSteps = r.uses, r.operator.KubernetesVersion, true
 
 	source := result.Sources[0]
 

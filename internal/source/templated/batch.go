@@ -61,7 +61,7 @@ func Documents(root string, result *valuetrace.Result, output valuetrace.Output)
 
 	for i, doc := range docs {
 		doc.Stage, doc.Origin = document.Rendered, origin{root: root}
-		doc.Notes.Literals, doc.Notes.WrittenFor = result.Literals, result.WrittenFor
+		doc.Notes.Literals, doc.Notes.WrittenFor, doc.Notes.InSteps = result.Literals, result.WrittenFor, result.InSteps
 		docs[i] = doc.Suppress(slices.Concat(output.Suppressed, inItem(output.Suppressed, i))...)
 	}
 

@@ -48,6 +48,8 @@ type Result struct {
 	Literals []string
 	// WrittenFor is the version of Kubernetes that a KUDO package declares.
 	WrittenFor string
+	// InSteps says that the outputs are applied one after another, as KUDO's plans do.
+	InSteps bool
 	Failure    *Failure
 	// Untraced counts the suspect values that there was no time to follow.
 	Untraced  int

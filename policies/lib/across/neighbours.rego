@@ -19,7 +19,12 @@ policies := [entry(index) | some index, item in input.objects; item.facts.kind =
 
 quotas := certain([entry(index) | some index, item in input.objects; item.facts.kind == "ResourceQuota"])
 
-entry(index) := object.union(input.objects[index].facts, {"object": index, "file": input.objects[index].file})
+entry(index) := object.union(item.facts, {"object": index, "file": file_of(item)}) if item := input.objects[index]
+
+# The objects of one build or release count as one file, in a directory of its own.
+file_of(item) := concat("/", [item.scope, "."]) if {
+	item.scope != ""
+} else := item.file
 
 certain(entries) := [candidate | some candidate in entries; not is_uncertain(candidate)]
 

@@ -29,7 +29,7 @@ facts contains summaries.of(views.resource.spec.hard) if {
 }
 
 findings contains outcome.across(neighbours.entry(index), ["spec", "replicas"], fault, consequence) if {
-	some quota in neighbours.quotas
+	some quota in distinct_quotas
 	some group in groups_for(quota)
 	members := members_of(quota, group)
 	some resource, written in quota.detail
@@ -46,6 +46,9 @@ findings contains outcome.across(neighbours.entry(index), ["spec", "replicas"], 
 	])
 	consequence := "admitted, but the GameServers beyond the quota never start"
 }
+
+# A stream may repeat one quota many times, and each would go through the same Fleets.
+distinct_quotas := {object.remove(quota, ["object"]) | some quota in neighbours.quotas}
 
 # Report each Fleet that exceeds the quota by itself, or else the largest Fleet.
 to_report(needs, hard) := [max(needs)] if {
@@ -95,7 +98,16 @@ groups := {group: fleets |
 grouped := [[[fleet.namespace, neighbours.directory(fleet.file)], fleet] |
 	some fleet in neighbours.fleets
 	fleet.namespace in limited
+	copies[[fleet.name, fleet.namespace, fleet.file]] == 1
 ]
+
+# No name resolves to a Fleet that its own file repeats, so such Fleets are left out once, and not for each quota.
+copies := {key: count(found) |
+	some key in {pair[0] | some pair in identities}
+	found := [pair[1] | some pair in identities; pair[0] == key]
+}
+
+identities := [[[fleet.name, fleet.namespace, fleet.file], fleet.object] | some fleet in neighbours.fleets]
 
 limited := {quota.namespace | some quota in neighbours.quotas}
 

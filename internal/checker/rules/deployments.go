@@ -1,0 +1,108 @@
+package rules
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/fleetvet/fleetvet/internal/checker"
+)
+
+// maxBorrowed limits the loose objects of one name that a deployment is compared with, so that the time stays linear.
+const maxBorrowed = 32
+
+// deploymentOf names the objects that are applied together: a cluster's, or else a scope's. It is "" for loose files.
+func deploymentOf(subject checker.Subject) string { return cmp.Or(subject.Cluster, subject.Scope) }
+
+// deployments returns, for each deployment, the subjects that seek others and those that they seek.
+// Two deployments never see each other. A loose file may be applied beside any of them, so it sees
+// them all, and they see it where it has a name that they lack.
+func deployments(subjects []checker.Subject) [][]checker.Subject {
+	members := map[string][]checker.Subject{}
+	loose := map[checker.Ref][]checker.Subject{}
+
+	for _, subject := range subjects {
+		name := deploymentOf(subject)
+		if members[name] = append(members[name], subject); name == "" {
+			loose[subject.Ref] = append(loose[subject.Ref], subject)
+		}
+	}
+
+	var groups [][]checker.Subject
+
+	for _, name := range slices.Sorted(maps.Keys(members)) {
+		own := members[name]
+		wanted, missing := wantedBy(own)
+
+		group := slices.DeleteFunc(slices.Clone(own), func(subject checker.Subject) bool {
+			return subject.Seeks == nil && !wanted.holds(subject)
+		})
+
+		if name == "" {
+			group = append(group, deployedAndSought(own, subjects, missing)...)
+		} else {
+			for ref := range missing {
+				if len(loose[ref]) <= maxBorrowed {
+					group = append(group, loose[ref]...)
+				}
+			}
+		}
+
+		groups = append(groups, group)
+	}
+
+	return groups
+}
+
+type refSet map[checker.Ref]bool
+
+func (s refSet) holds(subject checker.Subject) bool {
+	return s[subject.Ref] || s[checker.Ref{Kind: subject.Kind}]
+}
+
+// wantedBy returns what the subjects seek, and the names among it that none of them has.
+// Whoever seeks a missing name gets all of that kind, to suggest another.
+func wantedBy(subjects []checker.Subject) (wanted, missing refSet) {
+	wanted = refSet{}
+
+	for _, subject := range subjects {
+		for _, ref := range subject.Seeks {
+			wanted[ref] = true
+		}
+	}
+
+	missing = maps.Clone(wanted)
+	for _, subject := range subjects {
+		delete(missing, subject.Ref)
+	}
+
+	for ref := range missing {
+		if wanted[checker.Ref{Kind: ref.Kind}] = true; ref.Name == "" {
+			delete(missing, ref)
+		}
+	}
+
+	return wanted, missing
+}
+
+// deployedAndSought returns the subjects of builds and releases that the loose ones refer to.
+func deployedAndSought(loose, all []checker.Subject, missing refSet) []checker.Subject {
+	wanted := refSet{}
+
+	for _, subject := range loose {
+		for _, ref := range subject.Seeks {
+			// An object seeks its own kind to meet its patches and rivals, which are in no other deployment.
+			if ref.Kind == subject.Kind {
+				continue
+			}
+
+			if wanted[ref] = true; missing[ref] {
+				wanted[checker.Ref{Kind: ref.Kind}] = true
+			}
+		}
+	}
+
+	return slices.DeleteFunc(slices.Clone(all), func(subject checker.Subject) bool {
+		return deploymentOf(subject) == "" || !wanted.holds(subject)
+	})
+}

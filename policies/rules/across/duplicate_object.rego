@@ -1,0 +1,52 @@
+# METADATA
+# title: A deployment should hold each object once
+# description: |
+#   Where one release or Application has two objects of the same group, kind, namespace and name, the install
+#   fails or only one of them survives. A name that a chart cuts to 63 characters is a common cause. Hooks
+#   are left out, since they are applied at other times.
+# custom:
+#   severity: warning
+#   fix: Give each object a name of its own, or remove one.
+package fleetvet.rules.across.duplicate_object
+
+import data.fleetvet.lib.outcome
+import data.fleetvet.lib.text
+
+seeks contains {"kind": identity[1], "name": identity[3]}
+
+facts contains {"kind": "Identity", "identity": identity}
+
+# [group, kind, namespace, name]
+identity := [group, input.object.kind, object.get(metadata, "namespace", ""), metadata.name] if {
+	input.source.scoped
+	input.source.role == "object"
+	not input.source.partial
+	not input.source.in_steps
+	metadata := input.object.metadata
+	is_string(metadata.name)
+	not metadata.annotations["helm.sh/hook"]
+	not metadata.annotations["argocd.argoproj.io/hook"]
+	not is_name_unknown
+	group := regex.replace(input.object.apiVersion, `/?[^/]*$`, "")
+}
+
+is_name_unknown if {
+	some field in ["name", "namespace"]
+	["metadata", field] in input.source.suppressed
+}
+
+findings contains object.union(finding, {"via": [{"object": first, "path": path, "note": "the first one"}]}) if {
+	some [_, [_, kind, _, name]], indexes in copies
+	first := indexes[0]
+	some index in array.slice(indexes, 1, count(indexes))
+	path := ["metadata", "name"]
+	fault := sprintf("the deployment already has a %s named %s", [kind, text.show(name)])
+	finding := outcome.across({"object": index}, path, fault, "the install fails, or only one of them survives")
+}
+
+copies := {key: found |
+	some key in {pair[0] | some pair in listed}
+	found := [pair[1] | some pair in listed; pair[0] == key]
+}
+
+listed := [[[item.scope, item.facts.identity], index] | some index, item in input.objects; item.facts.kind == "Identity"]
