@@ -48,7 +48,7 @@ func (f *renderFlags) run(command *cobra.Command, paths []string) error {
 		return err
 	}
 
-	batch, err := check.Load(command.Context(), check.Options{
+	batch, _, err := check.Load(command.Context(), check.Options{
 		Input: source.Input{Paths: paths, Stdin: command.InOrStdin(), MaxDocumentSize: int64(f.maxSize)}, Sources: f.sources, Config: cfg,
 	})
 	if err != nil {
