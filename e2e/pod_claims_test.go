@@ -47,7 +47,7 @@ func testAlteredFields(t *testing.T, server dryRunner) {
 		{"pod/altered-fields", ``, `volumes: [{name: b, image: {reference: maps}}]`, `maps`},
 		{"pod/altered-fields", ``, `volumes: [{name: b, projected: {sources: [{clusterTrustBundle: {name: roots, path: b}}]}}]`, `roots`},
 		{"pod/altered-fields", ``, `terminationGracePeriodSeconds: -5`, `:-5`},
-		{"pod/recent-fields", ``, `hostnameOverride: other`, `other`},
+		{"pod/altered-fields", ``, `hostnameOverride: other`, `other`},
 		{"pod/units", `resources: {limits: {cpu: 1500u}}`, ``, `1500u`},
 	}
 

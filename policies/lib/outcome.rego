@@ -2,6 +2,7 @@
 package fleetvet.lib.outcome
 
 import data.fleetvet.lib.agones.game_servers
+import data.fleetvet.lib.k8s.features
 import data.fleetvet.lib.k8s.pods
 import data.fleetvet.lib.paths
 import data.fleetvet.lib.views
@@ -72,6 +73,8 @@ in_policy_selector(path) if {
 }
 
 is_unread(path) if pods.is_unused(path)
+
+is_unread(path) if features.is_lost(path)
 
 # An allocation is never stored.
 is_unread(path) if {

@@ -1,10 +1,14 @@
 # The configuration, with the defaults of a stock Agones install.
 package fleetvet.lib.settings
 
+import data.fleetvet.lib.versions
+
 # Only the gates that change a verdict.
-gates := object.union(
+gates := object.union_n([
 	{
+		"AutopilotPassthroughPort": true,
 		"CountsAndLists": true,
+		"GKEAutopilotExtendedDurationPods": true,
 		"PlayerAllocationFilter": false,
 		"PlayerTracking": false,
 		"PortPolicyNone": true,
@@ -13,8 +17,23 @@ gates := object.union(
 		"SidecarContainers": true,
 		"WasmAutoscaler": false,
 	},
+	earlier_defaults,
 	configured_gates,
-)
+	fixed_gates,
+])
+
+earlier_defaults["ScheduledAutoscaler"] := false if versions.scheduled_autoscaler_is_alpha
+
+earlier_defaults["SidecarContainers"] := false if versions.sidecar_containers_are_alpha
+
+# Agones takes either value for these, and ignores it.
+fixed_gates["AutopilotPassthroughPort"] if not versions.autopilot_passthrough_is_gated
+
+fixed_gates["PlayerAllocationFilter"] := false if versions.lacks_players_selector
+
+fixed_gates["PortPolicyNone"] if versions.port_policy_none_is_stable
+
+fixed_gates["PortRanges"] if versions.port_ranges_are_stable
 
 # A body that needs `configured_gates.X == false` is skipped outright unless the configuration says so.
 default configured_gates := {}

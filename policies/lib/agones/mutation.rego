@@ -6,6 +6,7 @@ import data.fleetvet.lib.agones.game_servers
 import data.fleetvet.lib.k8s.pods
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
+import data.fleetvet.lib.versions
 import data.fleetvet.lib.views
 
 # The value is outside the table's limits, but the cluster accepts it.
@@ -77,8 +78,26 @@ in_crd(problem) if problem.format in {"quantity", "timestamp"}
 
 in_crd(problem) if {
 	problem.allowed
-	not problem["in"] in {"ContainerResizePolicy", "LabelSelectorRequirement", "PodOS"}
-	not [problem["in"], paths.last(problem.path)] in {["Container", "restartPolicy"], ["VolumeMount", "recursiveReadOnly"]}
+	not problem["in"] in {"ContainerResizePolicy", "ContainerRestartRuleOnExitCodes", "LabelSelectorRequirement", "PodOS"}
+	not [problem["in"], paths.last(problem.path)] in {
+		["Container", "restartPolicy"],
+		["PodSecurityContext", "seLinuxChangePolicy"],
+		["VolumeMount", "recursiveReadOnly"],
+	}
+	not is_only_in_crd_enum(problem)
+}
+
+# The CRD's enum is wider than what a Pod takes.
+is_only_in_crd_enum(problem) if {
+	problem["in"] == "NodeFieldRequirement"
+	problem.value in {"Exists", "DoesNotExist", "Gt", "Lt"}
+}
+
+is_only_in_crd_enum(problem) if {
+	versions.crd_has_comparing_tolerations
+	problem["in"] == "Toleration"
+	paths.last(problem.path) == "operator"
+	problem.value in {"Gt", "Lt"}
 }
 
 # A finding for a required field that is missing.

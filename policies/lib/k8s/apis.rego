@@ -114,7 +114,10 @@ prerelease := {
 	"autoscaling/v2beta2": {"HorizontalPodAutoscaler": [12, 23, 26]},
 	"batch/v1beta1": {"CronJob": [8, 21, 25]},
 	"batch/v2alpha1": {"CronJob": [5, 8, 21]},
-	"certificates.k8s.io/v1alpha1": {"ClusterTrustBundle": [26, 34, 37]},
+	"certificates.k8s.io/v1alpha1": {
+		"ClusterTrustBundle": [26, 34, 37],
+		"PodCertificateRequest": [34, 35, 35],
+	},
 	"certificates.k8s.io/v1beta1": {
 		"CertificateSigningRequest": [12, 19, 22],
 		"ClusterTrustBundle": [33, 37, 40],
@@ -151,6 +154,10 @@ prerelease := {
 	"lifecycle.k8s.io/v1alpha1": {
 		"Eviction": [37, 40, 43],
 		"EvictionRequest": [37, 40, 43],
+	},
+	"networking.k8s.io/v1alpha1": {
+		"IPAddress": [27, 30, 33],
+		"ServiceCIDR": [27, 30, 33],
 	},
 	"networking.k8s.io/v1beta1": {
 		"IPAddress": [31, 34, 37],
@@ -216,6 +223,7 @@ prerelease := {
 		"VolumeAttachment": [10, 19, 22],
 		"VolumeAttributesClass": [31, 34, 37],
 	},
+	"storagemigration.k8s.io/v1alpha1": {"StorageVersionMigration": [30, 33, 35]},
 	"storagemigration.k8s.io/v1beta1": {"StorageVersionMigration": [35, 37, 40]},
 }
 

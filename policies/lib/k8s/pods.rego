@@ -1,6 +1,7 @@
 # Where an object holds Pods, and who validates them.
 package fleetvet.lib.k8s.pods
 
+import data.fleetvet.lib.k8s.features
 import data.fleetvet.lib.paths
 import data.fleetvet.lib.views
 
@@ -61,7 +62,9 @@ given(node, names) := [name | some name in names; name in object.keys(node.value
 has_malformed_field(node) if node.path in malformed
 
 malformed contains paths.parent(problem.path) if {
-	some kind in ["unknown", "type", "recent", "enum", "format", "pattern"]
+	some kind in ["unknown", "type", "enum", "format", "pattern"]
 	some problem in views.problems[kind]
 	not problem.zero
 }
+
+malformed contains paths.parent(path) if some path in features.lost

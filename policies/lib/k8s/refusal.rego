@@ -1,8 +1,9 @@
 # Findings for faults whose consequence lib/outcome.rego cannot tell from the path.
-# Undefined for a development server, which has no Pod.
+# Undefined for a development server, which has no Pod, and for a field that the target drops.
 package fleetvet.lib.k8s.refusal
 
 import data.fleetvet.lib.agones.game_servers
+import data.fleetvet.lib.k8s.features
 import data.fleetvet.lib.k8s.pods
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.views
@@ -13,7 +14,10 @@ of_template(path, fault) := of_pod(path, fault) if {
 } else := outcome.refused(path, fault) if not pods.validated_later
 
 # A fault that may show only once the Pod itself is created.
-of_pod(path, fault) := outcome.finding(path, fault, consequence) if not game_servers.dev_address
+of_pod(path, fault) := outcome.finding(path, fault, consequence) if {
+	not game_servers.dev_address
+	not features.is_lost(path)
+}
 
 consequence := "refused on apply" if {
 	views.kind == "Pod"

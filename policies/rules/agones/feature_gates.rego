@@ -31,6 +31,7 @@ findings contains finding(paths.below(node, [field]), field, "CountsAndLists") i
 
 findings contains finding(paths.below(port, ["portPolicy"]), "portPolicy None", "PortPolicyNone") if {
 	settings.configured_gates.PortPolicyNone == false
+	not settings.gates.PortPolicyNone
 	some port in views.nodes.GameServerPort
 	port.value.portPolicy == "None"
 }

@@ -2,7 +2,7 @@
 # title: Agones must find the containers that a GameServer names
 # description: |
 #   With more than one container, `container` must say which runs the game; an init container cannot. A
-#   port may belong to any container, or to an init container with `restartPolicy: Always`.
+#   port may belong to any container or, from Agones 1.57, to an init container with `restartPolicy: Always`.
 # related_resources:
 #   - https://agones.dev/site/docs/reference/gameserver/
 # custom:
@@ -15,6 +15,7 @@ import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
 import data.fleetvet.lib.spelling
 import data.fleetvet.lib.text
+import data.fleetvet.lib.versions
 import data.fleetvet.lib.views
 
 findings contains outcome.refused(paths.below(spec, ["container"]), fault) if {
@@ -65,11 +66,16 @@ pod := game_servers.server.value.spec.template.spec
 port_owners contains container.name if some container in pod.containers
 
 port_owners contains container.name if {
+	versions.ports_reach_sidecars
 	some container in pod.initContainers
 	container.restartPolicy == "Always"
 }
 
+init_names contains container.name if some container in pod.initContainers
+
 why_no_owner(name) := "is an init container without restartPolicy: Always" if {
-	some container in pod.initContainers
-	container.name == name
+	name in init_names
+	versions.ports_reach_sidecars
+} else := sprintf("is an init container, to which %s gives no port", [versions.agones_name]) if {
+	name in init_names
 } else := concat("", ["is not in the Pod", spelling.hint(name, port_owners)])

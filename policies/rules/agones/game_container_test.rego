@@ -34,3 +34,17 @@ test_accepted[name] if {
 test_development_server_needs_no_container if {
 	rule.findings == set() with input as fixture.with_dev_address(fixture.game_server({"template": two}), "192.0.2.1")
 }
+
+test_port_of_a_sidecar[name] if {
+	some name, [minor, want] in {
+		"too early": [56, ["[0].container"]],
+		"allowed": [57, []],
+	}
+	found := rule.findings with input as fixture.on_agones(fixture.game_server(sidecar_with_port), minor)
+	fixture.ends(found) == want
+}
+
+sidecar_with_port := {
+	"ports": [{"container": "b"}],
+	"template": {"spec": {"initContainers": [{"name": "b", "restartPolicy": "Always"}]}},
+}

@@ -14,6 +14,7 @@ import data.fleetvet.lib.agones.game_servers
 import data.fleetvet.lib.agones.ranges
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
+import data.fleetvet.lib.versions
 import data.fleetvet.lib.views
 
 findings contains outcome.finding(paths.below(port, ["hostPort"]), "a Static port has no hostPort", consequence) if {
@@ -29,6 +30,16 @@ findings contains outcome.finding(paths.below(port, ["range"]), fault, consequen
 	game_servers.policy_of(port) == "Dynamic"
 	not ranges.breaks_pod(port)
 	fault := ranges.why_unknown(port.value.range)
+}
+
+findings contains outcome.finding(paths.below(port, ["portPolicy"]), fault, consequence) if {
+	versions.autopilot
+	not game_servers.dev_address
+	some port in views.nodes.GameServerPort
+	port.value.portPolicy == "None"
+	some other in views.nodes.GameServerPort
+	game_servers.policy_of(other) in {"Dynamic", "Passthrough"}
+	fault := "on GKE Autopilot, a port with portPolicy None keeps the other ports from getting a host port"
 }
 
 consequence := "admitted, but players are sent to port 0"

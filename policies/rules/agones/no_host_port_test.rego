@@ -23,3 +23,12 @@ test_accepted if {
 test_a_running_server_shows_that_its_range_is_installed if {
 	rule.findings == set() with input as fixture.as_exported(fixture.game_server({"ports": [{"range": "voice"}]}))
 }
+
+test_none_on_autopilot[name] if {
+	some name, [ports, want] in {
+		"beside a Dynamic port": [[{}, {"portPolicy": "None"}], ["[1].portPolicy"]],
+		"alone": [[{"portPolicy": "None"}], []],
+	}
+	found := rule.findings with input as fixture.on_autopilot(fixture.game_server({"ports": ports}))
+	fixture.ends(found) == want
+}

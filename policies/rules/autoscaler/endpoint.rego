@@ -2,7 +2,7 @@
 # title: A webhook or Wasm source needs one address that can be called
 # description: |
 #   Give either `url` or `service`. Agones admits a URL without `http://` or `https://`, and a service
-#   without a name, and then cannot call them.
+#   without a name, and then cannot call them. Up to Agones 1.53 an `https` URL needs a `caBundle`.
 # related_resources:
 #   - https://agones.dev/site/docs/reference/fleetautoscaler/
 # custom:
@@ -13,6 +13,7 @@ package fleetvet.rules.autoscaler.endpoint
 import data.fleetvet.lib.agones.autoscalers
 import data.fleetvet.lib.k8s.pods
 import data.fleetvet.lib.text
+import data.fleetvet.lib.versions
 
 findings contains autoscalers.finding(endpoint, [], "either url or service is required") if {
 	some endpoint in autoscalers.endpoints
@@ -45,6 +46,16 @@ findings contains autoscalers.failing(endpoint, ["service", "port"], fault) if {
 	port := endpoint.value.service.port
 	not is_port(port)
 	fault := sprintf("port %s must be from 1 to 65535", [text.show(port)])
+}
+
+findings contains object.union(autoscalers.finding(endpoint, ["caBundle"], fault), {"fix": "Add the caBundle."}) if {
+	versions.https_needs_ca_bundle
+	some endpoint in autoscalers.endpoints
+	endpoint.checked
+	regex.match(`^(?i:https):`, endpoint.value.url)
+	not endpoint.value.caBundle
+	not pods.has_malformed_field(endpoint)
+	fault := sprintf("in %s an https url needs a caBundle", [versions.agones_name])
 }
 
 is_port(number) if {

@@ -2,7 +2,7 @@
 # title: A policy's type must be switched on
 # description: |
 #   Wasm needs the gate WasmAutoscaler, which is off by default. Counter and List need CountsAndLists,
-#   and Schedule and Chain need ScheduledAutoscaler; both are on by default.
+#   and Schedule and Chain need ScheduledAutoscaler; both are on by default, the latter from Agones 1.51.
 # related_resources:
 #   - https://agones.dev/site/docs/guides/feature-stages/
 # custom:

@@ -10,6 +10,7 @@ package fleetvet.rules.kudo.old_apis
 
 import data.fleetvet.lib.k8s.kinds
 import data.fleetvet.lib.outcome
+import data.fleetvet.lib.versions
 import data.fleetvet.lib.views
 
 findings contains object.union(outcome.finding(["apiVersion"], fault, consequence), {"covers": [["apiVersion"]]}) if {
@@ -18,5 +19,8 @@ findings contains object.union(outcome.finding(["apiVersion"], fault, consequenc
 	kinds.is_built_in_group(kinds.group)
 	regex.match(`/v[12]beta[0-9]$`, views.resource.apiVersion)
 	fault := sprintf("%s in %s has been removed", [views.resource.kind, views.resource.apiVersion])
-	consequence := sprintf("the package declares Kubernetes %s, and fails on 1.34", [input.source.written_for])
+	consequence := sprintf("the package declares Kubernetes %s, and fails on 1.%d", [
+		input.source.written_for,
+		versions.kubernetes,
+	])
 }

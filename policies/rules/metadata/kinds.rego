@@ -2,7 +2,7 @@
 # title: A built-in kind must exist in its version
 # description: |
 #   Reports a kind that is misspelled in one of Kubernetes' own API versions, and a well-known kind under a
-#   version that 1.34 does not serve.
+#   version that the [target](../versions.md) does not serve.
 # custom:
 #   severity: error
 #   fix: Correct the kind or the apiVersion.
@@ -10,6 +10,7 @@
 package fleetvet.rules.metadata.kinds
 
 import data.fleetvet.lib.k8s.kinds
+import data.fleetvet.lib.k8s.lifecycle
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.spelling
 import data.fleetvet.lib.text
@@ -28,8 +29,11 @@ findings contains outcome.refused(["kind"], fault) if {
 	fault := sprintf("%s has no kind %s; did you mean %q?", [views.resource.apiVersion, text.show(kind), meant])
 }
 
+findings contains outcome.refused(["apiVersion"], lifecycle.why_unserved)
+
 findings contains outcome.refused(["apiVersion"], fault) if {
 	views.kind == "UnknownKind"
+	not lifecycle.releases
 	homes := {version: type | some version, types in served; type := types[views.resource.kind]}
 	some version, type in homes
 	type != "OtherBuiltIn"

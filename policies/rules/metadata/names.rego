@@ -15,6 +15,7 @@ import data.fleetvet.lib.k8s.formats
 import data.fleetvet.lib.k8s.kinds
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.text
+import data.fleetvet.lib.versions
 import data.fleetvet.lib.views
 
 findings contains finding if {
@@ -26,6 +27,7 @@ findings contains finding if {
 # Every kind takes such a name and namespace, so most objects need no other test.
 is_plain if {
 	given := views.resource.metadata
+	not given.generateName
 	regex.match(`^[a-z]([-a-z0-9]{0,50}[a-z0-9])?$`, given.name)
 	k8s.is_format("dns-label", object.get(given, "namespace", "default"))
 }
@@ -48,6 +50,16 @@ faults contains outcome.refused(["metadata", "generateName"], fault) if {
 	prefix != ""
 	example := concat("", [substring(prefix, 0, 58), "x7k2p"])
 	fault := sprintf("generateName gives a name such as %s, which %s", [text.show(example), why_not(example)])
+}
+
+# The prefix is validated even where the name leaves it unused. It may end in "-".
+faults contains outcome.refused(["metadata", "generateName"], fault) if {
+	name != ""
+	prefix != ""
+	format != "path-segment"
+	masked := regex.replace(prefix, `(?s).-$`, "a")
+	not k8s.is_format(format, masked)
+	fault := sprintf("generateName %s %s", [text.show(prefix), formats.why_not(format, masked)])
 }
 
 faults contains outcome.refused(["metadata", "namespace"], formats.fault("namespace", "dns-label", namespace)) if {
@@ -74,6 +86,9 @@ format := "path-segment" if {
 	kinds.group in {"rbac.authorization.k8s.io", "apiregistration.k8s.io", "policy"}
 } else := "path-segment" if {
 	views.resource.kind == "CSIDriver"
+} else := "dns-label" if {
+	views.kind == "Service"
+	versions.service_names_may_start_with_digit
 } else := object.get(stricter, views.kind, "dns-subdomain")
 
 stricter := {"Service": "dns1035-label", "Namespace": "dns-label", "StatefulSet": "dns-label"}

@@ -76,3 +76,12 @@ test_a_prefix_of_the_wrong_type_counts_as_missing if {
 	found := rule.findings with input as fixture.envelope(scaled)
 	fixture.ends(found) == ["metadata.name"]
 }
+
+test_service_name_by_release[name] if {
+	some name, [minor, fields, want] in {
+		"a letter first": [35, {"apiVersion": "v1", "kind": "Service", "metadata": {"name": "1a"}}, 1],
+		"relaxed": [36, {"apiVersion": "v1", "kind": "Service", "metadata": {"name": "1a"}}, 0],
+	}
+	found := rule.findings with input as fixture.on_kubernetes(fixture.named(fields), minor)
+	count(found) == want
+}

@@ -14,11 +14,13 @@ import data.fleetvet.lib.k8s.pods
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
 import data.fleetvet.lib.text
+import data.fleetvet.lib.versions
 import data.fleetvet.lib.views
 
 findings contains outcome.finding(path, fault, sprintf("replaced with %s", [port])) if {
 	makes_pod
 	some name in views.nodes.SdkVariable
+	gets_variables(name.path[count(name.path) - 5])
 	port := text.show(sdk_port(name.value))
 	path := paths.parent(name.path)
 	object.get(views.resource, array.concat(path, ["value"]), "") != port
@@ -32,6 +34,10 @@ findings contains outcome.finding(paths.below(pods.spec, ["serviceAccount"]), fa
 	injected.hides_token
 	fault := sprintf("serviceAccount %s is the old field, which Agones does not read", [text.show(account)])
 }
+
+gets_variables("containers") := true
+
+gets_variables("initContainers") if versions.sdk_variables_reach_init_containers
 
 makes_pod if {
 	pods.by_agones

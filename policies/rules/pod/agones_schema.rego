@@ -45,6 +45,14 @@ findings contains outcome.refused(paths.below(hooks, ["stopSignal"]), fault) if 
 	fault := sprintf("stopSignal %s is not a signal such as SIGTERM", [text.show(signal)])
 }
 
+# Where Agones rewrites the object, it writes this one as null.
+findings contains outcome.refused(paths.below(volume, ["secretRef"]), "secretRef is required, even if it is empty") if {
+	pods.by_agones
+	some volume in views.nodes.ScaleIOVolumeSource
+	not volume.value.secretRef
+	not pods.has_malformed_field(volume)
+}
+
 # Kubernetes itself takes a zero for each of these.
 required contains [views.nodes.ClusterTrustBundleProjection, "path"]
 
@@ -53,8 +61,6 @@ required contains [views.nodes.HTTPHeader, "value"]
 required contains [views.nodes.ISCSIVolumeSource, "lun"]
 
 required contains [views.nodes.PreferredSchedulingTerm, "preference"]
-
-required contains [views.nodes.ScaleIOVolumeSource, "secretRef"]
 
 required contains [views.nodes.SleepAction, "seconds"]
 

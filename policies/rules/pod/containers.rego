@@ -14,6 +14,7 @@ import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
 import data.fleetvet.lib.settings
 import data.fleetvet.lib.text
+import data.fleetvet.lib.versions
 import data.fleetvet.lib.views
 
 findings contains outcome.invalid(paths.below(pod, ["initContainers", i, "name"]), fault) if {
@@ -49,10 +50,34 @@ findings contains object.union(outcome.invalid(path, fault), {"key": true, "cove
 	fault := "ephemeralContainers can only be added to a running Pod"
 }
 
+findings contains outcome.invalid(paths.below(container, ["restartPolicy"]), fault) if {
+	some container in views.nodes.Container
+	fault := restart_policy_fault(container.value.restartPolicy)
+	not pods.is_sidecar(container)
+}
+
+findings contains outcome.invalid(paths.below(container, ["restartPolicyRules"]), fault) if {
+	some container in views.nodes.Container
+	count(container.value.restartPolicyRules) > 0
+	not container.value.restartPolicy
+	fault := "restartPolicyRules needs the container's own restartPolicy"
+}
+
 findings contains outcome.invalid(paths.below(policy, ["restartPolicy"]), fault) if {
 	some policy in views.nodes.ContainerResizePolicy
 	policy.value.restartPolicy == "RestartContainer"
 	fault := sprintf("a resize cannot restart the container, since %s", [why_never_restarted])
+}
+
+restart_policy_fault(_) := sprintf("in %s only an init container takes a restartPolicy, and only Always", [
+	versions.kubernetes_name,
+]) if {
+	versions.only_sidecars_have_restart_policy
+}
+
+restart_policy_fault(policy) := sprintf("restartPolicy %s is not Always, OnFailure or Never", [text.show(policy)]) if {
+	versions.has_gate("ContainerRestartRules")
+	not policy in {"Always", "OnFailure", "Never"}
 }
 
 why_never_restarted := "the Pod's restartPolicy is Never" if {

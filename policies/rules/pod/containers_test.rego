@@ -47,3 +47,14 @@ test_a_running_pod_ephemeral_container if {
 	found := rule.findings with input as fixture.pod_with(fields)
 	found == set()
 }
+
+test_by_release[name] if {
+	some name, [minor, fields, want] in {
+		"only for sidecars": [33, {"restartPolicy": "Never"}, ["[0].restartPolicy"]],
+		"dropped": [34, {"restartPolicy": "Often"}, []],
+		"validated": [35, {"restartPolicy": "Often"}, ["[0].restartPolicy"]],
+		"rules alone": [35, {"restartPolicyRules": [{"action": "Restart"}]}, ["[0].restartPolicyRules"]],
+	}
+	found := rule.findings with input as fixture.on_kubernetes(fixture.pod_with_container(fields), minor)
+	fixture.ends(found) == want
+}

@@ -12,6 +12,7 @@ import data.fleetvet.lib.k8s.formats
 import data.fleetvet.lib.k8s.pods
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
+import data.fleetvet.lib.versions
 import data.fleetvet.lib.views
 
 findings contains outcome.invalid(path, "dnsPolicy None needs a name server in dnsConfig") if {
@@ -32,4 +33,12 @@ findings contains outcome.invalid(paths.below(config, ["searches", i]), fault) i
 	some i, domain in config.value.searches
 	count(trim_suffix(domain, ".")) > 253
 	fault := formats.fault("domain", "dns-subdomain", domain)
+}
+
+findings contains outcome.invalid(paths.below(config, ["searches", i]), fault) if {
+	versions.search_domains_are_subdomains
+	some config in views.nodes.PodDNSConfig
+	some i, domain in config.value.searches
+	regex.match(`^\.$|_`, domain)
+	fault := sprintf(`%s takes no search domain that has "_" or is only "."`, [versions.kubernetes_name])
 }

@@ -19,3 +19,12 @@ test_cases[name] if {
 	found := rule.findings with input as fixture.pod(fields)
 	fixture.ends(found) == want
 }
+
+test_by_release[name] if {
+	some name, [minor, fields, want] in {
+		"strict": [32, {"dnsConfig": {"searches": ["_a.example"]}}, ["searches[0]"]],
+		"relaxed": [33, {"dnsConfig": {"searches": ["_a.example"]}}, []],
+	}
+	found := rule.findings with input as fixture.on_kubernetes(fixture.pod(fields), minor)
+	fixture.ends(found) == want
+}

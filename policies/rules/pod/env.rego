@@ -8,15 +8,28 @@
 #   fix: Give exactly one source.
 package fleetvet.rules.pod.env
 
+import data.fleetvet.lib.k8s.features
 import data.fleetvet.lib.k8s.pods
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
 import data.fleetvet.lib.text
+import data.fleetvet.lib.versions
 import data.fleetvet.lib.views
 
 findings contains outcome.invalid(source.path, source_fault(source, names)) if {
 	some source in views.nodes.EnvVarSource
-	names := ["fieldRef", "resourceFieldRef", "configMapKeyRef", "secretKeyRef"]
+	names := array.concat(["fieldRef", "resourceFieldRef", "configMapKeyRef", "secretKeyRef"], file_source(source))
+}
+
+findings contains outcome.invalid(paths.below(node, [field]), fault) if {
+	versions.env_names_are_identifiers
+	some type, field in {"EnvVar": "name", "EnvFromSource": "prefix"}
+	some node in views.nodes[type]
+	not regex.match(`^([-._a-zA-Z][-._a-zA-Z0-9]*)?$`, node.value[field])
+	fault := sprintf(`%s takes only letters, "-", "_", "." and later digits in a variable's name, and not %s`, [
+		versions.kubernetes_name,
+		text.show(node.value[field]),
+	])
 }
 
 findings contains outcome.invalid(source.path, source_fault(source, ["configMapRef", "secretRef"])) if {
@@ -28,6 +41,8 @@ findings contains outcome.invalid(paths.below(variable, ["valueFrom"]), "a varia
 	count(variable.value.valueFrom) > 0
 	variable.value.value != ""
 }
+
+file_source(source) := ["fileKeyRef" | features.keeps(source, "fileKeyRef")]
 
 source_fault(source, names) := sprintf("%s has %s, but takes one source", [name, concat(" and ", given)]) if {
 	given := pods.given(source, names)

@@ -30,3 +30,17 @@ test_cases[name] if {
 	found := rule.findings with input as fixture.pod_with_container(fields)
 	fixture.ends(found) == want
 }
+
+test_by_release[name] if {
+	some name, [minor, fields, want] in {
+		"strict": [31, {"env": [{"name": "1a"}]}, ["[0].name"]],
+		"relaxed": [32, {"env": [{"name": "1a"}]}, []],
+		"from a file": [
+			35,
+			{"env": [{"name": "a", "valueFrom": {"fileKeyRef": {"key": "a", "path": "a", "volumeName": "a"}}}]},
+			[],
+		],
+	}
+	found := rule.findings with input as fixture.on_kubernetes(fixture.pod_with_container(fields), minor)
+	fixture.ends(found) == want
+}

@@ -12,6 +12,7 @@ import data.fleetvet.lib.k8s.pods
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
 import data.fleetvet.lib.text
+import data.fleetvet.lib.versions
 import data.fleetvet.lib.views
 
 findings contains outcome.invalid(probe.path, handler_fault(probe, ["exec", "httpGet", "tcpSocket", "grpc"])) if {
@@ -43,6 +44,14 @@ findings contains outcome.invalid(paths.below(sleep, ["seconds"]), fault) if {
 		text.counted(sleep.value.seconds, "second"),
 		text.show(grace_period),
 	])
+}
+
+findings contains outcome.invalid(paths.below(sleep, ["seconds"]), fault) if {
+	versions.sleep_is_positive
+	some sleep in views.nodes.SleepAction
+	object.get(sleep.value, "seconds", 0) == 0
+	not pods.has_malformed_field(sleep)
+	fault := sprintf("in %s a sleep lasts at least 1 second", [versions.kubernetes_name])
 }
 
 handler_fault(node, handlers) := sprintf("%s has %s, but takes one handler", [name, concat(" and ", given)]) if {

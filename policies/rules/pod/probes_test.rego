@@ -33,3 +33,12 @@ test_cases[name] if {
 	found := rule.findings with input as fixture.pod_with_container(fields)
 	fixture.ends(found) == want
 }
+
+test_by_release[name] if {
+	some name, [minor, fields, want] in {
+		"no sleep of 0": [32, {"lifecycle": {"preStop": {"sleep": {"seconds": 0}}}}, ["sleep.seconds"]],
+		"allowed": [33, {"lifecycle": {"preStop": {"sleep": {"seconds": 0}}}}, []],
+	}
+	found := rule.findings with input as fixture.on_kubernetes(fixture.pod_with_container(fields), minor)
+	fixture.ends(found) == want
+}

@@ -1,28 +1,27 @@
 # METADATA
-# title: A field should exist in the cluster that gets it
+# title: A field must exist in the release that gets it
 # description: |
-#   The rules describe Kubernetes 1.34, and Agones' CRDs know the Pod of 1.33. A later field is refused
-#   there, or dropped while its feature gate is off. Switch this rule off if your cluster is newer.
+#   The API server refuses a field of a later Kubernetes. Agones' CRDs have the Pod fields of one release of
+#   Kubernetes, whatever the cluster runs. [Versions](../versions.md) says how to name the target.
 # custom:
-#   severity: warning
-#   fix: Remove the field, unless the cluster has it.
+#   severity: error
+#   fix: Remove the field, or name the cluster's releases with --kubernetes-version and --agones-version.
 #   partial: true
 package fleetvet.rules.pod.recent_fields
 
+import data.fleetvet.lib.k8s.features
 import data.fleetvet.lib.k8s.pods
 import data.fleetvet.lib.outcome
-import data.fleetvet.lib.paths
+import data.fleetvet.lib.versions
 import data.fleetvet.lib.views
 
-findings contains object.union(outcome.finding(problem.path, fault, consequence(problem)), details) if {
-	not pods.was_decoded
+findings contains object.union(outcome.finding(problem.path, fault, consequence), details) if {
 	some problem in views.problems.recent
-	fault := sprintf("%s is new in Kubernetes %s", [paths.name(problem.path), problem.since])
+	fault := features.why_refused(problem)
+	not pods.was_decoded
 	details := {"key": true, "covers": [problem.path]}
 }
 
-consequence(problem) := "Agones 1.57 refuses it on apply" if {
+consequence := sprintf("%s refuses it on apply", [versions.agones_name]) if {
 	pods.by_agones
-} else := "its feature gate is off there by default, so it is dropped" if {
-	problem.since == "1.34"
-} else := "1.34 refuses it on apply"
+} else := sprintf("%s refuses it on apply", [versions.kubernetes_name])

@@ -16,6 +16,7 @@ import data.fleetvet.lib.k8s.resources
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
 import data.fleetvet.lib.text
+import data.fleetvet.lib.versions
 import data.fleetvet.lib.views
 
 findings contains amount_finding(paths.below(amounts, ["requests", name]), fault) if {
@@ -139,5 +140,9 @@ subject(amount) := sprintf("%s %s", [text.shorten(amount.name), text.show(amount
 amount_finding(path, fault) := outcome.refused(path, fault) if {
 	pods.by_agones
 	not game_servers.skips_pod_checks
-	path[count(path) - 5] in {"containers", "initContainers"}
+	is_seen_by_webhook(path[count(path) - 5])
 } else := outcome.invalid(path, fault)
+
+is_seen_by_webhook("containers") := true
+
+is_seen_by_webhook("initContainers") if versions.webhook_checks_init_resources

@@ -8,10 +8,12 @@
 #   fix: Remove one of the two settings.
 package fleetvet.rules.pod.security
 
+import data.fleetvet.lib.k8s.features
 import data.fleetvet.lib.k8s.pods
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
 import data.fleetvet.lib.text
+import data.fleetvet.lib.versions
 import data.fleetvet.lib.views
 
 findings contains outcome.invalid(paths.below(context, ["allowPrivilegeEscalation"]), fault) if {
@@ -47,14 +49,15 @@ findings contains outcome.invalid(paths.below(pods.spec, ["shareProcessNamespace
 }
 
 findings contains outcome.invalid(paths.below(pods.spec, [field]), fault) if {
-	pods.spec.value.hostUsers == false
+	has_user_namespace
 	some field in ["hostNetwork", "hostPID", "hostIPC"]
 	pods.spec.value[field] == true
 	fault := sprintf("%s excludes hostUsers: false", [field])
 }
 
 findings contains outcome.invalid(paths.below(container, ["volumeDevices"]), fault) if {
-	pods.spec.value.hostUsers == false
+	has_user_namespace
+	versions.user_namespaces_exclude_devices
 	some container in views.nodes.Container
 	count(container.value.volumeDevices) > 0
 	fault := "volumeDevices excludes hostUsers: false"
@@ -66,6 +69,18 @@ findings contains outcome.invalid(paths.below(sysctl, ["name"]), fault) if {
 	pods.spec.value[field] == true
 	regex.match(pattern, sysctl.value.name)
 	fault := sprintf("sysctl %s would change the host, because of %s", [text.show(sysctl.value.name), field])
+}
+
+findings contains outcome.invalid(paths.below(context, ["seLinuxChangePolicy"]), fault) if {
+	versions.selinux_mount_option_is_off
+	some context in views.nodes.PodSecurityContext
+	context.value.seLinuxChangePolicy == "MountOption"
+	fault := sprintf("MountOption needs the feature gate SELinuxMount, which is off in %s", [versions.kubernetes_name])
+}
+
+has_user_namespace if {
+	pods.spec.value.hostUsers == false
+	features.keeps(pods.spec, "hostUsers")
 }
 
 escalation(context) := "privileged: true" if {

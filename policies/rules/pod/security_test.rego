@@ -56,3 +56,19 @@ test_host_namespaces[name] if {
 	found := rule.findings with input as fixture.pod(fields)
 	fixture.ends(found) == want
 }
+
+test_by_release[name] if {
+	some name, [minor, fields, want] in {
+		"policy dropped": [32, {"securityContext": {"seLinuxChangePolicy": "MountOption"}}, []],
+		"gate off": [
+			36,
+			{"securityContext": {"seLinuxChangePolicy": "MountOption"}},
+			["securityContext.seLinuxChangePolicy"],
+		],
+		"gate on": [37, {"securityContext": {"seLinuxChangePolicy": "MountOption"}}, []],
+		"hostUsers dropped": [32, {"hostUsers": false, "hostNetwork": true}, []],
+		"hostUsers kept": [33, {"hostUsers": false, "hostNetwork": true}, ["spec.hostNetwork"]],
+	}
+	found := rule.findings with input as fixture.on_kubernetes(fixture.pod(fields), minor)
+	fixture.ends(found) == want
+}

@@ -9,6 +9,7 @@
 package fleetvet.rules.pod.shared_resources
 
 import data.fleetvet.lib.agones.injected
+import data.fleetvet.lib.k8s.features
 import data.fleetvet.lib.k8s.pods
 import data.fleetvet.lib.k8s.refusal
 import data.fleetvet.lib.k8s.resources
@@ -16,6 +17,7 @@ import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
 import data.fleetvet.lib.settings
 import data.fleetvet.lib.text
+import data.fleetvet.lib.versions
 
 findings contains object.union(outcome.invalid(path, fault), {"key": true, "covers": [path]}) if {
 	some side in ["requests", "limits"]
@@ -27,6 +29,7 @@ findings contains object.union(outcome.invalid(path, fault), {"key": true, "cove
 
 findings contains object.union(outcome.invalid(path, "only a container takes claims"), {"covers": [path]}) if {
 	shared.claims
+	reaches_pod(shared.claims)
 	path := paths.below(pods.spec, ["resources", "claims"])
 }
 
@@ -53,7 +56,12 @@ findings contains refusal.of_pod(paths.below(pods.spec, ["resources", side, name
 	])
 }
 
-shared := pods.spec.value.resources
+shared := pods.spec.value.resources if features.keeps(pods.spec, "resources")
+
+# A controller's Go types leave out an empty list.
+reaches_pod(list) if count(list) > 0
+
+reaches_pod(_) if not pods.validated_later
 
 is_shareable(name) if name in {"cpu", "memory"}
 
@@ -103,6 +111,7 @@ of_agones(name) := injected.sidecar_cpu if {
 
 of_agones_at_start(name) := of_agones(name) if {
 	settings.gates.SidecarContainers
+	not versions.sidecar_is_last_init_container
 } else := 0
 
 sidecar_note(name) := sprintf(", with %dm for Agones' sidecar", [injected.sidecar_cpu]) if {

@@ -8,7 +8,7 @@
 #   fix: Correct the volume.
 package fleetvet.rules.pod.volumes
 
-import data.fleetvet.lib.k8s.pods
+import data.fleetvet.lib.k8s.features
 import data.fleetvet.lib.k8s.resources
 import data.fleetvet.lib.lists
 import data.fleetvet.lib.outcome
@@ -20,14 +20,15 @@ findings contains outcome.invalid(volume.path, fault) if {
 	some volume in views.nodes.Volume
 	count(volume.value) > 2
 
-	# A volume with an image is dropped unchecked.
-	not volume.value.image
+	# Without its feature gate, a volume with an image is dropped unchecked.
+	not paths.below(volume, ["image"]) in features.lost
 	fault := sprintf("a volume takes one source, but this has %s", [concat(" and ", object.keys(volume.value) - {"name"})])
 }
 
 findings contains outcome.invalid(source.path, fault) if {
 	some source in views.nodes.VolumeProjection
-	given := pods.given(source, ["configMap", "downwardAPI", "secret", "serviceAccountToken"])
+	count(source.value) > 1
+	given := [kind | some kind, _ in source.value; features.keeps(source, kind)]
 	count(given) > 1
 	fault := sprintf("each of the sources is of one kind, but this has %s", [concat(" and ", given)])
 }

@@ -1,4 +1,4 @@
-# The game server kinds of Agones 1.57. Where Agones replaces or tolerates a value that
+# The game server kinds of Agones. Where Agones replaces or tolerates a value that
 # breaks a limit here, lib/agones/mutation.rego says so, and a rule in the family agones warns of it.
 kinds:
   agones.dev/v1: {Fleet: Fleet, GameServerSet: GameServerSet, GameServer: GameServer}

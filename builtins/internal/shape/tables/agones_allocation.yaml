@@ -1,4 +1,4 @@
-# Allocations in Agones 1.57. A GameServerAllocation has no CRD, so its limits are those of Agones' handler.
+# Allocations in Agones. A GameServerAllocation has no CRD, so its limits are those of Agones' handler.
 kinds:
   allocation.agones.dev/v1: {GameServerAllocation: GameServerAllocation}
   multicluster.agones.dev/v1: {GameServerAllocationPolicy: GameServerAllocationPolicy}

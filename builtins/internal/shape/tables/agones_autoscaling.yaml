@@ -1,4 +1,4 @@
-# The FleetAutoscaler of Agones 1.57. These limits hold for every block; the rules
+# The FleetAutoscaler of Agones. These limits hold for every block; the rules
 # in the family autoscaler add those for the block that a policy's type selects.
 kinds:
   autoscaling.agones.dev/v1: {FleetAutoscaler: FleetAutoscaler}

@@ -6,11 +6,16 @@ types:
     image: required as=PaddedImage when=^[\s\pZ]|[\s\pZ]$
     imagePullPolicy: enum=Always,IfNotPresent,Never
     ports: unique=name
-    resizePolicy: unique=resourceName
-    restartPolicyRules: since=1.34
+    resizePolicy: unique=resourceName since=1.27
+    restartPolicyRules: since=1.34 max_items=20
     terminationMessagePolicy: enum=File,FallbackToLogsOnError
     volumeDevices: unique=devicePath
     volumeMounts: unique=mountPath
+  ContainerRestartRule:
+    action: required
+  ContainerRestartRuleOnExitCodes:
+    operator: required enum=In,NotIn
+    values: max_items=255
   ContainerPort:
     name: format=port-name
     containerPort: required min=1 max=65535
@@ -34,6 +39,7 @@ types:
       as=UnusualResources
       unless=^(cpu=[0-9]+(m|\.[0-9]{1,3})?|(memory|ephemeral-storage)=[0-9]+[MG]i?)$
     requests: *resources
+    claims: since=1.26
   ResourceClaim:
     name: required
     request: format=dns-label
@@ -46,6 +52,10 @@ types:
     name: required format=env-name as=SdkVariable when=^AGONES_SDK_
   EnvVarSource:
     fileKeyRef: since=1.34
+  FileKeySelector:
+    key: required format=env-name
+    path: required format=descending-path
+    volumeName: required format=dns-label
   EnvFromSource:
     prefix: format=env-name
   ConfigMapEnvSource: &whole
@@ -71,6 +81,8 @@ types:
     successThreshold: min=0
     terminationGracePeriodSeconds: min=1
     timeoutSeconds: min=0
+  Lifecycle:
+    stopSignal: since=1.33
   ExecAction:
     command: required min_items=1
   GRPCAction:

@@ -8,15 +8,17 @@ types:
     containers: required min_items=1 unique=name
     dnsPolicy: enum=ClusterFirst,ClusterFirstWithHostNet,Default,None
     evictionResponders: since=1.37
+    hostUsers: since=1.25
     hostname: format=dns-label
-    hostnameOverride: since=1.34
+    hostnameOverride: since=1.34 max_length=64 format=dns-subdomain
     initContainers: unique=name
     nodeName: format=dns-subdomain
     nodeSelector: as=Labels
     overhead: as=UnusualResources
     preemptionPolicy: enum=PreemptLowerPriority,Never
     priorityClassName: format=dns-subdomain
-    resourceClaims: unique=name
+    resourceClaims: unique=name since=1.26
+    resources: since=1.32
     restartPolicy: enum=Always,OnFailure,Never
     runtimeClassName: format=dns-subdomain
     schedulingGates: unique=name
@@ -24,6 +26,11 @@ types:
     serviceAccountName: format=dns-subdomain
     subdomain: format=dns-label
     volumes: unique=name
+    workloadRef: PodWorkloadReference since=1.35 # gone from k8s.io/api
+  PodWorkloadReference:
+    name: string required
+    podGroup: string required
+    podGroupReplicaKey: string
   PodOS:
     name: required enum=linux,windows
   PodReadinessGate:
@@ -89,12 +96,12 @@ types:
     fsGroupChangePolicy: enum=Always,OnRootMismatch
     runAsGroup: min=0 max=2147483647
     runAsUser: min=0 max=2147483647
-    seLinuxChangePolicy: pattern=^Recursive$ ; Recursive, the only policy without the feature gate SELinuxMount
+    seLinuxChangePolicy: enum=Recursive,MountOption since=1.32
     supplementalGroups: min=0 max=2147483647
-    supplementalGroupsPolicy: enum=Merge,Strict
+    supplementalGroupsPolicy: enum=Merge,Strict since=1.31
     sysctls: unique=name
   SecurityContext:
-    procMount: enum=Default,Unmasked
+    procMount: enum=Default,Unmasked since=1.12
     runAsGroup: min=0 max=2147483647
     runAsUser: min=0 max=2147483647
   Sysctl:

@@ -2,6 +2,7 @@
 types:
   Volume:
     name: required format=dns-label
+    image: since=1.31
   EmptyDirVolumeSource:
     mode: since=1.37
   HostPathVolumeSource:
@@ -33,6 +34,7 @@ types:
     mode: as=FileMode
     user: since=1.37
   VolumeProjection:
+    clusterTrustBundle: since=1.29
     podCertificate: since=1.34
   ConfigMapProjection:
     name: required
@@ -43,9 +45,10 @@ types:
     path: required format=volume-file
     user: since=1.37
   ClusterTrustBundleProjection:
-    labelSelector: any # dropped with the whole source, unchecked
     user: since=1.37
   PodCertificateProjection:
+    keyType: required
+    signerName: required
     user: since=1.37
     userAnnotations: since=1.35
 

@@ -1,0 +1,98 @@
+# What the target does with a field that not every release has: it keeps it, refuses it or drops it.
+# The table of shapes marks such a field with its first release, and the scan lists it under problems.recent.
+package fleetvet.lib.k8s.features
+
+import data.fleetvet.lib.k8s.pods
+import data.fleetvet.lib.paths
+import data.fleetvet.lib.versions
+import data.fleetvet.lib.views
+
+# The feature gate of each field, by the type that has it.
+gates := {
+	"ClusterTrustBundleProjection": {"user": "AtomicWriteVolumeUserFields"},
+	"ConfigMapVolumeSource": {"defaultUser": "AtomicWriteVolumeUserFields"},
+	"Container": {"resizePolicy": "InPlacePodVerticalScaling", "restartPolicyRules": "ContainerRestartRules"},
+	"DownwardAPIVolumeFile": {"user": "AtomicWriteVolumeUserFields"},
+	"DownwardAPIVolumeSource": {"defaultUser": "AtomicWriteVolumeUserFields"},
+	"EmptyDirVolumeSource": {"mode": "EmptyDirVolumeMode"},
+	"EnvVarSource": {"fileKeyRef": "EnvFiles"},
+	"GRPCAction": {"mode": "GRPCContainerProbeTLS"},
+	"HTTPGetAction": {"protocol": "H2CContainerProbe"},
+	"KeyToPath": {"user": "AtomicWriteVolumeUserFields"},
+	"Lifecycle": {"stopSignal": "ContainerStopSignals"},
+	"PodCertificateProjection": {"user": "AtomicWriteVolumeUserFields"},
+	"PodSecurityContext": {
+		"seLinuxChangePolicy": "SELinuxChangePolicy",
+		"supplementalGroupsPolicy": "SupplementalGroupsPolicy",
+	},
+	"PodSpec": {
+		"evictionResponders": "EvictionRequestAPI",
+		"hostUsers": "UserNamespacesSupport",
+		"hostnameOverride": "HostnameOverride",
+		"resourceClaims": "DynamicResourceAllocation",
+		"resources": "PodLevelResources",
+		"schedulingGroup": "GenericWorkload",
+		"workloadRef": "GenericWorkload",
+	},
+	"ProjectedVolumeSource": {"defaultUser": "AtomicWriteVolumeUserFields"},
+	"ResourceRequirements": {"claims": "DynamicResourceAllocation"},
+	"SecretVolumeSource": {"defaultUser": "AtomicWriteVolumeUserFields"},
+	"SecurityContext": {"procMount": "ProcMountType"},
+	"ServiceAccountTokenProjection": {"user": "AtomicWriteVolumeUserFields"},
+	"Volume": {"image": "ImageVolume"},
+	"VolumeMount": {"bindMountOptions": "VolumeBindMountOptions"},
+	"VolumeProjection": {"clusterTrustBundle": "ClusterTrustBundleProjection", "podCertificate": "PodCertificateRequest"},
+}
+
+# The first release that no longer has the field.
+withdrawn := {"PodSpec": {"workloadRef": 36}}
+
+# Says why a release of Kubernetes does not have the field. Undefined if it has it.
+why_absent(problem, minor) := sprintf("%s is new in Kubernetes %s", [paths.name(problem.path), problem.since]) if {
+	to_number(trim_prefix(problem.since, "1.")) > minor
+} else := sprintf("%s was removed in Kubernetes 1.%d", [paths.name(problem.path), removal]) if {
+	removal := withdrawn[problem["in"]][paths.last(problem.path)]
+	removal <= minor
+}
+
+# Says why the field is refused as unknown. Other projects' CRDs may have any Pod field.
+why_refused(problem) := why_absent(problem, versions.agones_pod_fields) if {
+	pods.by_agones
+} else := why_absent(problem, versions.kubernetes) if not pods.validated_later
+
+# Says why the field is admitted and then lost. A controller's requests are not validated strictly.
+why_dropped(problem) := fault if {
+	pods.validated_later
+	fault := why_absent(problem, versions.kubernetes)
+} else := sprintf("%s needs the feature gate %s", [paths.name(problem.path), gate]) if {
+	gate := gates[problem["in"]][paths.last(problem.path)]
+	is_off(gate)
+}
+
+is_off(gate) if {
+	not versions.has_gate(gate)
+	not kept_by_cluster
+}
+
+# A cluster has kept the field, so it supports it. A custom resource keeps the field either way.
+kept_by_cluster if {
+	pods.was_decoded
+	not pods.validated_later
+}
+
+# The fields that never reach Kubernetes' validation.
+lost contains problem.path if {
+	some problem in views.problems.recent
+	why_dropped(problem)
+}
+
+is_lost(path) if {
+	some field in lost
+	paths.is_under(path, field)
+}
+
+# The node has the field, and the Pod keeps it.
+keeps(node, field) if {
+	field in object.keys(node.value)
+	not paths.below(node, [field]) in lost
+}
