@@ -33,6 +33,7 @@ var answer = ast.VarTerm("answer")
 type query struct {
 	body  ast.Body
 	guard guard.Guard
+	place *ast.Location
 }
 
 // bodies are those of one rule, by the set that they add to.
@@ -70,7 +71,7 @@ func (p *program) queries(rule catalog.Rule, set string) []query {
 	for _, definition := range p.compiler.GetRulesExact(p.compiler.Modules[rule.File].Package.Path.Append(ast.InternedTerm(set))) {
 		body := slices.Clone(definition.Body)
 		body.Append(ast.Equality.Expr(answer, definition.Head.Key))
-		queries = append(queries, query{body: body, guard: p.guards.Add(body)})
+		queries = append(queries, query{body: body, guard: p.guards.Add(body), place: definition.Location})
 	}
 
 	return queries

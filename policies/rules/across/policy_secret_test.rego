@@ -14,6 +14,12 @@ test_no_key if {
 	fixture.messages(found) == {`Secret "client" has no tls.key (admitted, then each allocation from that cluster fails)`}
 }
 
+test_a_patch_may_add_the_key if {
+	secret := fixture.core("Secret", "client", {"data": {"tls.crt": ""}})
+	found := rule.findings with input as together([policy, secret, fixture.as_patch(secret)])
+	found == set()
+}
+
 test_silent[name] if {
 	some name, objects in {
 		"complete": beside("client", {"data": {"tls.crt": ""}, "stringData": {"tls.key": ""}}),

@@ -35,6 +35,11 @@ test_each_resource[resource] if {
 	])}
 }
 
+test_a_patch_may_raise_the_quota if {
+	found := rule.findings with input as together([fleet("arena", 6), five_pods, fixture.as_patch(five_pods)])
+	found == set()
+}
+
 test_reports_the_largest_of_several if {
 	[finding] := sort(rule.findings) with input as together([fleet("a", 2), fleet("b", 4), five_pods])
 	finding.object == 1

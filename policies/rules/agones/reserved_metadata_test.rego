@@ -13,6 +13,18 @@ test_wording if {
 	}}
 }
 
+test_passthrough_assignment if {
+	key := "agones.dev/container-passthrough-port-assignment"
+	fields := {"ports": [{"portPolicy": "Passthrough"}], "template": {"metadata": {"annotations": {key: "{}"}}}}
+	found := rule.findings with input as fixture.game_server(fields)
+	count(found) == 1
+}
+
+test_sdk_version if {
+	found := rule.findings with input as with_template({"annotations": {"agones.dev/sdk-version": "1"}})
+	fixture.ends(found) == ["annotations[agones.dev/sdk-version]"]
+}
+
 test_pod_keys[key] if {
 	some key, map in {
 		"agones.dev/role": "labels",

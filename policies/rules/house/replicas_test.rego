@@ -18,6 +18,11 @@ test_limits[name] if {
 	fixture.messages(found) == want
 }
 
+test_a_buffer_policy if {
+	found := rule.findings with input as bounded(fixture.autoscaler(fixture.buffer_policy({"maxReplicas": 101})))
+	fixture.ends(found) == ["buffer.maxReplicas"]
+}
+
 test_a_scale_without_replicas_means_zero if {
 	scale := fixture.widget({"apiVersion": "autoscaling/v1", "kind": "Scale", "spec": {}})
 	found := rule.findings with input as bounded(scale)

@@ -13,6 +13,12 @@ test_says_what_templates_get if {
 	}}
 }
 
+test_a_parameter_file if {
+	notes := {"role": "kudo-parameter-file", "spellings": [fixture.spelling(["SIZE"], "432000000", "4.32e+08")]}
+	found := rule.findings with input as {"object": {"SIZE": 432000000}, "source": notes}
+	fixture.ends(found) == ["SIZE"]
+}
+
 test_a_boolean_that_a_template_compares_is_meant_as_one if {
 	compared := fixture.with_source(fixture.kudo_default({}, "yes", "true"), fixture.kudo_use("SIZE", "comparison"))
 	rule.findings == set() with input as compared

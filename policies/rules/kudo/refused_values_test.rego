@@ -9,6 +9,11 @@ test_quotes_cure_only_what_the_type_then_takes[written] if {
 	[object.get(finding, "quote", false) | some finding in found] == [want]
 }
 
+test_a_null_in_a_parameter_file if {
+	found := rule.findings with input as {"object": {"SIZE": null}, "source": {"role": "kudo-parameter-file"}}
+	fixture.ends(found) == ["SIZE"]
+}
+
 test_texts[type] if {
 	some type, [taken, refused] in {
 		"integer": [

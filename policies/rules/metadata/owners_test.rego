@@ -9,6 +9,12 @@ test_wording if {
 	fixture.messages(found) == {"uid is required (refused on apply)"}
 }
 
+test_an_api_version_with_two_slashes if {
+	fields := {"metadata": {"ownerReferences": [{"apiVersion": "a/b/v1", "kind": "Pod", "name": "a", "uid": "a"}]}}
+	found := rule.findings with input as fixture.fleet(fields)
+	fixture.ends(found) == ["[0].apiVersion"]
+}
+
 test_cases[name] if {
 	some name, [fields, want] in {
 		"no uid": [

@@ -9,6 +9,12 @@ test_wording if {
 	fixture.messages(found) == {"restartPolicy needs the feature gate ContainerRestartRules (Kubernetes 1.34 drops it)"}
 }
 
+test_a_trust_bundle if {
+	fields := {"projected": {"sources": [{"clusterTrustBundle": {"name": "a", "path": "a"}}]}}
+	found := rule.findings with input as fixture.pod_with_volume(fields)
+	fixture.ends(found) == ["[0].clusterTrustBundle"]
+}
+
 test_cases[name] if {
 	some name, [fields, want] in {
 		"restart policy of a container": [{"containers": [{"restartPolicy": "Always"}]}, ["[0].restartPolicy"]],

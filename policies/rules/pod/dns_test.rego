@@ -9,6 +9,12 @@ test_wording if {
 	fixture.messages(found) == {"dnsPolicy None needs a name server in dnsConfig (refused on apply)"}
 }
 
+test_a_long_search_list if {
+	fields := {"dnsConfig": {"searches": [fixture.letters(253) | some _ in numbers.range(1, 9)]}}
+	found := rule.findings with input as fixture.pod(fields)
+	fixture.ends(found) == ["dnsConfig.searches"]
+}
+
 test_cases[name] if {
 	some name, [fields, want] in {
 		"no configuration": [{"dnsPolicy": "None"}, ["dnsConfig.nameservers"]],

@@ -12,6 +12,12 @@ test_wording if {
 	])}
 }
 
+test_an_annotation_key if {
+	fields := {"spec": {"template": {"metadata": {"annotations": {"a b": "c"}}}}}
+	found := rule.findings with input as fixture.widget(fields)
+	fixture.ends(found) == ["annotations[a b]"]
+}
+
 test_cases[name] if {
 	some name, [fields, want] in {
 		"illegal label": [{"spec": {"template": {"metadata": {"labels": {"a": "1.4+eu"}}}}}, ["labels[a]"]],

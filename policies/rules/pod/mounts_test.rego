@@ -9,6 +9,14 @@ test_wording if {
 	fixture.messages(found) == {`no volume is named "map"; did you mean "maps"? (refused on apply)`}
 }
 
+test_a_device_given_twice if {
+	devices := [{"name": "a", "devicePath": "/a"}, {"name": "a", "devicePath": "/b"}]
+	volumes := [{"name": "a", "persistentVolumeClaim": {"claimName": "a"}}]
+	fields := {"volumes": volumes, "containers": [{"volumeDevices": devices}]}
+	found := rule.findings with input as fixture.pod(fields)
+	fixture.ends(found) == ["[1].name"]
+}
+
 test_cases[name] if {
 	some name, [fields, want] in {
 		"misspelled volume": [

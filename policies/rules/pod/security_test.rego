@@ -9,6 +9,12 @@ test_wording if {
 	fixture.messages(found) == {"allowPrivilegeEscalation: false excludes privileged: true (refused on apply)"}
 }
 
+test_devices_in_a_user_namespace if {
+	fields := {"hostUsers": false, "containers": [{"volumeDevices": [{"name": "a", "devicePath": "/a"}]}]}
+	found := rule.findings with input as fixture.pod(fields)
+	fixture.ends(found) == ["[0].volumeDevices"]
+}
+
 test_cases[name] if {
 	some name, [fields, want] in {
 		"privileged": [

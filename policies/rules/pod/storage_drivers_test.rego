@@ -9,6 +9,12 @@ test_wording if {
 	fixture.messages(found) == {"CHAP authentication needs a secretRef (refused on apply)"}
 }
 
+test_a_long_portal_with_an_initiator if {
+	fields := {"iscsi": {"initiatorName": "iqn.2026-01.example:a", "targetPortal": fixture.letters(60)}}
+	found := rule.findings with input as fixture.pod_with_volume(fields)
+	fixture.ends(found) == ["[0].name"]
+}
+
 test_cases[name] if {
 	some name, [fields, want] in {
 		"CHAP without a secret": [{"iscsi": {"chapAuthSession": true}}, ["iscsi.secretRef"]],

@@ -9,6 +9,17 @@ test_wording if {
 	fixture.messages(found) == {"resources.requests.storage must be given, and above zero (refused on apply)"}
 }
 
+test_the_name_of_a_claim_template if {
+	fields := {"kind": "StatefulSet", "spec": {"volumeClaimTemplates": [{"metadata": {"name": "a.b"}}]}}
+	found := rule.findings with input as fixture.workload(fields)
+	fixture.ends(found) == ["metadata.name"]
+}
+
+test_the_group_of_a_source if {
+	found := rule.findings with input as claim({"dataSourceRef": {"apiGroup": "A_", "kind": "Map", "name": "a"}})
+	fixture.ends(found) == ["dataSourceRef.apiGroup"]
+}
+
 test_no_storage if {
 	fields := {"ephemeral": {"volumeClaimTemplate": {"spec": {}}}}
 	found := rule.findings with input as fixture.pod_with_volume(fields)

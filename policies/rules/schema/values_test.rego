@@ -15,6 +15,13 @@ test_wording[want] if {
 	fixture.messages(found) == {concat(" ", [want, "(refused on apply)"])}
 }
 
+test_a_pattern_and_a_length[name] if {
+	some name, value in {"pattern": "Arena", "length": fixture.letters(64)}
+	scaler := fixture.autoscaler(fixture.buffer_policy({}))
+	found := rule.findings with input as fixture.changed(scaler, {"spec": {"fleetName": value}})
+	fixture.ends(found) == ["spec.fleetName"]
+}
+
 test_at_the_limits if {
 	rule.findings == set() with input as fixture.game_server({"ports": [{"containerPort": 1}, {"containerPort": 65535}]})
 }

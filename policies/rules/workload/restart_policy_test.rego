@@ -9,6 +9,12 @@ test_wording if {
 	fixture.messages(found) == {"restartPolicy of a Deployment must be Always (refused on apply)"}
 }
 
+test_a_failure_policy if {
+	spec := {"podFailurePolicy": {"rules": []}, "template": {"spec": {"restartPolicy": "OnFailure"}}}
+	found := rule.findings with input as fixture.workload({"apiVersion": "batch/v1", "kind": "Job", "spec": spec})
+	fixture.ends(found) == ["spec.restartPolicy"]
+}
+
 test_cases[name] if {
 	some name, [fields, want] in {
 		"Deployment that stops": [

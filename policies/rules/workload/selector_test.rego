@@ -9,6 +9,13 @@ test_wording if {
 	fixture.messages(found) == {`label "app" must be "lobby", but the template has "arena" (refused on apply)`}
 }
 
+test_a_controller_without_any_labels if {
+	spec := {"selector": null, "template": {"metadata": null}}
+	fields := {"apiVersion": "v1", "kind": "ReplicationController", "spec": spec}
+	found := rule.findings with input as fixture.workload(fields)
+	fixture.ends(found) == ["spec.selector"]
+}
+
 test_cases[name] if {
 	some name, [fields, want] in {
 		"another value": [{"spec": {"selector": {"matchLabels": {"app": "lobby"}}}}, ["matchLabels[app]"]],
