@@ -40,7 +40,7 @@ func mergeAtOnePlace(findings []finding.Finding) []finding.Finding {
 	var merged []finding.Finding
 
 	for _, scope := range slices.Sorted(maps.Keys(byScope)) {
-		for i, same := range finding.Pair(unnamedKeys(byScope[scope]), unnamedKeys(merged)) {
+		for i, same := range finding.Pair(finding.Keys(byScope[scope]), finding.Keys(merged)) {
 			if found := byScope[scope][i]; same < 0 {
 				merged = append(merged, found)
 			} else {
@@ -55,12 +55,3 @@ func mergeAtOnePlace(findings []finding.Finding) []finding.Finding {
 	return merged
 }
 
-// unnamedKeys leaves out the object, since each build may give it another name or namespace.
-func unnamedKeys(findings []finding.Finding) []finding.Key {
-	keys := finding.Keys(findings)
-	for i := range keys {
-		keys[i].Object = ""
-	}
-
-	return keys
-}

@@ -14,7 +14,7 @@ func TestOneMistakeInSeveralBuildsIsOneFinding(t *testing.T) {
 		return finding.Finding{
 			Rule: "x/y", Object: object, Message: message, Scopes: []string{scope},
 			At:  finding.Location{File: "base.yaml", Position: finding.Position{Line: line}},
-			Key: finding.Key{Rule: "x/y", Object: object, Message: message, Value: finding.Digest{value}},
+			Key: finding.Key{Rule: "x/y", Message: message, Value: finding.Digest{value}},
 		}
 	}
 	result := Result{Findings: []finding.Finding{

@@ -87,7 +87,7 @@ func (l Locator) key(found finding.Finding) finding.Key {
 		}
 	}
 
-	key := finding.Key{Rule: found.Rule, Object: found.Object, Field: field.String(), Message: found.Message}
+	key := finding.Key{Rule: found.Rule, Field: field.String(), Message: found.Message}
 	if value == nil {
 		return key
 	}

@@ -9,9 +9,9 @@ import (
 // Digest stands for a value, so that a finding does not keep its document in memory.
 type Digest [sha256.Size]byte
 
-// Key identifies a finding across versions of its object, wherever the object and its list items move.
+// Key identifies a finding within its object, across updates and builds, wherever its lines and list items move.
 type Key struct {
-	Rule, Object string
+	Rule string
 	// Field is the path, with each list item named and not numbered. Items without a name share one Field.
 	Field   string
 	Message string
