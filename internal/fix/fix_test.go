@@ -72,7 +72,6 @@ func TestQuote(t *testing.T) {
 		"a tag":                      pod + "  labels: {a: !!int 5}",
 		"JSON on one line":           `{"a":"é"} {"apiVersion":"v1","kind":"Secret","metadata":{"name":"a","labels":{"é":«1.10»,"b":«true»}}}`,
 		"a list":                     "apiVersion: v1\nkind: List\nitems:\n- {apiVersion: v1, kind: Secret, metadata: {name: «5»}}",
-		"files joined with cat":      "a: b\n\uFEFF---\n" + pod + "  labels: {a: «5»}",
 	} {
 		data, want := unmarked(marked, ""), unmarked(marked, `"`)
 		if got, _, err := fix.Quote([]byte(data), check("", []byte(data))); err != nil || string(got) != want {

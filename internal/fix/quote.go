@@ -19,7 +19,10 @@ import (
 	"github.com/fleetvet/fleetvet/internal/yamlread"
 )
 
-var errOtherChange = errors.New("quoting would change more than the values that were reported")
+var (
+	errOtherChange = errors.New("quoting would change more than the values that were reported")
+	errNotText     = errors.New("some of its bytes are not UTF-8, and would be lost; save it as UTF-8")
+)
 
 // place is where a scalar stands in a file.
 type place struct{ line, column int }
@@ -37,6 +40,10 @@ func Quote(data []byte, findings []finding.Finding) ([]byte, int, error) {
 	text, unreadable := yamlread.ToUTF8(data)
 	if unreadable != nil {
 		return nil, 0, unreadable
+	}
+
+	if !bytes.Equal(encodeLike(data, text), data) {
+		return nil, 0, errNotText
 	}
 
 	before := document.Read("", text)

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/open-policy-agent/opa/v1/ast"
-	"go.yaml.in/yaml/v4"
+	"go.yaml.in/yaml/v3"
 
 	"github.com/fleetvet/fleetvet/internal/fieldpath"
 )
@@ -36,6 +36,13 @@ func addNote[T any](b *builder, list *[]T, note func(fieldpath.Path) T) {
 
 func (b *builder) noteFault(reason string) {
 	addNote(b, &b.notes.Faults, func(path fieldpath.Path) Fault { return Fault{Path: path, Reason: reason} })
+}
+
+// noteReplaced reports a key or a value of which decoding lost some bytes. In a comment they do no harm.
+func (b *builder) noteReplaced(text string) {
+	if b.text.stream.isLossy && strings.Contains(text, replacement) {
+		b.noteFault("some bytes here are not UTF-8, and kubectl silently sends U+FFFD in their place; save the file as UTF-8")
+	}
 }
 
 func (b *builder) fail(node *yaml.Node, reason string) *ast.Term {
@@ -105,6 +112,8 @@ func (b *builder) scalar(node *yaml.Node) *ast.Term {
 
 	switch text := resolved.value.(type) {
 	case ast.String:
+		b.noteReplaced(string(text))
+
 		if strings.Contains(string(text), "e+") || strings.Contains(string(text), "%!") {
 			addNote(b, &b.notes.Printed, func(path fieldpath.Path) Printed { return Printed{Path: path, Value: string(text)} })
 		}

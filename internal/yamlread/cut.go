@@ -3,116 +3,185 @@ package yamlread
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"regexp"
 	"slices"
+	"sync"
+
+	"go.yaml.in/yaml/v3"
 )
 
-// longList is the size from which a List is cut into items before it is parsed.
-// They are then parsed on every core, and are never all in memory.
-const longList = 256 << 10
+const (
+	// longList is the size from which a List is cut into parts before it is parsed.
+	// They are then parsed on every core, and are never all in memory.
+	longList = 256 << 10
+	// partSize is about how much of a YAML List makes one part.
+	partSize = 32 << 10
+)
 
-// cutList returns a text for each item of a long List, and any other text as it is.
-func (t *Text) cutList() []*Text {
+// cut is a long YAML List in parts. Indentation only proposes where they start, and the parser decides: a part
+// counts if it and all before it parse alone. The first that does not stands for the rest of the List.
+type cut struct {
+	whole *Text
+	parts []*Text
+	// maxValues limits the whole, should it have to be parsed.
+	maxValues int
+}
+
+// part is a text's place in a cut.
+type part struct {
+	*cut
+	index int
+
+	once        sync.Once
+	parsesAlone bool
+}
+
+// cutList returns the parts of a long List, and any other text as it is.
+func (t *Text) cutList(maxValues int) []*Text {
 	if len(t.data) < longList || t.broken != nil {
 		return []*Text{t}
 	}
 
-	cut := t.cutYAML
+	propose := t.cutYAML
 	if t.isJSON {
-		cut = t.cutJSON
+		propose = t.cutJSON
 	}
 
-	items, emptied := cut()
-	if len(items) == 0 || len(items) > MaxDocuments || len(emptied) > longList {
+	parts, emptied, onlyMaps := propose()
+	if len(parts) == 0 || len(parts) > MaxDocuments {
 		return []*Text{t}
 	}
 
-	// Whatever the cut did not understand is still in there, and does not parse as a list.
-	frame := (&Text{data: emptied, isJSON: t.isJSON}).Parse()
-	if len(frame) != 1 {
-		return []*Text{t}
-	}
-
-	uncut, list := frame[0].asList()
-	if list == nil || len(uncut) > 0 {
+	list := t.emptyList(emptied, maxValues)
+	if list == nil || list.itemKind != "" && !onlyMaps {
 		return []*Text{t}
 	}
 
 	list.whole = func() Tree { return t.Parse()[0] }
-	for i, item := range items {
-		item.membership = membership{list: list, follows: i > 0}
+	shared := &cut{whole: t, parts: parts, maxValues: maxValues}
+
+	for i, text := range parts {
+		text.stream, text.membership = t.stream, membership{list: list, follows: i > 0}
+		if !t.isJSON {
+			text.part = &part{cut: shared, index: i}
+		}
 	}
 
-	return items
+	parts[0].refusal = t.refusal
+
+	return parts
 }
 
-// cutJSON also returns the text without its items.
-func (t *Text) cutJSON() (items []*Text, emptied []byte) {
+// itemsMark is the anchor of the empty sequence that takes the place of a YAML List's items.
+const itemsMark = "fleetvet-items"
+
+// emptyList parses a text without its items. It returns nil unless they were all the items of a List.
+func (t *Text) emptyList(emptied []byte, maxValues int) *list {
+	text := &Text{data: emptied, isJSON: t.isJSON, stream: t.stream}
+	if text.HasMoreValuesThan(maxValues) {
+		return nil
+	}
+
+	frame := text.Parse()
+	if len(frame) != 1 {
+		return nil
+	}
+
+	uncut, list := frame[0].asList()
+	if list == nil || len(uncut) > 0 {
+		return nil
+	}
+
+	if !t.isJSON && !slices.ContainsFunc(frame[0].root.Content, func(node *yaml.Node) bool { return node.Anchor == itemsMark }) {
+		return nil
+	}
+
+	return list
+}
+
+// cutJSON gives a part for each item, and also returns the text without them.
+func (t *Text) cutJSON() (parts []*Text, emptied []byte, onlyMaps bool) {
 	decoder := json.NewDecoder(bytes.NewReader(t.data))
 	if opener, _ := decoder.Token(); opener != json.Delim('{') {
-		return nil, nil
+		return nil, nil, false
 	}
 
 	var value json.RawMessage
 
 	for key, _ := decoder.Token(); key != "items"; key, _ = decoder.Token() {
 		if decoder.Decode(&value) != nil {
-			return nil, nil
+			return nil, nil, false
 		}
 	}
 
 	if opener, _ := decoder.Token(); opener != json.Delim('[') {
-		return nil, nil
+		return nil, nil, false
 	}
 
 	start := decoder.InputOffset()
 	place := cursor{data: t.data, line: t.line + 1, column: t.column + 1}
 
-	for decoder.More() && len(items) <= MaxDocuments {
+	for decoder.More() && len(parts) <= MaxDocuments {
 		if decoder.Decode(&value) != nil || value[0] != '{' {
-			return nil, nil
+			return nil, nil, false
 		}
 
-		items = append(items, place.take(int(decoder.InputOffset()), len(value)))
+		parts = append(parts, place.take(int(decoder.InputOffset()), len(value)))
 	}
 
-	return items, slices.Concat(t.data[:start], t.data[decoder.InputOffset():])
+	return parts, slices.Concat(t.data[:start], t.data[decoder.InputOffset():]), true
 }
 
-// cutYAML finds the items by their indentation, and also returns the text without them.
-func (t *Text) cutYAML() (items []*Text, emptied []byte) {
-	var head []byte
+var (
+	opensItems   = regexp.MustCompile(`^ *["']?items["']? *:(\s+#.*)?\s*$`)
+	opensMapItem = regexp.MustCompile(`^ *- +(&\S+ +)?(\{|["']?[\w.-]+["']?:\s)`)
+)
+
+// cutYAML proposes parts by the indentation of the items, and also returns the text without them.
+func (t *Text) cutYAML() (parts []*Text, emptied []byte, onlyMaps bool) {
+	head, rootIndent := 0, firstIndent(t.data)
 
 	for line := range bytes.Lines(t.data) {
-		if head = t.data[:len(head)+len(line)]; string(bytes.TrimRight(line, " \r\n")) == "items:" {
+		if head += len(line); indentOf(line) == rootIndent && opensItems.Match(line) {
 			break
 		}
 	}
 
-	rest, line := t.data[len(head):], t.line+bytes.Count(head, []byte("\n"))
-	if len(rest) == 0 || !cutsCleanly(t.data) {
-		return nil, nil
+	start, end, lines := head, head, t.line+countLineBreaks(t.data[:head])
+	indent, onlyMaps := firstIndent(t.data[head:]), true
+
+	closePart := func() {
+		parts = append(parts, &Text{data: t.data[start:end], line: lines})
+		start, lines = end, lines+countLineBreaks(t.data[start:end])
 	}
 
-	indent := firstIndent(rest)
-	for length := itemLength(rest, indent); length > 0 && len(items) <= MaxDocuments; length = itemLength(rest, indent) {
-		items = append(items, &Text{data: rest[:length], line: line})
-		rest, line = rest[length:], line+bytes.Count(rest[:length], []byte("\n"))
+	for line := range bytes.Lines(t.data[head:]) {
+		if depth := indentOf(line); depth <= indent && !isBlankOrComment(line) {
+			if depth < indent || line[depth] != '-' || !isBlankOrComment(line[depth+1:min(depth+2, len(line))]) {
+				break
+			}
+
+			if onlyMaps = onlyMaps && opensMapItem.Match(line); end-start >= partSize {
+				closePart()
+			}
+		}
+
+		end += len(line)
 	}
 
-	return items, slices.Concat(head, []byte("  []\n"), rest)
-}
+	if end > start {
+		closePart()
+	}
 
-// cutsCleanly is false if something may reach from one item into another, or a line ends without a line feed.
-func cutsCleanly(data []byte) bool {
-	return !mayHaveAliases(data) && !bytes.Contains(data, []byte(ignoreMarker)) && countLineBreaks(data) == bytes.Count(data, []byte("\n"))
+	return parts, slices.Concat(t.data[:head], fmt.Appendf(nil, "%*s &%s []\n", rootIndent, "", itemsMark), t.data[end:]), onlyMaps
 }
 
 func indentOf(line []byte) int { return len(line) - len(bytes.TrimLeft(line, " ")) }
 
 func firstIndent(text []byte) int {
 	for line := range bytes.Lines(text) {
-		if !isBlankOrComment(line) {
+		if !isBlankOrComment(line) && !bytes.HasPrefix(line, []byte("---")) {
 			return indentOf(line)
 		}
 	}
@@ -120,54 +189,76 @@ func firstIndent(text []byte) int {
 	return 0
 }
 
-var opensMapItem = regexp.MustCompile(`^ *- +(\{|"?[\w.-]+"?:\s)`)
+// parsePart returns the items that a part stands for.
+func (t *Text) parsePart() []Tree {
+	var (
+		root     *yaml.Node
+		err      *SyntaxError
+		isParsed bool
+	)
 
-// itemLength measures the item that opens the text, with the comments above it. It is 0 unless that is a map.
-func itemLength(text []byte, indent int) int {
-	length, read := 0, 0
+	// Workers take the parts in order, so as a rule each is parsed once.
+	t.part.once.Do(func() {
+		root, err = t.parseOwn()
+		t.part.parsesAlone, isParsed = err == nil, true
+	})
 
-	for line := range bytes.Lines(text) {
-		switch read += len(line); {
-		case length == 0 && isBlankOrComment(line):
-		case length == 0 && indentOf(line) == indent && opensMapItem.Match(line),
-			length > 0 && indentOf(line) > indent,
-			// A block of text may end in empty lines.
-			length == read-len(line) && len(bytes.TrimSpace(line)) == 0:
-			length = read
-		case !isBlankOrComment(line):
-			return length
-		}
+	if slices.ContainsFunc(t.part.parts[:t.part.index], (*Text).needsOtherParts) {
+		return nil
 	}
 
-	return length
+	if !isParsed {
+		root, err = t.parseOwn()
+	}
+
+	switch {
+	case err == nil && root == nil:
+		return nil
+	case err == nil:
+		return t.members(t, root.Content)
+	case t.broken != nil:
+		return []Tree{{text: t, err: err, membership: t.membership}}
+	default:
+		return t.parseRest(err)
+	}
 }
 
-// mayHaveAliases looks for a word that follows both "&" and "*": it may tie one item to another.
-func mayHaveAliases(data []byte) bool {
-	aliases := wordsAfter(data, '*')
-	for anchor := range wordsAfter(data, '&') {
-		if aliases[anchor] {
-			return true
-		}
-	}
+func (t *Text) needsOtherParts() bool {
+	t.part.once.Do(func() {
+		_, err := t.parseOwn()
+		t.part.parsesAlone = err == nil
+	})
 
-	return false
+	return !t.part.parsesAlone
 }
 
-func wordsAfter(data []byte, sign byte) map[string]bool {
-	words := map[string]bool{}
+// parseRest parses the List whole, and returns its items from this part on. An alias or a quoted string may reach across parts.
+func (t *Text) parseRest(alone *SyntaxError) []Tree {
+	whole := t.part.whole
+	if whole.HasMoreValuesThan(t.part.maxValues) {
+		alone.Reason = fmt.Sprintf("this item cannot be read apart from the others (%s), and as a whole %s", alone.Reason, tooManyValues(t.part.maxValues))
 
-	for at := bytes.IndexByte(data, sign); at >= 0; at = bytes.IndexByte(data, sign) {
-		data = data[at+1:]
-		// A prefix tells enough, and bounds the map.
-		if word := data[:min(len(data), 3)]; len(word) > 0 && word[0] > ' ' {
-			if end := bytes.IndexAny(word, " \t\r\n,:]}"); end >= 0 {
-				word = word[:end]
-			}
-
-			words[string(word)] = true
-		}
+		return []Tree{{text: t, err: alone, membership: t.membership}}
 	}
 
-	return words
+	trees := whole.Parse()
+
+	items, list := trees[0].asList()
+	if list == nil {
+		return trees
+	}
+
+	items = slices.DeleteFunc(slices.Clone(items), func(item *yaml.Node) bool { return whole.line+item.Line <= t.line })
+
+	return append(t.members(whole, items), trees[1:]...)
+}
+
+// members returns this part's items, whose nodes were parsed from a text.
+func (t *Text) members(text *Text, items []*yaml.Node) []Tree {
+	trees := make([]Tree, len(items))
+	for i, item := range items {
+		trees[i] = Tree{text: text, root: target(item), membership: membership{list: t.list, follows: t.follows || i > 0}}
+	}
+
+	return trees
 }

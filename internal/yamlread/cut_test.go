@@ -50,20 +50,27 @@ func TestCuttingAListChangesNoDocument(t *testing.T) {
 		"nested lists":    {yamlHead, "- {apiVersion: v1, kind: List, items: [{a: %s}, {a: 2}]}\n", yamlTail, true},
 		"JSON":            {"{}\n {\"apiVersion\": \"v1\", \"items\": [", "{\"é\": \"%s\", \"a\": 1.0},\n\t", `{"a": 1}], "kind": "List"}`, true},
 
-		"aliases":           {yamlHead + "- &first {a: 1}\n", "- {<<: *first, b: %s}\n", yamlTail, false},
-		"ignore comments":   {yamlHead, "  # fleetvet:ignore x/y\n- a: %s\n", yamlTail, false},
-		"a plain value":     {yamlHead, "- a: %s\n", "- 7\n" + yamlTail, false},
-		"unindented flow":   {yamlHead, "- {a: %s\n}\n", yamlTail, false},
-		"other line breaks": {yamlHead, "- a: %s\r  b: 1\n", yamlTail, false},
-		"items twice":       {yamlHead, "- a: %s\n", "items: []\n" + yamlTail, false},
-		"no list":           {yamlHead, "- a: %s\n", "kind: Basket\n", false},
-		"JSON of values":    {`{"apiVersion": "a/v1", "kind": "AllowList", "items": [`, `"%s",`, `""]}`, false},
+		"a script":          {yamlHead, "- a: |\n    echo >&2 $((delay*2)) %s\n", yamlTail, true},
+		"aliases":           {yamlHead + "- &first {a: 1}\n", "- {<<: *first, b: %s}\n", "- *first\n" + yamlTail, true},
+		"ignore comments":   {yamlHead, "  # fleetvet:ignore x/y\n- a: %s\n", yamlTail, true},
+		"a quoted comment":  {yamlHead, "- a: |\n    %s\n    # fleetvet:ignore x/y\n", yamlTail, true},
+		"a plain value":     {yamlHead, "- a: %s\n", "- 7\n" + yamlTail, true},
+		"other line breaks": {yamlHead, "- a: %s\r  b: 1\n", yamlTail, true},
+		"items in a string": {yamlHead + "- a: 1\n- a: '\n", "- a: %s\n", "- b'\n- a: 2\n" + yamlTail, true},
+		"an indented root":  {"  apiVersion: v1\n  kind: List\n  items: # all\n", "  - a: %s\n", "", true},
+
+		"all in a string":  {"apiVersion: v1\nkind: List\nb: '\nitems:\n", "- a: %s\n", "'\nitems: []\n", false},
+		"typed, of values": {"apiVersion: a/v1\nkind: AllowList\nitems:\n", "- %s\n", "", false},
+		"unindented flow":  {yamlHead, "- {a: %s\n}\n", yamlTail, false},
+		"items twice":      {yamlHead, "- a: %s\n", "items: []\n" + yamlTail, false},
+		"no list":          {yamlHead, "- a: %s\n", "kind: Basket\n", false},
+		"JSON of values":   {`{"apiVersion": "a/v1", "kind": "AllowList", "items": [`, `"%s",`, `""]}`, false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			texts := Split("f.yaml", []byte(c.head+strings.Repeat(fmt.Sprintf(c.item, filler), 40)+c.tail))
 			list := texts[len(texts)-1]
 
-			items := list.cutList()
+			items := list.cutList(MaxAliased)
 			if isCut := len(items) > 1; isCut != c.isCut {
 				t.Fatalf("cut = %t", isCut)
 			}
@@ -72,5 +79,30 @@ func TestCuttingAListChangesNoDocument(t *testing.T) {
 				t.Error(strings.ReplaceAll(diff, filler, "x"))
 			}
 		})
+	}
+}
+
+func TestOnlyARealAliasMakesAListCountAsOne(t *testing.T) {
+	const limit = 5000
+
+	list := "apiVersion: v1\nkind: List\nitems:\n- &first {a: 1}\n" + strings.Repeat("- a: "+strings.Repeat("x", 40)+"\n", 2*limit)
+
+	for last, want := range map[string]string{
+		"- a: echo &first *first\n": "",
+		"- *first\n":                "unknown anchor 'first' referenced), and as a whole the document holds more than 5000 values; --max-document-size",
+	} {
+		var got string
+
+		for _, part := range Split("f.yaml", []byte(list+last))[0].cutList(limit) {
+			for _, doc := range part.Documents() {
+				if doc.IsUnreadable {
+					got += doc.Notes.Faults[0].Reason
+				}
+			}
+		}
+
+		if !strings.Contains(got, want) || (got == "") != (want == "") {
+			t.Errorf("%q: got %q", last, got)
+		}
 	}
 }

@@ -4,7 +4,7 @@ package yamlread
 
 import (
 	"github.com/open-policy-agent/opa/v1/ast"
-	"go.yaml.in/yaml/v4"
+	"go.yaml.in/yaml/v3"
 
 	"github.com/fleetvet/fleetvet/internal/finding"
 	"github.com/fleetvet/fleetvet/internal/terms"
@@ -22,7 +22,6 @@ type Document struct {
 
 	text    *Text
 	root    *yaml.Node
-	isLight bool             // root has only its kind and place; see nodes
 	start   finding.Position // where a finding goes when there is no root
 	indexes map[*yaml.Node]map[string]entry
 	membership
@@ -76,7 +75,7 @@ func (d *Document) Whole() *Document {
 
 // Elements takes apart an array that is all of its file, and returns false for any other document.
 func (d *Document) Elements() ([]*Document, bool) {
-	if d.root == nil || d.list != nil || d.root.Kind != yaml.SequenceNode || !d.text.isOnly {
+	if d.root == nil || d.list != nil || d.root.Kind != yaml.SequenceNode || len(d.text.stream.texts) != 1 {
 		return nil, false
 	}
 

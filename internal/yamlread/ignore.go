@@ -3,9 +3,10 @@ package yamlread
 import (
 	"bytes"
 	"regexp"
+	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v4"
+	"go.yaml.in/yaml/v3"
 )
 
 const ignoreMarker = "fleetvet:ignore"
@@ -19,56 +20,88 @@ func (d *Document) Ignores(line int) []string {
 		return nil
 	}
 
-	d.text.ignoresOnce.Do(d.text.findIgnores)
+	text := d.text
+	if text.part != nil {
+		// A comment may stand in one part of a List, and its line in the next.
+		text.part.whole.ignoresOnce.Do(func() { text.part.whole.findIgnores(text.part.parts) })
 
-	return d.text.ignores[line]
+		return text.part.whole.ignores[line]
+	}
+
+	text.ignoresOnce.Do(func() { text.findIgnores([]*Text{text}) })
+
+	return text.ignores[line]
 }
 
-func (t *Text) findIgnores() {
-	if t.isJSON || !bytes.Contains(t.data, []byte(ignoreMarker)) {
+// findIgnores takes the texts in which this one is parsed.
+func (t *Text) findIgnores(parts []*Text) {
+	above := t.commentsAbove()
+	if t.isJSON || !bytes.Contains(t.data, []byte(ignoreMarker)) && !bytes.Contains(above, []byte(ignoreMarker)) {
 		return
 	}
 
 	t.ignores = map[int][]string{}
-	quoted := t.quotedMarkers()
-	lines := splitLines(t.data)
+	quoted := quotedMarkers(parts)
+	lines, first := splitLines(slices.Concat(above, t.data)), t.line-countLineBreaks(above)+1
+
+	var waiting []string
 
 	for i, line := range lines {
-		match := ignoreComment.FindSubmatchIndex(line)
-		if match == nil || quoted(i+1, line[match[2]:]) {
-			continue
+		if match := ignoreComment.FindSubmatchIndex(line); match != nil && !quoted(first+i, line[match[2]:]) {
+			waiting = append(waiting, string(line[match[4]:match[5]]))
 		}
 
-		covered := i
-		for covered < len(lines)-1 && (isBlankOrComment(lines[covered]) || opensDocument(lines[covered])) {
-			covered++
+		if waiting != nil && (i == len(lines)-1 || !isBlankOrComment(bytes.TrimPrefix(line, []byte("---")))) {
+			t.ignores[first+i], waiting = waiting, nil
 		}
-
-		t.ignores[t.line+covered+1] = append(t.ignores[t.line+covered+1], string(line[match[4]:match[5]]))
 	}
+}
+
+// commentsAbove returns the comments and separators between the previous content and the text.
+// An indented one ends them, since it may be the last line of a block scalar.
+func (t *Text) commentsAbove() []byte {
+	start := len(t.above)
+
+	for start > 0 {
+		previous := bytes.LastIndexByte(t.above[:start-1], '\n') + 1
+
+		line := t.above[previous:start]
+		if line[0] != '#' && !bytes.HasPrefix(line, []byte("---")) && len(bytes.TrimSpace(line)) > 0 {
+			break
+		}
+
+		start = previous
+	}
+
+	return t.above[start:]
 }
 
 // quotedMarkers returns a test for text that looks like an ignore comment but
 // is part of a string, as in a file inside a ConfigMap.
-func (t *Text) quotedMarkers() func(line int, comment []byte) bool {
+func quotedMarkers(texts []*Text) func(line int, comment []byte) bool {
 	var (
-		holders []*yaml.Node
-		visit   func(node *yaml.Node)
+		holders []yaml.Node
+		visit   func(node *yaml.Node, linesBefore int)
 	)
 
-	visit = func(node *yaml.Node) {
+	visit = func(node *yaml.Node, linesBefore int) {
 		if node.Kind == yaml.ScalarNode && strings.Contains(node.Value, ignoreMarker) {
-			holders = append(holders, node)
+			holders = append(holders, yaml.Node{Line: linesBefore + node.Line, Value: node.Value})
 		}
 
 		for _, child := range node.Content {
-			visit(child)
+			visit(child, linesBefore)
 		}
 	}
 
-	roots, _ := parseYAML(t.data)
-	for _, root := range roots {
-		visit(root)
+	for _, text := range texts {
+		if !bytes.Contains(text.data, []byte(ignoreMarker)) {
+			continue
+		}
+
+		if root, _ := text.parseOwn(); root != nil {
+			visit(root, text.line)
+		}
 	}
 
 	return func(line int, comment []byte) bool {

@@ -5,21 +5,23 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
-	"go.yaml.in/yaml/v4"
+	"go.yaml.in/yaml/v3"
 )
 
 // jsonNumberTag marks a number that came from JSON, where one too large for a
 // float is an error and not, as in YAML, a string.
 const jsonNumberTag = "!json-number"
 
-// splitJSON cuts concatenated JSON values apart. As with kubectl, text that
-// only looks like JSON is left to the YAML parser, unless its name says otherwise.
-func splitJSON(file string, data []byte) ([]*Text, bool) {
-	if first := bytes.TrimLeft(data, " \t\r\n"); len(first) == 0 || (first[0] != '{' && first[0] != '[') {
-		return nil, false
+// splitJSON cuts concatenated JSON values apart, or returns nil for YAML. Like kubectl,
+// it takes the rest for YAML if the first or the second value is not JSON.
+func splitJSON(file string, data []byte) []*Text {
+	first := bytes.TrimLeft(data, " \t\r\n")
+	if len(first) == 0 || (first[0] != '{' && first[0] != '[') {
+		return nil
 	}
 
 	var texts []*Text
@@ -32,33 +34,39 @@ func splitJSON(file string, data []byte) ([]*Text, bool) {
 
 		err := decoder.Decode(&value)
 		if errors.Is(err, io.EOF) || len(texts) > MaxDocuments {
-			return texts, true
+			return texts
 		}
 
-		if err != nil {
-			if len(texts) < 2 && (!strings.HasSuffix(file, ".json") || parsesAsYAML(data)) {
-				return nil, false
+		if err == nil {
+			texts = append(texts, place.take(int(decoder.InputOffset()), len(value)))
+
+			continue
+		}
+
+		if len(texts) < 2 {
+			start := 0
+			if len(texts) == 1 {
+				start = len(data) - len(bytes.TrimPrefix(bytes.TrimLeft(data[place.at:], " \t\r"), []byte("\n")))
 			}
 
-			return append(texts, &Text{data: data, broken: jsonError(data, place.at, err)}), true
+			// The name only decides in whose words a file that is neither is refused.
+			if rest := splitYAML(data, start); !strings.HasSuffix(file, ".json") || !slices.ContainsFunc(rest, (*Text).isBroken) {
+				return append(texts, rest...)
+			}
 		}
 
-		texts = append(texts, place.take(int(decoder.InputOffset()), len(value)))
+		return append(texts, &Text{data: data, broken: jsonError(data, place.at, err)})
 	}
 }
 
-func parsesAsYAML(data []byte) bool {
-	for _, text := range splitYAML(data) {
-		if text.HasMoreValuesThan(MaxAliased) {
-			return false
-		}
-
-		if _, err := parseYAML(text.data); err != nil {
-			return false
-		}
+func (t *Text) isBroken() bool {
+	if t.HasMoreValuesThan(MaxAliased) {
+		return true
 	}
 
-	return true
+	_, err := t.parseYAML()
+
+	return err != nil
 }
 
 // jsonError locates the fault in the value that starts at offset from.
@@ -167,7 +175,7 @@ func (c *cursor) quoted() string {
 	c.moveTo(c.at + len(literal))
 
 	var text string
-	if bytes.IndexByte(literal, '\\') < 0 || json.Unmarshal(literal, &text) != nil {
+	if bytes.IndexByte(literal, '\\') < 0 && utf8.Valid(literal) || json.Unmarshal(literal, &text) != nil {
 		return string(literal[1 : len(literal)-1])
 	}
 

@@ -7,8 +7,11 @@ import (
 	"strings"
 
 	"github.com/open-policy-agent/opa/v1/ast"
-	"go.yaml.in/yaml/v4"
+	"go.yaml.in/yaml/v3"
 )
+
+// errCollectionKey is what an unquoted {{ name }} comes to.
+var errCollectionKey = errors.New("a map or a list cannot be a key; is this a template that was not rendered?")
 
 // commonKeys are text however they are read. Their terms are made once, and shared with the rules.
 var commonKeys = map[string]*ast.Term{}
@@ -38,7 +41,7 @@ func keyOf(node *yaml.Node) (string, *ast.Term, error) {
 func resolveKey(node *yaml.Node) (string, error) {
 	node = target(node)
 	if node.Kind != yaml.ScalarNode {
-		return "", errors.New("a map or a list cannot be a key; is this a template that was not rendered?")
+		return "", errCollectionKey
 	}
 
 	resolved, err := resolve(node)

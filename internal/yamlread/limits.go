@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"fmt"
 
-	"go.yaml.in/yaml/v4"
+	"go.yaml.in/yaml/v3"
 )
 
 // Limits on what is read. docs/usage.md lists them.
@@ -22,28 +22,35 @@ const (
 	bytesPerValue = 64
 )
 
-// Within returns the texts to parse in this one's place: the items of a long List, or
+// liftsLimits ends the refusals at the limits that follow from the size of a document.
+const liftsLimits = "; --max-document-size raises the limit"
+
+// Within returns the texts to parse in this one's place: the parts of a long List, or
 // else itself. A text beyond the limits that follow from maxSize parses as an error.
 func (t *Text) Within(maxSize int64) []*Text {
 	if int64(len(t.data)) > maxSize {
-		return []*Text{t.refused(fmt.Sprintf("the document has %d bytes, more than the limit of %d", len(t.data), maxSize))}
+		return []*Text{t.refused(fmt.Sprintf("the document has %d bytes, more than the limit of %d%s", len(t.data), maxSize, liftsLimits))}
 	}
-
-	texts := t.cutList()
 
 	// A value takes hundreds of bytes of memory, however short its text.
 	limit := int(max(maxSize/bytesPerValue, MaxAliased))
+
+	texts := t.cutList(limit)
 	for i, text := range texts {
 		if text.HasMoreValuesThan(limit) {
-			texts[i] = text.refused(fmt.Sprintf("the document holds more than %d values", limit))
+			texts[i] = text.refused(tooManyValues(limit))
 		}
 	}
 
 	return texts
 }
 
+func tooManyValues(limit int) string {
+	return fmt.Sprintf("the document holds more than %d values%s", limit, liftsLimits)
+}
+
 func (t *Text) refused(reason string) *Text {
-	return &Text{line: t.line, membership: t.membership, broken: &SyntaxError{Line: 1, Reason: reason}}
+	return &Text{line: t.line, stream: t.stream, part: t.part, membership: t.membership, broken: &SyntaxError{Line: 1, Reason: reason}}
 }
 
 // HasMoreValuesThan counts the entries of maps and lists without parsing. For YAML it errs upwards.
@@ -82,11 +89,9 @@ type aliasScale struct {
 	err     *SyntaxError
 }
 
-func checkAliases(roots []*yaml.Node) *SyntaxError {
+func checkAliases(root *yaml.Node) *SyntaxError {
 	scale := aliasScale{weights: map[*yaml.Node]int{}}
-	for _, root := range roots {
-		scale.weigh(root)
-	}
+	scale.weigh(root)
 
 	return scale.err
 }
@@ -120,8 +125,4 @@ func (s *aliasScale) weigh(node *yaml.Node) int {
 	}
 
 	return weight
-}
-
-func errorAt(node *yaml.Node, reason string) *SyntaxError {
-	return &SyntaxError{Line: node.Line, Column: node.Column, Reason: reason}
 }

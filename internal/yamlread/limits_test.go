@@ -26,7 +26,7 @@ func TestInputPastALimitIsRefused(t *testing.T) {
 		"a list within itself": {"f.yaml", "&a {apiVersion: v1, kind: List, items: [*a]}", `1: the anchor "a" contains itself`},
 		"small values":         {"f.yaml", "a: [" + repeat("1,", 1<<20) + "]", "1: " + values},
 		"small JSON values":    {"f.json", "[" + repeat("1,", 1<<20) + "1]", "1: " + values},
-		"separators":           {"f.yaml", repeat("---\n", 2_000_000), "1000001: the file holds more than 1000000 documents"},
+		"separators":           {"f.yaml", repeat("---\n#\n", 2_000_000), "2000002: the file holds more than 1000000 documents"},
 		"JSON documents":       {"f.json", repeat("{}", 2_000_000), "1: the file holds more than 1000000 documents"},
 		"deep notes":           {"f.yaml", object + "a: " + repeat("[", 500) + repeat("on,", 4000) + repeat("]", 500), "1: too many keys and values"},
 	} {

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/open-policy-agent/opa/v1/ast"
-	"go.yaml.in/yaml/v4"
+	"go.yaml.in/yaml/v3"
 
 	"github.com/fleetvet/fleetvet/internal/fieldpath"
 )
@@ -36,6 +36,7 @@ func (b *builder) mapping(node *yaml.Node) *ast.Term {
 
 		b.size += len(name) + len(`"":`)
 		b.path = append(b.path, key)
+		b.noteReplaced(name)
 
 		if text := target(keyNode).Value; text != name {
 			addNote(b, &b.notes.RetypedKeys, func(path fieldpath.Path) RetypedKey { return RetypedKey{Path: path, Text: text} })

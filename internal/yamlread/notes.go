@@ -28,6 +28,9 @@ type Fault struct {
 	Reason string         `json:"msg"`
 }
 
+// IsCollectionKey reports whether the fault is a map or a list in a key's place, as YAML reads an unquoted {{ name }}.
+func (f Fault) IsCollectionKey() bool { return f.Reason == errCollectionKey.Error() }
+
 // Respelling is a number or a boolean that is sent in another spelling than its Text.
 type Respelling struct {
 	Path    fieldpath.Path  `json:"path"`

@@ -1,13 +1,11 @@
 package yamlread
 
 import (
-	"bytes"
-	"errors"
-	"io"
+	"slices"
 	"strings"
 
 	"github.com/open-policy-agent/opa/v1/ast"
-	"go.yaml.in/yaml/v4"
+	"go.yaml.in/yaml/v3"
 )
 
 // Read returns a file's documents, with each list replaced by its items.
@@ -26,19 +24,16 @@ func Read(file string, data []byte) []*Document {
 
 // Documents parses the text, and replaces each list by its items. An empty list is no object.
 func (t *Text) Documents() []*Document {
-	light, isSimple := t.lightDocument()
-	if light != nil {
-		return []*Document{light}
-	}
-
-	parse := parseGeneral
-	if isSimple {
-		parse = parseYAML
-	}
-
 	var docs []*Document
 
-	for _, tree := range t.parseWith(parse) {
+	trees := t.Parse()
+	if t.refusal != nil && t.stream.holdsObjects() {
+		doc := Unreadable(t.refusal.Line, t.refusal.Reason)
+		doc.start.Column = t.refusal.Column
+		docs, trees = append(docs, doc), slices.DeleteFunc(trees, func(tree Tree) bool { return tree.err != nil })
+	}
+
+	for _, tree := range trees {
 		for _, item := range tree.items() {
 			doc := item.Document()
 			doc.IsEmptyList = strings.HasSuffix(doc.field("kind"), "List") && item.isEmptyList()
@@ -57,16 +52,16 @@ type Tree struct {
 	membership
 }
 
-// Parse returns the text's document, or none if it is empty.
-func (t *Text) Parse() []Tree { return t.parseWith(parseYAML) }
+// Parse returns the text's document unless it is empty, and then one for what cannot be read, if there is any.
+func (t *Text) Parse() []Tree {
+	if t.part != nil {
+		return t.parsePart()
+	}
 
-type yamlParser func(data []byte) ([]*yaml.Node, *SyntaxError)
+	var trees []Tree
 
-func (t *Text) parseWith(parse yamlParser) []Tree {
-	roots, err := t.roots(parse)
-
-	trees := make([]Tree, 0, 1)
-	for _, root := range roots {
+	root, err := t.parseOwn()
+	if root != nil {
 		trees = append(trees, Tree{text: t, root: root, membership: t.membership})
 	}
 
@@ -77,81 +72,15 @@ func (t *Text) parseWith(parse yamlParser) []Tree {
 	return trees
 }
 
-func (t *Text) roots(parse yamlParser) ([]*yaml.Node, *SyntaxError) {
+func (t *Text) parseOwn() (*yaml.Node, *SyntaxError) {
 	switch {
 	case t.broken != nil:
 		return nil, t.broken
 	case t.isJSON:
-		return []*yaml.Node{(&cursor{data: t.data, line: 1, column: 1}).node()}, nil
+		return (&cursor{data: t.data, line: 1, column: 1}).node(), nil
+	default:
+		return t.parseYAML()
 	}
-
-	roots, err := parse(t.data)
-	if t.list != nil && len(roots) > 0 {
-		// An item that was cut from a list still has its dash.
-		return roots[0].Content, err
-	}
-
-	return roots, err
-}
-
-func parseYAML(data []byte) ([]*yaml.Node, *SyntaxError) {
-	if root := new(simpleParser).parse(data); root != nil {
-		return []*yaml.Node{root}, nil
-	}
-
-	return parseGeneral(data)
-}
-
-func parseGeneral(data []byte) ([]*yaml.Node, *SyntaxError) {
-	roots, err := parseAny(data)
-	if tooMany := checkAliases(roots); tooMany != nil {
-		return nil, tooMany
-	}
-
-	return roots, err
-}
-
-// parseAny can find several documents, since Split does not cut at a lone carriage return.
-func parseAny(data []byte) ([]*yaml.Node, *SyntaxError) {
-	loader, err := yaml.NewLoader(bytes.NewReader(data))
-
-	var roots []*yaml.Node
-
-	for err == nil {
-		var document yaml.Node
-		if err = loader.Load(&document); err == nil && len(document.Content) == 1 && !isEmpty(document.Content[0]) {
-			roots = append(roots, document.Content[0])
-		}
-	}
-
-	if errors.Is(err, io.EOF) {
-		return roots, nil
-	}
-
-	return roots, yamlError(err)
-}
-
-func isEmpty(node *yaml.Node) bool {
-	return node.Kind == yaml.ScalarNode && node.Style == 0 && node.Value == ""
-}
-
-func yamlError(err error) *SyntaxError {
-	load, ok := errors.AsType[*yaml.LoadError](err)
-	if !ok {
-		return &SyntaxError{Line: 1, Reason: "not valid YAML: " + err.Error()}
-	}
-
-	mark, reason := load.Mark, "not valid YAML: "+load.Message
-	if load.ContextMsg != "" {
-		reason += " " + load.ContextMsg
-		// The parser notices an unclosed quote, bracket or key only lines later.
-		if load.Stage == yaml.ScannerStage && !strings.Contains(load.Message, "tab") ||
-			strings.Contains(load.ContextMsg, "flow") {
-			mark = load.ContextMark
-		}
-	}
-
-	return &SyntaxError{Line: max(mark.Line, 1), Column: mark.Column, Reason: reason}
 }
 
 // Document builds the tree's value.

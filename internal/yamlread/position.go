@@ -5,7 +5,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/open-policy-agent/opa/v1/ast"
-	"go.yaml.in/yaml/v4"
+	"go.yaml.in/yaml/v3"
 
 	"github.com/fleetvet/fleetvet/internal/fieldpath"
 	"github.com/fleetvet/fleetvet/internal/finding"
@@ -70,7 +70,7 @@ func (d *Document) Plain(path fieldpath.Path) (finding.Position, string, bool) {
 
 // find follows path as far as it goes, and says whether that was to its end.
 func (d *Document) find(path fieldpath.Path) (entry, bool) {
-	current := entry{value: d.nodes()}
+	current := entry{value: d.root}
 
 	for _, step := range path {
 		var next entry

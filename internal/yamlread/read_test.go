@@ -48,34 +48,53 @@ func describe(file, text string) string {
 	return strings.Join(lines, " | ")
 }
 
+const (
+	dropped  = "the document has ended before this line, and kubectl silently drops all from here to the next --- line"
+	replaced = "some bytes here are not UTF-8, and kubectl silently sends U+FFFD in their place; save the file as UTF-8"
+)
+
 var readCases = map[string]struct{ file, text, want string }{
-	"empty":                {"f.yaml", "# nothing\n---\n---\n", ""},
-	"separators":           {"f.yaml", "a: 1\n--- # two\na: 2\n--- \na: 3\n...\n", `1: {"a": 1} | 3: {"a": 2} | 5: {"a": 3}`},
-	"dashes in a string":   {"f.yaml", "a: |\n  ---\n  b\n", `1: {"a": "---\nb\n"}`},
-	"directive":            {"f.yaml", "%YAML 1.1\n---\na: 1\n", `3: {"a": 1}`},
-	"mixed line ends":      {"f.yaml", "a: 1\r\n---\r\na: 2\n---\na: 3", `1: {"a": 1} | 3: {"a": 2} | 5: {"a": 3}`},
-	"carriage returns":     {"f.yaml", "a: 1\r---\ra: 2\r", `1: {"a": 1} | 3: {"a": 2}`},
-	"byte-order mark":      {"f.yaml", "\uFEFFa: 1\n", `1: {"a": 1}`},
-	"files joined by cat":  {"f.yaml", "\uFEFFa: 1\n\uFEFF---\na: 2\n---\n\uFEFFa: 3\n", `1: {"a": 1} | 3: {"a": 2} | 5: {"a": 3}`},
-	"UTF-16, little":       {"f.yaml", inUTF16(binary.LittleEndian, "a: é😀\r\n"), `1: {"a": "é😀"}`},
-	"UTF-16, big, JSON":    {"f.json", inUTF16(binary.BigEndian, `{"a": 1}`), `1: {"a": 1}`},
-	"UTF-16, cut short":    {"f.yaml", inUTF16(binary.LittleEndian, "a: 1\nb") + "x", "2: the UTF-16 text ends in the middle of a character"},
-	"Latin-1":              {"f.yaml", "a: 1\nb: caf\xe9\n", "2: byte 0xE9 is not UTF-8; save the file as UTF-8"},
-	"binary":               {"f.yaml", "\x7fELF\x00", "1: the file holds a NUL byte: it is binary, or UTF-16 without a byte-order mark"},
-	"every digit":          {"f.yaml", "a: -0_123456789012345678901234567890", `1: {"a": -123456789012345678901234567890}`},
-	"every digit in JSON":  {"f.json", `{"a": 18446744073709551617, "b": 1.0}`, `1: {"a": 18446744073709551617, "b": 1}`},
-	"concatenated JSON":    {"-", "{\"a\": 1}{\"a\": 2}\n\n{\"a\":\t\"\\ud83d\\ude00\\/\"}", `1: {"a": 1} | 1: {"a": 2} | 3: {"a": "😀/"}`},
-	"JSON between dashes":  {"f.yaml", "{\"a\": 1}\n---\n{\"a\": 2}\n", `1: {"a": 1} | 3: {"a": 2}`},
-	"flow YAML":            {"f.json", "{a: on}", `1: {"a": true}`},
-	"broken JSON":          {"f.json", "{\n\"a\": 1\n\"b\": 2}", `3: not valid JSON: invalid character '"' after object key:value pair`},
-	"JSON cut short":       {"f.json", "{\n\"a\": [1,\n", "2: not valid JSON: unexpected end of JSON input"},
-	"huge JSON exponent":   {"f.json", `{"a": 1e999999999}`, "1: 1e999999999 is beyond the range of a float64, so it cannot be read"},
-	"infinity":             {"f.yaml", "a:\n  b: .inf", "2: .inf is not a finite number, so it cannot be sent as JSON"},
-	"one broken document":  {"f.yaml", "a: 1\n---\na: \"x\nb: 2\n---\na: 3", `1: {"a": 1} | 3: not valid YAML: found unexpected end of stream while scanning a quoted scalar | 6: {"a": 3}`},
-	"unrendered template":  {"f.yaml", "a: {{ .Values.a }}", "1: a map or a list cannot be a key; is this a template that was not rendered?"},
-	"anchor within itself": {"f.yaml", "a: &x\n  b: *x", `2: the anchor "x" contains itself`},
-	"alias bomb":           {"f.yaml", aliasBomb(), "6: aliases expand to more than 250000 values"},
-	"deep JSON":            {"f.json", strings.Repeat("[", 600) + strings.Repeat("]", 600), "1: the document is nested more than 512 levels deep"},
+	"empty":                             {"f.yaml", "# nothing\n---\n---\n", ""},
+	"separators":                        {"f.yaml", "a: 1\n--- # two\na: 2\n--- \na: 3\n...\n", `1: {"a": 1} | 3: {"a": 2} | 5: {"a": 3}`},
+	"dashes in a string":                {"f.yaml", "a: |\n  ---\n  b\n", `1: {"a": "---\nb\n"}`},
+	"directive":                         {"f.yaml", "%YAML 1.2\n---\napiVersion: v1\n", `1: kubectl refuses a directive such as %YAML; delete the line | 3: {"apiVersion": "v1"}`},
+	"another tool's directive":          {"f.yaml", "%YAML 1.2\n---\na: 1\n--- !thing\na: 2", `3: {"a": 1} | 4: {"a": 2}`},
+	"content after ---":                 {"f.yaml", "apiVersion: v1\n--- {a: 1}", `1: {"apiVersion": "v1"} | 2: kubectl refuses a line that starts with --- and has more than a comment after it | 2: {"a": 1}`},
+	"a tight comment after ---":         {"f.yaml", "a: 1\n---#b\na: 2", `1: {"a": 1} | 3: {"a": 2}`},
+	"content after ...":                 {"f.yaml", "a: 1\n...\n\na: 2\n---\na: 3", `1: {"a": 1} | 4: ` + dropped + ` | 6: {"a": 3}`},
+	"nothing after ...":                 {"f.yaml", "a: 1\n...\n# b\n%YAML 1.1\n---\na: 3", `1: {"a": 1} | 6: {"a": 3}`},
+	"less indented than the first line": {"f.yaml", "  a: 1\nb: 2\n", `1: {"a": 1} | 2: ` + dropped},
+	"no last line feed":                 {"f.yaml", "a: |\n  b", `1: {"a": "b\n"}`},
+	"a bare tag":                        {"f.yaml", "a: ! 12", `1: {"a": "12"}`},
+	"JSON and then YAML":                {"f.yaml", "{\"a\": \"\\/\"}\na: 2\n", `1: {"a": "/"} | 2: {"a": 2}`},
+	"bad indentation":                   {"f.yaml", "a:\n  b:\n    c: 1\n    d: 2\n   e: 3\n", "5: not valid YAML: did not find expected key"},
+	"an open bracket":                   {"f.yaml", "a: 1\nb: [c,\n  d\ne: 1\n", "2: not valid YAML: did not find expected ',' or ']'"},
+	"an unknown anchor":                 {"f.yaml", "a: &bc 1\nb: *bc\nc: *b\n", "3: not valid YAML: unknown anchor 'b' referenced"},
+	"a control character":               {"f.yaml", "a: 1\nb: \x1b\n", "2: not valid YAML: control characters are not allowed"},
+	"mixed line ends":                   {"f.yaml", "a: 1\r\n---\r\na: 2\n---\na: 3", `1: {"a": 1} | 3: {"a": 2} | 5: {"a": 3}`},
+	"carriage returns":                  {"f.yaml", "a: 1\r---\ra: 2\r", `1: {"a": 1} | 3: ` + dropped},
+	"byte-order mark":                   {"f.yaml", "\uFEFFa: 1\n", `1: {"a": 1}`},
+	"files joined by cat":               {"f.yaml", "\uFEFFa: 1\n---\n\uFEFFa: 3\n", `1: {"a": 1} | 3: {"a": 3}`},
+	"UTF-16, little":                    {"f.yaml", inUTF16(binary.LittleEndian, "a: é😀\r\n"), `1: {"a": "é😀"}`},
+	"UTF-16, big, JSON":                 {"f.json", inUTF16(binary.BigEndian, `{"a": 1}`), `1: {"a": 1}`},
+	"UTF-16, cut short":                 {"f.yaml", inUTF16(binary.LittleEndian, "a: 1\nb: c") + "x", "2: " + replaced},
+	"Latin-1":                           {"f.yaml", "a: 1\nb: caf\xe9\n", "2: " + replaced},
+	"Latin-1 in a comment":              {"f.yaml", "a: 1 # caf\xe9\n", `1: {"a": 1}`},
+	"binary":                            {"f.yaml", "\x7fELF\x00", "1: the file holds a NUL byte: it is binary, or UTF-16 without a byte-order mark"},
+	"every digit":                       {"f.yaml", "a: -0_123456789012345678901234567890", `1: {"a": -123456789012345678901234567890}`},
+	"every digit in JSON":               {"f.json", `{"a": 18446744073709551617, "b": 1.0}`, `1: {"a": 18446744073709551617, "b": 1}`},
+	"concatenated JSON":                 {"-", "{\"a\": 1}{\"a\": 2}\n\n{\"a\":\t\"\\ud83d\\ude00\\/\"}", `1: {"a": 1} | 1: {"a": 2} | 3: {"a": "😀/"}`},
+	"JSON between dashes":               {"f.yaml", "{\"a\": 1}\n---\n{\"a\": 2}\n", `1: {"a": 1} | 3: {"a": 2}`},
+	"flow YAML":                         {"f.json", "{a: on}", `1: {"a": true}`},
+	"broken JSON":                       {"f.json", "{\n\"a\": 1\n\"b\": 2}", `3: not valid JSON: invalid character '"' after object key:value pair`},
+	"JSON cut short":                    {"f.json", "{\n\"a\": [1,\n", "2: not valid JSON: unexpected end of JSON input"},
+	"huge JSON exponent":                {"f.json", `{"a": 1e999999999}`, "1: 1e999999999 is beyond the range of a float64, so it cannot be read"},
+	"infinity":                          {"f.yaml", "a:\n  b: .inf", "2: .inf is not a finite number, so it cannot be sent as JSON"},
+	"one broken document":               {"f.yaml", "a: 1\n---\na: \"x\nb: 2\n---\na: 3", `1: {"a": 1} | 3: not valid YAML: found unexpected end of stream | 6: {"a": 3}`},
+	"unrendered template":               {"f.yaml", "a: {{ .Values.a }}", "1: a map or a list cannot be a key; is this a template that was not rendered?"},
+	"anchor within itself":              {"f.yaml", "a: &x\n  b: *x", `2: the anchor "x" contains itself`},
+	"alias bomb":                        {"f.yaml", aliasBomb(), "6: aliases expand to more than 250000 values"},
+	"deep JSON":                         {"f.json", strings.Repeat("[", 600) + strings.Repeat("]", 600), "1: the document is nested more than 512 levels deep"},
 	"list": {
 		"f.yaml", "apiVersion: v1\nitems:\n- a: 1\n- {apiVersion: v1, kind: List, items: [{a: 2}]}\nkind: List",
 		`3: {"a": 1} | 4: {"a": 2}`,
@@ -160,6 +179,23 @@ e: 3
 
 	if diff := cmp.Diff([]string{"1 x/y", "5 x/y", "5 x/z"}, got); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestAnIgnoreCommentReachesPastASeparator(t *testing.T) {
+	for text, want := range map[string][]string{
+		"# fleetvet:ignore x/y\n---\nb: 1":            {"x/y"},
+		"--- # fleetvet:ignore x/y\nb: 1":             {"x/y"},
+		"a: 1\n# fleetvet:ignore x/y\n---\n\nb: 1":    {"x/y"},
+		"a: 1\n--- # fleetvet:ignore x/y\nb: 1":       {"x/y"},
+		"a: 1 # fleetvet:ignore x/y\n---\nb: 1":       nil,
+		"a: |\n  # fleetvet:ignore x/y\n---\nb: 1":    nil,
+		"# fleetvet:ignore x/y\n---\na: 1\n---\nb: 1": nil,
+	} {
+		docs := yamlread.Read("f.yaml", []byte(text))
+		if last := docs[len(docs)-1]; !slices.Equal(last.Ignores(last.Start().Line), want) {
+			t.Errorf("%q: got %v", text, last.Ignores(last.Start().Line))
+		}
 	}
 }
 

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/open-policy-agent/opa/v1/ast"
-	"go.yaml.in/yaml/v4"
+	"go.yaml.in/yaml/v3"
 
 	"github.com/fleetvet/fleetvet/internal/fieldpath"
 )
@@ -22,7 +22,7 @@ func (d *Document) Spellings() []Spelling {
 		return nil
 	}
 
-	return d.appendSpellings(nil, nil, d.Value, d.nodes())
+	return d.appendSpellings(nil, nil, d.Value, d.root)
 }
 
 func (d *Document) appendSpellings(found []Spelling, path fieldpath.Path, value ast.Value, node *yaml.Node) []Spelling {

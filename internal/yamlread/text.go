@@ -2,7 +2,6 @@ package yamlread
 
 import (
 	"bytes"
-	"fmt"
 	"sync"
 	"unicode/utf8"
 )
@@ -14,8 +13,12 @@ type Text struct {
 	line   int // lines of the file before data
 	column int // characters before data on its first line
 	isJSON bool
-	isOnly bool // the file has no other
+	above  []byte // all of the file before data
+	stream *stream
+	part   *part // nil unless the text was cut from a YAML List
 	broken *SyntaxError
+	// refusal is a line of the file that YAML allows and kubectl does not.
+	refusal *SyntaxError
 	membership
 
 	indexOnce sync.Once
@@ -24,67 +27,6 @@ type Text struct {
 
 	ignoresOnce sync.Once
 	ignores     map[int][]string // rules, by line
-}
-
-// Split cuts a file into the texts of its documents: concatenated JSON
-// values, or YAML between "---" lines.
-func Split(file string, data []byte) []*Text {
-	data, err := ToUTF8(data)
-	if err != nil {
-		return []*Text{{broken: err}}
-	}
-
-	texts, isJSON := splitJSON(file, data)
-	if !isJSON {
-		texts = splitYAML(data)
-	}
-
-	if len(texts) > MaxDocuments {
-		return []*Text{texts[MaxDocuments].refused(fmt.Sprintf("the file holds more than %d documents", MaxDocuments))}
-	}
-
-	texts[0].isOnly = len(texts) == 1
-
-	return texts
-}
-
-func splitYAML(data []byte) []*Text {
-	var (
-		texts                      []*Text
-		start, startLine, at, line int
-		inDirectives               bool
-	)
-
-	for text := range bytes.Lines(data) {
-		// A byte-order mark in the middle comes from joining files with cat.
-		content, marked := bytes.CutPrefix(text, byteOrderMark)
-		if marked && string(bytes.TrimSpace(data[start:at])) == "---" {
-			start, startLine = at+len(byteOrderMark), line
-		}
-
-		if opensDocument(content) {
-			if at > start && !inDirectives {
-				texts = append(texts, &Text{data: data[start:at], line: startLine})
-				start, startLine = at, line
-			}
-
-			inDirectives = false
-		} else if bytes.HasPrefix(text, []byte("%YAML ")) || bytes.HasPrefix(text, []byte("%TAG ")) {
-			inDirectives = true
-		}
-
-		if at, line = at+len(text), line+1; len(texts) > MaxDocuments {
-			break
-		}
-	}
-
-	return append(texts, &Text{data: data[start:], line: startLine})
-}
-
-func opensDocument(line []byte) bool {
-	rest, found := bytes.CutPrefix(line, []byte("---"))
-
-	return found && (len(rest) == 0 || bytes.ContainsAny(rest[:1], " \t\r\n"))
 }
 
 // Size is the length of the text in bytes.
