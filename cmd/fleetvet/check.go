@@ -22,6 +22,7 @@ type checkFlags struct {
 	versions   cluster.Profile
 	cluster    []string
 	output     string
+	stdinName  string
 	strictness check.Strictness
 	verbose    bool
 	noColor    bool
@@ -53,6 +54,7 @@ func newCheckCommand() *cobra.Command {
 	command.Flags().BoolVar(&flags.verbose, "verbose", false, "list each thing that was not checked, with the reason")
 	command.Flags().BoolVar(&flags.noColor, "no-color", false, "use no colour, even on a terminal")
 	command.Flags().Var(&flags.maxSize, "max-document-size", "report a larger document as an error, without parsing it; also lifts the limits on values and on a file")
+	command.Flags().StringVar(&flags.stdinName, "stdin-filename", "", "read standard input in the place of this `file`, within its chart or kustomization")
 	flags.policies.add(command)
 	addClusterFlag(command, &flags.cluster)
 
@@ -63,7 +65,7 @@ func newCheckCommand() *cobra.Command {
 }
 
 func (f *checkFlags) run(command *cobra.Command, paths []string) error {
-	if len(paths) == 0 {
+	if len(paths) == 0 && f.stdinName == "" {
 		return errors.New("name a file or a folder to check, or - for standard input")
 	}
 
@@ -84,6 +86,12 @@ func (f *checkFlags) run(command *cobra.Command, paths []string) error {
 
 	options := check.Options{
 		Input: source.Input{Paths: paths, Stdin: command.InOrStdin(), MaxDocumentSize: int64(f.maxSize)}, Sources: f.sources, Config: cfg,
+	}
+
+	if f.stdinName != "" {
+		if options.Input, err = options.Input.WithStdinAs(f.stdinName); err != nil {
+			return fmt.Errorf("--stdin-filename: %w", err)
+		}
 	}
 
 	if err := f.policies.load(command, &options); err != nil {

@@ -18,6 +18,7 @@ import (
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/finding"
 	"github.com/fleetvet/fleetvet/internal/source"
+	"github.com/fleetvet/fleetvet/internal/source/file"
 )
 
 // Options say what to check, and how.
@@ -43,7 +44,7 @@ func Run(ctx context.Context, options Options) (*Result, error) {
 	r := &run{
 		Options: options, isCovered: options.Input.Covers(),
 		builtIn:  sync.OnceValues(func() (checker.Checker, error) { return rules.New(options.Config) }),
-		subjects: map[checker.Checker][]checker.Subject{},
+		subjects: map[checker.Checker][]checker.Subject{}, placeholders: map[string]int{},
 	}
 
 	if !options.PoliciesOnly {
@@ -69,7 +70,9 @@ func Run(ctx context.Context, options Options) (*Result, error) {
 		return nil, err
 	}
 
-	isIgnored := func(left finding.Unchecked) bool { return left.Reason == source.Ignored }
+	isIgnored := func(left finding.Unchecked) bool {
+		return left.Reason == source.Ignored || file.IsOtherTools(left.Reason)
+	}
 	if r.checked == 0 && !slices.ContainsFunc(r.result.Unchecked, isIgnored) {
 		return nil, ErrNothingToCheck
 	}
@@ -99,6 +102,8 @@ type run struct {
 	result   Result
 	checked  int
 	subjects map[checker.Checker][]checker.Subject
+	// placeholders indexes result.Unchecked, by the files that have some.
+	placeholders map[string]int
 	// err comes from failed, the first document in the input whose evaluation failed.
 	err    error
 	failed finding.Location

@@ -12,6 +12,7 @@ import (
 var (
 	notKubernetes = finding.Reason{ID: "not-kubernetes", Noun: "non-Kubernetes document", Harmless: true}
 	encrypted     = finding.Reason{ID: "encrypted", Noun: "SOPS-encrypted document"}
+	unreadable    = finding.Reason{ID: "unreadable", Noun: "unreadable document", Advice: "input/unreadable is off"}
 )
 
 // document gives one document to the checkers that it is meant for, and counts it.
@@ -21,9 +22,16 @@ func (r *run) document(ctx context.Context, doc document.Document, subject check
 	// Under conftest, a policy for values.yaml meets nothing else of the chart.
 	byPolicies := len(r.Policies) > 0 && !isFailure && r.isCovered(doc.File)
 
+	// With input/unreadable off, no finding says that a document was not read.
+	isUnreported := len(doc.Notes.Faults) > 0 && (byRules || byPolicies && doc.Class == document.Unreadable)
+
 	if byRules {
 		builtIn, err := r.builtIn()
 		if err != nil {
+			return err
+		}
+
+		if doc, err = r.suppressPlaceholders(ctx, builtIn, doc); err != nil {
 			return err
 		}
 
@@ -35,15 +43,25 @@ func (r *run) document(ctx context.Context, doc document.Document, subject check
 		// A document with only apiVersion or only kind, and no findings, is counted as not Kubernetes.
 		byRules = doc.Class != document.Untyped || len(findings) > 0
 
+		isUnreported = isUnreported && !slices.ContainsFunc(findings, isUnreadable)
+
 		if isFailure && slices.ContainsFunc(findings, finding.Finding.IsError) {
 			r.record(func() { r.result.unrendered = true })
 		}
 	}
 
 	for i := 0; byPolicies && i < len(r.Policies); i++ {
-		if _, err := r.apply(ctx, r.Policies[i], doc, subject); err != nil {
+		findings, err := r.apply(ctx, r.Policies[i], doc, subject)
+		if err != nil {
 			return err
 		}
+
+		isUnreported = isUnreported && !slices.ContainsFunc(findings, isUnreadable)
+	}
+
+	if isUnreported {
+		left := finding.Unchecked{Reason: unreadable, At: doc.Start(), Message: doc.Notes.Faults[0].Reason}
+		r.record(func() { r.result.Unchecked = append(r.result.Unchecked, left) })
 	}
 
 	r.record(func() { r.count(doc, byRules, byPolicies) })

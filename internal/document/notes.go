@@ -18,6 +18,10 @@ type Notes struct {
 
 	// Suppressed holds the paths whose values are filled in later, or reported elsewhere. No finding there counts.
 	Suppressed []fieldpath.Path `json:"suppressed,omitempty"`
+	// Placeholders are for the driver, which adds their paths to Suppressed.
+	Placeholders []Placeholder `json:"-"`
+	// Stray marks a document that is no object, in a file that is meant for kubectl.
+	Stray bool `json:"stray,omitempty"`
 	// Listed marks an item of a List that is no object.
 	Listed     bool `json:"listed,omitempty"`
 	Kustomized bool `json:"kustomized,omitempty"`

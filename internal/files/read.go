@@ -2,6 +2,7 @@ package files
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -9,6 +10,9 @@ import (
 
 // MaxSize limits one file or stream, unless the user allows larger documents.
 const MaxSize = 256 << 20
+
+// ErrTooLarge starts the error for a file or a stream that is past its limit.
+var ErrTooLarge = errors.New("it has more than")
 
 // Read is fs.ReadFile with a limit on the size.
 func Read(fsys fs.FS, name string, limit int64) ([]byte, error) {
@@ -65,4 +69,4 @@ func ReadAll(stream io.Reader, limit int64) ([]byte, error) {
 	return nil, errTooLarge(limit)
 }
 
-func errTooLarge(limit int64) error { return fmt.Errorf("it has more than %d bytes", limit) }
+func errTooLarge(limit int64) error { return fmt.Errorf("%w %d bytes", ErrTooLarge, limit) }

@@ -2,6 +2,7 @@ package fix
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/signal"
@@ -52,6 +53,10 @@ func Run(ctx context.Context, checking check.Options, options Options) (*check.R
 }
 
 func requireFiles(input source.Input) error {
+	if input.Tree.Overlay != nil {
+		return errors.New("--fix and --diff need files, and --stdin-filename names a stream")
+	}
+
 	for _, path := range input.Paths {
 		if info, err := input.Tree.Stat(path); path == source.Stdin || err == nil && !info.IsDir() && !info.Mode().IsRegular() {
 			return fmt.Errorf("--fix and --diff need files, and %s is a stream", path)

@@ -1,10 +1,14 @@
 package source
 
 import (
+	"bytes"
 	"context"
+	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/fleetvet/fleetvet/internal/files"
@@ -78,9 +82,7 @@ func walk(ctx context.Context, input Input) ([]Entry, error) {
 
 func (w *walker) named(ctx context.Context, path string) error {
 	if path == Stdin {
-		w.stream(path, w.Stdin)
-
-		return nil
+		return w.stream(path, w.Stdin)
 	}
 
 	info, err := w.Tree.Stat(path)
@@ -96,9 +98,7 @@ func (w *walker) named(ctx context.Context, path string) error {
 			return err
 		}
 
-		w.stream(path, pipe)
-
-		return pipe.Close()
+		return errors.Join(w.stream(path, pipe), pipe.Close())
 	}
 
 	realPath, err := w.Tree.Resolve(path)
@@ -109,9 +109,30 @@ func (w *walker) named(ctx context.Context, path string) error {
 	return err
 }
 
-func (w *walker) stream(path string, stream io.Reader) {
+func (w *walker) stream(path string, stream io.Reader) error {
+	if slices.ContainsFunc(w.entries, func(entry Entry) bool { return entry.IsStream && entry.Path == path }) {
+		return nil
+	}
+
 	data, err := files.ReadAll(stream, w.MaxFileSize())
+	if err == nil && isBlank(data) {
+		return errEmpty(path)
+	}
+
 	w.entries = append(w.entries, Entry{Path: path, Real: path, Named: true, IsStream: true, Data: data, Err: err})
+
+	return nil
+}
+
+func isBlank(data []byte) bool { return len(bytes.TrimSpace(data)) == 0 }
+
+// errEmpty keeps a command that failed before the pipe from passing as a clean run, whatever else is checked.
+func errEmpty(path string) error {
+	if path == Stdin {
+		path = "standard input"
+	}
+
+	return fmt.Errorf("nothing to check: %s holds no document; did the command that writes it fail?", path)
 }
 
 func (w *walker) add(ctx context.Context, entry Entry) {
@@ -131,7 +152,7 @@ func (w *walker) add(ctx context.Context, entry Entry) {
 
 	for _, child := range children {
 		switch path := filepath.Join(entry.Path, child.Name()); {
-		case child.Name() == ".git":
+		case child.Name() == ".git", child.Name() == "node_modules":
 		case child.Type()&fs.ModeSymlink != 0:
 			w.links = append(w.links, path)
 		case child.IsDir(), child.Type().IsRegular():

@@ -16,7 +16,7 @@ type stream struct {
 	isLossy bool
 
 	objectsOnce sync.Once
-	hasObjects  bool
+	firstObject *Text
 }
 
 // Split cuts a file into the texts of its documents, as kubectl does: concatenated JSON values, or YAML between "---" lines.
@@ -105,10 +105,19 @@ func splitYAML(data []byte, start int) []*Text {
 // IsAmongObjects reports whether some document of the file has a Kubernetes apiVersion, so that the file is meant for kubectl.
 func (d *Document) IsAmongObjects() bool { return d.text != nil && d.text.stream.holdsObjects() }
 
-func (s *stream) holdsObjects() bool {
-	s.objectsOnce.Do(func() { s.hasObjects = slices.ContainsFunc(s.texts, (*Text).holdsObject) })
+// FollowsObject is IsAmongObjects for the documents up to this one.
+func (d *Document) FollowsObject() bool {
+	return d.IsAmongObjects() && d.text.stream.firstObject.line <= d.text.line
+}
 
-	return s.hasObjects
+func (s *stream) holdsObjects() bool {
+	s.objectsOnce.Do(func() {
+		if i := slices.IndexFunc(s.texts, (*Text).holdsObject); i >= 0 {
+			s.firstObject = s.texts[i]
+		}
+	})
+
+	return s.firstObject != nil
 }
 
 func (t *Text) holdsObject() bool {

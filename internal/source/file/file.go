@@ -34,6 +34,8 @@ func (s Source) Claim(_ context.Context, input source.Input, entries []source.En
 		left  source.Batch
 	)
 
+	tests := findHarness(input, entries)
+
 	for _, entry := range entries {
 		isRead := entry.Named || source.IsManifestName(entry.Path)
 		isOtherFormat := s.ForPolicies && !entry.IsDir && !entry.IsStream && isOtherFormat(entry.Path) && !input.Ignores(entry.Path)
@@ -49,7 +51,7 @@ func (s Source) Claim(_ context.Context, input source.Input, entries []source.En
 		case isOtherFormat:
 			left.Unchecked = append(left.Unchecked, otherFormat.Of(entry.Path))
 		case isRead:
-			units = append(units, reader{Input: &input, Entry: entry}.survey)
+			units = append(units, reader{Input: &input, Entry: entry, isTestFile: tests.owns(entry.Real), forPolicies: s.ForPolicies}.survey)
 		case files.IsArchive(entry.Path):
 			left.Unchecked = append(left.Unchecked, archive.Of(entry.Path))
 		}
@@ -62,6 +64,7 @@ func (s Source) Claim(_ context.Context, input source.Input, entries []source.En
 type reader struct {
 	*source.Input
 	source.Entry
+	isTestFile, forPolicies bool
 }
 
 func (r reader) read() ([]byte, error) {
@@ -86,24 +89,22 @@ func (r reader) load(ctx context.Context, target *cluster.Target) source.Batch {
 	}
 
 	if reason, isForeign := r.foreign(data); isForeign {
-		return source.Batch{Unchecked: []finding.Unchecked{reason.Of(r.Path)}}
+		return r.skip(reason, data)
 	}
 
-	var texts []*yamlread.Text
-	for _, text := range yamlread.Split(r.Path, data) {
-		texts = append(texts, text.Within(r.MaxDocumentSize)...)
-	}
+	texts := r.texts(data)
 
 	var batch source.Batch
 
 	for size, start, i := 0, 0, 0; i < len(texts); i++ {
 		if size += texts[i].Size(); size >= unitBytes || i == len(texts)-1 {
-			batch.More = append(batch.More, parser(r.Path, texts[start:i+1], i+1-start == len(texts)))
+			batch.More = append(batch.More, r.parser(texts[start:i+1], i+1-start == len(texts)))
 			size, start = 0, i+1
 		}
 	}
 
-	if len(batch.More) == 1 {
+	// Workers take the last unit first, and a part of a List is parsed after those before it.
+	if slices.Reverse(batch.More); len(batch.More) == 1 {
 		batch = batch.More[0](ctx, target)
 	}
 
@@ -112,12 +113,41 @@ func (r reader) load(ctx context.Context, target *cluster.Target) source.Batch {
 	return batch
 }
 
+func (r reader) texts(data []byte) []*yamlread.Text {
+	var texts []*yamlread.Text
+	for _, text := range yamlread.Split(r.Path, data) {
+		texts = append(texts, text.Within(r.MaxDocumentSize)...)
+	}
+
+	return texts
+}
+
+// skip counts another tool's file. As under conftest, the user's policies still see what parses.
+func (r reader) skip(reason finding.Reason, data []byte) source.Batch {
+	batch := source.Batch{Unchecked: []finding.Unchecked{reason.Of(r.Path)}}
+
+	if r.forPolicies && IsOtherTools(reason) && r.firstUnreadable(data) == 0 {
+		batch.Files = []string{r.Path}
+
+		for doc := range r.documents(data) {
+			batch.Documents = append(batch.Documents, doc.As(document.Other))
+		}
+	}
+
+	return batch
+}
+
 // parser returns the unit for some texts of a file. Whether a whole file is deferred has been decided before.
-func parser(file string, texts []*yamlread.Text, isWhole bool) source.Unit {
+func (r reader) parser(texts []*yamlread.Text, isWhole bool) source.Unit {
 	parse := func(context.Context, *cluster.Target) (batch source.Batch) {
 		for _, text := range texts {
 			for _, parsed := range text.Documents() {
-				batch.Documents = append(batch.Documents, document.New(file, parsed))
+				doc := r.withStrayNoted(document.New(r.Path, parsed))
+				if r.isWalked() {
+					doc = withPlaceholders(doc)
+				}
+
+				batch.Documents = append(batch.Documents, doc)
 			}
 		}
 
@@ -137,5 +167,10 @@ func unreadable(name string, err error) source.Batch {
 		err = pathErr.Err
 	}
 
-	return source.Batch{Files: []string{name}, Documents: []document.Document{document.NewUnreadable(name, 0, "cannot be read: "+err.Error())}}
+	reason := "cannot be read: " + err.Error()
+	if errors.Is(err, files.ErrTooLarge) {
+		reason += "; --max-document-size raises the limit"
+	}
+
+	return source.Batch{Files: []string{name}, Documents: []document.Document{document.NewUnreadable(name, 0, reason)}}
 }

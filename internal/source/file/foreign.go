@@ -3,13 +3,18 @@ package file
 import (
 	"bytes"
 	"encoding/json"
+	"iter"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/open-policy-agent/opa/v1/ast"
+
 	"github.com/fleetvet/fleetvet/internal/document"
+	"github.com/fleetvet/fleetvet/internal/fieldpath"
 	"github.com/fleetvet/fleetvet/internal/finding"
+	"github.com/fleetvet/fleetvet/internal/terms"
 	"github.com/fleetvet/fleetvet/internal/yamlread"
 )
 
@@ -17,17 +22,31 @@ var (
 	commentedJSON = finding.Reason{ID: "not-kubernetes", Noun: "commented JSON file", Harmless: true}
 	chartData     = finding.Reason{ID: "chart-data", Noun: "chart data file", Harmless: true}
 	otherTemplate = finding.Reason{ID: "not-kubernetes", Noun: "non-Kubernetes template", Harmless: true}
+	template      = finding.Reason{ID: "template", Noun: "template{s} of another tool", Advice: "pipe in what it renders"}
+	testFile      = finding.Reason{ID: "test-file", Noun: "file{s} of a test harness"}
 )
 
-var jsonComment = regexp.MustCompile(`(?m)(^|[\s,{\[])/[/*]`)
+// IsOtherTools reports whether a reason stands for manifests that another tool renders or tests with.
+func IsOtherTools(reason finding.Reason) bool { return reason == template || reason == testFile }
 
-// foreign recognises a file that has the name of a manifest, would not parse as one, and plainly is none.
+var (
+	jsonComment = regexp.MustCompile(`(?m)(^|[\s,{\[])/[/*]`)
+	// yttAnnotation is a comment that ytt runs, such as "#@ load(...)" or "#@overlay/match".
+	yttAnnotation = regexp.MustCompile(`(?m)(^|[ \t])#@( |[a-z]+/)`)
+
+	// templateMarks are in every text that the two patterns below match, and are faster to search for.
+	templateMarks = []string{"{{", "{%", "{#", "<%", "${", "%{", " @", " %"}
+	// These are the statements and expressions of Go, Jinja, ERB, Terraform, envsubst and Autoconf templates.
+	templateLine  = regexp.MustCompile(`(?m)^[ \t]*(\{[{%#]|<%|[$%]\{|[@%]\w+[@%]).*$`)
+	templateValue = regexp.MustCompile(`\{\{.*\}\}|(\{\{|\{%|<%).*|[$%]\{.*\}|(?P<space> )[@%]\w+[@%]`)
+)
+
+// isWalked reports whether only a walk has met the file. One that is named, piped or listed is about to be applied.
+func (r reader) isWalked() bool { return !r.Named && !r.Listed }
+
+// foreign recognises a file that has the name of a manifest, and is not what a cluster will get.
 func (r reader) foreign(data []byte) (finding.Reason, bool) {
-	isWalked := !r.Named && !r.Listed
-	isJSON := isWalked && strings.EqualFold(filepath.Ext(r.Path), ".json")
-	hasActions := isWalked && bytes.Contains(data, []byte("{{"))
-
-	if !isJSON && !hasActions && !r.InChart {
+	if !r.isWalked() {
 		return finding.Reason{}, false
 	}
 
@@ -39,23 +58,83 @@ func (r reader) foreign(data []byte) (finding.Reason, bool) {
 	isTyped := bytes.Contains(text, []byte("apiVersion"))
 
 	switch {
-	case isJSON && !isTyped && !json.Valid(text) && jsonComment.Match(text):
+	case r.isTestFile && (isTyped || r.firstUnreadable(text) > 0), isTyped && holdsTest(r.Path, text):
+		return testFile, true
+	case !isTyped && strings.EqualFold(filepath.Ext(r.Path), ".json") && !json.Valid(text) && jsonComment.Match(text):
 		return commentedJSON, true
-	case r.InChart && isChartData(r.Path, text, isTyped):
-		return chartData, true
+	case r.InChart && filepath.Base(filepath.Dir(r.Path)) == "crds":
+		// Helm applies these as they are.
+		return finding.Reason{}, false
+	case r.InChart:
+		// A chart reads its data through .Files and tpl.
+		return chartData, !isTyped && r.firstUnreadable(text) > 0 || isTyped && r.isTemplate(text)
+	case !isTyped:
+		return otherTemplate, hasTemplateMark(text) && (templateLine.Match(text) || templateValue.Match(text)) && r.firstUnreadable(text) > 0
 	default:
-		return otherTemplate, hasActions && !isTyped && yamlread.FirstError(r.Path, text) != nil
+		return template, r.isYtt(text) || r.isTemplate(text)
 	}
 }
 
-// isChartData recognises the files that a chart reads through .Files and tpl.
-// Its crds/ are applied as they are.
-func isChartData(name string, text []byte, isTyped bool) bool {
-	if filepath.Base(filepath.Dir(name)) == "crds" || isTyped && !bytes.Contains(text, []byte("{{")) {
+func hasTemplateMark(text []byte) bool {
+	return slices.ContainsFunc(templateMarks, func(mark string) bool { return bytes.Contains(text, []byte(mark)) })
+}
+
+// isTemplate reports whether template syntax is why the text does not parse. A manifest
+// that holds such syntax in a string, and is broken elsewhere, fails on the same line without it.
+func (r reader) isTemplate(text []byte) bool {
+	if !hasTemplateMark(text) {
 		return false
 	}
 
-	return slices.ContainsFunc(document.Read(name, text), func(doc document.Document) bool {
-		return doc.Class == document.Unreadable || isTyped && (doc.Notes.Problems() != nil || strings.Contains(doc.Title(), "{{"))
-	})
+	broken := r.firstUnreadable(text)
+	if broken == 0 {
+		return false
+	}
+
+	stillBroken := r.firstUnreadable(templateValue.ReplaceAll(templateLine.ReplaceAll(text, nil), []byte("${space}x")))
+
+	return stillBroken == 0 || stillBroken > broken
+}
+
+// isYtt reports whether the text has annotations of its own, beside those of any template that it holds in a string.
+func (r reader) isYtt(text []byte) bool {
+	if !bytes.Contains(text, []byte("#@")) {
+		return false
+	}
+
+	count := len(yttAnnotation.FindAllIndex(text, -1))
+
+	for doc := range r.documents(text) {
+		fieldpath.Where(doc.Value, func(_, value *ast.Term) bool {
+			count -= len(yttAnnotation.FindAllStringIndex(terms.Text(value), -1))
+
+			return false
+		})
+	}
+
+	return count > 0
+}
+
+// firstUnreadable returns the line of the first fault that spoils a whole document, or 0.
+func (r reader) firstUnreadable(text []byte) int {
+	for doc := range r.documents(text) {
+		if slices.ContainsFunc(doc.Notes.Faults, func(fault yamlread.Fault) bool { return len(fault.Path) == 0 }) {
+			return doc.Start().Line
+		}
+	}
+
+	return 0
+}
+
+// documents keeps none, so that a long file takes little memory.
+func (r reader) documents(text []byte) iter.Seq[document.Document] {
+	return func(yield func(document.Document) bool) {
+		for _, part := range r.texts(text) {
+			for _, parsed := range part.Documents() {
+				if !yield(document.New(r.Path, parsed)) {
+					return
+				}
+			}
+		}
+	}
 }

@@ -1,0 +1,82 @@
+package file
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+
+	"github.com/fleetvet/fleetvet/internal/document"
+	"github.com/fleetvet/fleetvet/internal/fieldpath"
+	"github.com/fleetvet/fleetvet/internal/terms"
+	"github.com/fleetvet/fleetvet/internal/yamlread"
+)
+
+var placeholder = regexp.MustCompile(strings.Join([]string{
+	`\$\{[^}]+\}|\$\([^)]+\)|\$[A-Za-z_]\w+`, // envsubst, make and pipelines
+	`\{\{.+\}\}|\{%.+%\}|<%.+%>|#\{.+\}`,     // template engines
+	`\(\(.+\)\)|^\(.+\)$`,                    // BOSH's variables, and Chainsaw's expressions
+	// Words that sed or a person replaces.
+	`<[A-Za-z][^<>]*>|\{[A-Za-z_]\w*\}|__[A-Z][A-Z0-9_]*__|%[A-Z][A-Z0-9_]+%|@[A-Z][A-Z0-9_]+@`,
+	`REPLACE|PLACEHOLDER|CHANGE[-_]?ME|YOUR[-_]`,
+}, "|"))
+
+// placeholderMarks holds a character of everything that the pattern matches.
+const placeholderMarks = "${(<_%@EY"
+
+// shellVariable is the one form that is taken for a placeholder even where the rules would accept it as it is.
+var shellVariable = regexp.MustCompile(`^[^\n]*\$\{[A-Za-z_]\w*([:=-][^}]*)?\}[^\n]*$`)
+
+// withPlaceholders notes the values that another tool fills in before the object is applied.
+func withPlaceholders(doc document.Document) document.Document {
+	if doc.Class != document.Object && doc.Class != document.Untyped {
+		return doc
+	}
+
+	var found []document.Placeholder
+
+	doc.Notes.Faults = slices.DeleteFunc(slices.Clone(doc.Notes.Faults), func(fault yamlread.Fault) bool {
+		isBare := fault.IsCollectionKey() && len(fault.Path) > 0 && strings.Contains(doc.YAML.Locate(fault.Path).Excerpt, "{{")
+		if isBare {
+			found = append(found, document.Placeholder{Path: fault.Path, Text: "{{ }}", IsCertain: true})
+		}
+
+		return isBare
+	})
+
+	if len(doc.Notes.Faults) == 0 {
+		doc.Notes.Faults = nil
+	}
+
+	for _, path := range fieldpath.Where(doc.Value, func(key, value *ast.Term) bool { return placeholderIn(key)+placeholderIn(value) != "" }) {
+		// The kubelet or a shell expands these, and the rules check what they refer to.
+		if isBelow(path, "command", "args") || isBelow(path, "env") && isBelow(path, "value") {
+			continue
+		}
+
+		value, _ := doc.Value.Find(ast.Ref(path))
+		text := cmp.Or(placeholderIn(ast.NewTerm(value)), placeholderIn(path[len(path)-1]))
+		isCertain := shellVariable.MatchString(terms.Text(ast.NewTerm(value))) && !isBelow(path, "data", "stringData", "annotations", "description")
+		found = append(found, document.Placeholder{Path: path, Text: text, IsCertain: isCertain})
+	}
+
+	doc.Notes.Placeholders = found
+
+	return doc
+}
+
+// placeholderIn returns the first one in a string. One of several lines is a script or a file, with variables of its own.
+func placeholderIn(term *ast.Term) string {
+	text := strings.TrimSpace(terms.Text(term))
+	if !strings.ContainsAny(text, placeholderMarks) || strings.Contains(text, "\n") {
+		return ""
+	}
+
+	return placeholder.FindString(text)
+}
+
+func isBelow(path fieldpath.Path, keys ...string) bool {
+	return slices.ContainsFunc(path, func(step *ast.Term) bool { return slices.Contains(keys, terms.Text(step)) })
+}
