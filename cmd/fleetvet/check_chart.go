@@ -21,6 +21,8 @@ func addChartFlags(command *cobra.Command, options *check.SourceOptions) {
 	flags.StringVar(&release.Name, "release-name", helm.DefaultReleaseName, "release `name` that charts are rendered with")
 	flags.StringVar(&release.Namespace, "release-namespace", helm.DefaultReleaseNamespace, "`namespace` that charts are rendered for")
 
+	flags.BoolVar(&options.NoBuild, "no-build", false, "check files as they are written; run no kustomize, Flux or Argo CD")
+
 	options.RenderTime = valuetrace.DefaultTimeLimit
 	flags.Var((*timeLimit)(&options.RenderTime), "max-render-time", "processor time for one render of a chart or a KUDO package")
 }

@@ -30,6 +30,8 @@ type Rule struct {
 	Links       []string
 	// Partial says that the rule holds for a patch too, since it never blames what is missing.
 	Partial bool
+	// Written says that the rule looks at how a file is written, which a build does not show.
+	Written bool
 	File    string
 	// Own marks a rule of the user's policies, which has no file here.
 	Own bool
@@ -180,11 +182,12 @@ func describe(file string, module *ast.Module) (Rule, error) {
 	severity, _ := about.Custom["severity"].(string)
 	fix, _ := about.Custom["fix"].(string)
 	partial, _ := about.Custom["partial"].(bool)
+	written, _ := about.Custom["written"].(bool)
 
 	rule := Rule{
 		ID: strings.ReplaceAll(path, "_", "-"), File: file, Package: [2]string{family, name},
 		Title: about.Title, Description: strings.TrimSpace(about.Description), Fix: strings.TrimSpace(fix),
-		Severity: finding.Severity(severity), Partial: partial,
+		Severity: finding.Severity(severity), Partial: partial, Written: written,
 	}
 	for _, resource := range about.RelatedResources {
 		rule.Links = append(rule.Links, resource.Ref.String())

@@ -20,7 +20,7 @@ func (r *run) document(ctx context.Context, doc document.Document, subject check
 	isFailure := doc.Class == document.RenderFailure
 	byRules := isFailure || !r.PoliciesOnly && doc.Class != document.Other && doc.Class != document.Encrypted
 	// Under conftest, a policy for values.yaml meets nothing else of the chart.
-	byPolicies := len(r.Policies) > 0 && !isFailure && r.isCovered(doc.File)
+	byPolicies := len(r.Policies) > 0 && !isFailure && doc.Stage != document.Ingredient && (doc.Stage == document.Built || r.isCovered(doc.File))
 
 	// With input/unreadable off, no finding says that a document was not read.
 	isUnreported := len(doc.Notes.Faults) > 0 && (byRules || byPolicies && doc.Class == document.Unreadable)
@@ -111,6 +111,9 @@ func (r *run) whyUnreadable(ctx context.Context, doc document.Document) ([]findi
 // count enters a document in the summary.
 func (r *run) count(doc document.Document, byRules, byPolicies bool) {
 	switch {
+	case doc.Stage == document.Ingredient:
+		// What is built from it is counted.
+		r.checked++
 	case byRules || byPolicies:
 		r.checked++
 

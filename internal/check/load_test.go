@@ -55,7 +55,7 @@ func TestLoad(t *testing.T) {
 		},
 		"a patch is partial even when it is named alone": {
 			content: map[string]string{"kustomization.yaml": "patches: [{path: p/a.yaml}]", "p/a.yaml": object, "p/b.yaml": object},
-			paths:   []string{"p/a.yaml", "p/b.yaml"}, want: []string{"p/a.yaml object partial", "p/b.yaml object"},
+			paths:   []string{"p/a.yaml", "p/b.yaml"}, want: []string{"kustomization.yaml render-failure", "p/a.yaml object partial", "p/b.yaml object"},
 		},
 		"a patch that no kustomization lists is known by its name": {
 			content: map[string]string{
@@ -65,7 +65,7 @@ func TestLoad(t *testing.T) {
 			},
 			paths: []string{"."},
 			want: []string{
-				"k/kustomization.yaml kustomization", "k/cert-patch.yaml object", "k/patch-size.yaml object partial", "k/dispatch.yaml object",
+				"k/kustomization.yaml kustomization", "k/kustomization.yaml object", "k/cert-patch.yaml object", "k/patch-size.yaml object partial", "k/dispatch.yaml object",
 				"k/patches/a.yaml object partial", "patches/a.yaml object", "patches/etcd.yaml object partial", "arena-patch.yaml object",
 			},
 		},
@@ -83,7 +83,7 @@ func TestLoad(t *testing.T) {
 			},
 			paths: []string{"named.yaml", "."},
 			want: []string{
-				"skipped 1 non-Kubernetes template", "named.yaml unreadable", "listed.yaml unreadable", "typed.yaml unreadable",
+				"skipped 1 non-Kubernetes template", "named.yaml unreadable", "listed.yaml unreadable partial", "skipped 1 unbuilt kustomization", "typed.yaml unreadable",
 				"broken.yaml unreadable", "z/kustomization.yaml kustomization", "y/kustomization.yaml unreadable", "parses.yaml other",
 			},
 		},

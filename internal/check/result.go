@@ -97,7 +97,7 @@ func (r *Result) settle() {
 	slices.SortFunc(r.Findings, finding.Compare)
 	r.Findings = slices.CompactFunc(r.Findings, func(a, b finding.Finding) bool { return isUnreadable(a) && finding.Compare(a, b) == 0 })
 
-	r.Findings = mergeScopes(r.Findings)
+	r.Findings = mergeScopes(slices.DeleteFunc(r.Findings, finding.Finding.IsIncidental))
 
 	r.suppress()
 	r.Tallies = mergeTallies(r.Tallies)

@@ -22,15 +22,18 @@ type SourceOptions struct {
 	Helm helm.Flags
 	// RenderTime is the processor time for one render of a chart or a package. 0 means the default.
 	RenderTime time.Duration
+	// NoBuild checks files as they are written, and runs no kustomize, Flux or Argo CD.
+	NoBuild bool
 }
 
 // sources lists every source, in the order in which they claim files.
 func (o Options) sources() []source.Source {
 	limit := cmp.Or(o.Sources.RenderTime, valuetrace.DefaultTimeLimit)
 	deployments := &helm.Deployments{}
+	builder := &kustomize.Builder{TimeLimit: limit, NoBuild: o.Sources.NoBuild || o.PoliciesOnly}
 
 	return []source.Source{
-		kustomize.Source{},
+		builder,
 		helm.Source{Flags: o.Sources.Helm, Deployments: deployments, TimeLimit: limit},
 		kudo.Source{TimeLimit: limit},
 		file.Source{ForPolicies: len(o.Policies) > 0},

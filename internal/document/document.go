@@ -34,7 +34,7 @@ const (
 	KudoOperator      Class = "kudo-operator"
 	KudoParams        Class = "kudo-params"
 	KudoParameterFile Class = "kudo-parameter-file"
-	// RenderFailure has no value, and says in its notes why a chart or a package did not render.
+	// RenderFailure has no value, and says in its notes why a chart, a package or a build gave no objects.
 	RenderFailure Class = "render-failure"
 )
 
@@ -48,6 +48,11 @@ const (
 	Partial
 	// Rendered is the output of a template.
 	Rendered
+	// Ingredient is a file's document that is checked through the builds that use it.
+	// Only the rules on how it is written apply to it.
+	Ingredient
+	// Built is the output of kustomize.
+	Built
 	// Admission is the object of an AdmissionReview.
 	Admission
 )

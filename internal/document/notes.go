@@ -25,6 +25,8 @@ type Notes struct {
 	// Listed marks an item of a List that is no object.
 	Listed     bool `json:"listed,omitempty"`
 	Kustomized bool `json:"kustomized,omitempty"`
+	// Build holds what only a kustomize build shows.
+	Build BuildNotes `json:"build,omitzero"`
 	// ChartCRD marks a file in a chart's crds/, which Helm creates and never applies.
 	ChartCRD bool `json:"chart_crd,omitempty"`
 
@@ -85,4 +87,4 @@ func (d Document) Source() (ast.Object, error) {
 }
 
 // stageFlags name the stages that the rules ask about.
-var stageFlags = map[Stage]string{Partial: "partial", Rendered: "rendered"}
+var stageFlags = map[Stage]string{Partial: "partial", Rendered: "rendered", Built: "built"}

@@ -56,6 +56,11 @@ type Finding struct {
 // IsError reports whether the severity is Error.
 func (f Finding) IsError() bool { return f.Severity == Error }
 
+// IsIncidental reports whether it concerns only files that the user did not ask for.
+func (f Finding) IsIncidental() bool {
+	return f.At.Incidental && !slices.ContainsFunc(f.Via, func(at Location) bool { return !at.Incidental })
+}
+
 // Compare orders findings as they are reported.
 func Compare(a, b Finding) int {
 	order := cmp.Or(

@@ -40,7 +40,7 @@ func Of(batch source.Batch) Output {
 			output.Failures = append(output.Failures, describe(doc.Origin.Locate(doc, fault.Path, document.ValuePart)[0], fault.Reason))
 		case doc.Class == document.Encrypted:
 			output.Omissions = append(output.Omissions, describe(doc.Start(), "SOPS-encrypted document"))
-		case doc.Class == document.Object && doc.Stage != document.Partial:
+		case doc.Class == document.Object && doc.Stage != document.Partial && doc.Stage != document.Ingredient:
 			output.Objects = append(output.Objects, doc)
 		}
 	}

@@ -137,7 +137,7 @@ func (c *Checker) compare(ctx context.Context, facts []fact) ([]*ast.Term, error
 	))
 	defer end()
 
-	return run.raise(ctx, false, math.MaxInt)
+	return run.raise(ctx, document.Authored, math.MaxInt)
 }
 
 // raisedAcross is a finding as the rules return it, with the entries of input.objects that its indexes refer to.

@@ -35,8 +35,8 @@ type Checker struct {
 type findingsBody struct {
 	query
 	// label is what the router would add to each finding.
-	label     ast.Object
-	isPartial bool
+	label                ast.Object
+	isPartial, isWritten bool
 }
 
 // New returns the rules under a configuration. Only the first call in a process compiles them.
@@ -58,7 +58,7 @@ func New(cfg *config.Config) (*Checker, error) {
 		label := ast.NewObject(ast.InternedItem("rule", rule.ID), ast.InternedItem("severity", string(rule.Severity)))
 
 		for _, body := range bodies.findings {
-			c.findings = append(c.findings, findingsBody{query: body, label: label, isPartial: rule.Partial})
+			c.findings = append(c.findings, findingsBody{query: body, label: label, isPartial: rule.Partial, isWritten: rule.Written})
 		}
 
 		c.rules, c.seeks, c.facts = append(c.rules, rule), append(c.seeks, bodies.seeks...), append(c.facts, bodies.facts...)
@@ -83,7 +83,7 @@ func (c *Checker) Check(ctx context.Context, request checker.Request) (checker.V
 	}
 	defer end()
 
-	raised, err := run.raise(ctx, doc.Stage == document.Partial, maxFindings)
+	raised, err := run.raise(ctx, doc.Stage, maxFindings)
 	if flood, isFlooded := errors.AsType[*floodError](err); isFlooded {
 		request.Document = document.NewUnreadable(doc.File, doc.Origin.Locate(doc, nil, document.ValuePart)[0].Line, flood.Error())
 
@@ -96,7 +96,7 @@ func (c *Checker) Check(ctx context.Context, request checker.Request) (checker.V
 		verdict.Findings, err = c.locate(raised, doc)
 	}
 
-	if err == nil && doc.Stage != document.Admission {
+	if err == nil && doc.Stage != document.Admission && doc.Stage != document.Ingredient {
 		verdict.Facts, err = run.keep(ctx, doc)
 	}
 

@@ -10,6 +10,7 @@ import (
 	"github.com/open-policy-agent/opa/v1/topdown"
 
 	"github.com/fleetvet/fleetvet/internal/checker/rules/guard"
+	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/terms"
 )
 
@@ -66,7 +67,7 @@ func (r *evaluation) union(ctx context.Context, queries []query) ([]*ast.Term, e
 }
 
 // raise gives the result of data.fleetvet.router.findings, but evaluates only the bodies that can fire.
-func (r *evaluation) raise(ctx context.Context, partial bool, limit int) ([]*ast.Term, error) {
+func (r *evaluation) raise(ctx context.Context, stage document.Stage, limit int) ([]*ast.Term, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -75,7 +76,7 @@ func (r *evaluation) raise(ctx context.Context, partial bool, limit int) ([]*ast
 
 	for i := range r.findings {
 		body := &r.findings[i]
-		if !r.seen.Allows(body.guard) || partial && !body.isPartial {
+		if !r.seen.Allows(body.guard) || stage == document.Partial && !body.isPartial || stage == document.Ingredient && !body.isWritten {
 			continue
 		}
 

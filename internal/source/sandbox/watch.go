@@ -23,6 +23,8 @@ var errMemory = fmt.Errorf("it was stopped for needing more than %d MiB of memor
 // that a busy machine does not change the verdict.
 type Watch struct {
 	limit time.Duration
+	// ended is closed when the work is done.
+	ended chan struct{}
 
 	mutex    sync.Mutex
 	lapStart time.Time
@@ -37,13 +39,19 @@ func startWatch(limit time.Duration) *Watch {
 	debug.SetMaxStack(maxStack)
 	debug.SetMemoryLimit(maxMemory * 3 / 4)
 
-	watch := &Watch{limit: limit}
+	watch := &Watch{limit: limit, ended: make(chan struct{})}
 	watch.Lap()
 
 	go func() {
 		heap := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
 
-		for range time.Tick(tick) {
+		for ticks := time.Tick(tick); ; {
+			select {
+			case <-watch.ended:
+				return
+			case <-ticks:
+			}
+
 			if metrics.Read(heap); heap[0].Value.Uint64() > maxMemory {
 				stop(errMemory)
 			}

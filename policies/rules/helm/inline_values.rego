@@ -8,6 +8,7 @@
 #   severity: warning
 #   fix: Put the value in quotes.
 #   partial: true
+#   written: true
 package fleetvet.rules.helm.inline_values
 
 import data.fleetvet.lib.numbers.integers

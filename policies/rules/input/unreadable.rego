@@ -9,6 +9,7 @@
 #   severity: error
 #   fix: Correct the file, or list it under ignore in .fleetvet.yaml if it is not meant for a cluster.
 #   partial: true
+#   written: true
 package fleetvet.rules.input.unreadable
 
 findings contains {"path": fault.path, "msg": fault.msg, "covers": [fault.path]} if {

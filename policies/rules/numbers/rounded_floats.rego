@@ -7,6 +7,7 @@
 #   severity: error
 #   fix: Write the integer in plain digits.
 #   partial: true
+#   written: true
 package fleetvet.rules.numbers.rounded_floats
 
 import data.fleetvet.lib.outcome

@@ -7,6 +7,7 @@
 #   severity: warning
 #   fix: Add a leading zero. In JSON, write the decimal value.
 #   partial: true
+#   written: true
 package fleetvet.rules.pod.file_modes
 
 import data.fleetvet.lib.outcome

@@ -7,6 +7,7 @@
 #   severity: error
 #   fix: Remove one of the two, or merge their values.
 #   partial: true
+#   written: true
 package fleetvet.rules.yaml.duplicate_keys
 
 import data.fleetvet.lib.yaml.duplicates

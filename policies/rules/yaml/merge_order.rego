@@ -7,6 +7,7 @@
 #   severity: warning
 #   fix: Move the merge key (<<) to the top of its map.
 #   partial: true
+#   written: true
 package fleetvet.rules.yaml.merge_order
 
 import data.fleetvet.lib.outcome

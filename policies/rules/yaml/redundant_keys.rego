@@ -7,6 +7,7 @@
 #   severity: warning
 #   fix: Remove one of the two.
 #   partial: true
+#   written: true
 package fleetvet.rules.yaml.redundant_keys
 
 import data.fleetvet.lib.yaml.duplicates

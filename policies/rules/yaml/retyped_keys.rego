@@ -7,6 +7,7 @@
 #   severity: warning
 #   fix: Put the key in quotes.
 #   partial: true
+#   written: true
 package fleetvet.rules.yaml.retyped_keys
 
 import data.fleetvet.lib.outcome

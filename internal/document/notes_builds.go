@@ -1,0 +1,31 @@
+package document
+
+import "github.com/fleetvet/fleetvet/internal/fieldpath"
+
+// BuildNotes say what kustomize did, or could not do. The rules read them under input.source.build.
+type BuildNotes struct {
+	// Incomplete says that the build lacks objects, such as those of a remote base.
+	Incomplete bool `json:"incomplete,omitempty"`
+	// Variables are the paths of an object that still hold a ${VARIABLE}, which nothing is known to fill in.
+	Variables []fieldpath.Path `json:"variables,omitempty"`
+	Rounded   []Rounding       `json:"rounded,omitempty"`
+	Replaced  []ReplacedList   `json:"replaced,omitempty"`
+	// Unmatched are the patches' targets and the images, in a kustomization, that select nothing.
+	Unmatched []fieldpath.Path `json:"unmatched,omitempty"`
+	// FailedAt is the entry of a kustomization at which the build fails.
+	FailedAt fieldpath.Path `json:"failed_at,omitempty"`
+}
+
+// Rounding is an integer that was Written with other digits than it is Built with.
+type Rounding struct {
+	Path    fieldpath.Path `json:"path"`
+	Written string         `json:"written"`
+	Built   string         `json:"built"`
+}
+
+// ReplacedList is a list that a strategic merge patch replaced, where it would merge one of a built-in kind.
+type ReplacedList struct {
+	Path fieldpath.Path `json:"path"`
+	// Lost holds, under the name of each item that the patch gives again, the fields that are gone.
+	Lost map[string][]string `json:"lost"`
+}

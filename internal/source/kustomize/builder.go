@@ -1,0 +1,194 @@
+// Package kustomize builds kustomizations with kustomize's own library, offline and in the
+// sandbox, and traces each built value to the line that wrote it.
+package kustomize
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"runtime"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/fleetvet/fleetvet/internal/document"
+	"github.com/fleetvet/fleetvet/internal/fieldpath"
+	"github.com/fleetvet/fleetvet/internal/finding"
+	"github.com/fleetvet/fleetvet/internal/source"
+)
+
+// timeFactor is how many times the limit on a render one build may take, since it may hold a whole cluster.
+const timeFactor = 15
+
+// Builder is the source of kustomizations. Sources that come before it, and know
+// how a directory is deployed, build through it. It serves one run.
+type Builder struct {
+	// TimeLimit is the processor time for one render.
+	TimeLimit time.Duration
+	// NoBuild leaves every file as it is written.
+	NoBuild bool
+
+	opening sync.Once
+	input   source.Input
+	names   names
+	// tops are the top-level kustomizations that concern the input, and known all that were found.
+	tops, known []*layer
+
+	layers memo[string, *layer]
+	plain  memo[*layer, *Build]
+	states memo[[sha256.Size]byte, state]
+	// written holds the documents of the files in which something was located. They fill caches, so reading guards them.
+	written memo[string, []document.Document]
+	reading sync.Mutex
+
+	mutex    sync.Mutex
+	deployed map[string]bool
+	builds   []*Build
+}
+
+// Request describes a build that another tool makes.
+type Request struct {
+	// Dir is a directory in the input's tree. If it has no kustomization, the settings must list its resources.
+	Dir string
+	// Scope names the build in findings.
+	Scope string
+	// Settings change the directory's kustomization.
+	Settings []Setting
+	// At is where the request is written. A failure that no step causes is reported there.
+	At finding.Location
+	// Substitutes says that the caller fills in each ${VARIABLE}. Otherwise no error is raised where one stands.
+	Substitutes bool
+}
+
+// Setting is one change to a kustomization, as `kustomize edit` and Flux make them. It replaces
+// namespace, namePrefix, nameSuffix, or the entry of images or replicas that has its name. It is merged
+// into commonLabels or commonAnnotations, and is appended to any other list.
+type Setting struct {
+	// Field is a key of a kustomization, such as "patches".
+	Field string
+	// Value is one entry for a list, and else the field's whole value.
+	Value json.RawMessage
+	// Locate returns where the part of Value at a path is written. Calls to it do not overlap.
+	Locate func(fieldpath.Path) finding.Location
+}
+
+// Open finds the kustomizations that concern the input. A source must call it before the other methods.
+func (b *Builder) Open(ctx context.Context, input source.Input, entries []source.Entry) {
+	b.opening.Do(func() {
+		b.input, b.names, b.deployed = input, newNames(input, entries), map[string]bool{}
+		b.search(ctx, entries)
+	})
+}
+
+// TopLevel builds the kustomizations that concern the input, and that no other includes. It builds each only once.
+func (b *Builder) TopLevel(ctx context.Context) []*Build {
+	if b.NoBuild {
+		return nil
+	}
+
+	var workers errgroup.Group
+
+	workers.SetLimit(runtime.GOMAXPROCS(0))
+
+	builds := make([]*Build, len(b.tops))
+
+	for i, top := range b.tops {
+		workers.Go(func() error {
+			builds[i] = b.plain.get(top, func() *Build {
+				return b.build(ctx, top, Request{Dir: top.dir, Scope: b.names.of(top.dir), At: finding.Location{File: b.names.of(top.file)}})
+			})
+
+			return nil
+		})
+	}
+
+	_ = workers.Wait()
+
+	return builds
+}
+
+// Build builds a directory for a caller that reports the result itself, and may be called concurrently.
+// The directory no longer counts as top-level, and the files that the build reads are checked through it.
+func (b *Builder) Build(ctx context.Context, request Request) *Build {
+	if dir, err := b.input.Tree.Resolve(request.Dir); err == nil {
+		request.Dir = dir
+	}
+
+	top := b.layer(request.Dir)
+	if top == nil || len(request.Settings) > 0 {
+		top = top.with(b.input.Tree, request.Dir, request.Settings)
+	}
+
+	build := b.build(ctx, top, request)
+
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+
+	b.deployed[request.Dir], b.builds = true, append(b.builds, build)
+
+	return build
+}
+
+// HasKustomization reports whether a directory has its own.
+func (b *Builder) HasKustomization(dir string) bool { return kustomizationIn(b.input.Tree, dir) != "" }
+
+// Name returns the name under which the file at a real path is reported.
+func (b *Builder) Name(realPath string) string { return b.names.of(realPath) }
+
+func (b *Builder) layer(dir string) *layer {
+	if dir == "" {
+		return nil
+	}
+
+	return b.layers.get(dir, func() *layer { return readLayer(b.input.Tree, dir) })
+}
+
+// reach returns a layer and all that it includes, each once.
+func (b *Builder) reach(top *layer) []*layer {
+	layers, seen := []*layer{top}, map[*layer]bool{top: true, nil: true}
+
+	for i := 0; i < len(layers); i++ {
+		for _, s := range layers[i].steps {
+			if inner := b.layer(s.dir); !seen[inner] {
+				layers, seen[inner] = append(layers, inner), true
+			}
+		}
+	}
+
+	return layers
+}
+
+// stepsBelow returns the steps of a layer and of all that it includes.
+func (b *Builder) stepsBelow(top *layer) []*step {
+	var steps []*step
+	for _, l := range b.reach(top) {
+		steps = append(steps, l.steps...)
+	}
+
+	return steps
+}
+
+// memo computes each value once, however many goroutines ask for it.
+type memo[K comparable, V any] struct {
+	mutex  sync.Mutex
+	values map[K]func() V
+}
+
+func (m *memo[K, V]) get(key K, compute func() V) V {
+	m.mutex.Lock()
+
+	value, isKnown := m.values[key]
+	if !isKnown {
+		if m.values == nil {
+			m.values = map[K]func() V{}
+		}
+
+		value = sync.OnceValue(compute)
+		m.values[key] = value
+	}
+
+	m.mutex.Unlock()
+
+	return value()
+}

@@ -1,0 +1,125 @@
+package kustomize
+
+import (
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+
+	"github.com/fleetvet/fleetvet/internal/document"
+	"github.com/fleetvet/fleetvet/internal/fieldpath"
+	"github.com/fleetvet/fleetvet/internal/files"
+	"github.com/fleetvet/fleetvet/internal/finding"
+	"github.com/fleetvet/fleetvet/internal/terms"
+)
+
+// read returns the documents of a file as it is written.
+func (b *Builder) read(file string) []document.Document {
+	return b.written.get(file, func() []document.Document {
+		realPath, err := fileSystem{task: task{Tree: b.input.Tree, Root: repositoryOf(b.input.Tree, filepath.Dir(file))}}.resolve(file)
+		if err != nil {
+			return nil
+		}
+
+		return document.Peek(b.input.Tree, realPath)
+	})
+}
+
+// locateIn finds a path in one of the documents of a file.
+func (b *Build) locateIn(file string, doc document.Document, path fieldpath.Path, part document.Part) finding.Location {
+	b.builder.reading.Lock()
+	defer b.builder.reading.Unlock()
+
+	at := document.Written{}.Locate(doc, path, part)[0]
+	at.File, at.Incidental = b.builder.names.of(file), b.isIncidental(file)
+
+	return at
+}
+
+// isIncidental reports whether a file is read only because the build also uses one that the user named.
+func (b *Build) isIncidental(file string) bool {
+	isWholeAsked := b.builder.isAsked(b.top.file) || b.builder.input.Covers()(b.At.File)
+
+	return !b.builder.isAsked(file) && (!isWholeAsked || b.builder.input.Ignores(b.builder.names.of(file)))
+}
+
+// locateStep finds a step, or a part of it, where it is written.
+func (b *Build) locateStep(s *step, below fieldpath.Path) finding.Location {
+	if s.locate != nil {
+		b.locating.Lock()
+		defer b.locating.Unlock()
+
+		return s.locate(below)
+	}
+
+	docs := b.builder.read(s.owner.file)
+	if len(docs) == 0 && s.owner.isEdited {
+		return b.At
+	}
+
+	if len(docs) == 0 {
+		return finding.Location{File: b.builder.names.of(s.owner.file), Incidental: b.isIncidental(s.owner.file)}
+	}
+
+	// kustomize ignores the case of keys.
+	path, value := slices.Concat(s.path, below), ast.NewTerm(docs[0].Value)
+
+	for i := 0; i < len(path) && value != nil; i++ {
+		for _, key := range terms.Object(value).Keys() {
+			if value.Get(path[i]) == nil && strings.EqualFold(key.String(), path[i].String()) {
+				path[i] = key
+			}
+		}
+
+		value = value.Get(path[i])
+	}
+
+	return b.locateIn(s.owner.file, docs[0], path, document.ValuePart)
+}
+
+// patchOf returns the documents of a step's patch: strategic merge patches, or one list of operations.
+func (b *Build) patchOf(s *step) []document.Document {
+	switch {
+	case !s.isPatch():
+		return nil
+	case len(s.files) > 0:
+		return b.builder.read(s.files[0])
+	default:
+		return document.Read("", []byte(s.inline))
+	}
+}
+
+// isLiteralBlock matches the line that opens a scalar whose lines stand in the file as they are.
+var isLiteralBlock = regexp.MustCompile(`\|[-+0-9]*\s*(#.*)?$`)
+
+// locateInPatch finds a path in a patch, which may be text inside the step.
+func (b *Build) locateInPatch(s *step, patch document.Document, path fieldpath.Path, part document.Part) finding.Location {
+	if len(s.files) > 0 {
+		return b.locateIn(s.files[0], patch, path, part)
+	}
+
+	var below fieldpath.Path
+	if !s.is("patchesStrategicMerge") {
+		below = fieldpath.New("patch")
+	}
+
+	at, inner := b.locateStep(s, below), document.Written{}.Locate(patch, path, part)[0]
+	if !isLiteralBlock.MatchString(at.Excerpt) || inner.Line == 0 {
+		return at
+	}
+
+	// If the file cannot be read again, no line matches.
+	content, _ := files.ReadRegular(b.builder.input.Tree, at.File)
+	lines := strings.Split(string(content), "\n")
+
+	if line := at.Line + inner.Line; line <= len(lines) {
+		if indent := strings.Index(lines[line-1], inner.Excerpt); indent >= 0 && inner.ExcerptColumn == 1 {
+			inner.Line, inner.Column, inner.Excerpt = line, inner.Column+indent, lines[line-1][:indent]+inner.Excerpt
+			at.Position, at.Ignores = inner.Position, slices.Concat(at.Ignores, inner.Ignores)
+		}
+	}
+
+	return at
+}

@@ -1,0 +1,203 @@
+package kustomize
+
+import (
+	"context"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"github.com/fleetvet/fleetvet/internal/files"
+	"github.com/fleetvet/fleetvet/internal/source"
+)
+
+// names turns real paths into the names that the user knows.
+type names struct {
+	walked map[string]string
+	// workDir is empty if the user gave absolute paths.
+	workDir string
+	// asked holds the real paths that are at or below the input's paths.
+	asked map[string]bool
+}
+
+func newNames(input source.Input, entries []source.Entry) names {
+	n := names{walked: map[string]string{}, asked: map[string]bool{}}
+
+	if slices.ContainsFunc(input.Paths, func(path string) bool { return !filepath.IsAbs(path) }) {
+		n.workDir, _ = input.Tree.Resolve(".")
+	}
+
+	for _, entry := range entries {
+		if _, isKnown := n.walked[entry.Real]; !isKnown && !entry.IsStream {
+			n.walked[entry.Real], n.asked[entry.Real] = entry.Path, !input.Ignores(entry.Path)
+		}
+	}
+
+	return n
+}
+
+func (n names) of(realPath string) string {
+	if name, isWalked := n.walked[realPath]; isWalked {
+		return name
+	}
+
+	if relative, err := filepath.Rel(n.workDir, realPath); err == nil {
+		return relative
+	}
+
+	return realPath
+}
+
+// search finds the kustomizations in and around the input, and picks the top-level ones that use any of its files.
+func (b *Builder) search(ctx context.Context, entries []source.Entry) {
+	dirs, roots := map[string]bool{}, map[string]bool{}
+
+	for _, entry := range entries {
+		if !entry.IsStream && !entry.IsDir && !entry.Linked && isKustomizationName(entry.Path) {
+			dirs[filepath.Dir(entry.Real)] = true
+		} else if entry.IsDir && entry.Named || entry.Linked && isKustomizationName(entry.Path) {
+			dirs[b.directoryOf(entry)] = true
+		}
+	}
+
+	for _, entry := range entries {
+		if entry.Named && !entry.IsStream {
+			roots[b.searchRoot(b.directoryOf(entry), dirs)] = true
+		}
+	}
+
+	for root := range roots {
+		if _, isWalked := b.names.walked[root]; root != "" && !isWalked {
+			b.findBelow(ctx, root, dirs)
+		}
+	}
+
+	for _, dir := range slices.Sorted(maps.Keys(dirs)) {
+		if l := b.layer(dir); l != nil && !b.input.Ignores(b.names.of(l.file)) && !b.isInChart(dir) {
+			b.known = append(b.known, l)
+		}
+	}
+
+	b.tops = slices.DeleteFunc(b.outermost(), func(top *layer) bool { return !b.concernsInput(top) })
+}
+
+// directoryOf returns the real path of a directory, or of the one that a file stands in.
+func (b *Builder) directoryOf(entry source.Entry) string {
+	if entry.IsDir {
+		return entry.Real
+	}
+
+	dir, _ := b.input.Tree.Resolve(filepath.Dir(entry.Path))
+
+	return dir
+}
+
+// searchRoot returns the directory in which to look for the builds that use a named one, or "".
+// Outside a git repository nothing says where a project ends, so it searches only if kustomize is in use there.
+func (b *Builder) searchRoot(dir string, found map[string]bool) string {
+	if root := repositoryOf(b.input.Tree, dir); root != "" {
+		return root
+	}
+
+	var root string
+
+	for above, below := dir, ""; above != below; above, below = filepath.Dir(above), above {
+		if b.HasKustomization(above) {
+			root, found[above] = above, true
+		}
+	}
+
+	if workDir, err := b.input.Tree.Resolve("."); root != "" && err == nil && isWithin(workDir, root) && workDir != filepath.Dir(workDir) {
+		return workDir
+	}
+
+	return root
+}
+
+func (b *Builder) findBelow(ctx context.Context, dir string, found map[string]bool) {
+	// What cannot be listed here was not asked for.
+	entries, _ := b.input.Tree.ReadDir(dir)
+
+	for _, entry := range entries {
+		switch path := filepath.Join(dir, entry.Name()); {
+		case !entry.IsDir():
+			if isKustomizationName(path) {
+				found[dir] = true
+			}
+		case entry.Name() != ".git" && entry.Name() != "node_modules" && ctx.Err() == nil && !b.input.Ignores(b.names.of(path)):
+			b.findBelow(ctx, path, found)
+		}
+	}
+}
+
+// isInChart reports whether a directory is a chart's templates, or lies below them.
+func (b *Builder) isInChart(dir string) bool {
+	for below := ""; dir != below; dir, below = filepath.Dir(dir), dir {
+		if filepath.Base(dir) == "templates" && files.IsRegular(b.input.Tree, filepath.Join(dir, "..", "Chart.yaml")) {
+			return true
+		}
+	}
+
+	return false
+}
+
+// outermost returns the kustomizations that no other includes, and one of each cycle that none of those leads to.
+func (b *Builder) outermost() []*layer {
+	included, reached := map[string]bool{}, map[*layer]bool{}
+
+	for _, l := range b.known {
+		for _, s := range l.steps {
+			included[s.dir] = true
+		}
+	}
+
+	var tops []*layer
+
+	add := func(top *layer) {
+		for _, l := range b.reach(top) {
+			reached[l] = true
+		}
+
+		// A component cannot be built alone.
+		if !top.isComponent {
+			tops = append(tops, top)
+		}
+	}
+
+	for _, l := range b.known {
+		if !included[l.dir] {
+			add(l)
+		}
+	}
+
+	for _, l := range b.known {
+		if !reached[l] && slices.ContainsFunc(b.stepsBelow(l), func(s *step) bool { return s.dir == l.dir }) {
+			add(l)
+		}
+	}
+
+	return tops
+}
+
+func (b *Builder) concernsInput(top *layer) bool {
+	return slices.ContainsFunc(b.filesBelow(top), b.isAsked)
+}
+
+// isAsked reports whether a file is among those that the user wants checked.
+func (b *Builder) isAsked(file string) bool {
+	// A kustomization may be a link.
+	return b.names.asked[file] || b.names.asked[filepath.Dir(file)] && isKustomizationName(file) && !b.input.Ignores(b.names.of(file))
+}
+
+// filesBelow returns the files that a build of the layer reads.
+func (b *Builder) filesBelow(top *layer) []string {
+	var all []string
+
+	for _, l := range b.reach(top) {
+		all = append(all, l.file)
+		for _, s := range l.steps {
+			all = append(all, s.files...)
+		}
+	}
+
+	return all
+}

@@ -1,0 +1,52 @@
+package kustomize
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/fleetvet/fleetvet/internal/cluster"
+	"github.com/fleetvet/fleetvet/internal/document"
+	"github.com/fleetvet/fleetvet/internal/files"
+	"github.com/fleetvet/fleetvet/internal/source"
+)
+
+// Claim implements source.Source. It claims no file: the plain source reads
+// them, and Annotate says which ones are checked through a build.
+func (b *Builder) Claim(ctx context.Context, input source.Input, entries []source.Entry) (source.Claim, error) {
+	b.Open(ctx, input, entries)
+
+	var units []source.Unit
+
+	builds := slices.Clone(b.builds)
+
+	for _, build := range b.TopLevel(ctx) {
+		if !b.deployed[build.Dir] {
+			builds = append(builds, build)
+			units = append(units, func(context.Context, *cluster.Target) source.Batch { return build.Batch() })
+		}
+	}
+
+	uses := b.newUses(builds)
+	rest, realPaths := slices.Clone(entries), map[string]string{}
+
+	// A file that a named kustomization takes in is a part of it, wherever it is.
+	for _, file := range slices.Sorted(maps.Keys(uses.wanted)) {
+		if _, isWalked := b.names.walked[file]; !isWalked && files.IsRegular(input.Tree, file) {
+			rest = append(rest, source.Entry{Path: b.names.of(file), Real: file})
+		}
+	}
+
+	for i, entry := range rest {
+		rest[i].Listed = entry.Listed || uses.roles[entry.Real] != unlisted || isKustomizationName(entry.Path)
+		realPaths[entry.Path] = entry.Real
+	}
+
+	return source.Claim{Units: units, Rest: rest, Annotate: func(doc document.Document) document.Document {
+		if _, isWritten := doc.Origin.(document.Written); !isWritten || doc.Stage != document.Authored {
+			return doc
+		}
+
+		return uses.annotate(doc, realPaths[doc.File])
+	}}, ctx.Err()
+}

@@ -1,0 +1,153 @@
+package kustomize
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+	"unique"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+	"sigs.k8s.io/kustomize/api/types"
+)
+
+// state is what one run of kustomize gave.
+type state struct {
+	objects []object
+	err     string
+	// isStopped says that the child died, or passed a limit.
+	isStopped bool
+}
+
+// object is a built object. Its text is interned, since most are the same in many builds.
+type object struct {
+	identity
+
+	text, mark unique.Handle[string]
+}
+
+func (o object) value() *ast.Term {
+	value, err := ast.ValueFromReader(strings.NewReader(o.text.Value()))
+	if err != nil {
+		return ast.NullTerm()
+	}
+
+	return ast.NewTerm(value)
+}
+
+// run gives a task to a child, unless an equal one was run before.
+func (b *Builder) run(ctx context.Context, asked task) state {
+	encoded, _ := json.Marshal([]any{asked.Dir, asked.Kustomizations, asked.Marked})
+
+	return b.states.get(sha256.Sum256(encoded), func() state {
+		asked.Tree, asked.Root = b.input.Tree, repositoryOf(b.input.Tree, asked.Dir)
+
+		result, err := pool.Run(ctx, asked, timeFactor*b.TimeLimit)
+		if err != nil {
+			return state{err: err.Error(), isStopped: true}
+		}
+
+		built := state{err: result.Error, objects: make([]object, len(result.Objects))}
+		for i, one := range result.Objects {
+			built.objects[i] = object{identity: one.identity, text: unique.Make(one.JSON), mark: unique.Make(one.Mark)}
+		}
+
+		return built
+	})
+}
+
+// isLeftOut reports whether the build goes without a step.
+func (b *Build) isLeftOut(s *step) bool { return s.skip != nil || b.dropped[s] }
+
+// whole is the task of the build itself. kustomize reads each kustomization from its file, unless a step is left out.
+func (b *Build) whole() task {
+	asked := task{Dir: b.top.dir, Kustomizations: map[string][]byte{}}
+
+	for _, l := range b.builder.reach(b.top) {
+		if steps := slices.DeleteFunc(slices.Clone(l.steps), b.isLeftOut); l.isEdited || len(steps) < len(l.steps) {
+			asked.Kustomizations[l.file] = l.text(steps)
+		}
+	}
+
+	return asked
+}
+
+// sequence returns the steps of a layer in the order in which they run, each component followed by its own.
+// It leaves out vars, which are resolved only at the end of the whole build.
+func (b *Build) sequence(l *layer) []*step {
+	var steps []*step
+
+	for _, s := range l.steps {
+		if b.isLeftOut(s) || s.is("vars") {
+			continue
+		}
+
+		if steps = append(steps, s); s.is("components") && s.dir != "" {
+			steps = append(steps, b.sequence(b.builder.layer(s.dir))...)
+		}
+	}
+
+	return steps
+}
+
+// replay builds a layer with only some of its sequence, and marks each object with the place that defines it.
+func (b *Build) replay(l *layer, steps []*step) state {
+	asked := task{Dir: l.dir, Kustomizations: map[string][]byte{}}
+
+	var serve func(l *layer, isCut, isObjects bool)
+
+	serve = func(l *layer, isCut, isObjects bool) {
+		if asked.Kustomizations[l.file] != nil {
+			return
+		}
+
+		kept := slices.DeleteFunc(slices.Clone(l.steps), func(s *step) bool {
+			return b.isLeftOut(s) || s.is("vars") || isCut && !slices.Contains(steps, s)
+		})
+
+		served := *l
+		served.options = maps.Clone(l.options)
+
+		// Objects must keep their order, by which two from one file are told apart.
+		delete(served.options, "sortOptions")
+		asked.Kustomizations[l.file] = served.text(withGeneratorsMarked(kept))
+
+		for _, s := range kept {
+			if s.dir != "" {
+				serve(b.builder.layer(s.dir), isCut && s.is("components"), isObjects && !s.isPlugin())
+			} else if s.isResource() && isObjects {
+				asked.Marked = append(asked.Marked, s.files...)
+			}
+		}
+	}
+	serve(l, true, true)
+
+	return b.builder.run(b.ctx, asked)
+}
+
+// withGeneratorsMarked marks the objects that generators create. One that merges or replaces keeps the old mark.
+func withGeneratorsMarked(steps []*step) []*step {
+	marked := slices.Clone(steps)
+
+	for i, s := range steps {
+		var args types.SecretArgs
+		if !s.isGenerator() || json.Unmarshal(s.value, &args) != nil || args.Behavior == "merge" || args.Behavior == "replace" {
+			continue
+		}
+
+		args.Options = types.MergeGlobalOptionsIntoLocal(args.Options, &types.GeneratorOptions{Annotations: map[string]string{markKey: s.mark()}})
+
+		changed := *s
+		changed.value, _ = json.Marshal(args)
+		marked[i] = &changed
+	}
+
+	return marked
+}
+
+// mark is that of the object that a generator creates.
+func (s *step) mark() string {
+	return mark{File: s.owner.file, identity: identity{Name: s.path.String()}}.String()
+}

@@ -1,0 +1,221 @@
+package kustomize
+
+import (
+	"encoding/json"
+	"slices"
+	"sort"
+
+	"github.com/fleetvet/fleetvet/internal/document"
+)
+
+// maxTraced is the number of objects above which a build is not replayed, since kustomize slows down faster than it grows.
+const maxTraced = 2000
+
+// follower picks one object out of the states of a layer.
+type follower struct {
+	object
+
+	// twin counts the earlier objects with the same mark, as a base that is included twice gives them.
+	twin int
+}
+
+func (s state) follow(index int) follower {
+	found := follower{object: s.objects[index]}
+
+	for _, earlier := range s.objects[:index] {
+		if earlier.mark == found.mark {
+			found.twin++
+		}
+	}
+
+	return found
+}
+
+// marked returns the objects that have the follower's mark or, if a plugin or a patch left it none, its name.
+func (s state) marked(f follower) []object {
+	var found []object
+
+	for _, one := range s.objects {
+		if f.mark.Value() != "" && one.mark == f.mark || f.mark.Value() == "" && one.Kind == f.Kind && one.Name == f.Name {
+			found = append(found, one)
+		}
+	}
+
+	return found
+}
+
+func (s state) find(f follower) (object, bool) {
+	found := s.marked(f)
+	if len(found) == 0 {
+		return object{}, false
+	}
+
+	return found[min(f.twin, len(found)-1)], true
+}
+
+// stretch is the part of an object's history that lies in one layer.
+type stretch struct {
+	build    *Build
+	layer    *layer
+	follower follower
+	steps    []*step
+	// first counts the steps up to and with the one that brings the object in.
+	first int
+	// start counts the steps after which it is first looked at, since one resource cannot change another.
+	start int
+}
+
+// after returns the object as it is after so many steps.
+func (s stretch) after(count int) (object, bool) {
+	return s.build.replay(s.layer, s.steps[:count]).find(s.follower)
+}
+
+// history is an object's way through a build, from the layer that defines it outwards.
+type history []stretch
+
+// history returns nil if the object cannot be followed.
+func (b *Build) history(index int) history {
+	return b.histories.get(index, func() history {
+		if len(b.objects) > maxTraced {
+			return nil
+		}
+
+		// Two objects of a build cannot have one identity, but vars can change a name.
+		marked := b.replay(b.top, b.sequence(b.top))
+
+		at := slices.IndexFunc(marked.objects, func(one object) bool { return one.identity == b.objects[index].identity })
+		if at < 0 && len(marked.objects) == len(b.objects) && marked.objects[index].Kind == b.objects[index].Kind {
+			at = index
+		}
+
+		if at < 0 {
+			return nil
+		}
+
+		return b.historyIn(b.top, marked.follow(at))
+	})
+}
+
+func (b *Build) historyIn(l *layer, f follower) history {
+	last := stretch{build: b, layer: l, follower: f, steps: b.sequence(l)}
+
+	var defined mark
+
+	_ = json.Unmarshal([]byte(f.mark.Value()), &defined)
+
+	var origins []int
+
+	for i, s := range last.steps {
+		inner := b.builder.layer(s.dir)
+		if s.isGenerator() && s.mark() == f.mark.Value() ||
+			s.isResource() && (slices.Contains(s.files, defined.File) || inner != nil && slices.Contains(b.builder.filesBelow(inner), defined.File)) {
+			origins = append(origins, i+1)
+		}
+	}
+
+	if len(origins) == 0 {
+		last.first = sort.Search(len(last.steps), func(count int) bool { _, exists := last.after(count); return exists })
+		if last.start = last.first; last.first == 0 {
+			return nil
+		}
+
+		return history{last}
+	}
+
+	var earlier history
+
+	for i, count := range origins {
+		last.first = count
+
+		inner := b.builder.layer(last.steps[count-1].dir)
+
+		twins := 1
+		if inner != nil && i < len(origins)-1 {
+			twins = len(b.replay(inner, b.sequence(inner)).marked(f))
+		}
+
+		if f.twin < twins || i == len(origins)-1 {
+			if inner != nil {
+				earlier = b.historyIn(inner, f)
+			}
+
+			break
+		}
+
+		f.twin -= twins
+	}
+
+	for last.start = last.first; last.start < len(last.steps) && last.steps[last.start].isResource(); {
+		last.start++
+	}
+
+	return append(earlier, last)
+}
+
+// change is a step, with the object before and after it.
+type change struct {
+	step          *step
+	before, after object
+}
+
+// changes returns, in order, the steps that change what view sees of the object.
+// It halves the steps, so it misses a change that a later step of the layer undoes.
+func (h history) changes(view func(object) string) []change {
+	var found []change
+
+	for _, s := range h {
+		var halve func(low, high int, before, after object)
+
+		halve = func(low, high int, before, after object) {
+			if before.text == after.text || view(before) == view(after) {
+				return
+			}
+
+			if high-low == 1 {
+				found = append(found, change{step: s.steps[low], before: before, after: after})
+
+				return
+			}
+
+			middle := (low + high) / 2
+
+			between, exists := s.after(middle)
+			if !exists {
+				between = before
+			}
+
+			halve(low, middle, before, between)
+			halve(middle, high, between, after)
+		}
+
+		if s.start == len(s.steps) {
+			continue
+		}
+
+		before, existed := s.after(s.start)
+		if after, exists := s.after(len(s.steps)); existed && exists {
+			halve(s.start, len(s.steps), before, after)
+		}
+	}
+
+	return found
+}
+
+// birth returns the step that brings the object into the build.
+func (h history) birth() *step { return h[0].steps[h[0].first-1] }
+
+// definition returns the document that defines the object, if a file holds one.
+func (h history) definition() (string, document.Document, bool) {
+	var defined mark
+	if json.Unmarshal([]byte(h[0].follower.mark.Value()), &defined) != nil || !h.birth().isResource() {
+		return "", document.Document{}, false
+	}
+
+	for _, doc := range h[0].build.builder.read(defined.File) {
+		if doc.Text("kind") == defined.Kind && doc.Text("metadata", "name") == defined.Name && doc.Text("metadata", "namespace") == defined.Namespace {
+			return defined.File, doc, true
+		}
+	}
+
+	return "", document.Document{}, false
+}
