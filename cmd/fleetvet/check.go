@@ -125,7 +125,7 @@ func (f *checkFlags) report(command *cobra.Command, format report.Format, result
 	})
 
 	// Nothing is skipped in silence, even where the format has no place to say so.
-	if err == nil && !format.HasSummary && len(result.Unchecked) > 0 {
+	if err == nil && !format.HasSummary && (len(result.Unchecked) > 0 || result.Assumed != "") {
 		fmt.Fprintln(command.ErrOrStderr(), report.Summary(result, f.verbose))
 	}
 

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/fleetvet/fleetvet/internal/check"
+	"github.com/fleetvet/fleetvet/internal/cluster"
 	"github.com/fleetvet/fleetvet/internal/config"
 	"github.com/fleetvet/fleetvet/internal/render"
 	"github.com/fleetvet/fleetvet/internal/report"
@@ -15,9 +16,10 @@ import (
 )
 
 type renderFlags struct {
-	config  *string
-	maxSize byteSize
-	sources check.SourceOptions
+	config   *string
+	versions cluster.Profile
+	maxSize  byteSize
+	sources  check.SourceOptions
 }
 
 func newRenderCommand() *cobra.Command {
@@ -32,6 +34,7 @@ func newRenderCommand() *cobra.Command {
 	}
 
 	flags.config = addConfigFlag(command)
+	addVersionFlags(command, &flags.versions)
 	command.Flags().Var(&flags.maxSize, "max-document-size", "refuse a larger document; also lifts the limits on values and on a file")
 	addChartFlags(command, &flags.sources)
 
@@ -47,6 +50,8 @@ func (f *renderFlags) run(command *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
+
+	cfg.Override(f.versions)
 
 	batch, _, err := check.Load(command.Context(), check.Options{
 		Input: source.Input{Paths: paths, Stdin: command.InOrStdin(), MaxDocumentSize: int64(f.maxSize)}, Sources: f.sources, Config: cfg,

@@ -43,13 +43,14 @@ var ErrNothingToCheck = errors.New("nothing to check: found no Kubernetes object
 func Run(ctx context.Context, options Options) (*Result, error) {
 	r := &run{
 		Options: options, isCovered: options.Input.Covers(),
-		builtIn:  sync.OnceValues(func() (checker.Checker, error) { return rules.New(options.Config) }),
 		subjects: map[checker.Checker][]checker.Subject{}, placeholders: map[string]int{},
 	}
 
+	r.builtIn = sync.OnceValues(func() (checker.Checker, error) { return rules.New(r.Config) })
+
 	if !options.PoliciesOnly {
 		// They compile while the directories are walked.
-		go r.builtIn() //nolint:errcheck // the first document gets the error
+		go rules.New(options.Config) //nolint:errcheck // the first document gets the error
 	}
 
 	units, err := options.find(ctx)
@@ -63,6 +64,7 @@ func Run(ctx context.Context, options Options) (*Result, error) {
 
 	workers := cmp.Or(options.Workers, runtime.GOMAXPROCS(0))
 	r.target, units = learn(ctx, workers, r.target, units)
+	r.assume(ctx, workers, units)
 
 	spread(ctx, workers, units, r.unit)
 

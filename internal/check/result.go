@@ -16,6 +16,8 @@ type Result struct {
 	// Suppressed counts the findings that are not among them.
 	Suppressed map[finding.Suppression]int
 	Unchecked  []finding.Unchecked
+	// Assumed says what was taken from where the input installs Agones, or is "".
+	Assumed string
 	// Tallies has one entry for each namespace of the user's policies and each input, sorted by those.
 	Tallies []finding.Tally
 

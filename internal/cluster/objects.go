@@ -15,11 +15,14 @@ import (
 var (
 	CRD       = schema.GroupKind{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"}
 	Namespace = schema.GroupKind{Kind: "Namespace"}
+	// These may install Agones.
+	HelmRelease = schema.GroupKind{Group: "helm.toolkit.fluxcd.io", Kind: "HelmRelease"}
+	Application = schema.GroupKind{Group: "argoproj.io", Kind: "Application"}
 )
 
 // learned lists the kinds that the target learns from the input, before any document is checked.
 // A document that names one is parsed early and kept in memory, so they should be rare ones.
-var learned = []schema.GroupKind{CRD, Namespace}
+var learned = []schema.GroupKind{CRD, Namespace, HelmRelease, Application}
 
 // LearnedKinds returns the names of the kinds that the target learns from the input.
 func LearnedKinds() []string {

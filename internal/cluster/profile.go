@@ -20,6 +20,8 @@ type Profile struct {
 	// FeatureGates and PortRanges are those of Agones, where they differ from its defaults.
 	FeatureGates map[string]bool
 	PortRanges   map[string]PortRange
+	// MaxListItems is the limit on a list in Agones' CRDs.
+	MaxListItems int64
 }
 
 // PortRange holds the host ports that Agones gives out, both ends included.
@@ -33,6 +35,7 @@ func (p Profile) Or(fallback Profile) Profile {
 		CloudProduct: cmp.Or(p.CloudProduct, fallback.CloudProduct),
 		FeatureGates: merged(fallback.FeatureGates, p.FeatureGates),
 		PortRanges:   merged(fallback.PortRanges, p.PortRanges),
+		MaxListItems: cmp.Or(p.MaxListItems, fallback.MaxListItems),
 	}
 }
 
@@ -58,6 +61,10 @@ func (p Profile) Settings() ast.Object {
 
 	if p.CloudProduct != "" {
 		agones.Insert(ast.InternedTerm("cloudProduct"), ast.InternedTerm(p.CloudProduct))
+	}
+
+	if p.MaxListItems > 0 {
+		agones.Insert(ast.InternedTerm("maxListItems"), ast.InternedTerm(p.MaxListItems))
 	}
 
 	for name, on := range p.FeatureGates {

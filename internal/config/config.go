@@ -168,3 +168,14 @@ func (c *Config) Target() *cluster.Target {
 
 // Override lets the flags win over the file.
 func (c *Config) Override(flags cluster.Profile) { c.profile = flags.Or(c.profile) }
+
+// Profile returns what the file and the flags say of the cluster, without defaults.
+func (c *Config) Profile() cluster.Profile { return c.profile }
+
+// Assuming returns a configuration in which the profile fills in what this one leaves open.
+func (c *Config) Assuming(profile cluster.Profile) *Config {
+	next := *c
+	next.profile = c.profile.Or(profile)
+
+	return &next
+}

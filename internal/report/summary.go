@@ -31,11 +31,15 @@ func Summary(result *check.Result, verbose bool) string {
 		lines[0] += "; skipped " + byReason(harmless)
 	}
 
+	if result.Assumed != "" {
+		lines = append(lines, "assumed: "+Printable(result.Assumed))
+	}
+
 	if missed != nil {
 		lines = append(lines, "not checked: "+byReason(missed))
 
 		if !verbose {
-			lines[1] += " (--verbose lists them)"
+			lines[len(lines)-1] += " (--verbose lists them)"
 		}
 	}
 

@@ -32,6 +32,17 @@ passes(problem) if {
 	count(views.resource.spec.template.spec.containers) == 1
 }
 
+# The install has raised the limit on a list.
+passes(problem) if {
+	problem["in"] == "List"
+	size(problem.value) >= 0
+	size(problem.value) <= input.settings.agones.maxListItems
+}
+
+size(value) := count(value) if {
+	is_array(value)
+} else := value
+
 health_is_disabled if game_servers.server.value.spec.health.disabled
 
 # Go reads a zero in an optional field as absent, but a CRD's schema does not.

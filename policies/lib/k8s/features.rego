@@ -86,6 +86,21 @@ lost contains problem.path if {
 	why_dropped(problem)
 }
 
+# An image volume goes as a whole, and its mounts go with it.
+lost contains volume.path if some volume in lost_volumes
+
+lost contains mount.path if {
+	some volume in lost_volumes
+	some mount in views.nodes.VolumeMount
+	mount.value.name == volume.value.name
+}
+
+lost_volumes contains volume if {
+	some volume in views.nodes.Volume
+	volume.value.image
+	is_off("ImageVolume")
+}
+
 is_lost(path) if {
 	some field in lost
 	paths.is_under(path, field)

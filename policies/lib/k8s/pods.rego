@@ -67,4 +67,8 @@ malformed contains paths.parent(problem.path) if {
 	not problem.zero
 }
 
-malformed contains paths.parent(path) if some path in features.lost
+malformed contains paths.parent(problem.path) if {
+	some problem in views.problems.recent
+	features.why_refused(problem)
+	not was_decoded
+}

@@ -19,9 +19,6 @@ import data.fleetvet.lib.views
 findings contains outcome.invalid(volume.path, fault) if {
 	some volume in views.nodes.Volume
 	count(volume.value) > 2
-
-	# Without its feature gate, a volume with an image is dropped unchecked.
-	not paths.below(volume, ["image"]) in features.lost
 	fault := sprintf("a volume takes one source, but this has %s", [concat(" and ", object.keys(volume.value) - {"name"})])
 }
 

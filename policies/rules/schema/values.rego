@@ -46,6 +46,7 @@ findings contains finding(problem, fault) if {
 
 findings contains outcome.invalid(problem.path, fault) if {
 	some problem in views.problems.items
+	not mutation.passes(problem)
 	fault := sprintf("%s has %s, but must have %s", [
 		paths.name(problem.path),
 		text.counted(count(problem.value), "item"),

@@ -1,0 +1,122 @@
+package install
+
+import (
+	"cmp"
+	"encoding/json"
+	"net/url"
+	"strconv"
+	"strings"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+	"helm.sh/helm/v4/pkg/strvals"
+
+	"github.com/fleetvet/fleetvet/internal/cluster"
+	"github.com/fleetvet/fleetvet/internal/document"
+)
+
+// values are those of Agones' chart that change a verdict. Decoding one layer after another merges them as Helm does.
+type values struct {
+	Agones struct {
+		FeatureGates string `json:"featureGates"`
+		CloudProduct string `json:"cloudProduct"`
+	} `json:"agones"`
+	GameServers struct {
+		MinPort              json.Number              `json:"minPort"`
+		MaxPort              json.Number              `json:"maxPort"`
+		AdditionalPortRanges map[string][]json.Number `json:"additionalPortRanges"`
+		Lists                struct {
+			MaxItems json.Number `json:"maxItems"`
+		} `json:"lists"`
+	} `json:"gameservers"`
+}
+
+// The chart's defaults.
+const (
+	defaultMinPort = 7000
+	defaultMaxPort = 8000
+)
+
+// add puts a layer on top: a map, or a string that holds YAML.
+func (r *release) add(layer *ast.Term) {
+	if layer == nil {
+		return
+	}
+
+	if text, isText := layer.Value.(ast.String); isText {
+		for _, doc := range document.Read("values", []byte(text)) {
+			if _, isMap := doc.Value.(ast.Object); isMap && doc.Class != document.Unreadable {
+				r.add(ast.NewTerm(doc.Value))
+			} else if doc.Class == document.Unreadable {
+				r.caveat(someUnread)
+			}
+		}
+
+		return
+	}
+
+	plain, err := ast.JSON(layer.Value)
+	r.decode(plain, err)
+}
+
+// assign puts assignments such as "agones.featureGates=A=true" on top.
+func (r *release) assign(assignments ...string) {
+	var err error
+
+	layer := map[string]any{}
+
+	for _, next := range assignments {
+		if strings.HasPrefix(next, "agones.featureGates=") || strings.HasPrefix(next, "agones.cloudProduct=") || strings.HasPrefix(next, "gameservers.") {
+			err = cmp.Or(err, strvals.ParseInto(next, layer))
+		}
+	}
+
+	r.decode(layer, err)
+}
+
+const someUnread = "some of its values could not be read"
+
+func (r *release) decode(layer any, earlier error) {
+	encoded, err := json.Marshal(layer)
+	if cmp.Or(earlier, err, json.Unmarshal(encoded, &r.values)) != nil {
+		r.caveat(someUnread)
+	}
+}
+
+// profile leaves out what Agones itself could not read.
+func (v values) profile() cluster.Profile {
+	profile := cluster.Profile{FeatureGates: map[string]bool{}, PortRanges: map[string]cluster.PortRange{}}
+	if v.Agones.CloudProduct == cluster.GKEAutopilot {
+		profile.CloudProduct = cluster.GKEAutopilot
+	}
+
+	gates, _ := url.ParseQuery(v.Agones.FeatureGates)
+	for _, name := range cluster.FeatureGates {
+		if on, err := strconv.ParseBool(gates.Get(name)); err == nil {
+			profile.FeatureGates[name] = on
+		}
+	}
+
+	servers := v.GameServers
+	if servers.MinPort != "" || servers.MaxPort != "" {
+		profile.PortRanges["default"] = cluster.PortRange{
+			Min: cmp.Or(integer(servers.MinPort), defaultMinPort), Max: cmp.Or(integer(servers.MaxPort), defaultMaxPort),
+		}
+	}
+
+	for name, ends := range servers.AdditionalPortRanges {
+		if len(ends) == 2 {
+			profile.PortRanges[name] = cluster.PortRange{Min: integer(ends[0]), Max: integer(ends[1])}
+		}
+	}
+
+	profile.MaxListItems = integer(servers.Lists.MaxItems)
+
+	return profile
+}
+
+// integer is 0 for a number that is absent or not whole.
+func integer(number json.Number) int64 {
+	whole, _ := number.Int64()
+
+	return whole
+}
