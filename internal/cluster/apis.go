@@ -1,10 +1,12 @@
 package cluster
 
 import (
+	"encoding/json"
 	"slices"
 	"sync"
 
 	"github.com/open-policy-agent/opa/v1/ast"
+	"github.com/open-policy-agent/opa/v1/util"
 
 	"github.com/fleetvet/fleetvet/policies"
 )
@@ -29,7 +31,8 @@ var loadAPIs = sync.OnceValue(func() (tables apiTables) {
 		values.Insert(ast.StringTerm(string(rule.Head.Name)), rule.Head.Value)
 	}
 
-	if err := ast.As(values, &tables); err != nil {
+	// JSON turns the sets into lists.
+	if err := json.Unmarshal(util.MustMarshalJSON(ast.MustJSON(values)), &tables); err != nil {
 		panic(err)
 	}
 
