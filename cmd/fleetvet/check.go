@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"strings"
 
@@ -71,6 +72,10 @@ func (f *checkFlags) run(command *cobra.Command, paths []string) error {
 
 	collectLessOften()
 
+	if err := f.policies.readSettings(command); err != nil {
+		return err
+	}
+
 	format, err := report.FormatNamed(f.output)
 	if err != nil {
 		return err
@@ -119,9 +124,15 @@ func (f *checkFlags) run(command *cobra.Command, paths []string) error {
 }
 
 func (f *checkFlags) report(command *cobra.Command, format report.Format, result *check.Result) error {
-	err := format.Write(command.OutOrStdout(), result, report.Options{
+	out := command.OutOrStdout()
+	if f.policies.quiet && result.ExitCode(f.strictness) == 0 {
+		out, format.HasSummary = io.Discard, false
+	}
+
+	err := format.Write(out, result, report.Options{
 		Colour:  !f.noColor && os.Getenv("NO_COLOR") == "" && isTerminal(os.Stdout),
 		Version: buildVersion(), Workspace: os.Getenv("GITHUB_WORKSPACE"), Verbose: f.verbose,
+		SuppressExceptions: f.policies.suppressExceptions,
 	})
 
 	// Nothing is skipped in silence, even where the format has no place to say so.

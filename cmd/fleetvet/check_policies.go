@@ -1,44 +1,81 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/fleetvet/fleetvet/internal/check"
+	"github.com/fleetvet/fleetvet/internal/checker"
 	"github.com/fleetvet/fleetvet/internal/checker/conftest"
+	"github.com/fleetvet/fleetvet/internal/checker/gatekeeper"
+	"github.com/fleetvet/fleetvet/internal/files"
 	"github.com/fleetvet/fleetvet/internal/report"
+	"github.com/fleetvet/fleetvet/internal/spell"
 )
 
 // policyFlags are conftest's flags for the user's own policies.
 type policyFlags struct {
-	options conftest.Options
-	alone   bool
+	options                   checker.PolicyOptions
+	alone                     bool
+	settings                  conftestSettings
+	parser                    string
+	quiet, suppressExceptions bool
 }
 
 func (f *policyFlags) add(command *cobra.Command) {
 	flags := command.Flags()
-	flags.StringSliceVarP(&f.options.Policies, "policy", "p", nil, "also run the conftest policies in this `folder` or file")
+	flags.StringSliceVarP(&f.options.Policies, "policy", "p", nil, "also run the conftest policies and Gatekeeper Constraints in this `folder` or file")
 	flags.BoolVar(&f.alone, "no-builtin-rules", false, "run only your policies, from ./policy unless --policy is given")
-	flags.StringSliceVarP(&f.options.Namespaces, "namespace", "n", []string{conftest.DefaultNamespace}, "Rego `package` of your policies to run, or a glob")
+	flags.StringSliceVarP(&f.options.Namespaces, "namespace", "n", nil, "Rego `package` of your policies to run, or a glob (default "+conftest.DefaultNamespace+")")
 	flags.BoolVar(&f.options.AllNamespaces, "all-namespaces", false, "run every Rego package of your policies")
 	flags.StringSliceVarP(&f.options.Data, "data", "d", nil, "YAML or JSON data for your policies, from this `folder` or file")
 	flags.BoolVar(&f.options.Combine, "combine", false, "give your policies all the documents as one input")
 	flags.StringVar(&f.options.RegoVersion, "rego-version", "v1", "Rego `version` of your policies: v0 or v1")
 	flags.BoolVar(&f.options.Trace, "trace", false, "print each step of your policies to standard error")
+	flags.BoolVar(&f.options.Strict, "strict", false, "refuse unused variables and imports in your policies, as OPA's strict mode does")
+	flags.StringVar(&f.parser, "parser", "", "read each named file as this `format`, whatever its name: yaml or json")
+	flags.BoolVar(&f.quiet, "quiet", false, "print no report if the exit code is 0")
+	flags.BoolVar(&f.suppressExceptions, "suppress-exceptions", false, "leave the exceptions of your policies out of -o stdout")
+	f.settings.add(command)
 	completeWith(command, "rego-version", "v0", "v1")
+	completeWith(command, "parser", parsers...)
+}
+
+// parsers are the formats of conftest's that fleetvet reads. Its one reader takes both.
+var parsers = []string{"yaml", "json"}
+
+// readSettings applies conftest.toml if the user's policies are asked for. Otherwise it only names what is there and not run.
+func (f *policyFlags) readSettings(command *cobra.Command) error {
+	if len(f.options.Policies) > 0 || f.alone || f.settings.file != "" {
+		return f.settings.apply(command)
+	}
+
+	if files.IsRegular(files.Tree{}, defaultSettings) {
+		note(command, defaultSettings+" is not read; add -c "+defaultSettings+" to run your policies with it")
+	} else if found, _ := gatekeeper.Find(defaultPolicies); conftest.HasRego(defaultPolicies) || slices.ContainsFunc(found, gatekeeper.IsConstraint) {
+		note(command, "./"+defaultPolicies+" is not run; add -p "+defaultPolicies+" to run it")
+	}
+
+	return nil
 }
 
 // load compiles the policies, if any were asked for, into the options.
 func (f *policyFlags) load(command *cobra.Command, options *check.Options) (err error) {
-	if len(f.options.Policies) == 0 && f.alone {
-		f.options.Policies = []string{"policy"}
+	if options.Sources.ParsesAnyName = f.parser != ""; f.parser != "" && !slices.Contains(parsers, f.parser) {
+		return errors.New(spell.Unknown("parser", f.parser, parsers))
+	}
+
+	if len(f.options.Policies) == 0 && (f.alone || f.settings.file != "") {
+		f.options.Policies = []string{defaultPolicies}
 	}
 
 	if len(f.options.Policies) == 0 {
-		for _, name := range []string{"policy", "namespace", "all-namespaces", "data", "combine", "rego-version", "trace"} {
+		for _, name := range []string{"policy", "namespace", "all-namespaces", "data", "combine", "rego-version", "strict", "trace"} {
 			if command.Flags().Changed(name) {
 				return fmt.Errorf("--%s is for your own Rego policies; name their folder with --policy", name)
 			}
@@ -48,10 +85,16 @@ func (f *policyFlags) load(command *cobra.Command, options *check.Options) (err 
 	}
 
 	f.options.Log = func(lines []string) { printLines(command.ErrOrStderr(), lines) }
-	options.PoliciesOnly = f.alone
+	f.options.Note = func(text string) { note(command, text) }
+	f.options.Alone, options.PoliciesOnly = f.alone, f.alone
 	options.Policies, err = check.LoadPolicies(command.Context(), f.options)
 
 	return err
+}
+
+// note tells of something that changes no verdict, and leaves standard output to the report.
+func note(command *cobra.Command, text string) {
+	printLines(command.ErrOrStderr(), []string{"fleetvet: note: " + text})
 }
 
 // printLines writes once, so that the lines of two workers do not mix.

@@ -62,6 +62,7 @@ func newRootCommand() *cobra.Command {
 		newRenderCommand(),
 		newRulesCommand(),
 		newServeCommand(),
+		newVerifyCommand(),
 		newVersionCommand(),
 	)
 

@@ -43,7 +43,7 @@ files when they change. "fleetvet export webhook" prints the manifests that run 
 	command.Flags().StringVar(&flags.options.KeyFile, "tls-key-file", "", "PEM `file` with its private key")
 
 	policies := &flags.options.Policies
-	command.Flags().StringSliceVarP(&policies.Policies, "policy", "p", nil, "also run the conftest policies at this `path`, without the network")
+	command.Flags().StringSliceVarP(&policies.Policies, "policy", "p", nil, "also run the conftest policies and Gatekeeper Constraints at this `path`, without the network")
 	command.Flags().StringSliceVarP(&policies.Data, "data", "d", nil, "`path` of YAML or JSON that the policies read as data")
 	command.Flags().StringSliceVarP(&policies.Namespaces, "namespace", "n", nil, "Rego `package` of the policies to run (default main)")
 	command.Flags().BoolVar(&policies.AllNamespaces, "all-namespaces", false, "run the policies of every Rego package")

@@ -40,12 +40,20 @@ func (r *review) apply(ctx context.Context, one checker.Checker, strictest confi
 	var faults []Fault
 
 	for _, found := range findings {
-		if action := r.Subject.action(r.constraints(found.Rule, found.Severity, found.Policy != nil)); action != "" {
+		action := r.Subject.action(r.constraints(found.Rule, found.Severity, found.Policy != nil))
+
+		// The configuration can soften a Gatekeeper Constraint, and never harden it.
+		if own := enforcementOf(found); own != "" && own.Compare(action) < 0 {
+			action = own
+		}
+
+		if action != "" {
 			faults = append(faults, Fault{Finding: found, action: action})
 		}
 	}
 
-	if len(faults) > 0 && r.Subject.previous() != nil {
+	// A template reads the old object itself. One about who may update would also object to the old object, and so never deny.
+	if len(faults) > 0 && enforcementOf(faults[0].Finding) == "" && r.Subject.previous() != nil {
 		before, err := r.evaluate(ctx, one, *r.Subject.previous())
 		if err != nil {
 			// No fault can then be shown to be old, and the user should know why.
@@ -56,6 +64,15 @@ func (r *review) apply(ctx context.Context, one checker.Checker, strictest confi
 	}
 
 	r.Faults = append(r.Faults, faults...)
+}
+
+// enforcementOf returns the action of the Gatekeeper Constraint that gave a finding, or "".
+func enforcementOf(found finding.Finding) config.Action {
+	if found.Policy == nil {
+		return ""
+	}
+
+	return config.Action(found.Policy.Enforcement)
 }
 
 // failsOnOld reports whether the checker fails on the old object too. Denying would then trap it.
@@ -92,7 +109,7 @@ func (r *review) evaluate(ctx context.Context, one checker.Checker, doc document
 			done <- err
 		}()
 
-		verdict, err = one.Check(ctx, checker.Request{Document: doc, Target: r.target})
+		verdict, err = one.Check(ctx, checker.Request{Document: doc, Target: r.target, Admission: &checker.Admission{AdmissionRequest: r.Subject.Request, Old: r.Subject.previous}})
 		if doc.Class == document.Unreadable && verdict.Unreadable != nil {
 			err = errors.New("the object cannot be read")
 		}

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"sync"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 	admissionv1 "k8s.io/api/admission/v1"
@@ -37,7 +38,8 @@ type Subject struct {
 	Kind            schema.GroupKind
 	Namespace, Name string
 
-	old *document.Document // read on first use
+	// previous returns the object that an update replaces, or nil.
+	previous func() *document.Document
 }
 
 func newSubject(request *admissionv1.AdmissionRequest) (*Subject, error) {
@@ -52,6 +54,8 @@ func newSubject(request *admissionv1.AdmissionRequest) (*Subject, error) {
 		Namespace: cmp.Or(request.Namespace, object.Text("metadata", "namespace")),
 		Name:      cmp.Or(request.Name, object.Text("metadata", "name"), object.Text("metadata", "generateName")),
 	}
+
+	s.previous = sync.OnceValue(s.readOld)
 
 	if object.Class == document.Object {
 		s.Kind = groupKind(object.Text("apiVersion"), object.Text("kind"))
@@ -91,16 +95,14 @@ func (s *Subject) isUpdate() bool { return s.Request.Operation == admissionv1.Up
 
 func (s *Subject) isScale() bool { return s.Request.SubResource == "scale" }
 
-// previous returns the object that an update replaces, or nil.
-func (s *Subject) previous() *document.Document {
-	if s.old == nil && s.isUpdate() {
-		// Without a usable old object every fault counts as new, which is the safe reading.
-		if old, err := readObject(s.Request.OldObject.Raw); err == nil {
-			s.old = &old
-		}
+func (s *Subject) readOld() *document.Document {
+	// Without a usable old object every fault counts as new, which is the safe reading.
+	old, err := readObject(s.Request.OldObject.Raw)
+	if err != nil || !s.isUpdate() {
+		return nil
 	}
 
-	return s.old
+	return &old
 }
 
 // title names the object for people, as in "Fleet games/arena".

@@ -3,12 +3,17 @@ package check
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
+	"slices"
 	"time"
 
 	"github.com/fleetvet/fleetvet/internal/checker"
 	"github.com/fleetvet/fleetvet/internal/checker/conftest"
+	"github.com/fleetvet/fleetvet/internal/checker/gatekeeper"
 	"github.com/fleetvet/fleetvet/internal/checker/rules"
 	"github.com/fleetvet/fleetvet/internal/config"
+	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/source"
 	"github.com/fleetvet/fleetvet/internal/source/file"
 	"github.com/fleetvet/fleetvet/internal/source/helm"
@@ -24,38 +29,84 @@ type SourceOptions struct {
 	RenderTime time.Duration
 	// NoBuild checks files as they are written, and runs no kustomize, Flux or Argo CD.
 	NoBuild bool
+	// ParsesAnyName reads a named file as YAML or JSON even if conftest would take its name for another format.
+	ParsesAnyName bool
 }
 
 // sources lists every source, in the order in which they claim files.
 func (o Options) sources() []source.Source {
 	limit := cmp.Or(o.Sources.RenderTime, valuetrace.DefaultTimeLimit)
 	deployments := &helm.Deployments{}
-	builder := &kustomize.Builder{TimeLimit: limit, NoBuild: o.Sources.NoBuild || o.PoliciesOnly}
+	hasRego := slices.ContainsFunc(o.Policies, isConftest)
+	builder := &kustomize.Builder{TimeLimit: limit, NoBuild: o.Sources.NoBuild || o.PoliciesOnly && hasRego}
 
 	return []source.Source{
 		builder,
 		helm.Source{Flags: o.Sources.Helm, Deployments: deployments, TimeLimit: limit},
 		kudo.Source{TimeLimit: limit},
-		file.Source{ForPolicies: len(o.Policies) > 0},
+		file.Source{ForPolicies: hasRego, ParsesAnyName: o.Sources.ParsesAnyName},
 	}
 }
 
 // LoadPolicies returns a checker for each kind of policy at the user's paths.
-func LoadPolicies(ctx context.Context, options conftest.Options) ([]checker.Checker, error) {
-	if len(options.Policies) == 0 {
-		return nil, nil
+func LoadPolicies(ctx context.Context, options checker.PolicyOptions) ([]checker.Checker, error) {
+	var (
+		checkers  []checker.Checker
+		resources []document.Document
+	)
+
+	// Each path is read alone, so that an empty one cannot hide behind the others.
+	for _, path := range options.Policies {
+		found, err := gatekeeper.Find(path)
+		if err != nil {
+			return nil, err
+		}
+
+		if len(found) == 0 && !conftest.HasRego(path) {
+			return nil, fmt.Errorf("found no .rego file in %s, and no ConstraintTemplate or Constraint", path)
+		}
+
+		resources = append(resources, found...)
 	}
 
-	policies, err := conftest.Load(ctx, options)
+	constraints, err := gatekeeper.Load(resources, options)
 	if err != nil {
 		return nil, err
 	}
 
-	return []checker.Checker{policies}, nil
+	if constraints != nil {
+		checkers = append(checkers, constraints)
+	}
+
+	if !slices.ContainsFunc(options.Policies, conftest.HasRego) {
+		if len(resources) > 0 && !slices.ContainsFunc(resources, gatekeeper.IsConstraint) {
+			return nil, errors.New("the policies have no Constraint, and a ConstraintTemplate checks nothing without one")
+		}
+
+		return checkers, nil
+	}
+
+	switch policies, err := conftest.Load(ctx, options); {
+	case errors.Is(err, conftest.ErrNoRule) && constraints != nil && len(options.Namespaces) == 0:
+		// The sources and unit tests of templates often lie beside them.
+		options.Notef("only the Constraints are run: %v", err)
+	case err != nil:
+		return nil, err
+	case policies != nil:
+		checkers = slices.Insert(checkers, 0, checker.Checker(policies))
+	}
+
+	return checkers, nil
+}
+
+func isConftest(one checker.Checker) bool {
+	_, is := one.(*conftest.Checker)
+
+	return is
 }
 
 // Checkers returns all that Run would use: the built-in rules, and then the user's policies.
-func Checkers(ctx context.Context, cfg *config.Config, options conftest.Options) ([]checker.Checker, error) {
+func Checkers(ctx context.Context, cfg *config.Config, options checker.PolicyOptions) ([]checker.Checker, error) {
 	builtIn, err := rules.New(cfg)
 	if err != nil {
 		return nil, err

@@ -11,7 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/fleetvet/fleetvet/internal/check"
-	"github.com/fleetvet/fleetvet/internal/checker/conftest"
+	"github.com/fleetvet/fleetvet/internal/checker"
 	"github.com/fleetvet/fleetvet/internal/config"
 	"github.com/fleetvet/fleetvet/internal/corpus"
 	"github.com/fleetvet/fleetvet/internal/report"
@@ -47,7 +47,7 @@ func spreadInput(t *testing.T, rules string, combine bool) check.Options {
 		}
 	}
 
-	policies, err := check.LoadPolicies(t.Context(), conftest.Options{Policies: []string{filepath.Join(dir, "policy")}, Combine: combine})
+	policies, err := check.LoadPolicies(t.Context(), checker.PolicyOptions{Policies: []string{filepath.Join(dir, "policy")}, Combine: combine})
 	if err != nil {
 		t.Fatal(err)
 	}

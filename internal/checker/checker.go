@@ -4,6 +4,8 @@ package checker
 import (
 	"context"
 
+	admissionv1 "k8s.io/api/admission/v1"
+
 	"github.com/fleetvet/fleetvet/internal/catalog"
 	"github.com/fleetvet/fleetvet/internal/cluster"
 	"github.com/fleetvet/fleetvet/internal/document"
@@ -26,6 +28,15 @@ type Checker interface {
 type Request struct {
 	Document document.Document
 	Target   *cluster.Target
+	// Admission is nil unless the document is the object of an admission request.
+	Admission *Admission
+}
+
+// Admission is a request to an API server, with its operation, userInfo and subresource.
+type Admission struct {
+	*admissionv1.AdmissionRequest
+	// Old returns the object that the request replaces, or nil. It is read on first use.
+	Old func() *document.Document
 }
 
 // Verdict is what a checker says.

@@ -28,7 +28,7 @@ func (m Match) Covers(kind, namespace string) bool {
 		return false
 	}
 
-	matches := func(pattern string) bool { return matchesNamespace(pattern, namespace) }
+	matches := func(pattern string) bool { return MatchesWildcard(pattern, namespace) }
 
 	return namespace == "" ||
 		(len(m.Namespaces) == 0 || slices.ContainsFunc(m.Namespaces, matches)) && !slices.ContainsFunc(m.ExcludedNamespaces, matches)
@@ -40,19 +40,20 @@ func (m Match) Selects(set labels.Labels) bool { return m.selector == nil || m.s
 // NeedsLabels reports whether an object's labels can make a difference.
 func (m Match) NeedsLabels() bool { return m.selector != nil && !m.selector.Empty() }
 
-func matchesNamespace(pattern, namespace string) bool {
+// MatchesWildcard reports whether a name matches a pattern that may begin or end with "*".
+func MatchesWildcard(pattern, name string) bool {
 	text, anyStart := strings.CutPrefix(pattern, "*")
 	text, anyEnd := strings.CutSuffix(text, "*")
 
 	switch {
 	case anyStart && anyEnd:
-		return strings.Contains(namespace, text)
+		return strings.Contains(name, text)
 	case anyStart:
-		return strings.HasSuffix(namespace, text)
+		return strings.HasSuffix(name, text)
 	case anyEnd:
-		return strings.HasPrefix(namespace, text)
+		return strings.HasPrefix(name, text)
 	default:
-		return namespace == text
+		return name == text
 	}
 }
 

@@ -16,6 +16,8 @@ type Policy struct {
 	Query string
 	// Metadata is the result without msg and _loc. It is nil for a plain message.
 	Metadata ast.Object
+	// Enforcement is the action of a Gatekeeper Constraint: deny, warn or dryrun. It is "" for other policies.
+	Enforcement string
 }
 
 // Tally counts the tests of one group that gave no finding, which conftest's formats report.

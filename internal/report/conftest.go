@@ -14,7 +14,7 @@ import (
 // These formats are written by conftest's own code, which escapes nothing.
 
 func writeStandard(out *bufio.Writer, result *check.Result, options Options) error {
-	return (&output.Standard{Writer: out, NoColor: !options.Colour}).Output(escaped(result, Printable))
+	return (&output.Standard{Writer: out, NoColor: !options.Colour, SuppressExceptions: options.SuppressExceptions}).Output(escaped(result, Printable))
 }
 
 func writeTable(out *bufio.Writer, result *check.Result, _ Options) error {

@@ -20,6 +20,8 @@ type Options struct {
 	Workspace string
 	// Verbose lists each thing that was not checked.
 	Verbose bool
+	// SuppressExceptions is conftest's flag of that name, which only its stdout format heeds.
+	SuppressExceptions bool
 }
 
 // Format is one way to write a result.

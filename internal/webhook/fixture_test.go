@@ -22,7 +22,6 @@ import (
 	"github.com/fleetvet/fleetvet/internal/admission"
 	"github.com/fleetvet/fleetvet/internal/check"
 	"github.com/fleetvet/fleetvet/internal/checker"
-	"github.com/fleetvet/fleetvet/internal/checker/conftest"
 	"github.com/fleetvet/fleetvet/internal/checker/rules"
 	"github.com/fleetvet/fleetvet/internal/config"
 )
@@ -47,7 +46,7 @@ func newHook(tb testing.TB, section string, policies ...string) hook {
 
 	cfg := must(config.Parse("admission.yaml", []byte("house: {replicas: {min: 1, max: 100}}\nadmission: "+section)))
 
-	var options conftest.Options
+	var options checker.PolicyOptions
 
 	for _, source := range policies {
 		file := filepath.Join(tb.TempDir(), "policy.rego")

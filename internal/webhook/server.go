@@ -17,7 +17,7 @@ import (
 
 	"github.com/fleetvet/fleetvet/internal/admission"
 	"github.com/fleetvet/fleetvet/internal/check"
-	"github.com/fleetvet/fleetvet/internal/checker/conftest"
+	"github.com/fleetvet/fleetvet/internal/checker"
 	"github.com/fleetvet/fleetvet/internal/cluster"
 	"github.com/fleetvet/fleetvet/internal/config"
 )
@@ -30,7 +30,7 @@ type Options struct {
 	// Versions win over those of the configuration.
 	Versions cluster.Profile
 	// Policies are the user's own, if any. They never get the network.
-	Policies conftest.Options
+	Policies checker.PolicyOptions
 	Log      *slog.Logger
 }
 
@@ -87,7 +87,8 @@ func (s *Server) loadReviewer(ctx context.Context) (_ *admission.Reviewer, err e
 	cfg.Override(s.options.Versions)
 
 	policies := s.options.Policies
-	policies.Offline = true
+	policies.Webhook = true
+	policies.Note = func(text string) { s.options.Log.Warn(text) }
 
 	checkers, err := check.Checkers(ctx, cfg, policies)
 	if err != nil {

@@ -21,7 +21,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/fleetvet/fleetvet/internal/checker/conftest"
+	"github.com/fleetvet/fleetvet/internal/checker"
 )
 
 // running is a server on loopback, whose files are in dir.
@@ -44,7 +44,7 @@ func start(t *testing.T) *running {
 
 	options := Options{
 		CertFile: r.path("tls.crt"), KeyFile: r.path("tls.key"), ConfigFile: r.path("config.yaml"),
-		Policies: conftest.Options{Policies: []string{r.path("policy")}}, Log: slog.New(slog.NewJSONHandler(r.logs, nil)),
+		Policies: checker.PolicyOptions{Policies: []string{r.path("policy")}}, Log: slog.New(slog.NewJSONHandler(r.logs, nil)),
 	}
 	server, listener := must(New(t.Context(), options)), must(net.Listen("tcp", "127.0.0.1:0"))
 

@@ -34,6 +34,13 @@ func (c *Checker) Check(ctx context.Context, request checker.Request) (checker.V
 	}
 
 	for _, input := range inputsFor(doc) {
+		if doc.YAML.ListVersion() != "" && !c.readsItems {
+			verdict.Unchecked = append(verdict.Unchecked, finding.Unchecked{
+				Reason: wholeList, At: input.Start(),
+				Message: "your Rego policies get this List whole, as under conftest, and none of them reads its items",
+			})
+		}
+
 		switch {
 		case input.Class == document.Unreadable:
 			// A List can pass a limit that none of its items does.

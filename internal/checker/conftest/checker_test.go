@@ -45,7 +45,7 @@ func write(t *testing.T, name, text string) {
 }
 
 // load compiles package main with these rules, from policy/main.rego in a new working directory.
-func load(t *testing.T, rules string, options conftest.Options) (*conftest.Checker, error) {
+func load(t *testing.T, rules string, options checker.PolicyOptions) (*conftest.Checker, error) {
 	t.Helper()
 	t.Chdir(t.TempDir())
 	write(t, "policy/main.rego", "package main\n"+rules)
@@ -56,7 +56,7 @@ func load(t *testing.T, rules string, options conftest.Options) (*conftest.Check
 	return conftest.Load(t.Context(), options)
 }
 
-func mustLoad(t *testing.T, rules string, options conftest.Options) *conftest.Checker {
+func mustLoad(t *testing.T, rules string, options checker.PolicyOptions) *conftest.Checker {
 	t.Helper()
 
 	set, err := load(t, rules, options)
@@ -143,7 +143,7 @@ func TestResults(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			verdict, err := mustLoad(t, test.rules, conftest.Options{Data: []string{"policy"}}).Check(t.Context(), request("f.yaml", fleet))
+			verdict, err := mustLoad(t, test.rules, checker.PolicyOptions{Data: []string{"policy"}}).Check(t.Context(), request("f.yaml", fleet))
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -158,12 +158,12 @@ func TestResults(t *testing.T) {
 func TestWhatConftestPassesInSilenceIsAnError(t *testing.T) {
 	for name, test := range map[string]struct {
 		rules   string
-		options conftest.Options
+		options checker.PolicyOptions
 		want    string
 	}{
 		"no rule":             {rules: `warning contains "a"`, want: "no deny, violation or warn rule"},
-		"another namespace":   {`deny contains "a"`, conftest.Options{Namespaces: []string{"main", "mian"}}, `"mian" has no deny`},
-		"a glob for nothing":  {`deny contains "a"`, conftest.Options{Namespaces: []string{"k8s.*"}}, `"k8s.*" has no deny`},
+		"another namespace":   {`deny contains "a"`, checker.PolicyOptions{Namespaces: []string{"main", "mian"}}, `"mian" has no deny`},
+		"a glob for nothing":  {`deny contains "a"`, checker.PolicyOptions{Namespaces: []string{"k8s.*"}}, `"k8s.*" has no deny`},
 		"a boolean":           {rules: `deny if input.kind == "Pod"`, want: "policy/main.rego:2: deny is not a set of messages"},
 		"a string":            {rules: `deny := "x"`, want: "not a set of messages"},
 		"a computed string":   {rules: `deny := input.kind`, want: `is "Fleet", which is not a set of messages`},
@@ -175,9 +175,9 @@ func TestWhatConftestPassesInSilenceIsAnError(t *testing.T) {
 		"an unknown builtin":  {rules: `deny contains "a" if nope(1)`, want: "undefined function nope"},
 		"another parser":      {rules: `deny contains "a" if parse_config("hcl2", "")`, want: "only YAML and JSON"},
 		"the older syntax":    {rules: `deny[msg] { msg := "a" }`, want: "use --rego-version v0"},
-		"an unknown version":  {`deny contains "a"`, conftest.Options{RegoVersion: "v2"}, `unknown Rego version "v2"`},
-		"missing data":        {`deny contains "a"`, conftest.Options{Data: []string{"nowhere"}}, "reading the data"},
-		"the network offline": {`deny contains "a" if http.send(input.request)`, conftest.Options{Offline: true}, "http.send is switched off"},
+		"an unknown version":  {`deny contains "a"`, checker.PolicyOptions{RegoVersion: "v2"}, `unknown Rego version "v2"`},
+		"missing data":        {`deny contains "a"`, checker.PolicyOptions{Data: []string{"nowhere"}}, "reading the data"},
+		"the network offline": {`deny contains "a" if http.send(input.request)`, checker.PolicyOptions{Webhook: true}, "http.send is switched off"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			set, err := load(t, test.rules, test.options)
@@ -194,7 +194,7 @@ func TestWhatConftestPassesInSilenceIsAnError(t *testing.T) {
 
 func TestCombinedPathsLeadIntoTheirDocuments(t *testing.T) {
 	set := mustLoad(t, `deny contains {"msg": file.path, "path": [i, "contents", "kind"]} if some i, file in input
-		warn contains data.conftest.file.name`, conftest.Options{})
+		warn contains data.conftest.file.name`, checker.PolicyOptions{})
 
 	unit := source.Batch{Documents: []document.Document{request("a.yaml", fleet).Document, request("b.yaml", "kind: x").Document}}.Unit()
 
@@ -213,7 +213,7 @@ func TestCombinedPathsLeadIntoTheirDocuments(t *testing.T) {
 }
 
 func TestEachWorkerSeesItsOwnFile(t *testing.T) {
-	set := mustLoad(t, `deny contains concat("/", [data.conftest.file.dir, data.conftest.file.name])`, conftest.Options{})
+	set := mustLoad(t, `deny contains concat("/", [data.conftest.file.dir, data.conftest.file.name])`, checker.PolicyOptions{})
 
 	var workers sync.WaitGroup
 
@@ -233,7 +233,7 @@ func TestEachWorkerSeesItsOwnFile(t *testing.T) {
 }
 
 func TestEvaluationEndsWithItsContext(t *testing.T) {
-	set := mustLoad(t, `deny contains "a" if { n := numbers.range(1, 5000); some a in n; some b in n; some c in n; a + b + c < 0 }`, conftest.Options{})
+	set := mustLoad(t, `deny contains "a" if { n := numbers.range(1, 5000); some a in n; some b in n; some c in n; a + b + c < 0 }`, checker.PolicyOptions{})
 
 	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
 	defer cancel()
@@ -253,7 +253,7 @@ func TestAMountedConfigMapIsReadOnce(t *testing.T) {
 		}
 	}
 
-	set, err := conftest.Load(t.Context(), conftest.Options{Policies: []string{"."}})
+	set, err := conftest.Load(t.Context(), checker.PolicyOptions{Policies: []string{"."}})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/open-policy-agent/opa/v1/loader"
 	"github.com/open-policy-agent/opa/v1/util"
 
+	"github.com/fleetvet/fleetvet/internal/checker"
 	"github.com/fleetvet/fleetvet/internal/yamlread"
 )
 
@@ -26,7 +27,7 @@ func readData(paths []string) (map[string]any, error) {
 	seen := map[source]bool{}
 
 	for _, path := range paths {
-		files, err := loader.FilteredPaths([]string{path}, allBut(".yaml", ".yml", ".json"))
+		files, err := loader.FilteredPaths([]string{path}, checker.AllBut(".yaml", ".yml", ".json"))
 		if err != nil {
 			return nil, fmt.Errorf("reading the data: %w", err)
 		}

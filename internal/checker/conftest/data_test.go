@@ -37,7 +37,7 @@ func TestData(t *testing.T) {
 				write(t, file, text)
 			}
 
-			set, err := conftest.Load(t.Context(), conftest.Options{Policies: []string{"main.rego"}, Data: strings.Fields(test.paths)})
+			set, err := conftest.Load(t.Context(), checker.PolicyOptions{Policies: []string{"main.rego"}, Data: strings.Fields(test.paths)})
 
 			var verdict checker.Verdict
 			if err == nil {

@@ -4,12 +4,10 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
-	"strings"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 	"github.com/open-policy-agent/opa/v1/rego"
 	"github.com/open-policy-agent/opa/v1/topdown"
-	"github.com/open-policy-agent/opa/v1/topdown/print"
 
 	"github.com/fleetvet/fleetvet/internal/checker"
 	"github.com/fleetvet/fleetvet/internal/document"
@@ -74,10 +72,7 @@ func (c *Checker) run(ctx context.Context, subject subject) ([]*ast.Term, error)
 		file = filepath.Join(c.workDir, file)
 	}
 
-	var (
-		printed printer
-		steps   *topdown.BufferTracer
-	)
+	var transcript checker.Transcript
 
 	options := []rego.EvalOption{
 		rego.EvalParsedInput(ast.NewObject(
@@ -87,23 +82,16 @@ func (c *Checker) run(ctx context.Context, subject subject) ([]*ast.Term, error)
 			)),
 		)),
 		rego.EvalInterQueryBuiltinCache(c.responses),
-		rego.EvalPrintHook(&printed),
+		rego.EvalPrintHook(&transcript),
 	}
 
 	if c.trace {
-		steps = topdown.NewBufferTracer()
-		options = append(options, rego.EvalQueryTracer(steps))
+		transcript.Steps = topdown.NewBufferTracer()
+		options = append(options, rego.EvalQueryTracer(transcript.Steps))
 	}
 
 	results, err := c.query.Eval(ctx, options...)
-
-	if lines := append(traceLines(steps), printed...); len(lines) > 0 {
-		for i, line := range lines {
-			lines[i] = subject.name + ": " + line
-		}
-
-		c.log(lines)
-	}
+	transcript.Send(c.log, subject.name)
 
 	if err != nil {
 		return nil, err
@@ -112,35 +100,4 @@ func (c *Checker) run(ctx context.Context, subject subject) ([]*ast.Term, error)
 	outcomes, _ := results[0].Expressions[0].Value.(*ast.Term)
 
 	return terms.Items(outcomes), nil
-}
-
-// printer collects the output of print.
-type printer []string
-
-func (p *printer) Print(call print.Context, text string) error {
-	*p = append(*p, fmt.Sprintf("%s: %s", call.Location, text))
-
-	return nil
-}
-
-// traceLines leaves out the steps of our own query, which mean nothing to the policy's author.
-func traceLines(steps *topdown.BufferTracer) []string {
-	if steps == nil {
-		return nil
-	}
-
-	var (
-		events []*topdown.Event
-		text   strings.Builder
-	)
-
-	for _, event := range *steps {
-		if event.Location != nil && event.Location.File != "" {
-			events = append(events, event)
-		}
-	}
-
-	topdown.PrettyTraceWithLocation(&text, events)
-
-	return strings.FieldsFunc(text.String(), func(char rune) bool { return char == '\n' })
 }

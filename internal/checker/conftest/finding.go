@@ -3,15 +3,11 @@ package conftest
 import (
 	"cmp"
 	"fmt"
-	"regexp"
-	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
+	"github.com/fleetvet/fleetvet/internal/checker"
 	"github.com/fleetvet/fleetvet/internal/document"
-	"github.com/fleetvet/fleetvet/internal/fieldpath"
 	"github.com/fleetvet/fleetvet/internal/finding"
 	"github.com/fleetvet/fleetvet/internal/terms"
 )
@@ -43,7 +39,7 @@ func (r rule) findings(value *ast.Term, subject subject, group finding.Group) ([
 			return nil, fmt.Errorf("holds %v, which is neither a message nor an object with one as its msg", result)
 		}
 
-		if doc, path := subject.resolve(pathOf(terms.At(result, "path"), subject.value)); doc != nil {
+		if doc, path := subject.resolve(checker.PathOf(terms.At(result, "path"), subject.value)); doc != nil {
 			if _, known := locators[doc]; !known {
 				locators[doc] = doc.Locator()
 			}
@@ -70,35 +66,4 @@ func moved(at finding.Location, loc *ast.Term) finding.Location {
 	}
 
 	return at
-}
-
-var pathStep = regexp.MustCompile(`\[[^\]]*\]|[^.\[\]]+`)
-
-// pathOf reads an array of keys and indexes, or text such as spec.ports[0].name.
-// Existing policies also call a file's name "path", so text must start at a key of the input.
-func pathOf(term *ast.Term, input ast.Value) fieldpath.Path {
-	if path, ok := fieldpath.FromTerm(term); ok {
-		if slices.ContainsFunc(path, func(step *ast.Term) bool { return !ast.IsScalar(step.Value) }) {
-			return nil
-		}
-
-		return path
-	}
-
-	var path fieldpath.Path
-
-	for _, step := range pathStep.FindAllString(terms.Text(term), -1) {
-		key := strings.Trim(step, `[]"`)
-		if index, err := strconv.Atoi(key); err == nil && step == "["+key+"]" {
-			path = append(path, ast.InternedTerm(index))
-		} else {
-			path = append(path, ast.StringTerm(key))
-		}
-	}
-
-	if len(path) == 0 || ast.NewTerm(input).Get(path[0]) == nil {
-		return nil
-	}
-
-	return path
 }

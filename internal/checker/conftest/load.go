@@ -10,35 +10,18 @@ import (
 	"github.com/open-policy-agent/opa/v1/ast"
 	"github.com/open-policy-agent/opa/v1/rego"
 	"github.com/open-policy-agent/opa/v1/runtime/info"
+	"github.com/open-policy-agent/opa/v1/storage"
 	"github.com/open-policy-agent/opa/v1/storage/inmem"
 	"github.com/open-policy-agent/opa/v1/topdown/cache"
 
 	"github.com/fleetvet/fleetvet/builtins"
+	"github.com/fleetvet/fleetvet/internal/checker"
 )
 
 func init() { builtins.Register() }
 
 // DefaultNamespace is the Rego package that runs when none is named.
 const DefaultNamespace = "main"
-
-// Options say which policies to load, and how to run them.
-type Options struct {
-	// Policies and Data are files or folders, of Rego and of YAML or JSON.
-	Policies, Data []string
-	// Namespaces are Rego packages, or glob patterns for them. None means DefaultNamespace.
-	Namespaces    []string
-	AllNamespaces bool
-	// Combine gives the policies all the documents at once.
-	Combine bool
-	// RegoVersion is "v0" or "v1". Empty means v1.
-	RegoVersion string
-	// Offline refuses policies that call http.send or net.lookup_ip_addr, and fetches no JSON schema.
-	Offline bool
-	// Log receives what one evaluation printed and, with Trace, each of its steps.
-	// It is called concurrently. If it is nil, print does nothing.
-	Log   func(lines []string)
-	Trace bool
-}
 
 // Checker holds compiled policies. It is safe for concurrent use.
 type Checker struct {
@@ -49,10 +32,22 @@ type Checker struct {
 	log        func(lines []string)
 	trace      bool
 	combine    bool
+	// readsItems says that some policy may look inside a List.
+	readsItems bool
 }
 
-// Load reads and compiles the policies. Policies that could never fail are an error.
-func Load(ctx context.Context, options Options) (*Checker, error) {
+// Program is the user's Rego, compiled, with all that it needs to run.
+type Program struct {
+	// Modules are as they were parsed, by file name.
+	Modules  map[string]*ast.Module
+	Compiler *ast.Compiler
+	Store    storage.Store
+	// Runtime is what opa.runtime returns.
+	Runtime *ast.Term
+}
+
+// Compile reads the Rego files and the data.
+func Compile(options checker.PolicyOptions) (*Program, error) {
 	modules, err := readModules(options)
 	if err != nil {
 		return nil, err
@@ -63,19 +58,10 @@ func Load(ctx context.Context, options Options) (*Checker, error) {
 		return nil, err
 	}
 
-	compiler := ast.NewCompiler().WithCapabilities(capabilities(options.Offline)).WithEnablePrintStatements(options.Log != nil)
+	compiler := ast.NewCompiler().WithCapabilities(capabilities(options.Webhook)).
+		WithEnablePrintStatements(options.Log != nil).WithStrict(options.Strict)
 	if compiler.Compile(maps.Clone(modules)); compiler.Failed() {
 		return nil, compileError(compiler.Errors, options)
-	}
-
-	set := &Checker{responses: cache.NewInterQueryCache(nil), log: options.Log, trace: options.Trace && options.Log != nil, combine: options.Combine}
-
-	if set.namespaces, err = selectNamespaces(modules, options); err != nil {
-		return nil, err
-	}
-
-	if set.workDir, err = os.Getwd(); err != nil {
-		return nil, err
 	}
 
 	environment, err := info.New()
@@ -83,12 +69,56 @@ func Load(ctx context.Context, options Options) (*Checker, error) {
 		return nil, err
 	}
 
+	return &Program{
+		Modules: modules, Compiler: compiler, Runtime: environment,
+		Store: inmem.NewFromObjectWithOpts(data, inmem.OptReturnASTValuesOnRead(true)),
+	}, nil
+}
+
+// Load compiles the policies. Policies that could never fail are an error.
+// It returns nil if they hold nothing but a copy of the built-in rules, and those are on.
+func Load(ctx context.Context, options checker.PolicyOptions) (*Checker, error) {
+	program, err := Compile(options)
+	if err != nil {
+		return nil, err
+	}
+
+	own := withoutExport(program.Modules)
+
+	queried := program.Modules
+	if !options.Alone {
+		queried = own
+	}
+
+	if len(queried) < len(program.Modules) {
+		options.Notef("the rules that fleetvet exported are not run, since the built-in rules are on")
+
+		if len(findNamespaces(queried)) == 0 {
+			return nil, nil
+		}
+	}
+
+	set := &Checker{
+		responses: cache.NewInterQueryCache(nil), log: options.Log, trace: options.Trace && options.Log != nil,
+		combine: options.Combine, readsItems: mentionsItems(queried),
+	}
+
+	if set.namespaces, err = selectNamespaces(queried, options); err != nil {
+		return nil, err
+	}
+
+	noteReviews(own, set.namespaces, options)
+
+	if set.workDir, err = os.Getwd(); err != nil {
+		return nil, err
+	}
+
 	set.query, err = rego.New(append(
 		parserFunctions(),
 		rego.Query(queryFor(set.namespaces)),
-		rego.Compiler(compiler),
-		rego.Store(inmem.NewFromObjectWithOpts(data, inmem.OptReturnASTValuesOnRead(true))),
-		rego.Runtime(environment),
+		rego.Compiler(program.Compiler),
+		rego.Store(program.Store),
+		rego.Runtime(program.Runtime),
 		rego.StrictBuiltinErrors(true),
 		rego.GenerateJSON(func(term *ast.Term, _ *rego.EvalContext) (any, error) { return term, nil }),
 	)...).PrepareForEval(ctx)

@@ -11,8 +11,12 @@ import (
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
+	"github.com/fleetvet/fleetvet/internal/checker"
 	"github.com/fleetvet/fleetvet/internal/finding"
 )
+
+// ErrNoRule says that the Rego compiles, and that a namespace has nothing to query.
+var ErrNoRule = errors.New("no deny, violation or warn rule")
 
 var ruleName = regexp.MustCompile(`^(deny|violation|warn)(_[a-zA-Z0-9]+)*$`)
 
@@ -35,7 +39,7 @@ type rule struct {
 	query, exception string
 }
 
-func selectNamespaces(modules map[string]*ast.Module, options Options) ([]namespace, error) {
+func selectNamespaces(modules map[string]*ast.Module, options checker.PolicyOptions) ([]namespace, error) {
 	all := findNamespaces(modules)
 	names := slices.Sorted(maps.Keys(all))
 
@@ -45,7 +49,7 @@ func selectNamespaces(modules map[string]*ast.Module, options Options) ([]namesp
 	}
 
 	if len(all) == 0 {
-		return nil, errors.New("the policies have no deny, violation or warn rule")
+		return nil, fmt.Errorf("the policies have %w", ErrNoRule)
 	}
 
 	if !options.AllNamespaces {
@@ -80,7 +84,7 @@ func matching(patterns, names []string) ([]string, error) {
 		}
 
 		if len(selected) == before {
-			return nil, fmt.Errorf("the namespace %q has no deny, violation or warn rule; --namespace takes %s", pattern, strings.Join(names, ", "))
+			return nil, fmt.Errorf("the namespace %q has %w; --namespace takes %s", pattern, ErrNoRule, strings.Join(names, ", "))
 		}
 	}
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/open-policy-agent/opa/v1/ast"
 	"github.com/open-policy-agent/opa/v1/rego"
+	"github.com/open-policy-agent/opa/v1/tester"
 	"github.com/open-policy-agent/opa/v1/types"
 
 	"github.com/fleetvet/fleetvet/internal/fieldpath"
@@ -40,6 +41,16 @@ func parserFunctions() []func(*rego.Rego) {
 	}
 
 	return options
+}
+
+// Builtins returns conftest's own builtins, for OPA's test runner.
+func Builtins() []*tester.Builtin {
+	var all []*tester.Builtin
+	for _, parser := range parserBuiltins {
+		all = append(all, &tester.Builtin{Decl: &ast.Builtin{Name: parser.Name, Decl: parser.Decl}, Func: rego.FunctionDyn(&parser.Function, parser.call)})
+	}
+
+	return all
 }
 
 func parseConfig(_ rego.BuiltinContext, args []*ast.Term) (*ast.Term, error) {

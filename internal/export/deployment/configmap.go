@@ -3,18 +3,21 @@ package deployment
 import (
 	"context"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/open-policy-agent/opa/v1/loader"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/yaml"
 
-	"github.com/fleetvet/fleetvet/internal/checker/conftest"
+	"github.com/fleetvet/fleetvet/internal/check"
+	"github.com/fleetvet/fleetvet/internal/checker"
+	"github.com/fleetvet/fleetvet/internal/checker/gatekeeper"
 	"github.com/fleetvet/fleetvet/internal/config"
 )
 
@@ -49,35 +52,38 @@ func (v *values) addPolicies(ctx context.Context) error {
 		return nil
 	}
 
-	if _, err := conftest.Load(ctx, conftest.Options{Policies: v.Policies, Offline: true}); err != nil {
+	if _, err := check.LoadPolicies(ctx, checker.PolicyOptions{Policies: v.Policies, Webhook: true}); err != nil {
 		return err
 	}
 
-	files := map[string][]byte{}
+	names, err := loader.FilteredPaths(v.Policies, checker.AllBut(".rego"))
+	if err != nil {
+		return err
+	}
 
 	for _, path := range v.Policies {
-		root, err := filepath.EvalSymlinks(path)
+		resources, err := gatekeeper.Find(path)
 		if err != nil {
 			return err
 		}
 
-		err = filepath.WalkDir(root, func(name string, entry fs.DirEntry, err error) error {
-			if err != nil || entry.IsDir() || !strings.EqualFold(filepath.Ext(name), ".rego") {
-				return err
-			}
+		for _, resource := range resources {
+			names = append(names, resource.File)
+		}
+	}
 
-			stem := notInKey.ReplaceAllString(strings.TrimSuffix(entry.Name(), filepath.Ext(name)), "-")
+	files := map[string][]byte{}
 
-			key := stem + ".rego"
-			for n := 2; files[key] != nil; n++ {
-				key = fmt.Sprintf("%s.%d.rego", stem, n)
-			}
+	for _, name := range slices.Compact(names) {
+		extension := filepath.Ext(name)
+		stem := notInKey.ReplaceAllString(strings.TrimSuffix(filepath.Base(name), extension), "-")
 
-			files[key], err = os.ReadFile(name)
+		key := stem + strings.ToLower(extension)
+		for n := 2; files[key] != nil; n++ {
+			key = fmt.Sprintf("%s.%d%s", stem, n, strings.ToLower(extension))
+		}
 
-			return err
-		})
-		if err != nil {
+		if files[key], err = os.ReadFile(name); err != nil {
 			return err
 		}
 	}

@@ -25,6 +25,8 @@ var archive = finding.Reason{ID: "archive", Noun: "archive", Harmless: true}
 type Source struct {
 	// ForPolicies says that conftest policies will run, whose authors expect its other formats to be read too.
 	ForPolicies bool
+	// ParsesAnyName says that a named file is in none of those formats, whatever its name.
+	ParsesAnyName bool
 }
 
 // Claim implements source.Source.
@@ -38,7 +40,8 @@ func (s Source) Claim(_ context.Context, input source.Input, entries []source.En
 
 	for _, entry := range entries {
 		isRead := entry.Named || source.IsManifestName(entry.Path)
-		isOtherFormat := s.ForPolicies && !entry.IsDir && !entry.IsStream && isOtherFormat(entry.Path) && !input.Ignores(entry.Path)
+		isOtherFormat := s.ForPolicies && !entry.IsDir && !entry.IsStream && isOtherFormat(entry.Path) && !input.Ignores(entry.Path) &&
+			(!entry.Named || !s.ParsesAnyName)
 
 		switch {
 		case (isRead || entry.IsDir) && !entry.IsStream && input.Ignores(entry.Path):

@@ -1,0 +1,219 @@
+package gatekeeper
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+
+	"github.com/fleetvet/fleetvet/internal/catalog"
+	"github.com/fleetvet/fleetvet/internal/checker"
+	"github.com/fleetvet/fleetvet/internal/cluster"
+	"github.com/fleetvet/fleetvet/internal/config"
+	"github.com/fleetvet/fleetvet/internal/document"
+	"github.com/fleetvet/fleetvet/internal/fieldpath"
+	"github.com/fleetvet/fleetvet/internal/finding"
+	"github.com/fleetvet/fleetvet/internal/terms"
+)
+
+// Each of these counts one Constraint on one object.
+var (
+	onlyCEL      = finding.Reason{ID: "cel-template", Noun: "Constraint check{s} written only in CEL"}
+	externalData = finding.Reason{ID: "external-data", Noun: "Constraint check{s} without external data"}
+	noTemplate   = finding.Reason{ID: "no-template", Noun: "Constraint check{s} without a template", Advice: "give it with --policy"}
+	noNamespace  = finding.Reason{ID: "no-namespace", Noun: "Constraint check{s} without the Namespace", Advice: "give it with --cluster"}
+	noExpansion  = finding.Reason{ID: "no-expansion", Noun: "Constraint check{s} meant for generated objects"}
+	noUser       = finding.Reason{ID: "no-user", Noun: "Constraint check{s} without the requesting user"}
+	failed       = finding.Reason{ID: "template-error", Noun: "Constraint check{s} that ended in an error"}
+)
+
+// Checker holds Constraints. It is safe for concurrent use.
+type Checker struct {
+	// A Constraint is deferred until Finish if it needs other objects.
+	immediate, deferred []*Constraint
+	readsInventory      bool
+	empty               *inventory
+}
+
+func newChecker(constraints []*Constraint) *Checker {
+	c := &Checker{empty: newInventory(nil)}
+
+	for _, one := range constraints {
+		if one.readsInventory || one.readsNamespace || one.match.needsNamespace() {
+			c.deferred, c.readsInventory = append(c.deferred, one), c.readsInventory || one.readsInventory
+		} else {
+			c.immediate = append(c.immediate, one)
+		}
+	}
+
+	return c
+}
+
+// Name implements checker.Checker.
+func (*Checker) Name() string { return "Constraints" }
+
+// Rules implements checker.Checker.
+func (c *Checker) Rules() []catalog.Rule {
+	var rules []catalog.Rule
+	for _, one := range slices.Concat(c.immediate, c.deferred) {
+		rules = append(rules, catalog.Rule{ID: one.id, Title: one.title, Severity: one.severity(), Own: true})
+	}
+
+	return rules
+}
+
+// Check implements checker.Checker. It passes over a patch, in which a template would miss every field.
+func (c *Checker) Check(ctx context.Context, request checker.Request) (checker.Verdict, error) {
+	var verdict checker.Verdict
+
+	doc := request.Document
+	if doc.Notes.Faults != nil {
+		verdict.Unreadable = []document.Document{doc}
+	}
+
+	if doc.Class != document.Object || doc.Stage == document.Partial {
+		return verdict, nil
+	}
+
+	r := newReview(doc, request.Admission)
+	(&application{doc: doc, review: r, known: c.empty, verdict: &verdict}).apply(ctx, c.immediate)
+
+	// A subject that seeks something is loaded again by Finish. Its value is kept only if another may need it.
+	facts := checker.Facts{Ref: checker.Ref{Kind: doc.Text("kind")}}
+
+	if slices.ContainsFunc(c.deferred, func(one *Constraint) bool { return one.covers(r) }) {
+		facts.Seeks = []checker.Ref{{Kind: namespaceKind.Kind, Name: r.namespace}}
+	}
+
+	if c.readsInventory || c.deferred != nil && groupKindOf(r.object) == namespaceKind {
+		facts.Values = []*ast.Term{r.object}
+	}
+
+	if facts.Seeks != nil || facts.Values != nil {
+		verdict.Facts = &facts
+	}
+
+	return verdict, ctx.Err()
+}
+
+// Finish implements checker.Checker. It applies the Constraints that need the inventory or a Namespace.
+func (c *Checker) Finish(ctx context.Context, target *cluster.Target, subjects []checker.Subject) (checker.Verdict, error) {
+	waiting := slices.DeleteFunc(slices.Clone(subjects), func(subject checker.Subject) bool { return subject.Seeks == nil })
+	verdicts, inventories := make([]checker.Verdict, len(waiting)), map[string]*inventory{}
+	held := heldBy(target)
+
+	for _, subject := range waiting {
+		if inventories[subject.Scope] == nil {
+			inventories[subject.Scope] = inventoryFor(subject.Scope, held, subjects)
+		}
+	}
+
+	err := checker.Reload(ctx, target, waiting, func(i int, doc document.Document) error {
+		if doc.Class != document.Object {
+			verdicts[i].Unchecked = []finding.Unchecked{{Reason: failed, At: doc.Start(), Message: "the file changed while it was checked"}}
+
+			return nil
+		}
+
+		(&application{doc: doc, review: newReview(doc, nil), known: inventories[waiting[i].Scope], verdict: &verdicts[i]}).apply(ctx, c.deferred)
+
+		return nil
+	})
+
+	var all checker.Verdict
+
+	for _, verdict := range verdicts {
+		all.Findings, all.Tallies = append(all.Findings, verdict.Findings...), append(all.Tallies, verdict.Tallies...)
+		all.Unchecked = append(all.Unchecked, verdict.Unchecked...)
+	}
+
+	return all, err
+}
+
+// application adds to the verdict on one object.
+type application struct {
+	doc     document.Document
+	review  *review
+	known   *inventory
+	verdict *checker.Verdict
+}
+
+func (a *application) apply(ctx context.Context, constraints []*Constraint) {
+	for _, one := range constraints {
+		if !one.covers(a.review) {
+			continue
+		}
+
+		switch isSelected, err := one.selects(a.review, a.known); {
+		case err != nil:
+			a.leave(one, noNamespace, err.Error())
+		case !isSelected:
+		case one.obstacle != nil:
+			a.leave(one, one.obstacle.Reason, one.obstacle.Message)
+		case one.match.Source == generated:
+			a.leave(one, noExpansion, generatedOnly)
+		case one.readsNamespace && a.review.namespace != "" && a.known.namespaces[a.review.namespace] == nil:
+			a.leave(one, noNamespace, fmt.Sprintf("%v %s, which its template reads", errNoNamespace, a.review.namespace))
+		default:
+			a.evaluate(ctx, one)
+		}
+	}
+}
+
+func (a *application) leave(one *Constraint, reason finding.Reason, why string) {
+	a.verdict.Unchecked = append(a.verdict.Unchecked, finding.Unchecked{
+		Reason: reason, At: a.doc.Origin.Locate(a.doc, nil, document.ValuePart)[0],
+		Message: fmt.Sprintf("%s did not check all of %s: %s", one.title, a.doc.Title(), why),
+	})
+}
+
+func (a *application) evaluate(ctx context.Context, one *Constraint) {
+	results, failure, err := one.violations(ctx, a.review, a.known)
+	tally := finding.Tally{Group: finding.Group{Input: a.doc.File, Namespace: one.name}}
+	locator := a.doc.Locator()
+
+	report := func(message string, result *ast.Term, action config.Action) {
+		metadata := ast.NewObject(ast.InternedItem("enforcementAction", string(action)))
+		if details := terms.At(result, "details"); details != nil {
+			metadata.Insert(ast.InternedTerm("details"), details)
+		}
+
+		a.verdict.Findings = append(a.verdict.Findings, locator.Locate(finding.Finding{
+			Rule: one.id, Severity: one.severity(), Message: message, Fix: terms.Text(hint(result, "fix")), Path: pathOf(result, a.doc.Value),
+			Policy: &finding.Policy{Group: tally.Group, Query: one.title, Metadata: metadata, Enforcement: string(action)},
+		}, document.ValuePart))
+	}
+
+	for _, result := range results {
+		report(terms.Text(result, "msg"), result, one.action)
+	}
+
+	// A response has no place for what is unchecked. Gatekeeper takes an error as a violation, and passes over a builtin that fails.
+	switch {
+	case err != nil && one.options.Webhook:
+		report("the template could not be evaluated: "+err.Error(), nil, one.action)
+	case err != nil:
+		a.leave(one, failed, err.Error())
+	case failure != nil && one.options.Webhook:
+		report("a part of the template could not be evaluated: "+failure.Error(), nil, slices.MinFunc([]config.Action{one.action, config.Warn}, config.Action.Compare))
+	case failure != nil:
+		a.leave(one, failed, failure.Error())
+	case one.readsUser && !one.options.Webhook:
+		a.leave(one, noUser, "its template reads userInfo, which is empty for a file")
+	case len(results) == 0:
+		tally.Successes = 1
+	}
+
+	a.verdict.Tallies = append(a.verdict.Tallies, tally)
+}
+
+// hint returns a key of a violation or of its details. Gatekeeper allows any in both.
+func hint(result *ast.Term, key string) *ast.Term {
+	return cmp.Or(terms.At(result, key), terms.At(result, "details", key))
+}
+
+func pathOf(result *ast.Term, object ast.Value) fieldpath.Path {
+	return checker.PathOf(cmp.Or(hint(result, "path"), hint(result, "field")), object)
+}

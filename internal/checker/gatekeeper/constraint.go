@@ -1,0 +1,192 @@
+package gatekeeper
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+	"k8s.io/apimachinery/pkg/util/validation"
+	"sigs.k8s.io/json"
+
+	"github.com/fleetvet/fleetvet/internal/checker"
+	"github.com/fleetvet/fleetvet/internal/config"
+	"github.com/fleetvet/fleetvet/internal/document"
+	"github.com/fleetvet/fleetvet/internal/fieldpath"
+	"github.com/fleetvet/fleetvet/internal/finding"
+	"github.com/fleetvet/fleetvet/internal/spell"
+	"github.com/fleetvet/fleetvet/internal/terms"
+)
+
+const (
+	webhookPoint = "validation" + domain
+	gatorPoint   = "gator" + domain
+)
+
+var (
+	actions           = []string{string(config.Deny), string(config.Warn), string(config.DryRun)}
+	enforcementPoints = []string{"*", webhookPoint, gatorPoint, "audit" + domain, "vap.k8s.io"}
+)
+
+// enforcementPoint is the part of Gatekeeper that this run stands in for.
+func enforcementPoint(options checker.PolicyOptions) string {
+	if options.Webhook {
+		return webhookPoint
+	}
+
+	return gatorPoint
+}
+
+// Constraint applies a template, with parameters, to the objects that it matches.
+type Constraint struct {
+	*Template
+	// id is that of its findings, as in k8srequiredlabels/owner, and title reads as "K8sRequiredLabels owner".
+	id, title string
+	match     match
+	values    *ast.Term
+	// action is "" if the Constraint is scoped to other enforcement points.
+	action config.Action
+}
+
+// constraintSpec is the spec without its parameters.
+type constraintSpec struct {
+	Match             match  `json:"match"`
+	EnforcementAction string `json:"enforcementAction"`
+	Scoped            []struct {
+		Action string `json:"action"`
+		Points []struct {
+			Name string `json:"name"`
+		} `json:"enforcementPoints"`
+	} `json:"scopedEnforcementActions"`
+}
+
+// NewConstraint validates a Constraint of this template.
+func (t *Template) NewConstraint(doc document.Document) (*Constraint, error) {
+	name := doc.Text("metadata", "name")
+
+	if !IsConstraint(doc) || doc.Text("kind") != t.kind {
+		return nil, doc.Wrap(fmt.Errorf("want a %s of constraints%s", t.kind, domain))
+	}
+
+	if faults := validation.IsDNS1123Subdomain(name); len(faults) > 0 {
+		return nil, errorAt(doc, fieldpath.New("metadata", "name"), fmt.Errorf("invalid name %q: %s", name, faults[0]))
+	}
+
+	spec, err := readSpec(doc)
+	if err != nil {
+		return nil, err
+	}
+
+	c := &Constraint{Template: t, id: t.name + "/" + name, title: t.kind + " " + name, match: spec.Match}
+
+	if err := c.match.compile(); err != nil {
+		return nil, errorAt(doc, fieldpath.New("spec", "match"), err)
+	}
+
+	if c.action, err = spec.actionAt(enforcementPoint(t.options)); err != nil {
+		return nil, errorAt(doc, fieldpath.New("spec", "enforcementAction"), err)
+	}
+
+	if t.parameters != nil {
+		c.values, err = t.parameters.read(doc)
+	}
+
+	return c, err
+}
+
+// readSpec refuses unknown fields: a misspelt or misplaced match would select everything.
+func readSpec(doc document.Document) (constraintSpec, error) {
+	var spec constraintSpec
+
+	for _, key := range terms.Object(ast.NewTerm(doc.Value)).Keys() {
+		if name := terms.Text(key); !slices.Contains([]string{"apiVersion", "kind", "metadata", "spec", "status"}, name) {
+			return spec, unknownField(doc, name)
+		}
+	}
+
+	written := cmp.Or(terms.At(ast.NewTerm(doc.Value), "spec"), ast.NullTerm()).Value
+	if fields, isObject := written.(ast.Object); isObject {
+		written = fields.Diff(ast.NewObject(ast.InternedItem("parameters", "")))
+	}
+
+	data, err := Marshal(written)
+	if err != nil {
+		return spec, err
+	}
+
+	unknown, err := json.UnmarshalStrict(data, &spec)
+	if err != nil {
+		return spec, errorAt(doc, fieldpath.New("spec"), fmt.Errorf("%w: %s", ErrSchema, strings.Replace(err.Error(), "Go struct field constraintSpec", "spec", 1)))
+	}
+
+	for i, fault := range unknown {
+		if at, hasPath := errors.AsType[json.FieldError](fault); hasPath {
+			unknown[i] = unknownField(doc, "spec."+at.FieldPath())
+		}
+	}
+
+	return spec, errors.Join(unknown...)
+}
+
+// actionAt returns the strictest action for an enforcement point, or "".
+func (s constraintSpec) actionAt(point string) (config.Action, error) {
+	if action := cmp.Or(s.EnforcementAction, string(config.Deny)); slices.Contains(actions, action) {
+		return config.Action(action), nil
+	} else if action != "scoped" {
+		return "", errors.New(spell.Unknown("enforcementAction", action, append(slices.Clip(actions), "scoped")))
+	}
+
+	if len(s.Scoped) == 0 {
+		return "", errors.New("the enforcementAction scoped needs scopedEnforcementActions")
+	}
+
+	var strictest config.Action
+
+	for _, scoped := range s.Scoped {
+		if !slices.Contains(actions, scoped.Action) {
+			return "", errors.New(spell.Unknown("action", scoped.Action, actions))
+		}
+
+		for _, at := range scoped.Points {
+			if !slices.Contains(enforcementPoints, at.Name) {
+				return "", errors.New(spell.Unknown("enforcement point", at.Name, enforcementPoints))
+			}
+
+			if action := config.Action(scoped.Action); (at.Name == point || at.Name == "*") && action.Compare(strictest) > 0 {
+				strictest = action
+			}
+		}
+	}
+
+	return strictest, nil
+}
+
+func (c *Constraint) severity() finding.Severity {
+	if c.action == config.Deny {
+		return finding.Error
+	}
+
+	return finding.Warning
+}
+
+// unenforceable says what the Constraint needs that a webhook without a client for its cluster lacks, or is "".
+func (c *Constraint) unenforceable() string {
+	switch {
+	case c.obstacle != nil:
+		return c.obstacle.Message
+	case c.readsInventory:
+		return "its template reads data.inventory, and the webhook keeps no copy of the cluster"
+	case c.readsNamespace:
+		return "its template reads namespaceObject, and the webhook does not look up Namespaces"
+	case c.match.needsNamespace():
+		return "its namespaceSelector needs labels other than " + nameLabel + ", and the webhook does not look up Namespaces"
+	case c.match.Source == generated:
+		return generatedOnly
+	case slices.Contains(c.operations, "DELETE") || slices.Contains(c.operations, "CONNECT"):
+		return "its template asks for " + strings.Join(c.operations, ", ") + ", and the webhook checks only CREATE and UPDATE"
+	default:
+		return ""
+	}
+}

@@ -1,0 +1,146 @@
+package checker
+
+import (
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+	"github.com/open-policy-agent/opa/v1/loader"
+	"github.com/open-policy-agent/opa/v1/topdown"
+	"github.com/open-policy-agent/opa/v1/topdown/print"
+
+	"github.com/fleetvet/fleetvet/internal/fieldpath"
+	"github.com/fleetvet/fleetvet/internal/terms"
+)
+
+// PolicyOptions say which of the user's own policies to load, and how to run them.
+type PolicyOptions struct {
+	// Policies are files or folders of Rego, ConstraintTemplates and Constraints, and Data of YAML or JSON.
+	Policies, Data []string
+	// Namespaces are Rego packages, or glob patterns for them. None means main.
+	Namespaces    []string
+	AllNamespaces bool
+	// Combine gives the Rego policies all the documents at once.
+	Combine bool
+	// RegoVersion is "v0" or "v1". Empty means v1. A ConstraintTemplate names its own.
+	RegoVersion string
+	// Strict compiles in OPA's strict mode, which refuses unused variables and imports.
+	Strict bool
+
+	// Alone says that the built-in rules are off, so an exported copy of them repeats nothing.
+	Alone bool
+	// Webhook refuses what cannot be enforced on one request without the network.
+	Webhook bool
+
+	// Note, if set, is told of policies that are loaded and will not do what their author may expect.
+	Note func(text string)
+	// Log receives what one evaluation printed and, with Trace, each of its steps.
+	// It is called concurrently. If it is nil, print does nothing.
+	Log   func(lines []string)
+	Trace bool
+}
+
+// Notef formats a note.
+func (o PolicyOptions) Notef(format string, args ...any) {
+	if o.Note != nil {
+		o.Note(fmt.Sprintf(format, args...))
+	}
+}
+
+// NetworkBuiltins are the builtins of OPA that open a connection.
+var NetworkBuiltins = []string{ast.HTTPSend.Name, ast.NetLookupIPAddr.Name}
+
+// AllBut leaves out files with other extensions, and the second copy of each
+// file that a mounted ConfigMap keeps in folders such as "..data".
+func AllBut(extensions ...string) loader.Filter {
+	return func(_ string, info fs.FileInfo, depth int) bool {
+		if depth > 0 && strings.HasPrefix(info.Name(), "..") {
+			return true
+		}
+
+		return !info.IsDir() && !slices.Contains(extensions, strings.ToLower(filepath.Ext(info.Name())))
+	}
+}
+
+// Transcript collects what one evaluation prints and, if Steps is set, its trace.
+type Transcript struct {
+	Steps   *topdown.BufferTracer
+	printed []string
+}
+
+// Print implements print.Hook.
+func (t *Transcript) Print(call print.Context, text string) error {
+	t.printed = append(t.printed, fmt.Sprintf("%s: %s", call.Location, text))
+
+	return nil
+}
+
+// Send logs the lines, if there are any, each headed by the name of the input.
+func (t *Transcript) Send(log func(lines []string), input string) {
+	lines := append(t.traceLines(), t.printed...)
+	for i, line := range lines {
+		lines[i] = input + ": " + line
+	}
+
+	if len(lines) > 0 {
+		log(lines)
+	}
+}
+
+// traceLines leaves out the steps of our own query, which mean nothing to the policy's author.
+func (t *Transcript) traceLines() []string {
+	if t.Steps == nil {
+		return nil
+	}
+
+	var (
+		events []*topdown.Event
+		text   strings.Builder
+	)
+
+	for _, event := range *t.Steps {
+		if event.Location != nil && event.Location.File != "" {
+			events = append(events, event)
+		}
+	}
+
+	topdown.PrettyTraceWithLocation(&text, events)
+
+	return strings.FieldsFunc(text.String(), func(char rune) bool { return char == '\n' })
+}
+
+var pathStep = regexp.MustCompile(`\[[^\]]*\]|[^.\[\]]+`)
+
+// PathOf reads an array of keys and indexes, or text such as spec.ports[0].name.
+// Existing policies also call a file's name "path", so text must start at a key of the input.
+func PathOf(term *ast.Term, input ast.Value) fieldpath.Path {
+	if path, ok := fieldpath.FromTerm(term); ok {
+		if slices.ContainsFunc(path, func(step *ast.Term) bool { return !ast.IsScalar(step.Value) }) {
+			return nil
+		}
+
+		return path
+	}
+
+	var path fieldpath.Path
+
+	for _, step := range pathStep.FindAllString(terms.Text(term), -1) {
+		key := strings.Trim(step, `[]"`)
+		if index, err := strconv.Atoi(key); err == nil && step == "["+key+"]" {
+			path = append(path, ast.InternedTerm(index))
+		} else {
+			path = append(path, ast.StringTerm(key))
+		}
+	}
+
+	if len(path) == 0 || ast.NewTerm(input).Get(path[0]) == nil {
+		return nil
+	}
+
+	return path
+}

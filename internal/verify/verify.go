@@ -1,0 +1,134 @@
+// Package verify runs the tests of the user's policies: Rego tests as conftest does, and suites as gator does.
+package verify
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/fleetvet/fleetvet/internal/checker"
+	"github.com/fleetvet/fleetvet/internal/checker/conftest"
+	"github.com/fleetvet/fleetvet/internal/finding"
+)
+
+// Options say which tests to run.
+type Options struct {
+	// Policies hold the Rego tests, and the suites too if none is named. No namespace means every one.
+	Policies checker.PolicyOptions
+	// Suites are files, folders, or DIR/... for a folder and all below it.
+	Suites []string
+	// Run selects tests by name: a regular expression, or TEST//CASE with one for each.
+	Run string
+	// BuiltinErrors fails a Rego test in which a builtin fails.
+	BuiltinErrors bool
+}
+
+// Status is how a test ended.
+type Status int
+
+// The ways to end.
+const (
+	Passed Status = iota
+	Failed
+	Skipped
+)
+
+// Outcome is the end of one Rego test, or of one case of a suite.
+type Outcome struct {
+	At finding.Location
+	// Group is the Rego package or the suite's test, and Name the rule or the case, if any.
+	Group, Name string
+	Status      Status
+	// Why explains any status but Passed.
+	Why string
+}
+
+// ErrNoTest keeps a wrong path or filter from passing.
+var ErrNoTest = errors.New("found no test to run: want test_ rules in Rego, or a Suite of test.gatekeeper.sh")
+
+// Run returns the outcomes of the Rego tests, and then those of the suites.
+func Run(ctx context.Context, options Options) ([]Outcome, error) {
+	selection, err := newFilter(options.Run)
+	if err != nil {
+		return nil, err
+	}
+
+	suites, err := findSuites(options)
+	if err != nil {
+		return nil, err
+	}
+
+	outcomes := make([][]Outcome, 1+len(suites))
+
+	if slices.ContainsFunc(options.Policies.Policies, conftest.HasRego) {
+		if outcomes[0], err = runRego(ctx, options, selection); err != nil {
+			return nil, err
+		}
+	}
+
+	var workers errgroup.Group
+
+	workers.SetLimit(runtime.GOMAXPROCS(0))
+
+	for i, one := range suites {
+		workers.Go(func() error {
+			outcomes[1+i] = one.run(ctx, options.Policies, selection)
+
+			return ctx.Err()
+		})
+	}
+
+	if err := workers.Wait(); err != nil {
+		return nil, err
+	}
+
+	all := slices.Concat(outcomes...)
+
+	switch {
+	case len(all) == 0:
+		return nil, ErrNoTest
+	case Count(all, Skipped) == len(all):
+		return nil, fmt.Errorf("every test was skipped; the first is %s:%d: %s", all[0].At.File, all[0].At.Line, all[0].sentence())
+	default:
+		return all, nil
+	}
+}
+
+// Count returns the number of outcomes with a status.
+func Count(outcomes []Outcome, status Status) int {
+	count := 0
+
+	for _, one := range outcomes {
+		if one.Status == status {
+			count++
+		}
+	}
+
+	return count
+}
+
+// filter reports whether a test is to be run.
+type filter func(group, name string) bool
+
+func newFilter(text string) (filter, error) {
+	first, second, isPair := strings.Cut(text, "//")
+
+	groups, groupErr := regexp.Compile(first)
+	names, nameErr := regexp.Compile(second)
+
+	if err := errors.Join(groupErr, nameErr); err != nil {
+		return nil, fmt.Errorf("--run: %w", err)
+	}
+
+	if isPair {
+		return func(group, name string) bool { return groups.MatchString(group) && names.MatchString(name) }, nil
+	}
+
+	return func(group, name string) bool { return groups.MatchString(group) || groups.MatchString(name) }, nil
+}
