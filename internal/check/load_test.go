@@ -76,20 +76,20 @@ func TestLoad(t *testing.T) {
 			},
 			paths: []string{"."}, want: []string{"a.yaml object", "b.yaml object", "c.yaml object partial", "long.yaml object", "a.yaml encrypted partial", "long.yaml encrypted partial"},
 		},
-		"a template that does not parse is skipped unless it is named, listed or typed": {
+		"a template that does not parse is skipped unless it is named or listed": {
 			content: map[string]string{
 				"helmfile.yaml": actions, "named.yaml": actions, "listed.yaml": actions, "typed.yaml": object + actions, "broken.yaml": "a: [",
 				"z/kustomization.yaml": "resources: [../listed.yaml]", "y/kustomization.yaml": actions, "parses.yaml": "a: '{{ b }}'",
 			},
 			paths: []string{"named.yaml", "."},
 			want: []string{
-				"skipped 1 non-Kubernetes template", "named.yaml unreadable", "listed.yaml unreadable partial", "skipped 1 unbuilt kustomization", "typed.yaml unreadable",
+				"skipped 1 non-Kubernetes template", "named.yaml unreadable", "listed.yaml unreadable partial", "skipped 1 unbuilt kustomization", "skipped 1 template{s} of another tool",
 				"broken.yaml unreadable", "z/kustomization.yaml kustomization", "y/kustomization.yaml unreadable", "parses.yaml other",
 			},
 		},
-		"a kuttl assertion is partial": {
+		"where the walk starts, a test owns only its assertions": {
 			content: map[string]string{"00-assert.yaml": object, "00-install.yaml": object},
-			paths:   []string{"."}, want: []string{"00-assert.yaml object partial", "00-install.yaml object"},
+			paths:   []string{"."}, want: []string{"skipped 1 test file", "00-install.yaml object"},
 		},
 		"JSON with comments is skipped unless it is named or typed": {
 			content: map[string]string{

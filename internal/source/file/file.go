@@ -129,7 +129,7 @@ func (r reader) texts(data []byte) []*yamlread.Text {
 func (r reader) skip(reason finding.Reason, data []byte) source.Batch {
 	batch := source.Batch{Unchecked: []finding.Unchecked{reason.Of(r.Path)}}
 
-	if r.forPolicies && IsOtherTools(reason) && r.firstUnreadable(data) == 0 {
+	if r.forPolicies && r.firstUnreadable(data) == 0 {
 		batch.Files = []string{r.Path}
 
 		for doc := range r.documents(data) {

@@ -23,7 +23,7 @@ var (
 	chartData     = finding.Reason{ID: "chart-data", Noun: "chart data file", Harmless: true}
 	otherTemplate = finding.Reason{ID: "not-kubernetes", Noun: "non-Kubernetes template", Harmless: true}
 	template      = finding.Reason{ID: "template", Noun: "template{s} of another tool", Advice: "pipe in what it renders"}
-	testFile      = finding.Reason{ID: "test-file", Noun: "file{s} of a test harness"}
+	testFile      = finding.Reason{ID: "test-file", Noun: "test file", Advice: "name one to have it checked"}
 )
 
 // IsOtherTools reports whether a reason stands for manifests that another tool renders or tests with.
@@ -58,7 +58,7 @@ func (r reader) foreign(data []byte) (finding.Reason, bool) {
 	isTyped := bytes.Contains(text, []byte("apiVersion"))
 
 	switch {
-	case r.isTestFile && (isTyped || r.firstUnreadable(text) > 0), isTyped && holdsTest(r.Path, text):
+	case r.isTestFile && (isTyped || bytes.Contains(text, []byte("kind")) || r.firstUnreadable(text) > 0), len(testsIn(r.Path, text)) > 0:
 		return testFile, true
 	case !isTyped && strings.EqualFold(filepath.Ext(r.Path), ".json") && !json.Valid(text) && jsonComment.Match(text):
 		return commentedJSON, true
@@ -67,9 +67,9 @@ func (r reader) foreign(data []byte) (finding.Reason, bool) {
 		return finding.Reason{}, false
 	case r.InChart:
 		// A chart reads its data through .Files and tpl.
-		return chartData, !isTyped && r.firstUnreadable(text) > 0 || isTyped && r.isTemplate(text)
+		return chartData, !isTyped && r.firstUnreadable(text) > 0 || isTyped && (r.isTemplate(text) || r.hasActions(text))
 	case !isTyped:
-		return otherTemplate, hasTemplateMark(text) && (templateLine.Match(text) || templateValue.Match(text)) && r.firstUnreadable(text) > 0
+		return otherTemplate, r.isYtt(text) || hasTemplateMark(text) && (templateLine.Match(text) || templateValue.Match(text)) && r.firstUnreadable(text) > 0
 	default:
 		return template, r.isYtt(text) || r.isTemplate(text)
 	}
@@ -94,6 +94,21 @@ func (r reader) isTemplate(text []byte) bool {
 	stillBroken := r.firstUnreadable(templateValue.ReplaceAll(templateLine.ReplaceAll(text, nil), []byte("${space}x")))
 
 	return stillBroken == 0 || stillBroken > broken
+}
+
+// hasActions reports whether a text that parses is still a template: an action is unquoted, or makes an object's name.
+func (r reader) hasActions(text []byte) bool {
+	if !bytes.Contains(text, []byte("{{")) {
+		return false
+	}
+
+	for doc := range r.documents(text) {
+		if slices.ContainsFunc(doc.Notes.Faults, yamlread.Fault.IsCollectionKey) || strings.Contains(doc.Title(), "{{") {
+			return true
+		}
+	}
+
+	return false
 }
 
 // isYtt reports whether the text has annotations of its own, beside those of any template that it holds in a string.

@@ -20,10 +20,11 @@ import (
 var harnessGroups = []string{"chainsaw.kyverno.io/", "kuttl.dev/", "cli.kyverno.io/", "test.gatekeeper.sh/"}
 
 var (
-	testName = regexp.MustCompile(`(?i)(test|suite).*\.ya?ml$`)
-	// kuttl, and Chainsaw without a Test, take a directory's steps from the names of its files.
-	stepName      = regexp.MustCompile(`^[0-9]+-`)
+	// testName matches the files that may define a test. kuttl's steps have a number.
+	testName      = regexp.MustCompile(`(?i)(^[0-9]+-|test|suite).*\.ya?ml$`)
 	assertionName = regexp.MustCompile(`^[0-9]+-(assert|errors?)([-_.].*)?\.ya?ml$`)
+	// fixtureName matches the directories in which unit tests keep their input.
+	fixtureName = regexp.MustCompile(`(?i)^_*(test[-_]?data|(test[-_]?)?fixtures|snapshots__)_*$`)
 	// appliedField matches the fields of a test that may name a manifest which is also deployed.
 	appliedField = regexp.MustCompile(`\b(apply|create|policies|template|constraint)\b`)
 )
@@ -32,35 +33,38 @@ func isTest(doc document.Document) bool {
 	return slices.ContainsFunc(harnessGroups, func(group string) bool { return strings.HasPrefix(doc.Text("apiVersion"), group) })
 }
 
-// holdsTest reports whether some document of a file is addressed to a test harness.
-func holdsTest(name string, text []byte) bool {
-	mentions := func(group string) bool { return bytes.Contains(text, []byte(group)) }
+// testsIn returns the documents of a file that are addressed to a test harness.
+func testsIn(name string, text []byte) []document.Document {
+	if !slices.ContainsFunc(harnessGroups, func(group string) bool { return bytes.Contains(text, []byte(group)) }) {
+		return nil
+	}
 
-	return slices.ContainsFunc(harnessGroups, mentions) && slices.ContainsFunc(document.Read(name, text), isTest)
+	return slices.DeleteFunc(document.Read(name, text), func(doc document.Document) bool { return !isTest(doc) })
 }
 
 // harness knows the files that tests assert on or feed in. Those are partial, or wrong on purpose, as often as not.
 type harness struct {
-	// tests and steps hold directories, and named holds files, by real path.
-	tests, steps, named map[string]bool
+	// These hold real paths. A test owns its directory, unless the user has named that or a part of it.
+	dirs, files, named map[string]bool
 }
 
 func findHarness(input source.Input, entries []source.Entry) harness {
-	h := harness{tests: map[string]bool{}, steps: map[string]bool{}, named: map[string]bool{}}
-	roots := map[string]bool{}
+	h := harness{dirs: map[string]bool{}, files: map[string]bool{}, named: map[string]bool{}}
 
 	for _, entry := range entries {
 		name, dir := filepath.Base(entry.Path), filepath.Dir(entry.Real)
 
 		switch {
 		case entry.IsDir:
-			roots[entry.Real] = entry.Named
+			h.dirs[entry.Real], h.named[entry.Real] = fixtureName.MatchString(name), entry.Named
 		case entry.IsStream || entry.Err != nil:
 		case assertionName.MatchString(name):
-			h.steps[dir] = true
+			h.dirs[dir], h.files[entry.Real] = true, true
 		case testName.MatchString(name) && !input.Ignores(entry.Path):
-			if data, err := files.ReadRegular(input.Tree, entry.Path); err == nil && holdsTest(name, data) {
-				h.add(dir, document.Read(name, data), roots[dir])
+			if data, err := files.ReadRegular(input.Tree, entry.Path); err == nil {
+				for _, test := range testsIn(name, data) {
+					h.add(dir, test)
+				}
 			}
 		}
 	}
@@ -68,37 +72,28 @@ func findHarness(input source.Input, entries []source.Entry) harness {
 	return h
 }
 
-// add takes in the tests of one file. A test owns its directory, unless that is where the walk starts.
-func (h harness) add(dir string, docs []document.Document, isRoot bool) {
-	for _, doc := range docs {
-		if !isTest(doc) {
-			continue
-		}
+func (h harness) add(dir string, test document.Document) {
+	// A suite only gathers tests, and may stand beside anything.
+	isCase := slices.Contains([]string{"Test", "TestStep", "TestAssert"}, test.Text("kind"))
+	h.dirs[dir] = h.dirs[dir] || isCase
 
-		h.tests[dir] = h.tests[dir] || !isRoot && doc.Text("kind") == "Test"
+	for _, path := range fieldpath.Where(test.Value, func(_, value *ast.Term) bool { return source.IsManifestName(terms.Text(value)) }) {
+		value, _ := test.Value.Find(ast.Ref(path))
+		name := terms.Text(ast.NewTerm(value))
 
-		for _, path := range fieldpath.Where(doc.Value, func(_, value *ast.Term) bool { return source.IsManifestName(terms.Text(value)) }) {
-			value, _ := doc.Value.Find(ast.Ref(path))
-			name := terms.Text(ast.NewTerm(value))
-
-			// A manifest that a test applies from elsewhere is most likely the real one.
-			if !appliedField.MatchString(path.Term().String()) || filepath.IsLocal(name) && doc.Text("kind") == "Test" {
-				h.named[filepath.Join(dir, name)] = true
-			}
+		// A manifest that a test applies from elsewhere is most likely the real one.
+		if !appliedField.MatchString(path.Term().String()) || isCase && filepath.Base(name) == filepath.Clean(name) {
+			h.files[filepath.Join(dir, name)] = true
 		}
 	}
 }
 
 func (h harness) owns(realPath string) bool {
-	if h.named[realPath] || h.steps[filepath.Dir(realPath)] && stepName.MatchString(filepath.Base(realPath)) {
-		return true
-	}
-
-	for dir := filepath.Dir(realPath); !h.tests[dir]; dir = filepath.Dir(dir) {
-		if dir == filepath.Dir(dir) {
-			return false
+	for dir := filepath.Dir(realPath); !h.named[dir] && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if h.dirs[dir] {
+			return true
 		}
 	}
 
-	return true
+	return h.files[realPath]
 }

@@ -16,7 +16,6 @@ import (
 	"helm.sh/helm/v4/pkg/chart/common"
 	commonutil "helm.sh/helm/v4/pkg/chart/common/util"
 	chartv2 "helm.sh/helm/v4/pkg/chart/v2"
-	"helm.sh/helm/v4/pkg/chart/v2/loader"
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 	"helm.sh/helm/v4/pkg/engine"
 
@@ -103,7 +102,7 @@ func renderAndTrace(request task, watch *sandbox.Watch) Chart {
 }
 
 func (r *renderer) load() *valuetrace.Failure {
-	root, err := loader.Load(r.Tree.OnDisk(r.Path))
+	root, err := loadChart(r.Tree, r.Path)
 	if err != nil {
 		return r.blameLoad(err)
 	}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -61,7 +60,7 @@ func read(at location) (outcome, error) {
 func readTemplates(tree files.Tree, dir string) (map[string]string, error) {
 	templates := map[string]string{}
 
-	err := fs.WalkDir(os.DirFS(tree.OnDisk(dir)), ".", func(name string, entry fs.DirEntry, err error) error {
+	err := fs.WalkDir(files.Tree{Dir: tree.OnDisk(dir), Overlay: tree.Overlay}, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() || !strings.Contains(entry.Name(), ".yaml") {
 			return err
 		}

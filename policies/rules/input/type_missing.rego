@@ -20,8 +20,9 @@ findings contains outcome.refused(["kind"], "kind is missing, or is not a string
 
 findings contains outcome.refused(["apiVersion"], fault) if {
 	input.source.role == "untyped"
-	some version, kinds in shape.table().kinds
-	kinds[input.object.kind]
+
+	# Of several groups with such a kind, Kubernetes' own has the shortest name.
+	[_, version] := max({[0 - count(name), name] | some name, kinds in shape.table().kinds; kinds[input.object.kind]})
 	fault := sprintf("apiVersion is missing, or is not a string; a %s has %s", [input.object.kind, version])
 }
 

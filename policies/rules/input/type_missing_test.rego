@@ -10,6 +10,11 @@ test_names_the_version if {
 	fixture.messages(found) == {"apiVersion is missing, or is not a string; a Fleet has agones.dev/v1 (refused on apply)"}
 }
 
+test_names_one_version_of_several if {
+	found := rule.findings with input as untyped({"kind": "DaemonSet"})
+	fixture.messages(found) == {"apiVersion is missing, or is not a string; a DaemonSet has apps/v1 (refused on apply)"}
+}
+
 test_only_where_it_is_surely_an_object[name] if {
 	some name, [fields, want] in {
 		"no kind": [{"apiVersion": "apps/v1"}, {["kind"]}],
