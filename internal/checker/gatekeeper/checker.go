@@ -23,7 +23,7 @@ var (
 	onlyCEL      = finding.Reason{ID: "cel-template", Noun: "Constraint check{s} written only in CEL"}
 	externalData = finding.Reason{ID: "external-data", Noun: "Constraint check{s} without external data"}
 	noTemplate   = finding.Reason{ID: "no-template", Noun: "Constraint check{s} without a template", Advice: "give it with --policy"}
-	noNamespace  = finding.Reason{ID: "no-namespace", Noun: "Constraint check{s} without the Namespace", Advice: "give it with --cluster"}
+	noNamespace  = finding.Reason{ID: "no-namespace", Noun: "Constraint check{s} without the Namespace", Advice: "name it in the object, and give it with --cluster"}
 	noExpansion  = finding.Reason{ID: "no-expansion", Noun: "Constraint check{s} meant for generated objects"}
 	noUser       = finding.Reason{ID: "no-user", Noun: "Constraint check{s} without the requesting user"}
 	failed       = finding.Reason{ID: "template-error", Noun: "Constraint check{s} that ended in an error"}
@@ -77,7 +77,7 @@ func (c *Checker) Check(ctx context.Context, request checker.Request) (checker.V
 		return verdict, nil
 	}
 
-	r := newReview(doc, request.Admission)
+	r := newReview(doc, request.Admission).withScope()
 	(&application{doc: doc, review: r, known: c.empty, verdict: &verdict}).apply(ctx, c.immediate)
 
 	// A subject that seeks something is loaded again by Finish. Its value is kept only if another may need it.
@@ -117,7 +117,7 @@ func (c *Checker) Finish(ctx context.Context, target *cluster.Target, subjects [
 			return nil
 		}
 
-		(&application{doc: doc, review: newReview(doc, nil), known: inventories[waiting[i].Scope], verdict: &verdicts[i]}).apply(ctx, c.deferred)
+		(&application{doc: doc, review: newReview(doc, nil).withScope(), known: inventories[waiting[i].Scope], verdict: &verdicts[i]}).apply(ctx, c.deferred)
 
 		return nil
 	})

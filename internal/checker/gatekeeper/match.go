@@ -76,19 +76,23 @@ func (m *match) needsNamespace() bool {
 	return slices.ContainsFunc(requirements, func(one labels.Requirement) bool { return one.Key() != nameLabel })
 }
 
-// covers decides all that an object says of itself. One without a namespace counts as cluster-scoped.
+func (m *match) coversScope(isNamespaced bool) bool {
+	if isNamespaced {
+		return m.Scope != "Cluster"
+	}
+
+	return m.Scope != "Namespaced"
+}
+
+// covers decides all that an object says of itself. Lists of namespaces say nothing about one that has none.
 func (m *match) covers(object *ast.Term, namespace string) bool {
 	kind := groupKindOf(object)
-	isNamespaced := namespace != "" && kind != namespaceKind
-
 	if kind == namespaceKind {
 		namespace = terms.Text(object, "metadata", "name")
 	}
 
 	switch {
 	case len(m.Kinds) > 0 && !slices.ContainsFunc(m.Kinds, func(one kinds) bool { return lists(one.APIGroups, kind.Group) && lists(one.Kinds, kind.Kind) }),
-		m.Scope == "Cluster" && isNamespaced,
-		m.Scope == "Namespaced" && !isNamespaced,
 		!(config.Match{Namespaces: m.Namespaces, ExcludedNamespaces: m.ExcludedNamespaces}).Covers("", namespace),
 		kind == namespaceKind && !m.selectsNamespace(namespace, object):
 		return false

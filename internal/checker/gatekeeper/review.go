@@ -15,6 +15,8 @@ import (
 	admissionv1 "k8s.io/api/admission/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"sigs.k8s.io/kustomize/kyaml/openapi"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/fleetvet/fleetvet/internal/checker"
 	"github.com/fleetvet/fleetvet/internal/document"
@@ -29,6 +31,8 @@ type review struct {
 	object, old *ast.Term
 	// namespace is "" for a Namespace, and for an object that names none.
 	namespace string
+	// isUnplaced says that it gets a namespace only when it is applied, and hasUnknownScope that it may need none.
+	isUnplaced, hasUnknownScope bool
 	// fields is input.review without namespaceObject, built on first use.
 	fields ast.Object
 }
@@ -50,6 +54,16 @@ func newReview(doc document.Document, admission *checker.Admission) *review {
 
 	if groupKindOf(r.object) != namespaceKind {
 		r.namespace = cmp.Or(doc.Text("metadata", "namespace"), r.request.Namespace)
+	}
+
+	return r
+}
+
+// withScope tells a manifest that leaves its namespace to kubectl from a cluster-scoped object. A request or a suite means what it says.
+func (r *review) withScope() *review {
+	if r.namespace == "" && r.request.Operation == "" {
+		isNamespaced, isKnown := openapi.IsNamespaceScoped(yaml.TypeMeta{APIVersion: terms.Text(r.object, "apiVersion"), Kind: r.request.Kind.Kind})
+		r.isUnplaced, r.hasUnknownScope = isNamespaced || !isKnown, !isKnown
 	}
 
 	return r
@@ -85,6 +99,10 @@ func (c *Constraint) covers(r *review) bool {
 		return false
 	}
 
+	if isNamespaced := r.namespace != "" || r.isUnplaced; !r.hasUnknownScope && !c.match.coversScope(isNamespaced) {
+		return false
+	}
+
 	return c.match.covers(r.object, r.namespace) || !terms.IsAbsent(r.old) && c.match.covers(r.old, r.namespace)
 }
 
@@ -95,6 +113,9 @@ func (c *Constraint) selects(r *review, known *inventory) (bool, error) {
 	namespace := known.namespaces[r.namespace]
 
 	switch {
+	case r.isUnplaced && (len(c.match.Namespaces) > 0 || !c.match.namespaceLabels.Empty() || c.readsNamespace),
+		r.hasUnknownScope && c.match.coversScope(true) != c.match.coversScope(false):
+		return false, errors.New("the object names no namespace, and the Constraint depends on it")
 	case r.namespace == "":
 		return true, nil
 	case namespace == nil && c.match.needsNamespace():
