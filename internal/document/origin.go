@@ -29,6 +29,12 @@ type Origin interface {
 	Scope() string
 }
 
+// Layered is an Origin that can give earlier versions of its document, as a base is of an overlay's object.
+type Layered interface {
+	// Explain corrects a finding's locations by the version in which check first finds the fault.
+	Explain(found finding.Finding, check func(Document) []finding.Finding) finding.Finding
+}
+
 // Written is the origin of a document that stands in its file as it is.
 type Written struct{}
 

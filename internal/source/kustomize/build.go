@@ -18,6 +18,8 @@ type Build struct {
 	builder *Builder
 	ctx     context.Context //nolint:containedctx // an Origin replays the build, and is given no context
 	top     *layer
+	// isWholeAsked says that the user named the build itself, and not only a file that it reads.
+	isWholeAsked bool
 	// dropped holds the steps that fail for lack of what is left out.
 	dropped map[*step]bool
 	objects []object
@@ -29,8 +31,9 @@ type Build struct {
 	lacksObjects, lacksChanges bool
 
 	// locating keeps calls to a Setting's Locate from overlapping.
-	locating  sync.Mutex
-	histories memo[int, history]
+	locating     sync.Mutex
+	histories    memo[int, history]
+	patchedLists func() []patchedList
 }
 
 // maxDropped is how many steps a build may drop before it is given up.
@@ -38,6 +41,8 @@ const maxDropped = 25
 
 func (b *Builder) build(ctx context.Context, top *layer, request Request) *Build {
 	build := &Build{Request: request, builder: b, ctx: ctx, top: top, dropped: map[*step]bool{}}
+	build.patchedLists = sync.OnceValue(build.findPatchedLists)
+	build.isWholeAsked = b.isAsked(top.file) || b.covers(request.At.File)
 
 	for _, l := range b.reach(top) {
 		if l.invalid != nil && l.invalid.skip != nil {
@@ -126,13 +131,17 @@ func (b *Build) Batch() source.Batch {
 	return batch
 }
 
-// documents reads an object as kubectl would read kustomize's output.
 func (b *Build) documents(index int) []document.Document {
-	docs := document.Read("object.json", []byte(b.objects[index].text.Value()))
+	return b.read(b.objects[index], origin{build: b, index: index})
+}
+
+// read reads an object as kubectl would read kustomize's output.
+func (b *Build) read(one object, from document.Origin) []document.Document {
+	docs := document.Read("object.json", []byte(one.text.Value()))
 
 	for i := range docs {
 		doc := &docs[i]
-		doc.File, doc.Stage, doc.Origin = b.At.File, document.Built, origin{build: b, index: index}
+		doc.File, doc.Stage, doc.Origin = b.At.File, document.Built, from
 		doc.Notes.Kustomized, doc.Notes.Respelled, doc.Notes.Build.Incomplete = true, nil, b.lacksObjects
 
 		if b.lacksChanges {

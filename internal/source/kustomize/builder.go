@@ -32,6 +32,7 @@ type Builder struct {
 	opening sync.Once
 	input   source.Input
 	names   names
+	covers  func(file string) bool
 	// tops are the top-level kustomizations that concern the input, and known all that were found.
 	tops, known []*layer
 
@@ -76,7 +77,7 @@ type Setting struct {
 // Open finds the kustomizations that concern the input. A source must call it before the other methods.
 func (b *Builder) Open(ctx context.Context, input source.Input, entries []source.Entry) {
 	b.opening.Do(func() {
-		b.input, b.names, b.deployed = input, newNames(input, entries), map[string]bool{}
+		b.input, b.covers, b.names, b.deployed = input, input.Covers(), newNames(input, entries), map[string]bool{}
 		b.search(ctx, entries)
 	})
 }

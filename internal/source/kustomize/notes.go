@@ -1,20 +1,204 @@
 package kustomize
 
 import (
+	"maps"
+	"math/big"
+	"regexp"
+	"slices"
+	"strings"
+
 	"github.com/open-policy-agent/opa/v1/ast"
 
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/fieldpath"
+	"github.com/fleetvet/fleetvet/internal/terms"
 )
 
-func (b *Build) withNotes(doc document.Document, _ int) document.Document {
-	if !b.Substitutes {
-		doc = doc.Suppress(pathsOf(variable, doc)...)
+// withNotes tells the rules what the build did to an object. It replays only where the object gives cause.
+func (b *Build) withNotes(doc document.Document, index int) document.Document {
+	from := origin{build: b, index: index}
+	doc.Notes.Build.Rounded, doc.Notes.Build.Replaced = from.roundings(doc), from.replacedLists(doc)
+
+	// Most objects have no variable, and need no walk.
+	if b.Substitutes || !variable.MatchString(b.objects[index].text.Value()) {
+		return doc
+	}
+
+	for _, path := range pathsOf(variable, doc) {
+		if isNameOrLabel(path) && strings.Contains(terms.Text(ast.NewTerm(valueAt(doc, path))), "${") {
+			doc.Notes.Build.Variables = append(doc.Notes.Build.Variables, path)
+		} else {
+			doc = doc.Suppress(path)
+		}
 	}
 
 	return doc
 }
 
-func (b *Build) seemsToMatch(*ast.Term) bool { return false }
+// isNameOrLabel picks the places where a variable cannot be meant for a script.
+func isNameOrLabel(path fieldpath.Path) bool {
+	last := path[max(0, len(path)-3):]
 
-func (u uses) unmatched(string) []fieldpath.Path { return nil }
+	return path.String() == "metadata.name" || path.String() == "metadata.namespace" || len(last) == 3 && last.HasPrefix(fieldpath.New("metadata", "labels"))
+}
+
+// manyDigits matches the start of a number that may be beyond 2^53, in JSON without spaces.
+var manyDigits = regexp.MustCompile(`[:,\[]-?[0-9]{16}`)
+
+// roundings finds the integers that a JSON patch has passed through a float64, as it does all of its target's.
+func (o origin) roundings(doc document.Document) []document.Rounding {
+	if !manyDigits.MatchString(o.build.objects[o.index].text.Value()) {
+		return nil
+	}
+
+	var found []document.Rounding
+
+	for _, path := range fieldpath.Where(doc.Value, func(_, value *ast.Term) bool { return integerOf(value).BitLen() > 53 }) {
+		built := integerOf(ast.NewTerm(valueAt(doc, path)))
+		written := integerOf(o.written(newAddress(ast.NewTerm(doc.Value), path)))
+
+		before, _ := written.Float64()
+		if after, _ := built.Float64(); before == after && written.Cmp(built) != 0 {
+			found = append(found, document.Rounding{Path: path, Written: written.String(), Built: built.String()})
+		}
+	}
+
+	return found
+}
+
+// integerOf returns 0 for anything but an integer.
+func integerOf(term *ast.Term) *big.Int {
+	if term != nil {
+		if number, isNumber := term.Value.(ast.Number); isNumber {
+			if integer, isInteger := new(big.Int).SetString(string(number), 10); isInteger {
+				return integer
+			}
+		}
+	}
+
+	return new(big.Int)
+}
+
+// written returns the value that the last patch to give one has at an address, or else the object's definition.
+func (o origin) written(where address) *ast.Term {
+	past := o.build.history(o.index)
+	if past == nil {
+		return nil
+	}
+
+	for _, one := range slices.Backward(past.changes(where.view)) {
+		if patch, path, isFound := o.build.writer(one, where); isFound && valueAt(patch, path) != nil {
+			return ast.NewTerm(valueAt(patch, path))
+		}
+	}
+
+	_, doc, isDefined := past.definition()
+	if !isDefined {
+		return nil
+	}
+
+	_, value := where.in(ast.NewTerm(doc.Value))
+
+	return value
+}
+
+// patchedList is a list of named items in a strategic merge patch.
+type patchedList struct {
+	step *step
+	// kind is that of the patch's target, and "" for any.
+	kind  string
+	path  fieldpath.Path
+	items *ast.Term
+}
+
+func (b *Build) findPatchedLists() []patchedList {
+	var lists []patchedList
+
+	for _, s := range b.builder.stepsBelow(b.top) {
+		for _, patch := range b.patchOf(s) {
+			kind := patch.Text("kind")
+			if target := terms.At(s.term(), "target"); target != nil {
+				kind = terms.Text(target, "kind")
+			}
+
+			// A directive says that its author knows how lists are merged.
+			if _, isMap := patch.Value.(ast.Object); !isMap || strings.Contains(patch.Value.String(), `"$patch"`) {
+				continue
+			}
+
+			for _, path := range fieldpath.Where(patch.Value, func(_, value *ast.Term) bool { return len(byName(value)) > 0 }) {
+				if !slices.ContainsFunc(path, func(key *ast.Term) bool { return terms.Text(key) == "" }) {
+					lists = append(lists, patchedList{step: s, kind: kind, path: path, items: ast.NewTerm(valueAt(patch, path))})
+				}
+			}
+		}
+	}
+
+	return lists
+}
+
+func byName(list *ast.Term) map[string]*ast.Term {
+	var items map[string]*ast.Term
+
+	for _, item := range terms.Items(list) {
+		if name := terms.Text(item, "name"); name != "" {
+			if items == nil {
+				items = map[string]*ast.Term{}
+			}
+
+			items[name] = item
+		}
+	}
+
+	return items
+}
+
+// replacedLists finds the fields that a custom resource loses, since kustomize has no schema by which to merge its lists.
+func (o origin) replacedLists(doc document.Document) []document.ReplacedList {
+	if !strings.Contains(doc.Text("apiVersion"), ".") {
+		return nil
+	}
+
+	var found []document.ReplacedList
+
+	for _, list := range o.build.patchedLists() {
+		final := valueAt(doc, list.path)
+		if final == nil || list.kind != "" && list.kind != doc.Text("kind") || len(commonNames(ast.NewTerm(final), list.items)) == 0 {
+			continue
+		}
+
+		where := address{path: list.path, items: make([]*ast.Term, len(list.path))}
+
+		for _, one := range o.build.history(o.index).changes(where.view) {
+			_, before := where.in(one.before.value())
+			if lost := lostFields(before, list.items, ast.NewTerm(final)); one.step == list.step && len(lost) > 0 {
+				found = append(found, document.ReplacedList{Path: list.path, Lost: lost})
+			}
+		}
+	}
+
+	return found
+}
+
+func commonNames(a, b *ast.Term) []string {
+	others := byName(b)
+
+	return slices.DeleteFunc(slices.Collect(maps.Keys(byName(a))), func(name string) bool { return others[name] == nil })
+}
+
+// lostFields returns, for each item that a patch gives again, the fields that neither the patch nor the result has.
+func lostFields(before, patch, final *ast.Term) map[string][]string {
+	lost := map[string][]string{}
+
+	for _, name := range commonNames(before, patch) {
+		given, kept := byName(patch)[name], byName(final)[name]
+
+		for key := range children(byName(before)[name]) {
+			if kept != nil && given.Get(key) == nil && kept.Get(key) == nil {
+				lost[name] = append(lost[name], terms.Text(key))
+			}
+		}
+	}
+
+	return lost
+}

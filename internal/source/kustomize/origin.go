@@ -48,7 +48,7 @@ func (o origin) Locate(_ document.Document, path fieldpath.Path, part document.P
 	}
 
 	// A finding in an object concerns the file that defines it.
-	places[0].Note, places[0].Incidental = "", places[0].Incidental && first.Incidental
+	places[0].Incidental = places[0].Incidental && first.Incidental
 
 	return places
 }
@@ -87,7 +87,8 @@ func (o origin) locateChange(one change, where address, part document.Part) find
 	at := o.build.locateStep(one.step, partOf(one.step, where))
 	at.Note = "where " + one.step.field + " changes it"
 
-	if patch, path, isFound := o.build.writer(one, where); isFound {
+	// A JSON patch also changes values that it does not name.
+	if patch, path, isFound := o.build.writer(one, where); isFound || patch.YAML != nil {
 		entry := at
 		at = o.build.locateInPatch(one.step, patch, path, part)
 		at.Note, at.Incidental = "where a patch changes it", at.Incidental && entry.Incidental

@@ -40,9 +40,7 @@ func (b *Build) locateIn(file string, doc document.Document, path fieldpath.Path
 
 // isIncidental reports whether a file is read only because the build also uses one that the user named.
 func (b *Build) isIncidental(file string) bool {
-	isWholeAsked := b.builder.isAsked(b.top.file) || b.builder.input.Covers()(b.At.File)
-
-	return !b.builder.isAsked(file) && (!isWholeAsked || b.builder.input.Ignores(b.builder.names.of(file)))
+	return !b.builder.isAsked(file) && (!b.isWholeAsked || b.builder.input.Ignores(b.builder.names.of(file)))
 }
 
 // locateStep finds a step, or a part of it, where it is written.

@@ -1,6 +1,7 @@
 package kustomize
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -93,7 +94,10 @@ func (b *Build) sequence(l *layer) []*step {
 }
 
 // replay builds a layer with only some of its sequence, and marks each object with the place that defines it.
-func (b *Build) replay(l *layer, steps []*step) state {
+func (b *Build) replay(l *layer, steps []*step) state { return b.replayWith(l, steps, nil) }
+
+// replayWith is replay with some of the steps swapped for others.
+func (b *Build) replayWith(l *layer, steps []*step, swapped map[*step]*step) state {
 	asked := task{Dir: l.dir, Kustomizations: map[string][]byte{}}
 
 	var serve func(l *layer, isCut, isObjects bool)
@@ -106,6 +110,10 @@ func (b *Build) replay(l *layer, steps []*step) state {
 		kept := slices.DeleteFunc(slices.Clone(l.steps), func(s *step) bool {
 			return b.isLeftOut(s) || s.is("vars") || isCut && !slices.Contains(steps, s)
 		})
+
+		for i, s := range kept {
+			kept[i] = cmp.Or(swapped[s], s)
+		}
 
 		served := *l
 		served.options = maps.Clone(l.options)

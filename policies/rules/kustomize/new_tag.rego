@@ -1,9 +1,9 @@
 # METADATA
-# title: An image's newTag should be text
+# title: An image's newTag must be text
 # description: |
 #   A tag such as `1.10`, or a commit id such as `48213e7`, is read as a number.
 # custom:
-#   severity: warning
+#   severity: error
 #   fix: Put the tag in quotes.
 package fleetvet.rules.kustomize.new_tag
 

@@ -1,0 +1,144 @@
+package kustomize
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"unique"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+
+	"github.com/fleetvet/fleetvet/internal/document"
+	"github.com/fleetvet/fleetvet/internal/fieldpath"
+	"github.com/fleetvet/fleetvet/internal/finding"
+)
+
+// Explain implements document.Layered. A fault that a base has already stays at the base's line, although
+// an overlay adds to the value. A fault that a step makes of a value that it does not write names that step too.
+func (o origin) Explain(found finding.Finding, check func(document.Document) []finding.Finding) finding.Finding {
+	past := o.build.history(o.index)
+	if past == nil {
+		return found
+	}
+
+	final := o.build.objects[o.index]
+	own := found.Key
+	keys := map[unique.Handle[string]]*finding.Key{final.text: &own}
+
+	// keyIn returns that of the same fault in another version of the object, or nil.
+	keyIn := func(version object) *finding.Key {
+		if _, isKnown := keys[version.text]; !isKnown {
+			keys[version.text] = nil
+
+			for _, doc := range o.build.read(version, fixedOrigin{places: []finding.Location{{}}}) {
+				for _, other := range check(doc) {
+					if other.Rule == found.Rule && other.Key.Field == found.Key.Field {
+						keys[version.text] = &other.Key
+					}
+				}
+			}
+		}
+
+		return keys[version.text]
+	}
+
+	where := newAddress(final.value(), found.Path)
+	changes, places := past.changes(where.view), append([]finding.Location{found.At}, found.Via...)
+
+	at := 0
+	for len(found.Path) > 0 && at < len(changes) && at < len(places)-1 {
+		last := changes[len(changes)-1-at]
+		if !last.addsTo(where) || keyIn(last.before) == nil {
+			break
+		}
+
+		at++
+
+		// With the earlier key, the builds that add different things give one finding.
+		found.Key = *keyIn(last.before)
+	}
+
+	found.At, found.Via = places[at], slices.Delete(slices.Clone(places), at, at+1)
+
+	// A rule that reads the build's notes finds nothing in an earlier version.
+	if strings.HasPrefix(found.Rule, "kustomize/") {
+		return found
+	}
+
+	causes := past.changes(func(version object) string { return strconv.FormatBool(keyIn(version) != nil) })
+	if len(causes) == 0 {
+		return found
+	}
+
+	cause := causes[len(causes)-1]
+	if !slices.ContainsFunc(changes, func(one change) bool { return one.step == cause.step }) {
+		via := o.locateChange(cause, cause.nearestTo(found.Path), document.ValuePart)
+		via.Note = "which makes it a fault"
+		found.Via = append(found.Via, via)
+	}
+
+	return found
+}
+
+// addsTo reports whether a change keeps the value at an address, and puts more around it or into it.
+func (c change) addsTo(where address) bool {
+	_, before := where.in(c.before.value())
+	_, after := where.in(c.after.value())
+
+	return before != nil && after != nil && (c.step.is("namePrefix", "nameSuffix") || contains(after, before))
+}
+
+func contains(whole, part *ast.Term) bool {
+	if whole == nil || ast.IsScalar(part.Value) {
+		return part.Equal(whole)
+	}
+
+	for key, value := range children(part) {
+		if !contains(child(whole, key), value) {
+			return false
+		}
+	}
+
+	return !ast.IsScalar(whole.Value)
+}
+
+// nearestTo returns, of all that a change alters, the address that shares most of a path.
+func (c change) nearestTo(path fieldpath.Path) address {
+	var (
+		nearest fieldpath.Path
+		best    = -1
+		visit   func(at fieldpath.Path, before, after *ast.Term)
+	)
+
+	visit = func(at fieldpath.Path, before, after *ast.Term) {
+		if before.Equal(after) {
+			return
+		}
+
+		if before == nil || after == nil || ast.IsScalar(before.Value) || ast.IsScalar(after.Value) {
+			shared := 0
+			for shared < min(len(at), len(path)) && at[shared].Equal(path[shared]) {
+				shared++
+			}
+
+			if shared > best {
+				nearest, best = slices.Clone(at), shared
+			}
+
+			return
+		}
+
+		for key, value := range children(after) {
+			visit(append(at, key), child(before, key), value)
+		}
+
+		for key, value := range children(before) {
+			if child(after, key) == nil {
+				visit(append(at, key), value, nil)
+			}
+		}
+	}
+	visit(nil, c.before.value(), c.after.value())
+
+	return newAddress(c.after.value(), nearest)
+}
