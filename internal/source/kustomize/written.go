@@ -116,6 +116,16 @@ func (u uses) isNamedAsPatch(realPath string) bool {
 	return hasWordPatch.MatchString(name) && u.builder.layer(dir) != nil
 }
 
+// isShapedAsPatch recognises the patches that a script adds with "kustomize edit", as in the Operator SDK's scaffold:
+// a workload in or just below a kustomization's directory, with a Pod's spec but neither a selector nor labels to select.
+func (u uses) isShapedAsPatch(doc document.Document, realPath string) bool {
+	spec, dir := terms.At(ast.NewTerm(doc.Value), "spec"), filepath.Dir(realPath)
+
+	return slices.Contains([]string{"Deployment", "StatefulSet", "DaemonSet"}, doc.Text("kind")) &&
+		terms.At(spec, "template", "spec") != nil && terms.At(spec, "selector") == nil && terms.At(spec, "template", "metadata", "labels") == nil &&
+		(u.builder.layer(dir) != nil || u.builder.layer(filepath.Dir(dir)) != nil)
+}
+
 // annotate says how a file's document is to be checked.
 func (u uses) annotate(doc document.Document, realPath string) document.Document {
 	if strings.HasPrefix(doc.Text("apiVersion"), "kustomize.config.k8s.io/") || doc.Class != document.Object && isKustomizationName(doc.File) {
@@ -130,7 +140,7 @@ func (u uses) annotate(doc document.Document, realPath string) document.Document
 		doc.Stage = document.Ingredient
 	case role == resourceFile:
 		doc = asUnbuilt(doc)
-	case role != unlisted, filepath.IsAbs(realPath) && u.isNamedAsPatch(realPath):
+	case role != unlisted, filepath.IsAbs(realPath) && (u.isNamedAsPatch(realPath) || u.isShapedAsPatch(doc, realPath)):
 		// A null deletes its key, and a patch with a target need not have a true apiVersion.
 		doc = asUnbuilt(doc).Suppress(fieldpath.New("apiVersion"), fieldpath.New("metadata", "name")).Suppress(fieldpath.Where(doc.Value, isDeletion)...)
 	case assertion.MatchString(filepath.Base(realPath)):
