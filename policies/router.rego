@@ -6,7 +6,7 @@ package fleetvet.router
 import data.fleetvet.configured
 import data.fleetvet.rules
 
-findings contains object.remove(finding, ["covers"]) if {
+findings contains object.remove(finding, ["covers", "yields"]) if {
 	some finding in raised
 	not is_covered(finding)
 	not is_suppressed(finding)
@@ -31,6 +31,19 @@ is_covered(finding) if {
 
 	# Two rules that cover one path must not drop each other's findings.
 	not prefix in object.get(finding, "covers", [])
+}
+
+# A finding that "yields" is dropped where a rule that does not yield has an error at or below its path.
+is_covered(finding) if {
+	finding.yields
+	finding.path in explained
+}
+
+explained := {array.slice(finding.path, 0, length) |
+	some finding in raised
+	finding.severity == "error"
+	not finding.yields
+	some length in numbers.range(0, count(finding.path))
 }
 
 # The value is filled in later, or its fault is reported elsewhere, such as in the chart's values.

@@ -36,3 +36,17 @@ test_data_reaches_the_engine_but_not_the_user if {
 		with configured.settings as settings
 	[object.keys(finding) | some finding in shown] == [{"rule", "severity", "object", "field", "path", "msg"}]
 }
+
+test_a_finding_yields[name] if {
+	some name, [other, want] in {
+		"to an error at its path": [{"path": ["a"], "severity": "error"}, {"a/other"}],
+		"to an error below": [{"path": ["a", "b"], "severity": "error"}, {"a/other"}],
+		"not to an error above": [{"path": [], "severity": "error"}, {"a/other", "b/yields"}],
+		"not to a warning": [{"path": ["a"], "severity": "warning"}, {"a/other", "b/yields"}],
+		"not to its like": [{"path": ["a"], "severity": "error", "yields": true}, {"a/other", "b/yields"}],
+	}
+	yielding := {"rule": "b/yields", "path": ["a"], "severity": "error", "yields": true}
+	raised := {object.union(other, {"rule": "a/other"}), yielding}
+	found := router.findings with input as {} with router.raised as raised
+	{finding.rule | some finding in found} == want
+}

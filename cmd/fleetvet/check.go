@@ -21,7 +21,7 @@ import (
 type checkFlags struct {
 	config     *string
 	versions   cluster.Profile
-	cluster    []string
+	known      config.Known
 	output     string
 	stdinName  string
 	strictness check.Strictness
@@ -57,7 +57,7 @@ func newCheckCommand() *cobra.Command {
 	command.Flags().Var(&flags.maxSize, "max-document-size", "report a larger document as an error, without parsing it; also lifts the limits on values and on a file")
 	command.Flags().StringVar(&flags.stdinName, "stdin-filename", "", "read standard input in the place of this `file`, within its chart or kustomization")
 	flags.policies.add(command)
-	addClusterFlag(command, &flags.cluster)
+	addClusterFlags(command, &flags.known)
 
 	flags.fixing.add(command)
 	addChartFlags(command, &flags.sources)
@@ -87,7 +87,7 @@ func (f *checkFlags) run(command *cobra.Command, paths []string) error {
 	}
 
 	cfg.Override(f.versions)
-	cfg.Cluster = append(cfg.Cluster, f.cluster...)
+	cfg.Know(f.known)
 
 	options := check.Options{
 		Input: source.Input{Paths: paths, Stdin: command.InOrStdin(), MaxDocumentSize: int64(f.maxSize)}, Sources: f.sources, Config: cfg,

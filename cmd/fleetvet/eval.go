@@ -27,6 +27,7 @@ type evalFlags struct {
 	options                opaeval.Options
 	config                 *string
 	versions               cluster.Profile
+	known                  config.Known
 	format                 string
 	stdinQuery, stdinInput bool
 	fail, failDefined      bool
@@ -49,6 +50,7 @@ Integers keep every digit, and data.fleetvet.findings holds what the built-in ru
 
 	f.config = addConfigFlag(command)
 	addVersionFlags(command, &f.versions)
+	addClusterFlags(command, &f.known)
 
 	flags := command.Flags()
 	flags.StringVarP(&f.options.Input, "input", "i", "", "YAML or JSON `file` whose documents are the input")
@@ -136,6 +138,7 @@ func (f *evalFlags) complete(command *cobra.Command, args []string) (err error) 
 	}
 
 	f.options.Config.Override(f.versions)
+	f.options.Config.Know(f.known)
 
 	return nil
 }

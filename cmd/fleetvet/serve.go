@@ -38,6 +38,7 @@ files when they change. "fleetvet export webhook" prints the manifests that run 
 
 	flags.config = addConfigFlag(command)
 	addVersionFlags(command, &flags.options.Versions)
+	addClusterFlags(command, &flags.options.Known)
 	command.Flags().StringVar(&flags.addr, "addr", "127.0.0.1:8443", "`address` to listen on")
 	command.Flags().StringVar(&flags.options.CertFile, "tls-cert-file", "", "PEM `file` with the serving certificate")
 	command.Flags().StringVar(&flags.options.KeyFile, "tls-key-file", "", "PEM `file` with its private key")

@@ -28,8 +28,8 @@ type enforced struct {
 }
 
 // NewReviewer enforces the checkers' findings as the configuration says.
-func NewReviewer(cfg *config.Config, checkers []checker.Checker) *Reviewer {
-	r := &Reviewer{admission: cfg.Admission(), target: cfg.Target()}
+func NewReviewer(cfg *config.Config, target *cluster.Target, checkers []checker.Checker) *Reviewer {
+	r := &Reviewer{admission: cfg.Admission(), target: target}
 
 	for _, one := range checkers {
 		next := enforced{Checker: one}

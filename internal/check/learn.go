@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/fleetvet/fleetvet/internal/cluster"
+	"github.com/fleetvet/fleetvet/internal/cluster/crd"
 	"github.com/fleetvet/fleetvet/internal/config"
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/source"
@@ -21,16 +22,25 @@ func Target(ctx context.Context, cfg *config.Config) (*cluster.Target, error) {
 func (o Options) configuredTarget(ctx context.Context) (*cluster.Target, error) {
 	target := o.Config.Target()
 
+	catalog, err := crd.NewCatalog(o.Input.Tree, o.Config.SchemaLocations, target.Kubernetes.String())
+	if err != nil {
+		return nil, err
+	}
+
+	target.Catalog = catalog
+
+	var all []cluster.Object
+
 	for _, path := range o.Config.Cluster {
 		objects, err := o.stored(ctx, target, path)
 		if err != nil {
 			return nil, fmt.Errorf("reading the cluster's objects: %w", err)
 		}
 
-		target = target.With(objects...)
+		all = append(all, objects...)
 	}
 
-	return target, nil
+	return target.With(all...), nil
 }
 
 // stored reads the objects at a path as it would read input, so the path may be a chart or a kustomization too.

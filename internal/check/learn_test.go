@@ -55,7 +55,7 @@ func TestLearnFindsEverySpellingAndParsesLittleElse(t *testing.T) {
 		"c/templates/n.yaml": namespaceNamed(`{{ title "namespace" }}`, "g-chart"),
 		"stored/all.yaml":    namespaceNamed("Namespace", "h-stored") + plainObject,
 	})
-	options := Options{Input: source.Input{Tree: tree, Paths: []string{"."}}, Config: &config.Config{Cluster: []string{"stored"}}}
+	options := Options{Input: source.Input{Tree: tree, Paths: []string{"."}}, Config: &config.Config{Known: config.Known{Cluster: []string{"stored"}}}}
 
 	units, err := options.find(t.Context())
 	if err != nil {

@@ -54,4 +54,3 @@ func mergeAtOnePlace(findings []finding.Finding) []finding.Finding {
 
 	return merged
 }
-

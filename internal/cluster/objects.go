@@ -6,7 +6,9 @@ import (
 
 	"github.com/open-policy-agent/opa/v1/ast"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/version"
 
+	"github.com/fleetvet/fleetvet/internal/cluster/crd"
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/finding"
 )
@@ -112,6 +114,13 @@ func compareIdentity(a, b Object) int {
 func (t *Target) With(objects ...Object) *Target {
 	next := *t
 	next.Objects = t.Objects.With(objects...)
+
+	var sources []crd.Source
+	for _, object := range next.Objects.OfKind(CRD) {
+		sources = append(sources, crd.Source{Value: object.Value, At: object.At, Stored: object.Stored})
+	}
+
+	next.Schemas = crd.NewSchemas(version.MajorMinor(uint(t.Kubernetes.Major), uint(t.Kubernetes.Minor)), sources, t.Catalog) //nolint:gosec // a version is not negative
 
 	return &next
 }

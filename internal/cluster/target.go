@@ -1,11 +1,16 @@
 // Package cluster describes the cluster that the input is meant for.
 package cluster
 
+import "github.com/fleetvet/fleetvet/internal/cluster/crd"
+
 // Target is what is known of the cluster. Sources render for it, and checkers validate against it.
 type Target struct {
 	Profile
 	// Objects are those that it holds, and those of the learned kinds that the input defines.
 	Objects Objects
+	// Schemas validates custom resources, by the CRDs among the Objects and then by the Catalog. Either may be nil.
+	Schemas *crd.Schemas
+	Catalog *crd.Catalog
 }
 
 // Default returns the target of a user who names none.

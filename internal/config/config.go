@@ -27,8 +27,7 @@ const off = "off"
 
 // Config is a checked configuration. The zero value holds the defaults.
 type Config struct {
-	// Cluster holds the paths of the objects that the cluster already has. Flags may add to it.
-	Cluster []string
+	Known
 
 	// levels maps a rule id or a family to a severity, or to off.
 	levels map[string]string
@@ -156,6 +155,14 @@ func (c *Config) Ignores(path string) bool {
 	}
 
 	return false
+}
+
+// WithoutIgnores returns a copy that leaves no path out.
+func (c *Config) WithoutIgnores() *Config {
+	all := *c
+	all.ignore = nil
+
+	return &all
 }
 
 // Target returns the cluster that the input is meant for.

@@ -1,8 +1,6 @@
 package config
 
 import (
-	"path/filepath"
-
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/open-policy-agent/opa/v1/ast"
 
@@ -44,34 +42,15 @@ func (c *Config) read(root node) error {
 				c.ignore = append(c.ignore, text)
 			})
 		},
-		"admission":  func(admission node) { c.admission.read(admission, rules) },
-		"agones":     c.readAgones,
-		"kubernetes": c.readKubernetes,
-		"house":      func(house node) { set(c.settings, "house", readHouse(house)) },
-		"cluster":    func(paths node) { c.Cluster = c.readPaths(paths) },
+		"admission":       func(admission node) { c.admission.read(admission, rules) },
+		"agones":          c.readAgones,
+		"kubernetes":      c.readKubernetes,
+		"house":           func(house node) { set(c.settings, "house", readHouse(house)) },
+		"cluster":         func(paths node) { c.Cluster = c.readPaths(paths) },
+		"schemaLocations": func(paths node) { c.SchemaLocations = c.readPaths(paths) },
 	})
 
 	return nil
-}
-
-// readPaths reads a list of paths, which start at the configuration's directory.
-func (c *Config) readPaths(list node) []string {
-	var paths []string
-
-	list.items(func(item node) {
-		path := item.text()
-		if item.value == ast.String("") {
-			item.fail("want a path")
-		}
-
-		if !filepath.IsAbs(path) {
-			path = filepath.Join(c.dir, path)
-		}
-
-		paths = append(paths, path)
-	})
-
-	return paths
 }
 
 func set(object ast.Object, key string, value ast.Value) {

@@ -30,6 +30,9 @@ type Notes struct {
 	// ChartCRD marks a file in a chart's crds/, which Helm creates and never applies.
 	ChartCRD bool `json:"chart_crd,omitempty"`
 
+	// Schema holds what a CRD or a JSON schema says of a custom resource, and what the API server says of a CRD.
+	Schema map[SchemaProblem][]SchemaFault `json:"schema,omitempty"`
+
 	// Literals are the texts that a chart's or a package's own files spell as Go would misprint them.
 	Literals    []string     `json:"literals,omitempty"`
 	Spellings   []Spelling   `json:"spellings,omitempty"`

@@ -6,7 +6,6 @@ import (
 	"fmt"
 
 	"github.com/fleetvet/fleetvet/internal/check"
-	"github.com/fleetvet/fleetvet/internal/config"
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/files"
 	"github.com/fleetvet/fleetvet/internal/source"
@@ -18,7 +17,7 @@ func readDocuments(ctx context.Context, options Options) ([]document.Document, e
 	input := source.Input{Paths: []string{options.Input}, Stdin: options.Stdin}
 
 	// The configuration's ignored paths are for walks, not for an input that is asked for.
-	batch, _, err := check.Load(ctx, check.Options{Input: input, Config: &config.Config{}})
+	batch, target, err := check.Load(ctx, check.Options{Input: input, Config: options.Config.WithoutIgnores()})
 	if err != nil {
 		return nil, err
 	}
@@ -32,11 +31,13 @@ func readDocuments(ctx context.Context, options Options) ([]document.Document, e
 		return nil, fmt.Errorf("%s: the input holds no document", options.Input)
 	}
 
-	for _, doc := range docs {
+	for i, doc := range docs {
 		// A duplicate key is no such fault: the value can still be read, and a rule reports it.
 		if faults := doc.Notes.Faults; faults != nil {
 			return nil, doc.Wrap(errors.New(faults[0].Reason))
 		}
+
+		docs[i], _ = target.Schemas.Validate(ctx, doc, nil)
 	}
 
 	return docs, nil

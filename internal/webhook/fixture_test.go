@@ -58,7 +58,7 @@ func newHook(tb testing.TB, section string, policies ...string) hook {
 }
 
 func hookWith(cfg *config.Config, checkers ...checker.Checker) hook {
-	logs, reviewer := &lockedBuffer{}, admission.NewReviewer(cfg, checkers)
+	logs, reviewer := &lockedBuffer{}, admission.NewReviewer(cfg, cfg.Target(), checkers)
 
 	return hook{logs: logs, handler: &handler{
 		reviewer: func() *admission.Reviewer { return reviewer },

@@ -29,6 +29,8 @@ type Options struct {
 	ConfigFile string
 	// Versions win over those of the configuration.
 	Versions cluster.Profile
+	// Known adds to what the configuration knows of the cluster.
+	Known config.Known
 	// Policies are the user's own, if any. They never get the network.
 	Policies checker.PolicyOptions
 	Log      *slog.Logger
@@ -47,7 +49,7 @@ func New(ctx context.Context, options Options) (*Server, error) {
 	s := &Server{options: options, metrics: newMetrics()}
 	s.certificate = newReloader(s, "certificate", s.loadCertificate, func() []string { return []string{options.CertFile, options.KeyFile} })
 	s.reviewer = newReloader(s, "configuration", s.loadReviewer, func() []string {
-		return append(filesBelow(slices.Concat(options.Policies.Policies, options.Policies.Data)), options.ConfigFile)
+		return append(filesBelow(slices.Concat(options.Policies.Policies, options.Policies.Data, s.clusterPaths())), options.ConfigFile)
 	})
 
 	s.metrics.watchExpiry(func() time.Time { return s.certificate.current.Load().Leaf.NotAfter })
@@ -76,8 +78,8 @@ func (s *Server) loadCertificate(context.Context) (*tls.Certificate, error) {
 	return &pair, nil
 }
 
-func (s *Server) loadReviewer(ctx context.Context) (_ *admission.Reviewer, err error) {
-	cfg := &config.Config{}
+func (s *Server) loadConfig() (cfg *config.Config, err error) {
+	cfg = &config.Config{}
 	if s.options.ConfigFile != "" {
 		if cfg, err = config.Load(s.options.ConfigFile); err != nil {
 			return nil, err
@@ -85,6 +87,31 @@ func (s *Server) loadReviewer(ctx context.Context) (_ *admission.Reviewer, err e
 	}
 
 	cfg.Override(s.options.Versions)
+	cfg.Know(s.options.Known)
+
+	return cfg, nil
+}
+
+// clusterPaths returns none while the configuration is broken. Its repair is a change of its own.
+func (s *Server) clusterPaths() []string {
+	cfg, err := s.loadConfig()
+	if err != nil {
+		return nil
+	}
+
+	return cfg.Cluster
+}
+
+func (s *Server) loadReviewer(ctx context.Context) (*admission.Reviewer, error) {
+	cfg, err := s.loadConfig()
+	if err != nil {
+		return nil, err
+	}
+
+	target, err := check.Target(ctx, cfg)
+	if err != nil {
+		return nil, err
+	}
 
 	policies := s.options.Policies
 	policies.Webhook = true
@@ -95,7 +122,7 @@ func (s *Server) loadReviewer(ctx context.Context) (_ *admission.Reviewer, err e
 		return nil, err
 	}
 
-	return admission.NewReviewer(cfg, checkers), nil
+	return admission.NewReviewer(cfg, target, checkers), nil
 }
 
 // Serve answers on the listener until the context ends, then finishes the requests in flight.

@@ -29,6 +29,8 @@ type Checker struct {
 	// These hold the bodies of the rules that are on.
 	findings     []findingsBody
 	seeks, facts []query
+	// readsSchemas says that some rule of the family crd is on.
+	readsSchemas bool
 }
 
 // findingsBody is one "findings contains ..." of a rule.
@@ -54,6 +56,8 @@ func New(cfg *config.Config) (*Checker, error) {
 			continue
 		}
 
+		c.readsSchemas = c.readsSchemas || rule.Family() == "crd"
+
 		bodies := compiled.bodies[rule.ID]
 		label := ast.NewObject(ast.InternedItem("rule", rule.ID), ast.InternedItem("severity", string(rule.Severity)))
 
@@ -75,7 +79,12 @@ func (c *Checker) Rules() []catalog.Rule { return c.rules }
 
 // Check implements checker.Checker.
 func (c *Checker) Check(ctx context.Context, request checker.Request) (checker.Verdict, error) {
+	var verdict checker.Verdict
+
 	doc := asWritten(request.Document)
+	if c.readsSchemas && request.Target != nil {
+		doc, verdict.Unchecked = request.Target.Schemas.Validate(ctx, doc, nil)
+	}
 
 	run, end, err := c.beginOn(ctx, doc)
 	if err != nil {
@@ -89,8 +98,6 @@ func (c *Checker) Check(ctx context.Context, request checker.Request) (checker.V
 
 		return c.Check(ctx, request)
 	}
-
-	var verdict checker.Verdict
 
 	if err == nil {
 		verdict.Findings, err = c.locate(raised, doc)

@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/open-policy-agent/opa/v1/loader"
+	yamlv3 "go.yaml.in/yaml/v3"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/yaml"
@@ -41,7 +42,27 @@ func (v *values) addConfiguration() (*config.Config, error) {
 		return nil, err
 	}
 
+	if cfg.Cluster != nil || cfg.SchemaLocations != nil {
+		if data, err = withoutKnownFiles(data); err != nil {
+			return nil, err
+		}
+	}
+
 	return cfg, v.addConfigMap("fleetvet", map[string][]byte{"fleetvet.yaml": data})
+}
+
+// withoutKnownFiles drops the keys that name files which the Pod will not have. The API server
+// validates a custom resource before it calls a webhook, so no check is lost.
+func withoutKnownFiles(configuration []byte) ([]byte, error) {
+	var keys map[string]yamlv3.Node
+	if err := yamlv3.Unmarshal(configuration, &keys); err != nil {
+		return nil, err
+	}
+
+	delete(keys, "cluster")
+	delete(keys, "schemaLocations")
+
+	return yamlv3.Marshal(keys)
 }
 
 var notInKey = regexp.MustCompile(`[^-\w]+`)
