@@ -29,6 +29,9 @@ var (
 	failed       = finding.Reason{ID: "template-error", Noun: "Constraint check{s} that ended in an error"}
 )
 
+// The driver takes a document that a policy was given as checked, but no Constraint can match one whose kind is encrypted.
+var encrypted = finding.Reason{ID: "encrypted", Noun: "SOPS-encrypted document"}
+
 // Checker holds Constraints. It is safe for concurrent use.
 type Checker struct {
 	// A Constraint is deferred until Finish if it needs other objects.
@@ -71,6 +74,10 @@ func (c *Checker) Check(ctx context.Context, request checker.Request) (checker.V
 	doc := request.Document
 	if doc.Notes.Faults != nil {
 		verdict.Unreadable = []document.Document{doc}
+	}
+
+	if doc.Class == document.Encrypted {
+		verdict.Unchecked = []finding.Unchecked{{Reason: encrypted, At: doc.Start()}}
 	}
 
 	if doc.Class != document.Object || doc.Stage == document.Partial {
