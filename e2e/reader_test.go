@@ -51,6 +51,7 @@ var readAlike = map[string]string{
 	"a dot in an anchor":       widget + "spec: &a.b [c]\n",
 	"a tab after a dash":       widget + "spec:\n-\ta\n",
 	"a tab before a comment":   widget + "spec:\n  a: b\n\t# c\n  d: e\n",
+	"a tab between comments":   widget + "spec:\n# a\n\t# b\n  c: d\n",
 	"a list as a key":          widget + "spec: {[a]: b}\n",
 	"infinity":                 widget + "spec: .inf\n",
 	"an alias across ---":      widget + "spec: &a 1\n---\n" + widget + "spec: *a\n",

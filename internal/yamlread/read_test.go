@@ -68,6 +68,8 @@ var readCases = map[string]struct{ file, text, want string }{
 	"a bare tag":                        {"f.yaml", "a: ! 12", `1: {"a": "12"}`},
 	"JSON and then YAML":                {"f.yaml", "{\"a\": \"\\/\"}\na: 2\n", `1: {"a": "/"} | 2: {"a": 2}`},
 	"bad indentation":                   {"f.yaml", "a:\n  b:\n    c: 1\n    d: 2\n   e: 3\n", "5: not valid YAML: did not find expected key"},
+	"a no-break space":                  {"f.yaml", "a:\u00A01\nb: 2\n", "2: not valid YAML: mapping values are not allowed in this context; this line or the one above holds a no-break space (U+00A0)"},
+	"a tab between comments":            {"f.yaml", "a:\n# b\n\t# c\n  d: 1\n", "3: not valid YAML: found character that cannot start any token; the line is indented with a tab"},
 	"an open bracket":                   {"f.yaml", "a: 1\nb: [c,\n  d\ne: 1\n", "2: not valid YAML: did not find expected ',' or ']'"},
 	"an unknown anchor":                 {"f.yaml", "a: &bc 1\nb: *bc\nc: *b\n", "3: not valid YAML: unknown anchor 'b' referenced"},
 	"a control character":               {"f.yaml", "a: 1\nb: \x1b\n", "2: not valid YAML: control characters are not allowed"},

@@ -66,6 +66,13 @@ func (t *Text) parseYAML() (*yaml.Node, *SyntaxError) {
 		return nil, err
 	}
 
+	// The one known difference between the scanners: yaml/v3 passes over a tab between two comments.
+	if bytes.IndexByte(input, '\t') >= 0 && tabNearComment.Match(input) {
+		if _, err := kubeyaml.YAMLToJSON(input); err != nil && strings.HasSuffix(err.Error(), "cannot start any token") {
+			return nil, t.locateError(err)
+		}
+	}
+
 	if bytes.Contains(input, []byte("! ")) || bytes.Contains(input, []byte("!\n")) {
 		t.restoreBareTags(root)
 	}
@@ -116,7 +123,8 @@ func (t *Text) dropped(decoder *yaml.Decoder) *SyntaxError {
 }
 
 var (
-	holdsNoValue = regexp.MustCompile(`^(%|(\.\.\.|---)\s*(#|$))`)
+	tabNearComment = regexp.MustCompile(`\t[ \t]*[#\r\n]`)
+	holdsNoValue   = regexp.MustCompile(`^(%|(\.\.\.|---)\s*(#|$))`)
 
 	message = regexp.MustCompile(`(?s)yaml: (?:line (\d+): )?(.*)`)
 	// The library counts the lines of its parser's problems from 0, and those of its scanner's from 1.
@@ -177,9 +185,24 @@ func (t *Text) locateError(err error) *SyntaxError {
 
 	// A problem at the very end is on the last line, and not after it.
 	line = min(line, countLineBreaks(bytes.TrimRight(t.data, "\r\n"))+1)
-	if start := t.lineFrom(line, 1); bytes.HasPrefix(start[indentOf(start):], []byte("\t")) && !strings.Contains(problem, "tab") {
-		reason += "; the line is indented with a tab"
-	}
 
-	return t.errorOn(line, reason)
+	return t.errorOn(line, reason+t.likelyCause(line))
+}
+
+// likelyCause names what is hard to see on or just above a line that does not parse. It only adds to a message.
+func (t *Text) likelyCause(line int) string {
+	text, above := bytes.TrimLeft(t.lineFrom(line, 1), " "), t.lineFrom(line-1, 1)
+
+	switch {
+	case bytes.HasPrefix(text, []byte("\t")):
+		return "; the line is indented with a tab"
+	case bytes.HasPrefix(text, []byte("```")):
+		return "; the line is a Markdown fence"
+	case bytes.ContainsRune(text, '\u00A0'), bytes.ContainsRune(above, '\u00A0'):
+		return "; this line or the one above holds a no-break space (U+00A0)"
+	case bytes.HasPrefix(t.data, []byte("//")):
+		return "; the first line is a // comment, which neither YAML nor JSON has"
+	default:
+		return ""
+	}
 }
