@@ -158,7 +158,8 @@ func corpusManifests(t *testing.T) map[string]corpus.Case {
 	manifests := map[string]corpus.Case{}
 
 	for _, next := range cases {
-		if info, err := os.Stat(next.Path); err == nil && info.Mode().IsRegular() {
+		// Stock hosts have parsers of their own, so the cases on reading YAML are not theirs.
+		if info, err := os.Stat(next.Path); err == nil && info.Mode().IsRegular() && next.Group() != "yaml" {
 			manifests[next.Path] = next
 		}
 	}

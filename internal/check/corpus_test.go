@@ -1,11 +1,13 @@
 package check_test
 
 import (
+	"path/filepath"
 	"testing"
 
 	"github.com/fleetvet/fleetvet/internal/check"
 	"github.com/fleetvet/fleetvet/internal/config"
 	"github.com/fleetvet/fleetvet/internal/corpus"
+	"github.com/fleetvet/fleetvet/internal/files"
 	"github.com/fleetvet/fleetvet/internal/finding"
 	"github.com/fleetvet/fleetvet/internal/source"
 )
@@ -20,9 +22,23 @@ func TestCorpus(t *testing.T) {
 		t.Run(c.Name, func(t *testing.T) {
 			t.Parallel()
 
-			result, err := check.Run(t.Context(), check.Options{Input: source.Input{Paths: []string{c.Path}}, Config: &config.Config{}})
+			cfg := &config.Config{}
+			if name := filepath.Join(c.Path, config.FileName); files.IsRegular(files.Tree{}, name) {
+				loaded, err := config.Load(name)
+				if err != nil {
+					t.Fatal(err)
+				}
+
+				cfg = loaded
+			}
+
+			result, err := check.Run(t.Context(), check.Options{Input: source.Input{Paths: []string{c.Path}}, Config: cfg})
 			if err != nil {
 				t.Fatal(err)
+			}
+
+			if c.Unchecked && len(result.Unchecked) == 0 {
+				t.Error("nothing is counted as unchecked")
 			}
 
 			var reported []corpus.Reported

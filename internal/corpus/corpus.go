@@ -31,7 +31,11 @@ type Case struct {
 	// Fields holds the places where the fault may be reported.
 	Fields fields `json:"field"`
 	Why    string `json:"why"`
-	// Path is where Unpack wrote the file or folder.
+	// Inside, if set, is the path in the folder that the user names.
+	Inside string `json:"path"`
+	// Unchecked says that something must be counted as not checked.
+	Unchecked bool `json:"unchecked"`
+	// Path is where Unpack wrote the file or folder to check.
 	Path string `json:"-"`
 }
 
@@ -88,7 +92,7 @@ func Unpack(dir string) ([]Case, error) {
 			return nil, err
 		}
 
-		next.Path = filepath.Join(dir, next.Name)
+		next.Path = filepath.Join(dir, next.Name, next.Inside)
 		cases = append(cases, next)
 	}
 }
