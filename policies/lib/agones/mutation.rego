@@ -3,6 +3,7 @@
 package fleetvet.lib.agones.mutation
 
 import data.fleetvet.lib.agones.game_servers
+import data.fleetvet.lib.k8s.features
 import data.fleetvet.lib.k8s.pods
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
@@ -59,6 +60,10 @@ finding(problem, fault) := outcome.finding(problem.path, fault, on_update) if {
 } else := outcome.refused(problem.path, fault) if {
 	game_servers.server
 	in_crd(problem)
+} else := outcome.refused(problem.path, fault) if {
+	# The API server parses a quantity before it drops the field.
+	problem.format == "quantity"
+	features.is_lost(problem.path)
 } else := outcome.invalid(problem.path, fault)
 
 on_update := "dropped on create, but refused when the Fleet is applied again"
