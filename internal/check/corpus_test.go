@@ -2,9 +2,11 @@ package check_test
 
 import (
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/fleetvet/fleetvet/internal/check"
+	"github.com/fleetvet/fleetvet/internal/cluster"
 	"github.com/fleetvet/fleetvet/internal/config"
 	"github.com/fleetvet/fleetvet/internal/corpus"
 	"github.com/fleetvet/fleetvet/internal/files"
@@ -32,6 +34,11 @@ func TestCorpus(t *testing.T) {
 				cfg = loaded
 			}
 
+			cfg.Override(cluster.Profile{
+				Kubernetes: versionIn(t, c.Args, "--kubernetes-version", cluster.KubernetesReleases),
+				Agones:     versionIn(t, c.Args, "--agones-version", cluster.AgonesReleases),
+			})
+
 			result, err := check.Run(t.Context(), check.Options{Input: source.Input{Paths: []string{c.Path}}, Config: cfg})
 			if err != nil {
 				t.Fatal(err)
@@ -53,4 +60,21 @@ func TestCorpus(t *testing.T) {
 			}
 		})
 	}
+}
+
+// versionIn returns the value of a flag, or zero if it is not given.
+func versionIn(t *testing.T, args []string, flag string, releases cluster.Releases) cluster.Version {
+	t.Helper()
+
+	i := slices.Index(args, flag)
+	if i < 0 {
+		return cluster.Version{}
+	}
+
+	version, err := releases.Parse(args[i+1])
+	if err != nil {
+		t.Fatal(err)
+	}
+
+	return version
 }

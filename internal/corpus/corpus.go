@@ -35,6 +35,8 @@ type Case struct {
 	Inside string `json:"path"`
 	// Unchecked says that something must be counted as not checked.
 	Unchecked bool `json:"unchecked"`
+	// Args are the flags of check that the case needs.
+	Args []string `json:"args"`
 	// Path is where Unpack wrote the file or folder to check.
 	Path string `json:"-"`
 }

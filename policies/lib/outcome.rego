@@ -5,6 +5,7 @@ import data.fleetvet.lib.agones.game_servers
 import data.fleetvet.lib.k8s.features
 import data.fleetvet.lib.k8s.pods
 import data.fleetvet.lib.paths
+import data.fleetvet.lib.versions
 import data.fleetvet.lib.views
 
 # A finding whose message ends with the given consequence.
@@ -35,6 +36,8 @@ of_invalid(path) := "refused on apply" if {
 	paths.is_under(path, ["spec", "allocationOverflow"])
 } else := "each allocation returns an error" if {
 	in_policy_selector(path)
+} else := "the StatefulSet can create no Pod" if {
+	is_left_to_stateful_pods(path)
 } else := "refused on apply"
 
 admitted_then(event) := sprintf("the %s is admitted, then %s", [views.resource.kind, event])
@@ -66,6 +69,14 @@ is_sole_container_name(path) if {
 }
 
 in_game_pod(steps) := paths.below(game_servers.server, array.concat(["spec", "template", "spec"], steps))
+
+is_left_to_stateful_pods(path) if {
+	versions.stateful_set_templates_are_unvalidated
+	views.kind == "StatefulSet"
+	some part in [["spec", "template", "spec"], ["spec", "volumeClaimTemplates"], ["spec", "serviceName"]]
+	paths.is_under(path, part)
+	not array.slice(path, 3, 4) in {["restartPolicy"], ["activeDeadlineSeconds"]}
+}
 
 in_policy_selector(path) if {
 	views.kind == "GameServerAllocation"

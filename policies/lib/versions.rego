@@ -26,6 +26,8 @@ sleep_is_positive if kubernetes < 33
 
 endpoints_are_deprecated if kubernetes >= 33
 
+stateful_set_templates_are_unvalidated if kubernetes < 34
+
 only_sidecars_have_restart_policy if kubernetes < 34
 
 user_namespaces_exclude_devices if kubernetes >= 34

@@ -11,6 +11,8 @@ import data.fleetvet.lib.views
 # A fault that Kubernetes refuses both in a Pod and in the template of a built-in workload.
 of_template(path, fault) := of_pod(path, fault) if {
 	pods.validated_later
+} else := of_pod(path, fault) if {
+	outcome.is_left_to_stateful_pods(path)
 } else := outcome.refused(path, fault) if not pods.validated_later
 
 # A fault that may show only once the Pod itself is created.

@@ -6,7 +6,10 @@ import data.fleetvet.rules.pod.agones_nulls as rule
 test_wording if {
 	given := fixture.fleet_with_container({"readinessProbe": {"grpc": {"port": 1}}})
 	found := rule.findings with input as given
-	fixture.messages(found) == {"service is missing, so Agones writes it as null, which its CRD does not allow (refused on apply)"}
+	fixture.messages(found) == {concat(" ", [
+		"service is missing, so Agones writes it as null, which its CRD does not allow",
+		"(refused on apply)",
+	])}
 }
 
 test_volumes[name] if {
@@ -23,7 +26,7 @@ test_volumes[name] if {
 			["dataSourceRef.apiGroup"],
 		],
 		"core group": [
-			{"ephemeral": {"volumeClaimTemplate": {"spec": {"dataSource": {"kind": "A", "name": "a", "apiGroup": ""}}}}},
+			{"ephemeral": {"volumeClaimTemplate": {"spec": {"dataSource": {"apiGroup": ""}}}}},
 			[],
 		],
 	}

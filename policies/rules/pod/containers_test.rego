@@ -58,3 +58,10 @@ test_by_release[name] if {
 	found := rule.findings with input as fixture.on_kubernetes(fixture.pod_with_container(fields), minor)
 	fixture.ends(found) == want
 }
+
+test_a_stateful_set_by_release[minor] if {
+	some minor, want in {33: "(the StatefulSet can create no Pod)", 34: "(refused on apply)"}
+	stateful := fixture.workload({"kind": "StatefulSet", "spec": {"template": {"spec": {"ephemeralContainers": [{}]}}}})
+	[finding] := sort(rule.findings) with input as fixture.on_kubernetes(stateful, minor)
+	endswith(finding.msg, want)
+}
