@@ -42,7 +42,7 @@ func (o Options) sources() []source.Source {
 
 	return []source.Source{
 		builder,
-		helm.Source{Flags: o.Sources.Helm, Deployments: deployments, TimeLimit: limit},
+		helm.Source{Flags: o.Sources.Helm, Deployments: deployments, Environments: o.Config.Environments, TimeLimit: limit},
 		kudo.Source{TimeLimit: limit},
 		file.Source{ForPolicies: hasRego, ParsesAnyName: o.Sources.ParsesAnyName},
 	}

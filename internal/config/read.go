@@ -48,6 +48,7 @@ func (c *Config) read(root node) error {
 		"house":           func(house node) { set(c.settings, "house", readHouse(house)) },
 		"cluster":         func(paths node) { c.Cluster = c.readPaths(paths) },
 		"schemaLocations": func(paths node) { c.SchemaLocations = c.readPaths(paths) },
+		"charts":          c.readCharts,
 	})
 
 	return nil

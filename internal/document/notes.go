@@ -32,6 +32,8 @@ type Notes struct {
 
 	// Schema holds what a CRD or a JSON schema says of a custom resource, and what the API server says of a CRD.
 	Schema map[SchemaProblem][]SchemaFault `json:"schema,omitempty"`
+	// InstalledBy is "helm" or "kudo" for an object that the tool itself sends to the cluster.
+	InstalledBy string `json:"installed_by,omitempty"`
 
 	// Literals are the texts that a chart's or a package's own files spell as Go would misprint them.
 	Literals    []string     `json:"literals,omitempty"`
@@ -44,9 +46,11 @@ type Notes struct {
 	// InSteps marks the output of a KUDO package, whose plans may apply one object in several forms.
 	InSteps bool `json:"in_steps,omitempty"`
 	// WrittenFor is the version of Kubernetes that a KUDO package declares.
-	WrittenFor string         `json:"written_for,omitempty"`
-	Package    *KudoPackage   `json:"package,omitempty"`
-	Uses       []ParameterUse `json:"uses,omitempty"`
+	WrittenFor string `json:"written_for,omitempty"`
+	// Overwritten holds the paths of the values that KUDO replaces with its own.
+	Overwritten []fieldpath.Path `json:"overwritten,omitempty"`
+	Package     *KudoPackage     `json:"package,omitempty"`
+	Uses        []ParameterUse   `json:"uses,omitempty"`
 }
 
 // Suppress returns the document with more paths at which no finding counts.

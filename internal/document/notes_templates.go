@@ -54,6 +54,8 @@ type Failure struct {
 	// Of is what did not render, such as "named chart".
 	Of     string `json:"of"`
 	Reason string `json:"reason"`
+	// Path is the field to blame, in the document that holds it.
+	Path fieldpath.Path `json:"path"`
 }
 
 // KudoPackage is what the rules for a package's two files need to know of the rest of it.

@@ -35,6 +35,11 @@ type Layered interface {
 	Explain(found finding.Finding, check func(Document) []finding.Finding) finding.Finding
 }
 
+// Reviser is an Origin that knows more of a finding than its places, such as whether quotes would fix it there.
+type Reviser interface {
+	Revise(doc Document, found finding.Finding, part Part) finding.Finding
+}
+
 // Written is the origin of a document that stands in its file as it is.
 type Written struct{}
 
@@ -71,6 +76,10 @@ func (l Locator) Locate(found finding.Finding, part Part) finding.Finding {
 
 	if scope := l.doc.Origin.Scope(); scope != "" {
 		found.Scopes = []string{scope}
+	}
+
+	if reviser, ok := l.doc.Origin.(Reviser); ok {
+		return reviser.Revise(l.doc, found, part)
 	}
 
 	return found

@@ -46,7 +46,9 @@ type Finding struct {
 	// Data holds the values that Go needs from a rule, so that nothing has to parse a message.
 	Data ast.Object
 	// Quotable says that quoting the scalar at At is the whole fix, and is safe.
-	Quotable   bool
+	Quotable bool
+	// Written, if set, is the path of that scalar in a file of values, where Path is that in the object.
+	Written    fieldpath.Path
 	Suppressed Suppression
 
 	// Policy is nil for a finding of a built-in rule.

@@ -67,6 +67,10 @@ func scalarsToQuote(docs []document.Document, findings []finding.Finding, hasAli
 	wanted, paths := map[use]bool{}, map[string]bool{}
 
 	for _, found := range findings {
+		if found.Written != nil {
+			found.Object, found.Path = "", found.Written
+		}
+
 		path := found.Path.Term().String()
 		wanted[use{place{found.At.Line, found.At.Column}, found.Object, path}], paths[path] = true, true
 	}

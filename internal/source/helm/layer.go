@@ -46,6 +46,8 @@ type Layer struct {
 	Text string
 	// At is where the layer is written or named. It is zero for the command line.
 	At finding.Location
+	// Field, if set, is the layer's path in the document that holds it. A refused value is reported there.
+	Field fieldpath.Path
 	// Data is the file's content, once it is read.
 	Data []byte
 
@@ -77,7 +79,7 @@ func Unknown(key string, at finding.Location) Layer {
 // Inline returns the layer for the values at a path of a document: a map, or a string that holds YAML.
 // It locates them now, since a document must not be shared between workers.
 func Inline(doc document.Document, path fieldpath.Path) Layer {
-	layer := Layer{Kind: inlineLayer, At: doc.Origin.Locate(doc, path, document.ValuePart)[0]}
+	layer := Layer{Kind: inlineLayer, Field: path, At: doc.Origin.Locate(doc, path, document.ValuePart)[0]}
 
 	value, err := doc.Value.Find(ast.Ref(path))
 	if text, isText := value.(ast.String); err != nil || isText {

@@ -39,18 +39,23 @@ type renderer struct {
 	layers     []*valuetrace.Source
 	repeatable *valuetrace.Repeatable
 	schemas    schemas
+	lookup     lookup
+	watch      *sandbox.Watch
 	// files maps the engine's names of templates to their paths.
 	files map[string]string
 }
 
-func renderAndTrace(request task, watch *sandbox.Watch) Chart {
+func newRenderer(work task, watch *sandbox.Watch) *renderer {
 	// Helm's remarks on merging values would be taken for the reason of a failure.
 	log.SetOutput(io.Discard)
 
+	return &renderer{task: work, watch: watch, repeatable: valuetrace.NewRepeatable(watch), schemas: schemas{}, files: map[string]string{}}
+}
+
+func renderAndTrace(request task, watch *sandbox.Watch) Chart {
 	var result Chart
 
-	work := &renderer{task: request, repeatable: valuetrace.NewRepeatable(watch), schemas: schemas{}, files: map[string]string{}}
-
+	work := newRenderer(request, watch)
 	if result.Failure = work.load(); result.Failure != nil {
 		return result
 	}
@@ -61,12 +66,15 @@ func renderAndTrace(request task, watch *sandbox.Watch) Chart {
 		return result
 	}
 
-	result.Sources = slices.Concat(work.tree.sources, work.layers)
+	result.Sources = work.sources()
 
 	watch.Lap()
 
-	crds, err := work.validate()
+	enabled, err := work.validate()
 	if err == nil {
+		result.CRDVersions = work.crdVersions(enabled)
+		work.APIVersions = append(work.APIVersions, result.CRDVersions...)
+
 		watch.Lap()
 		result.Outputs, err = work.render()
 	}
@@ -75,11 +83,12 @@ func renderAndTrace(request task, watch *sandbox.Watch) Chart {
 
 	if err != nil {
 		result.Failure = valuetrace.Blame(err, work.files, request.ownFile())
-	} else {
-		result.Failure = valuetrace.Verify(result.Outputs)
+		result.NeedsCluster, result.Refused = work.needsCluster(result.Failure), refusedValue(err)
+
+		return result
 	}
 
-	if result.Failure != nil {
+	if result.Failure = valuetrace.Verify(result.Outputs); result.Failure != nil {
 		result.Outputs = nil
 
 		return result
@@ -89,6 +98,12 @@ func renderAndTrace(request task, watch *sandbox.Watch) Chart {
 		result.Unchecked = append(result.Unchecked, remoteSchema.Of(request.ownFile()))
 	}
 
+	watch.Lap()
+
+	result.Problems = work.problems(enabled, result.Outputs)
+
+	watch.Lap()
+
 	tracer := valuetrace.Tracer{Watch: watch, Render: work.render, MayQuote: work.mayQuote(), Accepts: work.accepts}
 	tracer.Trace(&result.Result)
 
@@ -96,15 +111,50 @@ func renderAndTrace(request task, watch *sandbox.Watch) Chart {
 		result.NoteLiterals(text)
 	}
 
-	result.Outputs = append(result.Outputs, crds...)
+	for file, data := range work.crdFiles(enabled) {
+		if !work.tree.isWalked(file) || request.Outside {
+			result.Outputs = append(result.Outputs, valuetrace.Output{File: file, Text: string(data), IsVerbatim: true})
+		}
+	}
 
 	return result
+}
+
+// answer loads the chart again, to answer a question about its output.
+func answer(request task, watch *sandbox.Watch) valuetrace.Answer {
+	work := newRenderer(request, watch)
+	if work.load() != nil {
+		return valuetrace.Answer{}
+	}
+
+	rewrite := func(change func(file, text string) string) {
+		for file, template := range work.tree.templates() {
+			if !strings.HasPrefix(filepath.Base(file), "_") {
+				template.Data = []byte(change(file, string(template.Data)))
+			}
+		}
+	}
+
+	return valuetrace.Engine{Watch: watch, Sources: work.sources(), Print: work.print, Rewrite: rewrite, Accepts: work.accepts}.Answer(request.Question)
+}
+
+// sources returns the charts' own values and then the release's, so a later one wins.
+func (r *renderer) sources() []*valuetrace.Source {
+	own := slices.Clone(r.tree.sources)
+	slices.Reverse(own)
+
+	return append(own, r.layers...)
 }
 
 func (r *renderer) load() *valuetrace.Failure {
 	root, err := loadChart(r.Tree, r.Path)
 	if err != nil {
 		return r.blameLoad(err)
+	}
+
+	// This loader takes any apiVersion, and "helm install" does not.
+	if version := root.Metadata.APIVersion; version != chartv2.APIVersionV1 && version != chartv2.APIVersionV2 {
+		return &valuetrace.Failure{File: r.ownFile(), Reason: fmt.Sprintf("Helm installs charts of apiVersion v1 or v2, and this has %q", version)}
 	}
 
 	r.tree = newTree(root, r.Path)
@@ -135,8 +185,8 @@ func (r *renderer) blameLoad(err error) *valuetrace.Failure {
 	return valuetrace.Blame(err, nil, r.ownFile())
 }
 
-// validate makes the checks that Helm makes before it renders, and returns the CRDs that no walk will meet.
-func (r *renderer) validate() ([]valuetrace.Output, error) {
+// validate makes the checks that Helm makes before it renders, and returns the enabled charts.
+func (r *renderer) validate() (*chartv2.Chart, error) {
 	root := r.tree.root
 	if wanted := root.Metadata.KubeVersion; wanted != "" && !chartutil.IsCompatibleRange(wanted, r.kubeVersion().Version) {
 		return nil, fmt.Errorf("it needs Kubernetes %s, and is checked for %s", wanted, r.kubeVersion().Version)
@@ -147,11 +197,11 @@ func (r *renderer) validate() ([]valuetrace.Output, error) {
 	}
 
 	chart, scope, err := r.prepare()
-	if err != nil {
-		return nil, err
+	if err != nil || r.Release.SkipSchema {
+		return chart, err
 	}
 
-	return r.tree.hiddenCRDs(chart), r.schemas.validate(chart, valuesOf(scope))
+	return chart, r.schemas.validate(chart, valuesOf(scope), nil)
 }
 
 func missingDependencies(chart *chartv2.Chart) []string {
@@ -185,7 +235,7 @@ func (r *renderer) prepare() (*chartv2.Chart, common.Values, error) {
 
 	capabilities := common.DefaultCapabilities.Copy()
 	capabilities.KubeVersion = r.kubeVersion()
-	capabilities.APIVersions = slices.Concat(capabilities.APIVersions, r.Release.APIVersions)
+	capabilities.APIVersions = r.APIVersions
 
 	options := common.ReleaseOptions{
 		Name: cmp.Or(r.Release.Name, DefaultReleaseName), Namespace: cmp.Or(r.Release.Namespace, DefaultReleaseNamespace),
@@ -209,11 +259,17 @@ func valuesOf(scope common.Values) map[string]any {
 func (r *renderer) accepts() bool {
 	chart, scope, err := r.prepare()
 
-	return err == nil && r.schemas.unused() == 0 && r.schemas.validate(chart, valuesOf(scope)) == nil
+	return err == nil && (r.Release.SkipSchema || r.schemas.validate(chart, valuesOf(scope), nil) == nil && r.schemas.unused() == 0)
 }
 
-// render has no cluster to look up in, and the engine resolves no host name unless it is told to.
 func (r *renderer) render() ([]valuetrace.Output, error) {
+	printed, err := r.print()
+
+	return valuetrace.SplitAll(printed), err
+}
+
+// print has no cluster to look up in, and the engine resolves no host name unless it is told to.
+func (r *renderer) print() ([]valuetrace.Output, error) {
 	chart, scope, err := r.prepare()
 	if err != nil {
 		return nil, err
@@ -225,7 +281,10 @@ func (r *renderer) render() ([]valuetrace.Output, error) {
 		}
 	}
 
-	texts, err := engine.Engine{CustomTemplateFuncs: r.repeatable.Functions()}.RenderWithContext(context.Background(), chart, scope)
+	functions := r.repeatable.Functions()
+	functions["lookup"] = r.lookup.call
+
+	texts, err := engine.Engine{CustomTemplateFuncs: functions}.RenderWithContext(context.Background(), chart, scope)
 	if err != nil {
 		return nil, err
 	}
@@ -234,7 +293,7 @@ func (r *renderer) render() ([]valuetrace.Output, error) {
 
 	for _, name := range slices.Sorted(maps.Keys(texts)) {
 		if !strings.HasSuffix(name, "NOTES.txt") {
-			outputs = append(outputs, valuetrace.Split(r.files[name], texts[name])...)
+			outputs = append(outputs, valuetrace.Output{File: r.files[name], Text: texts[name]})
 		}
 	}
 

@@ -3,20 +3,18 @@
 package helm
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/fleetvet/fleetvet/internal/cluster"
+	"github.com/fleetvet/fleetvet/internal/config"
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/files"
 	"github.com/fleetvet/fleetvet/internal/source"
 	"github.com/fleetvet/fleetvet/internal/source/templated"
 )
-
-var errNoChart = errors.New("--values and --set are for a chart that is named as a path, and none is")
 
 // Source claims charts.
 type Source struct {
@@ -24,6 +22,8 @@ type Source struct {
 	Flags Flags
 	// Deployments, if set, is filled by the sources that claim earlier.
 	Deployments *Deployments
+	// Environments are those of the configuration. They count for the charts in the input.
+	Environments []config.Environment
 	// TimeLimit is the processor time for one render.
 	TimeLimit time.Duration
 }
@@ -67,56 +67,22 @@ func (s Source) Claim(_ context.Context, input source.Input, entries []source.En
 
 		return doc
 	}
-	claim.Units, err = s.units(input, release, charts)
 
-	return claim, err
-}
-
-func (s Source) units(input source.Input, release Release, charts []templated.Root) ([]source.Unit, error) {
-	withValues := 0
-
-	for _, chart := range charts {
-		if chart.Reach >= templated.ByFile {
-			withValues++
-		}
+	plan, err := s.plan(input, release, charts)
+	if err != nil {
+		return source.Claim{}, err
 	}
 
-	if withValues == 0 && len(release.Values) > 0 {
-		return nil, errNoChart
-	}
+	// A file of values is checked with its chart, and not once more as a stray file.
+	claim.Rest = slices.DeleteFunc(claim.Rest, func(entry source.Entry) bool { return plan.readers[entry.Real] != nil })
 
-	var units []source.Unit
+	for _, one := range plan.renders {
+		one.request.SharesValues = plan.sharesValues(one.request)
 
-	deployed := map[string]bool{}
-
-	for _, deployment := range cmp.Or(s.Deployments, &Deployments{}).list {
-		realPath, _ := input.Tree.Resolve(deployment.Chart)
-		deployed[realPath] = true
-		request := Request{Tree: input.Tree, Path: deployment.Chart, Release: deployment.Release, Named: true, SharesValues: true}
-
-		units = append(units, func(ctx context.Context, target *cluster.Target) source.Batch {
-			rendered := Render(ctx, request, target, s.TimeLimit)
-
-			return templated.Batch(input, deployment.Scope, &rendered.Result, rendered.ownDocuments())
+		claim.Units = append(claim.Units, func(ctx context.Context, target *cluster.Target) source.Batch {
+			return Render(ctx, one.request, target, s.TimeLimit).batch(ctx, input, one.deployment)
 		})
 	}
 
-	for _, chart := range charts {
-		if realPath, _ := input.Tree.Resolve(chart.Path); deployed[realPath] && (chart.Reach == templated.ByWalk || len(release.Values) == 0) {
-			continue
-		}
-
-		request := Request{Tree: input.Tree, Path: chart.Path, Release: release, Named: chart.Reach == templated.ByName, SharesValues: withValues > 1}
-		if chart.Reach == templated.ByWalk {
-			request.Release = Release{Name: release.Name, Namespace: release.Namespace, APIVersions: release.APIVersions}
-		}
-
-		units = append(units, func(ctx context.Context, target *cluster.Target) source.Batch {
-			rendered := Render(ctx, request, target, s.TimeLimit)
-
-			return templated.Batch(input, request.Path, &rendered.Result, rendered.ownDocuments())
-		})
-	}
-
-	return units, nil
+	return claim, nil
 }

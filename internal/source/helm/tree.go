@@ -82,23 +82,24 @@ func placeIn(parent, sub *chartv2.Chart) string {
 	return place
 }
 
-// hiddenCRDs returns the files in crds/ of subcharts and archives.
-func (t *tree) hiddenCRDs(enabled *chartv2.Chart) []valuetrace.Output {
-	var crds []valuetrace.Output
+// isWalked reports whether the walk meets a file in crds/ by itself, as it does not those of subcharts and archives.
+func (t *tree) isWalked(file string) bool {
+	dir := t.dirs[t.root.Raw[0]]
 
-	for chart := range family(enabled) {
-		if chart == enabled && !files.IsArchive(t.dirs[chart.Raw[0]]) {
-			continue
-		}
+	return !files.IsArchive(dir) && strings.HasPrefix(file, filepath.Join(dir, "crds")+string(filepath.Separator))
+}
 
-		for _, file := range chart.Files {
-			if strings.HasPrefix(file.Name, "crds/") && slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(file.Name)) {
-				crds = append(crds, valuetrace.Output{File: t.path(chart, file.Name), Text: string(file.Data)})
+// templates yields each template with its path.
+func (t *tree) templates() iter.Seq2[string, *common.File] {
+	return func(yield func(string, *common.File) bool) {
+		for chart := range family(t.root) {
+			for _, template := range chart.Templates {
+				if !yield(t.path(chart, template.Name), template) {
+					return
+				}
 			}
 		}
 	}
-
-	return crds
 }
 
 // family yields a chart and all the charts below it.

@@ -22,12 +22,28 @@ type operator struct {
 	OperatorVersion   string
 	AppVersion        string
 	KubernetesVersion string
+	NamespaceManifest string
 	Tasks             []task
-	Plans             map[string]struct {
-		Phases []struct {
-			Steps []struct{ Tasks []string }
+	Plans             map[string]plan
+}
+
+type plan struct {
+	Phases []struct {
+		Steps []struct{ Tasks []string }
+	}
+}
+
+// tasks returns the names of the tasks that the plan runs.
+func (p plan) tasks() []string {
+	var names []string
+
+	for _, phase := range p.Phases {
+		for _, step := range phase.Steps {
+			names = append(names, step.Tasks...)
 		}
 	}
+
+	return names
 }
 
 type task struct {
@@ -36,6 +52,7 @@ type task struct {
 		Resources     []string
 		Parameter     string
 		ParameterFile string
+		Pod           string
 		Pipe          []struct{ Key string }
 	}
 }

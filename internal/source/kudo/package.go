@@ -3,10 +3,16 @@ package kudo
 import (
 	"context"
 	"path/filepath"
+	"strings"
 	"time"
 
+	"github.com/open-policy-agent/opa/v1/ast"
+
 	"github.com/fleetvet/fleetvet/internal/document"
+	"github.com/fleetvet/fleetvet/internal/fieldpath"
 	"github.com/fleetvet/fleetvet/internal/files"
+	"github.com/fleetvet/fleetvet/internal/finding"
+	"github.com/fleetvet/fleetvet/internal/source"
 	"github.com/fleetvet/fleetvet/internal/source/sandbox"
 	"github.com/fleetvet/fleetvet/internal/source/templated"
 	"github.com/fleetvet/fleetvet/internal/source/valuetrace"
@@ -27,15 +33,76 @@ type outcome struct {
 	Uses     []document.ParameterUse
 	// ParameterFiles are rendered for child operators.
 	ParameterFiles []valuetrace.Output
+	// Refusals are the reasons for which KUDO refuses templates that render.
+	Refusals []valuetrace.Failure
+	Instance instance
 }
 
-var job = sandbox.Job[location, outcome]{Name: "kudo", Work: renderAndTrace}
+// question is one about the package at a location.
+type question struct {
+	location
+	valuetrace.Question
+}
 
-func init() { job.Serve() }
+var (
+	renderJob = sandbox.Job[location, outcome]{Name: "kudo", Work: renderAndTrace}
+	answerJob = sandbox.Job[question, valuetrace.Answer]{Name: "kudo-question", Work: answer}
+)
+
+var unrendered = finding.Reason{ID: "unrendered-package", Noun: "KUDO package{s} that did not render"}
+
+func init() {
+	renderJob.Serve()
+	answerJob.Serve()
+}
+
+// load renders a package, and returns all that is to be checked of it.
+func load(ctx context.Context, input source.Input, dir string, limit time.Duration) source.Batch {
+	at := location{Tree: input.Tree, Dir: dir}
+	result, root := renderPackage(ctx, at, limit), filepath.Join(dir, operatorFile)
+
+	rendering := &templated.Rendering{
+		Result: &result.Result, Scope: dir, InstalledBy: "kudo", Complete: result.Instance.enhance, Name: parameterName, Limit: limit,
+		Ask: func(asked valuetrace.Question) (valuetrace.Answer, error) {
+			return answerJob.Run(ctx, question{location: at, Question: asked}, limit)
+		},
+	}
+	own := result.ownDocuments(dir, rendering)
+
+	switch {
+	case result.Failure != nil:
+		result.Unchecked = append(result.Unchecked, result.Failure.Unchecked(unrendered))
+		own = append(own, rendering.Failed("package", result.Failure.Reason, nil, result.Failure.Location(input.Tree)))
+	case !result.Facts.Renders:
+		result.Unchecked = append(result.Unchecked, unrendered.Of(root))
+	}
+
+	for _, refusal := range result.Refusals {
+		own = append(own, rendering.Failed("template", refusal.Reason, nil, refusal.Location(input.Tree)))
+	}
+
+	return rendering.Batch(input, root, own)
+}
+
+// parameterName returns the name of the parameter whose default holds a path of params.yaml, or "".
+func parameterName(doc document.Document, path fieldpath.Path) string {
+	if len(path) < 3 {
+		return ""
+	}
+
+	name, _ := doc.Value.Find(ast.Ref(path[:2].Key("name")))
+	text, _ := name.(ast.String)
+
+	if key, _ := path.KeyAt(2); !strings.EqualFold(key, "default") {
+		return ""
+	}
+
+	return string(text)
+}
 
 // renderPackage makes whatever goes wrong the result's Failure.
 func renderPackage(ctx context.Context, at location, limit time.Duration) *outcome {
-	result, err := job.Run(ctx, at, limit)
+	result, err := renderJob.Run(ctx, at, limit)
 	if err != nil {
 		// The two files can be checked all the same.
 		result, _ = read(at)
@@ -45,8 +112,8 @@ func renderPackage(ctx context.Context, at location, limit time.Duration) *outco
 	return &result
 }
 
-// ownDocuments returns the documents that are no objects: the package's files, and its failure.
-func (o *outcome) ownDocuments(dir string) []document.Document {
+// ownDocuments returns the documents that are no objects: the package's files.
+func (o *outcome) ownDocuments(dir string, rendering *templated.Rendering) []document.Document {
 	var docs []document.Document
 
 	for _, doc := range document.Read(filepath.Join(dir, operatorFile), o.Operator) {
@@ -62,13 +129,9 @@ func (o *outcome) ownDocuments(dir string) []document.Document {
 	}
 
 	for _, output := range o.ParameterFiles {
-		for _, doc := range templated.Documents(dir, &o.Result, output) {
+		for _, doc := range rendering.Documents(output) {
 			docs = append(docs, valuetrace.WithSpellings(doc.As(document.KudoParameterFile)))
 		}
-	}
-
-	if o.Failure != nil {
-		docs = append(docs, o.Failure.Document("package"))
 	}
 
 	return docs

@@ -71,6 +71,7 @@ func renderAndTrace(at location, watch *sandbox.Watch) outcome {
 	}
 
 	result.Outputs, result.Facts.Renders = outputs, true
+	result.Refusals, result.Instance = work.refusals(outputs), work.instance()
 
 	computed := valuetrace.Computed{}
 
@@ -89,6 +90,28 @@ func renderAndTrace(at location, watch *sandbox.Watch) outcome {
 	work.keepDeployed(&result)
 
 	return result
+}
+
+// answer loads the package again, to answer a question about its output.
+func answer(asked question, watch *sandbox.Watch) valuetrace.Answer {
+	work := &renderer{location: asked.location, repeatable: valuetrace.NewRepeatable(watch)}
+
+	result, err := read(asked.location)
+	if err == nil {
+		work.templates, err = readTemplates(asked.Tree, work.path(""))
+	}
+
+	if err != nil || !work.load(&result) {
+		return valuetrace.Answer{}
+	}
+
+	rewrite := func(change func(file, text string) string) {
+		for name, text := range work.templates {
+			work.templates[name] = change(work.path(name), text)
+		}
+	}
+
+	return valuetrace.Engine{Watch: watch, Sources: result.Sources, Print: work.print, Rewrite: rewrite}.Answer(asked.Question)
 }
 
 // isComputed reports whether templates test or calculate with a part of a default, at parameters[i].default and below.
@@ -196,36 +219,47 @@ func (r *renderer) context() map[string]any {
 		}
 	}
 
-	name := cmp.Or(r.operator.Name, "operator")
+	instance := r.instance()
 
 	return map[string]any{
-		"Name": name + "-instance", "Namespace": "default", "Params": params, "Pipes": pipes,
-		"OperatorName": name, "OperatorVersion": r.operator.OperatorVersion, "AppVersion": r.operator.AppVersion,
+		"Name": instance.Name, "Namespace": instanceNamespace, "Params": params, "Pipes": pipes,
+		"OperatorName": instance.Operator, "OperatorVersion": r.operator.OperatorVersion, "AppVersion": r.operator.AppVersion,
 		"PlanName": "deploy", "PhaseName": "phase", "StepName": "step",
 	}
 }
 
 func (r *renderer) render() ([]valuetrace.Output, error) {
+	printed, err := r.print()
+
+	return valuetrace.SplitAll(printed), err
+}
+
+func (r *renderer) print() ([]valuetrace.Output, error) {
 	var outputs []valuetrace.Output
 
 	functions, context := templateFunctions(r.repeatable), r.context()
 
 	for _, name := range slices.Sorted(maps.Keys(r.templates)) {
-		var text strings.Builder
-
-		parsed, err := template.New(name).Option("missingkey=error").Funcs(functions).Parse(r.templates[name])
-		if err == nil {
-			err = parsed.Execute(&text, context)
-		}
-
+		text, err := r.execute(name, functions, context)
 		if err != nil {
 			return nil, err
 		}
 
-		outputs = append(outputs, valuetrace.Split(r.path(name), text.String())...)
+		outputs = append(outputs, valuetrace.Output{File: r.path(name), Text: text})
 	}
 
 	return outputs, nil
+}
+
+func (r *renderer) execute(name string, functions template.FuncMap, context map[string]any) (string, error) {
+	var text strings.Builder
+
+	parsed, err := template.New(name).Option("missingkey=error").Funcs(functions).Parse(r.templates[name])
+	if err == nil {
+		err = parsed.Execute(&text, context)
+	}
+
+	return text.String(), err
 }
 
 // keepDeployed keeps the outputs that a plain install would apply as they are here.
@@ -262,13 +296,7 @@ func (r *renderer) deployed() (applied, parameterFiles map[string]bool) {
 	applied, parameterFiles = map[string]bool{}, map[string]bool{}
 	params, _ := r.context()["Params"].(map[string]any)
 
-	var inPlan []string
-
-	for _, phase := range r.operator.Plans["deploy"].Phases {
-		for _, step := range phase.Steps {
-			inPlan = append(inPlan, step.Tasks...)
-		}
-	}
+	inPlan := r.operator.Plans["deploy"].tasks()
 
 	for _, task := range r.operator.Tasks {
 		toggle, _ := params[task.Spec.Parameter].(string)

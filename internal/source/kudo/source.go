@@ -44,9 +44,7 @@ func (s Source) Claim(_ context.Context, input source.Input, entries []source.En
 
 	for _, root := range packages {
 		claim.Units = append(claim.Units, func(ctx context.Context, _ *cluster.Target) source.Batch {
-			rendered := renderPackage(ctx, location{Tree: input.Tree, Dir: root.Path}, s.TimeLimit)
-
-			return templated.Batch(input, root.Path, &rendered.Result, rendered.ownDocuments(root.Path))
+			return load(ctx, input, root.Path, s.TimeLimit)
 		})
 	}
 

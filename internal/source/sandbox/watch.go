@@ -111,5 +111,8 @@ func (w *Watch) Excuse(work func()) {
 	work()
 }
 
+// Spent returns the processor time that the job has used.
+func (*Watch) Spent() time.Duration { return processorTime() }
+
 // HasSpent reports whether the job as a whole has used the time of so many laps.
 func (w *Watch) HasSpent(laps int) bool { return processorTime()/time.Duration(laps) > w.limit }

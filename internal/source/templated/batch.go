@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/open-policy-agent/opa/v1/ast"
+
 	"github.com/fleetvet/fleetvet/internal/cluster"
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/fieldpath"
@@ -13,10 +15,17 @@ import (
 	"github.com/fleetvet/fleetvet/internal/yamlread"
 )
 
+var untraced = finding.Reason{ID: "untraced-values", Noun: "render{s} with untraced values", Advice: "raise --max-render-time"}
+
 // Batch returns what a render gave: the documents of its own files, and each
 // output in a unit of its own, which can be loaded again without rendering again.
-func Batch(input source.Input, root string, result *valuetrace.Result, own []document.Document) source.Batch {
-	batch, ignored := source.Batch{Unchecked: result.Unchecked}, map[string]bool{}
+// Root is the file that stands for the whole.
+func (r *Rendering) Batch(input source.Input, root string, own []document.Document) source.Batch {
+	batch, ignored := source.Batch{Unchecked: r.Unchecked}, map[string]bool{}
+
+	if r.Untraced > 0 {
+		batch.Unchecked = append(batch.Unchecked, untraced.Of(root))
+	}
 
 	takes := func(file string) bool {
 		if !input.Ignores(file) {
@@ -37,10 +46,10 @@ func Batch(input source.Input, root string, result *valuetrace.Result, own []doc
 		return doc.Class != document.RenderFailure && !takes(doc.File)
 	})
 
-	for _, output := range result.Outputs {
+	for _, output := range r.Outputs {
 		if takes(output.File) {
 			unit := func(context.Context, *cluster.Target) source.Batch {
-				return source.Batch{Documents: Documents(root, result, output)}
+				return source.Batch{Documents: r.Documents(output)}
 			}
 			if !yamlread.MayHold([]byte(output.Text), cluster.LearnedKinds()) {
 				unit = source.Defer(unit)
@@ -55,14 +64,29 @@ func Batch(input source.Input, root string, result *valuetrace.Result, own []doc
 	return batch
 }
 
-// Documents reads one output of the chart or package at root.
-func Documents(root string, result *valuetrace.Result, output valuetrace.Output) []document.Document {
+// Documents reads one output.
+func (r *Rendering) Documents(output valuetrace.Output) []document.Document {
 	docs := document.Read(output.File, []byte(output.Text))
 
 	for i, doc := range docs {
-		doc.Stage, doc.Origin = document.Rendered, origin{root: root}
-		doc.Notes.Literals, doc.Notes.WrittenFor, doc.Notes.InSteps = result.Literals, result.WrittenFor, result.InSteps
+		doc.Stage, doc.Origin = document.Rendered, origin{rendering: r, output: output, index: i}
+		doc.Notes.Literals, doc.Notes.WrittenFor, doc.Notes.InstalledBy = r.Literals, r.WrittenFor, r.InstalledBy
+		doc.Notes.InSteps = r.InSteps
+
+		if output.IsVerbatim {
+			doc.Origin, doc.Notes.ChartCRD = Placed{Name: r.Scope, Places: document.Written{}.Locate}, true
+		}
+
+		// Whatever a template prints is sent to the cluster.
+		if doc.Class == document.Other && doc.Value != ast.NullValue && !doc.YAML.IsEmptyList {
+			doc.Class = document.Untyped
+		}
+
 		docs[i] = doc.Suppress(slices.Concat(output.Suppressed, inItem(output.Suppressed, i))...)
+
+		if r.Complete != nil {
+			docs[i] = r.Complete(docs[i])
+		}
 	}
 
 	return docs
@@ -83,11 +107,11 @@ func inItem(paths []fieldpath.Path, index int) []fieldpath.Path {
 	return inside
 }
 
-// origin is that of a template's output, whose lines are not the template's.
-type origin struct{ root string }
+// Failed returns a document that tells the rules of a failure. Of says what failed, in their terms.
+func (r *Rendering) Failed(of, reason string, path fieldpath.Path, places ...finding.Location) document.Document {
+	doc := document.NewRenderFailure(places[0].File, places[0].Line, document.Notes{Failure: &document.Failure{Of: of, Reason: reason, Path: path}})
+	places = r.declared(slices.Clone(places))
+	doc.Origin = Placed{Name: r.Scope, Places: func(document.Document, fieldpath.Path, document.Part) []finding.Location { return places }}
 
-func (origin) Locate(doc document.Document, _ fieldpath.Path, _ document.Part) []finding.Location {
-	return []finding.Location{{File: doc.File}}
+	return doc
 }
-
-func (o origin) Scope() string { return o.root }

@@ -80,10 +80,10 @@ func (b *baseline) compare(outputs []Output, changes []change) *comparison {
 		}
 
 		if b.roots[c.output] == nil {
-			b.roots[c.output] = parse(c.output.Text)
+			b.roots[c.output] = parseYAML(c.output.Text)
 		}
 
-		c.nodes(b.roots[c.output], parse(outputs[j].Text))
+		c.nodes(b.roots[c.output], parseYAML(outputs[j].Text))
 	}
 
 	return c
@@ -110,8 +110,8 @@ func (c *comparison) countDocuments(outputs []Output) {
 	c.output = nil
 }
 
-// parse returns a node of no kind for text that is not one YAML document.
-func parse(text string) *yaml.Node {
+// parseYAML returns a node of no kind for text that is not one YAML document.
+func parseYAML(text string) *yaml.Node {
 	var root, next yaml.Node
 
 	decoder := yaml.NewDecoder(strings.NewReader(text))
@@ -202,11 +202,11 @@ func (c *comparison) strings(node *yaml.Node, old, other string) {
 
 	if node.Style&yaml.LiteralStyle != 0 || strings.Contains(old, "\n") || strings.HasPrefix(old, "{") || strings.HasPrefix(old, "[") {
 		if c.base.embedded[node] == nil {
-			c.base.embedded[node] = parse(old)
+			c.base.embedded[node] = parseYAML(old)
 		}
 
 		if tree := c.base.embedded[node]; len(tree.Content) > 0 {
-			if otherTree := parse(other); otherTree.Kind == tree.Kind {
+			if otherTree := parseYAML(other); otherTree.Kind == tree.Kind {
 				c.depth++
 				c.nodes(tree, otherTree)
 				c.depth--

@@ -2,11 +2,13 @@ package valuetrace
 
 import (
 	"fmt"
+	"io/fs"
 	"regexp"
 	"strconv"
 	"strings"
 
-	"github.com/fleetvet/fleetvet/internal/document"
+	"github.com/fleetvet/fleetvet/internal/files"
+	"github.com/fleetvet/fleetvet/internal/finding"
 	"github.com/fleetvet/fleetvet/internal/yamlread"
 )
 
@@ -20,9 +22,22 @@ type Failure struct {
 	Reason string
 }
 
-// Document tells the rules of the failure. Of says what did not render, in their terms.
-func (f *Failure) Document(of string) document.Document {
-	return document.NewRenderFailure(f.File, f.Line, document.Notes{Failure: &document.Failure{Of: of, Reason: f.Reason}})
+// Location returns the failure's place, with the text of its line if the file can be read.
+func (f *Failure) Location(fsys fs.FS) finding.Location {
+	at := finding.Location{File: f.File, Position: finding.Position{Line: f.Line}}
+
+	data, _ := files.ReadRegular(fsys, f.File)
+	if lines := strings.Split(string(data), "\n"); data != nil && f.Line > 0 && f.Line <= len(lines) {
+		line := lines[f.Line-1]
+		at.Position = position(line, len(line)-len(strings.TrimLeft(line, " \t")), f.Line, "")
+	}
+
+	return at
+}
+
+// Unchecked counts what did not render.
+func (f *Failure) Unchecked(reason finding.Reason) finding.Unchecked {
+	return finding.Unchecked{Reason: reason, At: finding.Location{File: f.File, Position: finding.Position{Line: f.Line}}, Message: "not rendered: " + f.Reason}
 }
 
 var (

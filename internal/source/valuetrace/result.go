@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 	"unicode"
@@ -20,9 +21,16 @@ const DefaultTimeLimit = 2 * time.Second
 type Output struct {
 	File string
 	Text string
+	// Ordinal tells apart the outputs of one file.
+	Ordinal int
+	// IsVerbatim says that Text is the whole file, which is no template.
+	IsVerbatim bool
 	// Suppressed holds the paths of strings whose fault is reported at a value.
 	Suppressed []fieldpath.Path
 }
+
+// ID names the output across renders.
+func (o Output) ID() string { return o.File + "#" + strconv.Itoa(o.Ordinal) }
 
 // separator is Helm's: it takes "---" even where a trimming action has joined it to the next line.
 var separator = regexp.MustCompile(`(?m)^---[ \t]*`)
@@ -40,6 +48,24 @@ func Split(file, text string) []Output {
 	return outputs
 }
 
+// SplitAll cuts what each template printed into its documents.
+func SplitAll(printed []Output) []Output {
+	var outputs []Output
+
+	// A subchart with several aliases prints each of its templates several times.
+	ordinals := map[string]int{}
+
+	for _, whole := range printed {
+		for _, output := range Split(whole.File, whole.Text) {
+			output.Ordinal = ordinals[output.File]
+			ordinals[output.File]++
+			outputs = append(outputs, output)
+		}
+	}
+
+	return outputs
+}
+
 // Result is the outcome of rendering one chart or package.
 type Result struct {
 	Outputs []Output
@@ -50,7 +76,7 @@ type Result struct {
 	WrittenFor string
 	// InSteps says that the outputs are applied one after another, as KUDO's plans do.
 	InSteps bool
-	Failure    *Failure
+	Failure *Failure
 	// Untraced counts the suspect values that there was no time to follow.
 	Untraced  int
 	Unchecked []finding.Unchecked

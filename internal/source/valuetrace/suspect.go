@@ -125,22 +125,9 @@ func isRespelled(spelling yamlread.Spelling, printed string) bool {
 }
 
 func appendSuspect(suspects []*suspect, source *Source, index int, spelling yamlread.Spelling, marks []string) []*suspect {
-	found := &suspect{Alteration: document.Alteration{Document: index, Text: spelling.Text}, source: source, loaded: source.Values}
-
-	for _, step := range spelling.Path {
-		key, isKey := step.Value.(ast.String)
-		number, _ := step.Value.(ast.Number)
-		item, _ := number.Int()
-
-		if table, ok := found.loaded.(map[string]any); ok && isKey {
-			found.Path, found.loaded = found.Path.Key(string(key)), table[string(key)]
-			found.set = func(value any) { table[string(key)] = value }
-		} else if list, ok := found.loaded.([]any); ok && !isKey && item < len(list) {
-			found.Path, found.loaded = found.Path.Index(item), list[item]
-			found.set = func(value any) { list[item] = value }
-		} else {
-			return suspects
-		}
+	found := &suspect{Alteration: document.Alteration{Document: index, Path: slices.Clone(spelling.Path), Text: spelling.Text}, source: source}
+	if found.loaded, found.set = reach(source.Values, spelling.Path); found.set == nil {
+		return suspects
 	}
 
 	if _, isText := found.loaded.(string); isText || fmt.Sprint(found.loaded) != Printed(spelling.Value) {

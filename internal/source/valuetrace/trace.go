@@ -10,8 +10,8 @@ import (
 	"github.com/fleetvet/fleetvet/internal/source/sandbox"
 )
 
-// tracingLaps is the time for all of a chart's renders, as a multiple of the limit on one.
-const tracingLaps = 10
+// TracingLaps is the time for all of a chart's renders, as a multiple of the limit on one.
+const TracingLaps = 10
 
 // smallBatch is how many values are worth a render each, to tell those that are spelled alike apart.
 const smallBatch = 16
@@ -207,7 +207,7 @@ func (t *Tracer) tryQuotes(batch []*suspect) {
 
 // swapped renders with the batch's values replaced, and compares that with the baseline.
 func (t *Tracer) swapped(batch []*suspect, replacement func(*suspect) any, accepts func() bool) (*comparison, error) {
-	if t.Watch.HasSpent(tracingLaps) {
+	if t.Watch.HasSpent(TracingLaps) {
 		return nil, errOutOfTime
 	}
 

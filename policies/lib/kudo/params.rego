@@ -8,6 +8,11 @@ parameter_keys := {
 	"hint", "immutable", "name", "required", "trigger", "type",
 }
 
+operator_keys := {
+	"apiVersion", "appVersion", "kubernetesVersion", "kudoVersion", "name",
+	"namespaceManifest", "operatorVersion", "plans", "tasks",
+}
+
 refused(path, fault) := outcome.finding(path, fault, "KUDO refuses the package")
 
 # {name: {path, content}} for those of the names that a map gives. Keys match in any case, and a null is absent.
@@ -20,9 +25,7 @@ fields(path, entry, names) := {name: {"path": array.concat(path, [key]), "conten
 
 top := fields([], input.object, {"apiVersion", "groups", "parameters"}) if input.source.role == "kudo-params"
 
-operator := fields([], input.object, {"apiVersion", "appVersion", "operatorVersion", "plans", "tasks"}) if {
-	input.source.role == "kudo-operator"
-}
+operator := fields([], input.object, operator_keys) if input.source.role == "kudo-operator"
 
 # The fields of each parameter, with the path of its entry.
 parameters contains object.union(fields(path, entry, parameter_keys), {"path": path}) if {

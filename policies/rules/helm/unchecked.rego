@@ -3,7 +3,7 @@
 # description: |
 #   A chart met in a folder is rendered with its defaults. Many need values or dependencies first, so a
 #   failure is only a warning that its objects were not checked. So is a chart whose suspect values took too
-#   long to follow.
+#   long to follow, and any chart that fails only because `lookup` finds nothing offline.
 # custom:
 #   severity: warning
 #   fix: Name the chart as a path, with the --values or --set that it needs.
@@ -12,9 +12,15 @@ package fleetvet.rules.helm.unchecked
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.text
 
-findings contains outcome.finding([], fault, "its objects are not checked") if {
+findings contains outcome.finding(input.source.failure.path, fault, "its objects are not checked") if {
 	input.source.failure.of == "found chart"
 	fault := sprintf("the chart does not render: %s", [input.source.failure.reason])
+}
+
+findings contains object.union(outcome.finding([], fault, "its objects are not checked"), {"fix": fix}) if {
+	input.source.failure.of == "lookup"
+	fault := sprintf("the chart needs a cluster for lookup: %s", [input.source.failure.reason])
+	fix := "Let a value stand in for what lookup does not find."
 }
 
 findings contains object.union(outcome.finding([], fault, "a change to them would go unseen"), advice) if {

@@ -16,3 +16,8 @@ test_counts_what_was_not_followed if {
 	found := rule.findings with input as {"source": {"untraced": 2}}
 	fixture.messages(found) == {"there was no time to follow 2 suspect values (a change to them would go unseen)"}
 }
+
+test_a_lookup if {
+	found := rule.findings with input as fixture.render_failure("lookup")
+	fixture.messages(found) == {"the chart needs a cluster for lookup: no host (its objects are not checked)"}
+}

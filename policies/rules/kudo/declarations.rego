@@ -82,10 +82,22 @@ findings contains params.refused(path, absent("template", name, "templates/", te
 	templates := input.source["package"].templates
 	some i, entry in params.operator.tasks.content
 	task := params.fields(array.concat(params.operator.tasks.path, [i]), entry, {"kind", "spec"})
-	spec := params.fields(task.spec.path, task.spec.content, {"pod", "resources"})
+	spec := params.fields(task.spec.path, task.spec.content, {"parameterFile", "pod", "resources"})
 	some path, name in templates_of(task.kind.content, spec)
 	is_string(name)
 	not name in templates
+}
+
+findings contains params.refused(field.path, absent("template", field.content, "templates/", templates)) if {
+	templates := input.source["package"].templates
+	field := params.operator.namespaceManifest
+	is_string(field.content)
+	field.content != ""
+	not field.content in templates
+}
+
+templates_of("KudoOperator", spec) := {spec.parameterFile.path: spec.parameterFile.content} if {
+	spec.parameterFile.content != ""
 }
 
 templates_of("Pipe", spec) := {spec.pod.path: spec.pod.content}

@@ -1,0 +1,132 @@
+package config
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/fleetvet/fleetvet/internal/document"
+	"github.com/fleetvet/fleetvet/internal/fieldpath"
+	"github.com/fleetvet/fleetvet/internal/finding"
+)
+
+// maxReleaseName is Helm's limit.
+const maxReleaseName = 53
+
+// Environment is one way in which a chart is installed.
+type Environment struct {
+	Chart, Name            string
+	ReleaseName, Namespace string
+	ValueFiles             []ValueFile
+	APIVersions            []string
+
+	// Document is the configuration, and At the environment's place in it.
+	Document document.Document
+	At       finding.Location
+	// Values is the path of the inline values in Document, or nil.
+	Values fieldpath.Path
+}
+
+// ValueFile is a file of values, and the place that names it.
+type ValueFile struct {
+	Name string
+	At   finding.Location
+}
+
+func (c *Config) readCharts(charts node) {
+	charts.doc.File = nearby(charts.doc.File)
+
+	charts.items(func(chart node) {
+		var (
+			path         string
+			environments []Environment
+		)
+
+		chart.fields(map[string]func(node){
+			"path": func(name node) { path = c.readChartPath(name) },
+			"environments": func(list node) {
+				list.items(func(item node) {
+					environment := c.readEnvironment(item)
+					if slices.ContainsFunc(environments, func(other Environment) bool { return other.Name == environment.Name }) {
+						item.fail("the chart has another environment of this name")
+					}
+
+					environments = append(environments, environment)
+				})
+			},
+		})
+
+		if path == "" || environments == nil {
+			chart.fail("want a path and at least one environment")
+		}
+
+		for _, environment := range environments {
+			environment.Chart = path
+			c.Environments = append(c.Environments, environment)
+		}
+	})
+}
+
+func (c *Config) readEnvironment(item node) Environment {
+	environment := Environment{Document: item.doc, At: item.location()}
+
+	item.fields(map[string]func(node){
+		"name":      func(name node) { environment.Name = name.text() },
+		"namespace": func(name node) { environment.Namespace = name.text() },
+		"releaseName": func(name node) {
+			environment.ReleaseName = name.text()
+			if len(environment.ReleaseName) > maxReleaseName || validation.IsDNS1123Subdomain(environment.ReleaseName) != nil {
+				name.fail("want a lower-case DNS name of at most 53 characters")
+			}
+		},
+		"valueFiles": func(list node) {
+			list.items(func(name node) {
+				environment.ValueFiles = append(environment.ValueFiles, ValueFile{Name: c.readChartPath(name), At: name.location()})
+			})
+		},
+		"values": func(values node) {
+			if _, isMap := values.value.(ast.Object); !isMap && !values.isNull() {
+				values.fail("want a map")
+			}
+
+			environment.Values = values.path
+		},
+		"apiVersions": func(list node) {
+			list.items(func(version node) { environment.APIVersions = append(environment.APIVersions, version.text()) })
+		},
+	})
+
+	if environment.Name == "" {
+		item.fail("want a name")
+	}
+
+	return environment
+}
+
+// readChartPath reads a path that starts at the configuration's directory.
+func (c *Config) readChartPath(name node) string {
+	path := name.text()
+	if path == "" || filepath.IsAbs(path) {
+		return path
+	}
+
+	return nearby(filepath.Join(c.dir, path))
+}
+
+// nearby names a file from the working directory, as findings do.
+func nearby(path string) string {
+	// Without a working directory, Rel fails too.
+	dir, _ := os.Getwd()
+	if relative, err := filepath.Rel(dir, path); err == nil {
+		return relative
+	}
+
+	return path
+}
+
+func (n node) location() finding.Location {
+	return n.doc.Origin.Locate(n.doc, n.path, document.ValuePart)[0]
+}
