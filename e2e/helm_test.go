@@ -3,7 +3,6 @@
 package e2e
 
 import (
-	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -13,8 +12,12 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	target "github.com/fleetvet/fleetvet/internal/cluster"
 	"github.com/fleetvet/fleetvet/internal/corpus"
 	"github.com/fleetvet/fleetvet/internal/document"
+	"github.com/fleetvet/fleetvet/internal/finding"
+	chart "github.com/fleetvet/fleetvet/internal/source/helm"
+	"github.com/fleetvet/fleetvet/internal/source/valuetrace"
 )
 
 func helm(t *testing.T, args ...string) outcome {
@@ -46,7 +49,7 @@ func rendersAsHelmDoes(t *testing.T, request chart.Request, flags ...string) {
 
 	stock := helm(t, append([]string{"template", request.Path, "--kube-version=1.34.0"}, flags...)...)
 
-	ours := chart.Render(t.Context(), request, render.DefaultTimeLimit)
+	ours := chart.Render(t.Context(), request, target.Default(), valuetrace.DefaultTimeLimit)
 	if (ours.Failure != nil) != (stock.code != 0) {
 		t.Fatalf("our failure: %+v; Helm's: %s", ours.Failure, stock.stderr)
 	}
@@ -68,7 +71,7 @@ func TestTheCorpusChartsRenderAsInHelm(t *testing.T) {
 		t.Fatal(err)
 	}
 
-	charts, _ := filepath.Glob(filepath.Join(dir, "helm", "*", chart.MetadataFile))
+	charts, _ := filepath.Glob(filepath.Join(dir, "helm", "*", "Chart.yaml"))
 	if len(charts) == 0 {
 		t.Fatal("the corpus has no chart")
 	}
@@ -115,15 +118,20 @@ func umbrella(t *testing.T) (folder, archive string) {
 func TestValuesAndSubchartsRenderAsInHelm(t *testing.T) {
 	folder, archive := umbrella(t)
 	file, values := filepath.Join(t.TempDir(), "prod.yaml"), []byte("global: {drop: null}\ncold: {enabled: true, max: 1.10}")
-	release := chart.Release{Name: "eu", Namespace: "games", Set: []string{"hot.max=555000000,global.list={a,b}"}}
+	set, text, data := "hot.max=555000000,global.list={a,b}", "global.list[1]=7", `global.sizes=[1,2.5]`
+	release := chart.Release{Name: "eu", Namespace: "games", Values: []chart.Layer{
+		chart.File(file, finding.Location{}), chart.Assign(chart.SetJSON, data, finding.Location{}),
+		chart.Assign(chart.Set, set, finding.Location{}), chart.Assign(chart.SetString, text, finding.Location{}),
+	}}
 
-	if err := errors.Join(os.WriteFile(file, values, 0o600), release.AddValues(file, values)); err != nil {
+	if err := os.WriteFile(file, values, 0o600); err != nil {
 		t.Fatal(err)
 	}
 
 	for _, path := range []string{folder, archive} {
 		rendersAsHelmDoes(t, chart.Request{Path: path})
-		rendersAsHelmDoes(t, chart.Request{Path: path, Release: release}, "--name-template=eu", "-n", "games", "-f", file, "--set", release.Set[0])
+		rendersAsHelmDoes(t, chart.Request{Path: path, Release: release}, "--name-template=eu", "-n", "games", "-f", file,
+			"--set", set, "--set-string", text, "--set-json", data)
 	}
 }
 
