@@ -30,8 +30,6 @@ type Config struct {
 	Known
 	// Environments are those of all the charts.
 	Environments []Environment
-	// Cluster holds the paths of the objects that the cluster already has. Flags may add to it.
-	Cluster []string
 
 	// levels maps a rule id or a family to a severity, or to off.
 	levels map[string]string
