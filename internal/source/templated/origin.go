@@ -124,7 +124,10 @@ func (o origin) trace(doc document.Document, path fieldpath.Path, part document.
 	// The value of a block scalar is on the lines below the one that was located.
 	isOneLine := ast.IsScalar(traced.Value) && doc.YAML.Locate(path) != doc.YAML.LocateKey(path)
 
-	if traced.isLiteral = isWhole && marks[0].Action == "" && (isKey || isOneLine && traced.actions == ""); traced.isLiteral || len(traced.path) == 0 {
+	traced.isLiteral = isWhole && marks[0].Action == "" && (isKey || isOneLine && traced.actions == "")
+
+	// In what is no object, such as a child operator's parameters, the fault lies in how the template prints.
+	if traced.isLiteral || len(traced.path) == 0 || doc.Class != document.Object {
 		return traced
 	}
 
