@@ -251,7 +251,7 @@ func (c *Chart) failureDocument(rendering *templated.Rendering) document.Documen
 
 	for i := range slices.Backward(c.Sources) {
 		layer, isLayer := c.layer(i)
-		if c.Refused == nil || !isLayer && c.Sources[i].File != filepath.Join(c.task.Path, valuesFile) {
+		if len(c.Refused) == 0 || !isLayer && c.Sources[i].File != filepath.Join(c.task.Path, valuesFile) {
 			continue
 		}
 

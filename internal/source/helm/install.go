@@ -33,7 +33,7 @@ type Problem struct {
 }
 
 func (p Problem) place(fsys fs.FS) finding.Location {
-	if docs := document.Peek(fsys, p.File); p.Path != nil && len(docs) > 0 {
+	if docs := document.Peek(fsys, p.File); len(p.Path) > 0 && len(docs) > 0 {
 		return docs[0].Origin.Locate(docs[0], p.Path, document.ValuePart)[0]
 	}
 
