@@ -9,6 +9,7 @@
 #   fix: Use another name or path.
 package fleetvet.rules.pod.agones_clashes
 
+import data.fleetvet.lib.agones.game_servers
 import data.fleetvet.lib.agones.injected
 import data.fleetvet.lib.k8s.pods
 import data.fleetvet.lib.k8s.refusal
@@ -34,7 +35,7 @@ findings contains outcome.invalid(paths.below(container, ["volumeMounts", i, "mo
 	some container in views.nodes.Container
 	some i, mount in container.value.volumeMounts
 	mount.mountPath == injected.token_path
-	container.value.name == injected.game_container
+	container.value.name == game_servers.game_container
 	fault := "Agones mounts a volume of its own at this path, unless serviceAccountName is set"
 }
 
