@@ -27,7 +27,7 @@ var shapeBuiltins = []builtin{
 			"large_integers": nodeList,
 		})),
 		call: func(args []*ast.Term) (*ast.Term, error) {
-			table, err := shape.Load()
+			table, err := shape.For(args[0].Value)
 			if err != nil {
 				return nil, err
 			}

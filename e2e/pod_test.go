@@ -54,10 +54,13 @@ func TestPodRulesAgreeWithTheAPIServer(t *testing.T) {
 		}
 	})
 
-	// The rules cover these kinds only in part, so only a false error fails.
-	t.Run("workloads", func(t *testing.T) {
-		compare(t, server, mutate(t, server, "testdata/workloads.yaml", *mutationCount/4))
-	})
+	for name, count := range map[string]int{"workloads": *mutationCount / 4, "kinds": *mutationCount / 2} {
+		t.Run(name, func(t *testing.T) {
+			if score := compare(t, server, mutate(t, server, "testdata/"+name+".yaml", count)); 100*score.found < 95*score.refused {
+				t.Error("fewer than 95% of the refusals are found")
+			}
+		})
+	}
 }
 
 // mutate makes sure that both sides accept the objects in a file, and changes them.
@@ -147,7 +150,8 @@ func claimsRefusal(object *unstructured.Unstructured, finding objectFinding) boo
 
 var (
 	// The last is an artefact: a real cluster gives each Pod a service account.
-	aboutCluster = regexp.MustCompile(`no PriorityClass with name|RuntimeClass ".*" not found|when serviceAccountName is not set`)
+	aboutCluster = regexp.MustCompile(`no PriorityClass with name|RuntimeClass ".*" not found|not configured on this cluster|` +
+		`already allocated|not in the valid range|does not match the current range|when serviceAccountName is not set`)
 	aboutClass   = map[string]*regexp.Regexp{
 		"priorityClassName": regexp.MustCompile(`priority admission controller computed`),
 		"runtimeClassName":  regexp.MustCompile(`Overhead doesn't match RuntimeClass's|without corresponding RuntimeClass`),

@@ -28,6 +28,8 @@ type module struct {
 	imports []string
 	// preface is the comment above the package, and body is all below the imports.
 	preface, body string
+	// constant is the value that the body spells out, in the twin of a builtin without arguments.
+	constant ast.Value
 }
 
 // edition returns the modules that the rules and the entry points need, with twins in place of builtins.
@@ -160,9 +162,10 @@ func constant(ctx context.Context, builtin string) (module, error) {
 	namespace, name, _ := strings.Cut(builtin, ".")
 
 	return module{
-		file: fmt.Sprintf("portable/%s_%s.rego", namespace, name),
-		pkg:  twinPackage(builtin),
-		body: name + " := " + literal(value, 2) + "\n",
+		file:     fmt.Sprintf("portable/%s_%s.rego", namespace, name),
+		pkg:      twinPackage(builtin),
+		body:     name + " := " + literal(value, 2) + "\n",
+		constant: value,
 	}, nil
 }
 

@@ -34,6 +34,9 @@ var constraintKinds = []constraintKind{
 	{"Core", "Checks the fields, names, labels and numbers of any object.", nil},
 	{"Pod", "Checks Pod specs, wherever they are nested.", []string{"pod"}},
 	{"Agones", "Checks what Agones demands of its kinds.", []string{"agones", "allocation", "autoscaler"}},
+	{"Cluster", "Checks Services, Ingresses, Jobs, RBAC, storage and the other built-in kinds.", []string{
+		"admission", "apiserver", "batch", "hpa", "network", "quota", "rbac", "scheduling", "storage",
+	}},
 	{"House", "Enforces a team's own limits on labels, replicas, counters and containers.", []string{houseFamily}},
 }
 
@@ -206,5 +209,17 @@ func (k constraintKind) libs(ctx context.Context, rules []catalog.Rule, cfg *con
 	admission := fmt.Sprintf("enforced := %s\nexempts_agones := %t\ncontroller := %q\nonly_controller := %t\n",
 		enforced, cfg.Admission().ExemptsAgones(), controller, tied)
 
-	return edition(ctx, held, cfg, admission, portability.TwinRoot+".hosts.gatekeeper.violations")
+	modules, err := edition(ctx, held, cfg, admission, portability.TwinRoot+".hosts.gatekeeper.violations")
+	if err != nil {
+		return nil, err
+	}
+
+	// The first template reports what does not fit the table of shapes, so it reaches every kind.
+	isNamed := func(string) bool { return true }
+	if k.part != constraintKinds[0].part {
+		names := portable.TypeNames(rules)
+		isNamed = func(name string) bool { return names[name] }
+	}
+
+	return withTrimmedTable(modules, isNamed)
 }

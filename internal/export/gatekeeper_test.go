@@ -74,7 +74,10 @@ func TestTemplatesKeepToGatekeepersLimits(t *testing.T) {
 		}
 	}
 
-	want := []string{"fleetvetcore FleetvetCore", "fleetvetpod FleetvetPod", "fleetvetagones FleetvetAgones", "fleetvethouse FleetvetHouse"}
+	want := []string{
+		"fleetvetcore FleetvetCore", "fleetvetpod FleetvetPod", "fleetvetagones FleetvetAgones",
+		"fleetvetcluster FleetvetCluster", "fleetvethouse FleetvetHouse",
+	}
 	if !slices.Equal(names, want) {
 		t.Errorf("clusters store the names %q, so they cannot become %q", want, names)
 	}

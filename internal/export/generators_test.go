@@ -47,6 +47,8 @@ func twinArguments() map[string]*rapid.Generator[[]*ast.Term] {
 			tuples(texts(`quantity`), quantity),
 			tuples(texts(`base64`), texts(`[Aa0+/\n]{0,8}={0,2}`)),
 			tuples(texts(`ip`), rapid.OneOf(ipv4, ipv6)),
+			tuples(texts(`cidr`), rapid.Map(tuples(rapid.OneOf(ipv4, ipv6), texts(`/?0?(0|8|3[23]|12[89]|\+1)?`)), joined)),
+			tuples(texts(`host|domain-path|path-segment`), texts(`(\*\.?)?[a.A]{0,3}(/[a/% ~]{0,2})?`)),
 			tuples(texts(`timestamp`), texts(`(1900|2000|2023|2024)-(0[0-4]|1[23])-(0[01]|2[89]|3[012])[Tt]([0-2]?[0-4]):[056]0:[56]0([.,][0-9]{0,3})?(Z|[-+][02][0-5]:[06][01])`)),
 		),
 		"syntax.cron_error": tuples(mostly(rapid.OneOf(
@@ -78,6 +80,10 @@ var (
 	keys     = texts(`a|b|name|0|-|a/b|~1|`)
 	anything = rapid.OneOf(scalars, scalars, lists(scalars), objects(keys, rapid.OneOf(scalars, lists(scalars))))
 )
+
+func joined(parts []*ast.Term) *ast.Term {
+	return ast.StringTerm(string(parts[0].Value.(ast.String) + parts[1].Value.(ast.String)))
+}
 
 func drawPEM(t *rapid.T) *ast.Term {
 	key := ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize))

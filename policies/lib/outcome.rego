@@ -87,6 +87,8 @@ is_unread(path) if pods.is_unused(path)
 
 is_unread(path) if features.is_lost(path)
 
+is_unread(path) if deferred_failure(path)
+
 # An allocation is never stored.
 is_unread(path) if {
 	views.kind == "GameServerAllocation"
@@ -109,4 +111,17 @@ is_unread(path) if {
 is_needed_by_template(path) if {
 	not game_servers.skips_pod_checks
 	path == in_game_pod(["containers"])
+}
+
+# What fails when the metadata or selector at this path is used. The API server stores it without validating it.
+deferred_failure(path) := "its Jobs are refused" if {
+	views.kind == "CronJob"
+	paths.is_under(path, ["spec", "jobTemplate", "metadata"])
+} else := "its claims are refused" if {
+	views.kind == "StatefulSet"
+	path[1] == "volumeClaimTemplates"
+	path[3] == "metadata"
+} else := "the metric cannot be read" if {
+	views.kind == "HorizontalPodAutoscaler"
+	path[5] == "selector"
 }

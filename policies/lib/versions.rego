@@ -32,7 +32,13 @@ only_sidecars_have_restart_policy if kubernetes < 34
 
 user_namespaces_exclude_devices if kubernetes >= 34
 
+validates_scale_target if kubernetes >= 34
+
+volume_attributes_classes if kubernetes >= 34
+
 service_names_may_start_with_digit if kubernetes >= 36
+
+scales_to_zero if kubernetes >= 37
 
 selinux_mount_option_is_off if kubernetes < 37
 

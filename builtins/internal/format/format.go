@@ -16,16 +16,20 @@ import (
 
 var checks = map[string]func(string) bool{
 	"base64":          parses(base64.StdEncoding.DecodeString),
+	"cidr":            func(text string) bool { return len(validation.IsValidCIDRForLegacyField(nil, text, false, nil)) == 0 },
 	"config-key":      noReasons(validation.IsConfigMapKey),
 	"descending-path": isDescending,
 	"dns-label":       noReasons(content.IsDNS1123Label),
 	"dns-prefix":      noReasons(func(text string) []string { return apivalidation.NameIsDNSSubdomain(text, true) }),
 	"dns-subdomain":   noReasons(content.IsDNS1123Subdomain),
 	"dns1035-label":   noReasons(validation.IsDNS1035Label),
+	"domain-path":     func(text string) bool { return len(validation.IsDomainPrefixedPath(nil, text)) == 0 },
 	"env-name":        noReasons(validation.IsRelaxedEnvVarName),
 	"header-name":     noReasons(validation.IsHTTPHeaderName),
+	"host":            isHost,
 	"ip":              func(text string) bool { return len(validation.IsValidIPForLegacyField(nil, text, false, nil)) == 0 },
 	"label-value":     noReasons(content.IsLabelValue),
+	"path-segment":    noReasons(content.IsPathSegmentName),
 	"port-name":       noReasons(validation.IsValidPortName),
 	"qualified-name":  noReasons(content.IsLabelKey),
 	"quantity":        parses(ParseQuantity),
@@ -43,6 +47,10 @@ func Lookup(name string) (func(string) bool, bool) {
 
 // Names lists the formats.
 func Names() []string { return slices.Sorted(maps.Keys(checks)) }
+
+func isHost(text string) bool {
+	return len(content.IsDNS1123Subdomain(text)) == 0 || len(validation.IsWildcardDNS1123Subdomain(text)) == 0
+}
 
 func isDescending(path string) bool { return !slices.Contains(strings.Split(path, "/"), "..") }
 

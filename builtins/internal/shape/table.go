@@ -8,7 +8,10 @@ import (
 	"embed"
 	"fmt"
 	"io/fs"
+	"path"
+	"reflect"
 	"regexp"
+	"slices"
 	"sync"
 
 	"github.com/open-policy-agent/opa/v1/ast"
@@ -37,6 +40,8 @@ const unknownKind = "UnknownKind"
 type Table struct {
 	kinds map[string]map[string]string // apiVersion, kind: type name
 	types map[string]*objectType
+	// derived holds the types that come from k8s.io/api.
+	derived map[reflect.Type]*objectType
 
 	termOnce sync.Once
 	term     *ast.Term
@@ -78,7 +83,7 @@ type shape struct {
 	unique string
 }
 
-//go:embed tables/*.yaml
+//go:embed tables
 var tables embed.FS
 
 // tableFile is one file of tables/.
@@ -87,38 +92,86 @@ type tableFile struct {
 	Types map[string]map[string]string `yaml:"types"`
 }
 
-// Load returns the table, which is built on first use.
-var Load = sync.OnceValues(func() (*Table, error) {
-	table := &Table{kinds: map[string]map[string]string{}, types: map[string]*objectType{}}
-	table.addBuiltInKinds()
+// layer is some built-in kinds, and the directory of the files that refine them.
+type layer struct {
+	kinds func() []apiGroup
+	dir   string
+}
 
-	files, err := readTables()
+// markersFile is generated from the markers in k8s.io/api. The other files of its directory override it.
+const markersFile = "markers.yaml"
+
+var layers = []layer{{workloadKinds, "tables"}, {clusterKinds, "tables/cluster"}}
+
+// Load returns the whole table, which is built on first use.
+var Load = sync.OnceValues(func() (*Table, error) { return build(layers) })
+
+var loadFirstLayer = sync.OnceValues(func() (*Table, error) { return build(layers[:1]) })
+
+// For returns a table that is enough to scan the object. A run on Fleets and workloads never builds the rest.
+func For(object ast.Value) (*Table, error) {
+	table, err := loadFirstLayer()
 	if err != nil {
 		return nil, err
 	}
 
-	// Types refer to each other across files, so all are named before any is filled.
-	for _, file := range files {
-		for name := range file.Types {
-			if table.types[name] == nil {
-				table.types[name] = &objectType{name: name, fields: map[string]*shape{}}
-			}
-		}
+	if root := table.rootOf(object); root != nil && root.name == unknownKind {
+		return Load()
 	}
 
-	for _, file := range files {
-		if err := table.add(file); err != nil {
+	return table, nil
+}
+
+func build(layers []layer) (*Table, error) {
+	table := newTable()
+
+	for _, next := range layers {
+		table.addBuiltInKinds(next.kinds())
+
+		if err := table.addDir(next.dir); err != nil {
 			return nil, fmt.Errorf("the table of shapes is broken: %w", err)
 		}
 	}
 
 	return table, nil
-})
+}
 
-func readTables() ([]tableFile, error) {
-	names, err := fs.Glob(tables, "tables/*.yaml")
+func newTable() *Table {
+	return &Table{kinds: map[string]map[string]string{}, types: map[string]*objectType{}, derived: map[reflect.Type]*objectType{}}
+}
+
+func (t *Table) addDir(dir string) error {
+	files, err := readTables(dir)
+	if err != nil {
+		return err
+	}
+
+	// Types refer to each other across files, so all are named before any is filled.
+	for _, file := range files {
+		for name := range file.Types {
+			if t.types[name] == nil {
+				t.types[name] = &objectType{name: name, fields: map[string]*shape{}}
+			}
+		}
+	}
+
+	for _, file := range files {
+		if err := t.add(file); err != nil {
+			return err
+		}
+	}
+
+	return nil
+}
+
+func readTables(dir string) ([]tableFile, error) {
+	names, err := fs.Glob(tables, path.Join(dir, "*.yaml"))
 	if err != nil {
 		return nil, err
+	}
+
+	if i := slices.Index(names, path.Join(dir, markersFile)); i > 0 {
+		names = slices.Concat(names[i:i+1], names[:i], names[i+1:])
 	}
 
 	files := make([]tableFile, len(names))

@@ -16,8 +16,8 @@ type definition struct {
 	refs []string
 	// imports holds those of the file's imports that it uses.
 	imports []*ast.Import
-	// covers says that it names the key by which a finding silences others.
-	covers bool
+	// strings holds its string literals.
+	strings []string
 }
 
 // graph indexes definitions by their path, such as data.fleetvet.lib.text.show.
@@ -73,7 +73,7 @@ func (g graph) resolve(def *definition, module *ast.Module) {
 
 			return true
 		case ast.String:
-			def.covers = def.covers || node == "covers"
+			def.strings = append(def.strings, string(node))
 		case ast.Var:
 			note(ast.Ref{ast.NewTerm(node)})
 		case ast.Ref:

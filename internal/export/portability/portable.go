@@ -117,7 +117,37 @@ func (p *Analysis) WhyNot(rule catalog.Rule) string {
 
 // MayCover reports whether a rule's findings can silence those of other rules.
 func (p *Analysis) MayCover(rule catalog.Rule) bool {
-	return slices.ContainsFunc(p.graph.reach([]string{findingsOf(rule)}, p.toTwin), func(def *definition) bool { return def.covers })
+	return slices.ContainsFunc(p.graph.reach([]string{findingsOf(rule)}, p.toTwin), func(def *definition) bool {
+		return slices.Contains(def.strings, "covers")
+	})
+}
+
+// TypeNames returns the names by which the rules may ask the views for a kind or for the parts of a type.
+// It holds other strings too.
+func (p *Analysis) TypeNames(rules []catalog.Rule) map[string]bool {
+	const views = "data.fleetvet.lib.views."
+
+	roots := make([]string, len(rules))
+	for i, rule := range rules {
+		roots[i] = findingsOf(rule)
+	}
+
+	names := map[string]bool{}
+
+	for _, def := range p.graph.reach(roots, p.toTwin) {
+		for _, ref := range def.refs {
+			if rest, isNode := strings.CutPrefix(ref, views+"nodes."); isNode {
+				name, _, _ := strings.Cut(rest, ".")
+				names[name] = true
+			} else if ref == views+"nodes" || ref == views+"kind" {
+				for _, name := range def.strings {
+					names[name] = true
+				}
+			}
+		}
+	}
+
+	return names
 }
 
 // HasTwin reports whether the portable edition can stand in for one of fleetvet's builtins.

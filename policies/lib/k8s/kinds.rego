@@ -15,7 +15,10 @@ is_built_in_group(name) if endswith(name, ".k8s.io")
 
 # The API server stores the object, so its metadata must be valid. Other files that look like objects,
 # such as a kustomization, a catalog entry or a request to an aggregated API, have no such requirement.
-is_stored if not views.kind in {"", "UnknownKind", "GameServerAllocation"}
+is_stored if {
+	not views.kind in {"", "UnknownKind", "GameServerAllocation", "Binding"}
+	not endswith(views.kind, "Review")
+}
 
 is_stored if {
 	views.kind == "UnknownKind"
@@ -54,18 +57,30 @@ custom_domains := {
 is_cluster_wide if views.resource.kind in {
 	"APIService",
 	"CSIDriver",
+	"CSINode",
+	"CertificateSigningRequest",
 	"ClusterRole",
 	"ClusterRoleBinding",
 	"CustomResourceDefinition",
+	"DeviceClass",
+	"FlowSchema",
+	"IPAddress",
 	"IngressClass",
+	"MutatingAdmissionPolicy",
+	"MutatingAdmissionPolicyBinding",
 	"MutatingWebhookConfiguration",
 	"Namespace",
 	"Node",
 	"PersistentVolume",
 	"PriorityClass",
+	"PriorityLevelConfiguration",
+	"ResourceSlice",
 	"RuntimeClass",
+	"ServiceCIDR",
 	"StorageClass",
 	"ValidatingAdmissionPolicy",
 	"ValidatingAdmissionPolicyBinding",
 	"ValidatingWebhookConfiguration",
+	"VolumeAttachment",
+	"VolumeAttributesClass",
 }

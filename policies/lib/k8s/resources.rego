@@ -33,4 +33,26 @@ is_extended(name) if {
 	not contains(name, "kubernetes.io/")
 }
 
+legal_names := "cpu, memory, ephemeral-storage, hugepages-SIZE or a name such as example.com/gpu"
+
+# A resource that a container may ask for.
+is_name(name) if name in {"cpu", "memory", "ephemeral-storage"}
+
+is_name(name) if {
+	regex.match(`^hugepages-|kubernetes\.io/`, name)
+	k8s.is_format("qualified-name", name)
+}
+
+# A quota counts it under "requests.NAME".
+is_name(name) if {
+	is_extended(name)
+	not startswith(name, "requests.")
+	k8s.is_format("qualified-name", concat(".", ["requests", name]))
+}
+
+# It cannot be overcommitted.
+is_exclusive(name) if is_extended(name)
+
+is_exclusive(name) if is_huge_pages(name)
+
 milli(quantity) := k8s.parse_quantity(quantity).milli

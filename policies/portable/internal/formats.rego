@@ -5,8 +5,8 @@ import data.fleetvet.portable.internal.decimal
 import data.fleetvet.portable.internal.quantities
 
 names := object.keys(patterns) | {
-	"base64", "config-key", "descending-path", "dns-prefix", "dns-subdomain", "ip",
-	"port-name", "qualified-name", "quantity", "relative-path", "timestamp", "volume-file",
+	"base64", "cidr", "config-key", "descending-path", "dns-prefix", "dns-subdomain", "domain-path", "host", "ip",
+	"path-segment", "port-name", "qualified-name", "quantity", "relative-path", "timestamp", "volume-file",
 }
 
 patterns := {
@@ -20,6 +20,18 @@ patterns := {
 has(format, string) if regex.match(patterns[format], string)
 
 has("base64", string) if base64.is_valid(string)
+
+has("cidr", string) if {
+	[address, length] := split(string, "/")
+	regex.match(ipv4, address)
+	regex.match(`^0*([12]?\d|3[0-2])$`, length)
+}
+
+has("cidr", string) if {
+	[address, length] := split(string, "/")
+	is_ipv6(address)
+	regex.match(`^0*(\d?\d|1[01]\d|12[0-8])$`, length)
+}
 
 has("config-key", string) if {
 	regex.match(`^[-._a-zA-Z0-9]{1,253}$`, string)
@@ -43,6 +55,18 @@ has("volume-file", string) if {
 has("dns-prefix", string) if is_subdomain(regex.replace(string, `[\x00-\x7f]-$`, "a"))
 
 has("dns-subdomain", string) if is_subdomain(string)
+
+has("domain-path", string) if {
+	regex.match(`^[^/]+/[-A-Za-z0-9/._~%!$&'()*+,;=:]+$`, string)
+	is_subdomain(split(string, "/")[0])
+}
+
+has("host", string) if {
+	count(string) <= 253
+	is_subdomain(trim_prefix(string, "*."))
+}
+
+has("path-segment", string) if not regex.match(`^\.\.?$|[/%]`, string)
 
 has("ip", string) if regex.match(ipv4, string)
 

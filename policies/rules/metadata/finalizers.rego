@@ -37,6 +37,11 @@ findings contains outcome.refused(["metadata", "finalizers"], "orphan excludes f
 	kinds.is_stored
 }
 
+findings contains outcome.refused(paths.below(spec, ["finalizers", i]), why_not(finalizer, true)) if {
+	some spec in views.nodes.NamespaceSpec
+	some i, finalizer in spec.value.finalizers
+}
+
 default needs_domain := false
 
 needs_domain if kinds.group in {"", "apps", "batch"}

@@ -31,3 +31,8 @@ test_a_custom_resource[name] if {
 	found := rule.findings with input as fixture.fleet(fields)
 	fixture.ends(found) == want
 }
+
+test_finalizer_of_a_namespace_needs_a_domain if {
+	found := rule.findings with input as fixture.built_in("Namespace", {"spec": {"finalizers": ["kubernetes", "keep"]}})
+	fixture.last_steps(found) == [1]
+}

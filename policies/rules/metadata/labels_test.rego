@@ -44,3 +44,9 @@ test_a_node_selector_fails_later if {
 		"(the Fleet is admitted, then its Pod is refused)",
 	])}
 }
+
+test_job_template_is_not_validated_on_apply if {
+	job := {"metadata": {"labels": {"a": "b c"}}}
+	found := rule.findings with input as fixture.built_in("CronJob", {"spec": {"jobTemplate": job}})
+	found == set()
+}

@@ -38,7 +38,12 @@ name := object.get(metadata, "name", "")
 
 prefix := object.get(metadata, "generateName", "")
 
-faults contains outcome.refused(["metadata", "name"], "name or generateName is required") if [name, prefix] == ["", ""]
+faults contains outcome.refused(["metadata", "name"], "name or generateName is required") if {
+	[name, prefix] == ["", ""]
+
+	# The API server makes up a name for it.
+	views.kind != "LimitRange"
+}
 
 faults contains outcome.refused(["metadata", "name"], sprintf("name %s %s", [text.show(name), why_not(name)])) if {
 	name != ""
@@ -85,7 +90,7 @@ why_not(value) := `may not be "." or "..", nor hold "/" or "%"` if {
 format := "path-segment" if {
 	kinds.group in {"rbac.authorization.k8s.io", "apiregistration.k8s.io", "policy"}
 } else := "path-segment" if {
-	views.resource.kind == "CSIDriver"
+	views.kind in {"CertificateSigningRequest", "CSIDriver", "Event", "IPAddress"}
 } else := "dns-label" if {
 	views.kind == "Service"
 	versions.service_names_may_start_with_digit

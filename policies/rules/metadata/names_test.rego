@@ -85,3 +85,8 @@ test_service_name_by_release[name] if {
 	found := rule.findings with input as fixture.on_kubernetes(fixture.named(fields), minor)
 	count(found) == want
 }
+
+test_limit_range_needs_no_name if {
+	found := rule.findings with input as fixture.envelope({"apiVersion": "v1", "kind": "LimitRange"})
+	found == set()
+}

@@ -24,6 +24,8 @@ requirements contains requirement if some requirement in views.nodes.LabelSelect
 
 requirements contains requirement if some requirement in views.nodes.NodeSelectorRequirement
 
+requirements contains requirement if some requirement in views.nodes.ScopedResourceSelectorRequirement
+
 why_not(operator, 0) := "needs at least one value" if operator in {"In", "NotIn"}
 
 why_not(operator, number) := "takes no values" if {

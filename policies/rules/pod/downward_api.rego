@@ -28,7 +28,7 @@ findings contains outcome.invalid(paths.below(reference, ["divisor"]), fault) if
 	size != 0
 	not pods.has_malformed_field(reference)
 	allowed := divisors(reference.value.resource)
-	not size in {resources.milli(divisor) | some divisor in allowed}
+	not size in {resources.milli(divisor) | some divisor in allowed; is_printed_as(reference.value.divisor, divisor)}
 	fault := sprintf("divisor %s is not %s", [text.show(reference.value.divisor), text.either(allowed)])
 }
 
@@ -73,3 +73,16 @@ key_in(field) := match[1] if {
 divisors(resource) := ["1", "1m"] if {
 	endswith(resource, ".cpu")
 } else := ["1", "1k", "1M", "1G", "1T", "1P", "1E", "1Ki", "1Mi", "1Gi", "1Ti", "1Pi", "1Ei"]
+
+# The API server compares the divisor as it prints it, and a quantity keeps its notation: 1e3 is not 1k, nor 1024 1Ki.
+is_printed_as(_, "1")
+
+is_printed_as(written, divisor) if notation(written) == notation(divisor)
+
+notation(quantity) := "decimal" if {
+	is_number(quantity)
+} else := "binary" if {
+	contains(quantity, "i")
+} else := "exponent" if {
+	regex.match(`[eE][-+]?[0-9]`, quantity)
+} else := "decimal"

@@ -62,3 +62,10 @@ test_files[name] if {
 	found := rule.findings with input as fixture.pod_with_volume(fields)
 	fixture.ends(found) == want
 }
+
+test_divisor_keeps_its_notation[divisor] if {
+	some divisor, want in {"1000": [], "1024Ki": [], "1e0": [], "1e3": ["divisor"], "1024": ["divisor"]}
+	source := {"resourceFieldRef": {"resource": "limits.memory", "divisor": divisor}}
+	found := rule.findings with input as fixture.pod_with_container({"env": [{"name": "A", "valueFrom": source}]})
+	fixture.last_steps(found) == want
+}

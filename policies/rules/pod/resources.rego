@@ -49,27 +49,11 @@ findings contains finding if {
 validate(amount) := amount_finding(amount.path, sprintf("%s is negative", [subject(amount)])) if {
 	amount.milli < 0
 } else := object.union(outcome.invalid(amount.path, fault), {"key": true}) if {
-	not is_resource(amount.name)
+	not resources.is_name(amount.name)
 	not resources.is_pod_level(amount.path)
-	fault := sprintf("resource %s is not %s", [text.show(amount.name), legal_names])
+	fault := sprintf("resource %s is not %s", [text.show(amount.name), resources.legal_names])
 } else := outcome.invalid(amount.path, sprintf("%s %s", [subject(amount), why_not(amount)])) if {
-	is_resource(amount.name)
-}
-
-legal_names := "cpu, memory, ephemeral-storage, hugepages-SIZE or a name such as example.com/gpu"
-
-is_resource(name) if name in {"cpu", "memory", "ephemeral-storage"}
-
-is_resource(name) if {
-	regex.match(`^hugepages-|kubernetes\.io/`, name)
-	k8s.is_format("qualified-name", name)
-}
-
-# A quota counts it under "requests.NAME".
-is_resource(name) if {
-	resources.is_extended(name)
-	not startswith(name, "requests.")
-	k8s.is_format("qualified-name", concat(".", ["requests", name]))
+	resources.is_name(amount.name)
 }
 
 why_not(amount) := "is not a whole number" if {
@@ -79,17 +63,13 @@ why_not(amount) := "is not a whole number" if {
 	resources.is_huge_pages(amount.name)
 	not fills_pages(amount)
 } else := "needs a limit of the same amount" if {
-	is_exclusive(amount.name)
+	resources.is_exclusive(amount.name)
 	paths.last(paths.parent(amount.path)) == "requests"
 	not is_covered(amount)
 } else := "needs a request or a limit for cpu or memory beside it" if {
 	resources.is_huge_pages(amount.name)
 	lacks_cpu_and_memory(amount)
 }
-
-is_exclusive(name) if resources.is_extended(name)
-
-is_exclusive(name) if resources.is_huge_pages(name)
 
 fills_pages(amount) if {
 	size := trim_prefix(amount.name, "hugepages-")
@@ -109,6 +89,7 @@ is_covered(amount) if {
 lacks_cpu_and_memory(amount) if {
 	paths.last(paths.parent(amount.path)) != "overhead"
 	not has_cpu_or_memory(around(amount))
+	not has_zeroed_cpu_or_memory(amount)
 	not inherits_cpu_or_memory(amount)
 
 	# Report only the limit.
@@ -119,6 +100,12 @@ has_cpu_or_memory(amounts) if {
 	some side in ["requests", "limits"]
 	some name in ["cpu", "memory"]
 	amounts[side][name]
+}
+
+has_zeroed_cpu_or_memory(amount) if {
+	some path in resources.zeroed
+	paths.last(path) in {"cpu", "memory"}
+	paths.is_under(path, paths.parent(paths.parent(amount.path)))
 }
 
 inherits_cpu_or_memory(amount) if {

@@ -41,3 +41,9 @@ test_a_null_limit_is_zero_only_in_a_built_in_kind if {
 	fixture.ends(rule.findings) == ["limits.cpu"] with input as fixture.pod_with_container(fields)
 	rule.findings == set() with input as fixture.fleet_with_container(fields)
 }
+
+test_memory_without_a_value_accompanies_huge_pages if {
+	limits := {"memory": null, "hugepages-2Mi": "8Mi"}
+	found := rule.findings with input as fixture.pod_with_container({"resources": {"limits": limits}})
+	found == set()
+}

@@ -16,8 +16,27 @@ import data.fleetvet.lib.views
 
 findings contains object.union(outcome.refused(problem.path, fault), details(problem)) if {
 	some problem in views.problems.type
+	not is_list_of_bytes(problem)
 	fault := sprintf("%s must be %s, but is %s", [subject(problem), wanted[problem.want], found(problem.value)])
 }
+
+# Go also reads a list of numbers where it expects base64.
+is_list_of_bytes(problem) if {
+	is_array(problem.value)
+	every item in problem.value {
+		item in numbers.range(0, 255)
+	}
+
+	[problem["in"], byte_field(problem.path)] in {
+		["APIServiceSpec", "caBundle"], ["ConfigMap", "binaryData"], ["Secret", "data"], ["WebhookClientConfig", "caBundle"],
+	}
+
+	problem.want == "string"
+}
+
+byte_field(path) := path[0] if {
+	path[0] in {"binaryData", "data"}
+} else := paths.last(path)
 
 subject(problem) := sprintf("%s %s", [entry, text.show(paths.last(problem.path))]) if {
 	problem.want == "string"

@@ -38,3 +38,8 @@ test_says_what_an_entry_is[want] if {
 test_null_means_absent if {
 	rule.findings == set() with input as fixture.fleet({"spec": {"strategy": null}})
 }
+
+test_bytes_may_be_a_list_of_numbers if {
+	found := rule.findings with input as fixture.built_in("Secret", {"data": {"a": [104, 105], "b": ["hi"]}})
+	fixture.last_steps(found) == ["b"]
+}

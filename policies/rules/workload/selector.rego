@@ -47,6 +47,11 @@ findings contains finding(["spec", "selector", "matchExpressions", i], fault) if
 selects_template if views.kind in {"Deployment", "StatefulSet", "DaemonSet", "ReplicaSet"}
 
 selects_template if {
+	views.kind == "Job"
+	views.resource.spec.manualSelector
+}
+
+selects_template if {
 	views.kind == "CustomWorkload"
 	not views.resource.spec.workloadRef
 }

@@ -10,6 +10,11 @@ types:
     operator: required enum=In,NotIn,Exists,DoesNotExist
     values: format=label-value
 
+  # Of these kinds only the metadata is checked.
+  OtherBuiltIn:
+    metadata: ObjectMeta
+    ...: any
+
   # Files that only look like objects, such as a kustomization or a Backstage
   # entity, have metadata of their own making, so both types are open.
   UnknownKind:

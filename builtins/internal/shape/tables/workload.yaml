@@ -1,28 +1,5 @@
 # What the API server demands of the built-in kinds around Pods.
-kinds:
-  v1: {Endpoints: &other OtherBuiltIn, Node: *other, PersistentVolume: *other}
-  admissionregistration.k8s.io/v1:
-    MutatingWebhookConfiguration: *other
-    ValidatingAdmissionPolicy: *other
-    ValidatingAdmissionPolicyBinding: *other
-    ValidatingWebhookConfiguration: *other
-  apiextensions.k8s.io/v1: {CustomResourceDefinition: *other}
-  apiregistration.k8s.io/v1: {APIService: *other}
-  apps/v1: {ControllerRevision: *other}
-  autoscaling/v1: {HorizontalPodAutoscaler: *other}
-  coordination.k8s.io/v1: {Lease: *other}
-  discovery.k8s.io/v1: {EndpointSlice: *other}
-  networking.k8s.io/v1: {IngressClass: *other}
-  node.k8s.io/v1: {RuntimeClass: *other}
-  scheduling.k8s.io/v1: {PriorityClass: *other}
-  storage.k8s.io/v1: {CSIDriver: *other, StorageClass: *other}
-
 types:
-  # Of these kinds only the metadata is checked.
-  OtherBuiltIn:
-    metadata: ObjectMeta
-    ...: any
-
   Pod: &specified
     spec: required
   PodTemplate:
@@ -53,6 +30,8 @@ types:
     replicas: min=0
     serviceName: format=dns-label
     template: required
+  StatefulSetOrdinals:
+    start: min=0
   StatefulSetUpdateStrategy: &updated
     type: enum=RollingUpdate,OnDelete
   RollingUpdateStatefulSetStrategy:
@@ -74,13 +53,34 @@ types:
   JobSpec:
     activeDeadlineSeconds: min=0
     backoffLimit: min=0
+    backoffLimitPerIndex: min=0
     completionMode: enum=NonIndexed,Indexed
     completions: min=0
+    managedBy: max_length=63 format=domain-path
+    maxFailedIndexes: min=0 max=100000
     parallelism: min=0
     podReplacementPolicy: enum=TerminatingOrFailed,Failed
     scheduling: since=1.37
     template: required
     ttlSecondsAfterFinished: min=0
+  PodFailurePolicy:
+    rules: max_items=20
+  PodFailurePolicyRule:
+    action: required enum=FailJob,FailIndex,Ignore,Count
+    onPodConditions: max_items=20
+  PodFailurePolicyOnExitCodesRequirement:
+    operator: required enum=In,NotIn
+    values: required min_items=1 max_items=255
+  PodFailurePolicyOnPodConditionsPattern:
+    status: enum=True,False,Unknown
+    type: required format=qualified-name
+  SuccessPolicy:
+    rules: required min_items=1 max_items=20
+  SuccessPolicyRule:
+    succeededCount: min=0
+    succeededIndexes: >-
+      max_length=65536 pattern=^(\+?[0-9]+(-\+?[0-9]+)?(,\+?[0-9]+(-\+?[0-9]+)?)*)?$
+      ; a list of indexes and ranges, such as 0,2-4
   JobTemplateSpec: *specified
   CronJob: *specified
   CronJobSpec:
@@ -90,13 +90,3 @@ types:
     schedule: required
     startingDeadlineSeconds: min=0
     successfulJobsHistoryLimit: min=0
-
-  ServiceSpec:
-    ports: unique=name
-    selector: as=Labels
-    type: enum=ClusterIP,NodePort,LoadBalancer,ExternalName
-  ServicePort:
-    name: format=dns-label
-    port: required min=1 max=65535
-    protocol: enum=TCP,UDP,SCTP
-    targetPort: min=1 max=65535 format=port-name
