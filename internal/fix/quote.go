@@ -64,7 +64,7 @@ func Quote(data []byte, findings []finding.Finding) ([]byte, int, error) {
 
 // scalarsToQuote returns the text of each scalar of which every use has a finding.
 func scalarsToQuote(docs []document.Document, findings []finding.Finding, hasAliases bool) map[place]string {
-	wanted, paths := map[use]bool{}, map[string]bool{}
+	wanted, paths, built := map[use]bool{}, map[string]bool{}, map[place]bool{}
 
 	for _, found := range findings {
 		if found.Written != nil {
@@ -73,6 +73,11 @@ func scalarsToQuote(docs []document.Document, findings []finding.Finding, hasAli
 
 		path := found.Path.Term().String()
 		wanted[use{place{found.At.Line, found.At.Column}, found.Object, path}], paths[path] = true, true
+
+		// A build may give the object another name, and the value another path.
+		if found.Scopes != nil {
+			built[place{found.At.Line, found.At.Column}] = true
+		}
 	}
 
 	scalars, needed := map[place]string{}, map[place]bool{}
@@ -80,14 +85,16 @@ func scalarsToQuote(docs []document.Document, findings []finding.Finding, hasAli
 	for _, doc := range docs {
 		for _, spelling := range doc.YAML.Spellings() {
 			path := spelling.Path.Term().String()
-			if !paths[path] && !hasAliases {
+			if !paths[path] && !hasAliases && len(built) == 0 {
 				continue
 			}
 
 			written, text, isPlain := doc.YAML.Plain(spelling.Path)
 			shown, at := doc.YAML.Locate(spelling.Path), place{written.Line, written.Column}
 
-			if isPlain && !isBadLabel(spelling.Path, text) && wanted[use{place{shown.Line, shown.Column}, doc.Title(), path}] {
+			_, isShared := scalars[at]
+
+			if isPlain && !isBadLabel(spelling.Path, text) && (wanted[use{place{shown.Line, shown.Column}, doc.Title(), path}] || built[at] && !isShared) {
 				scalars[at] = text
 			} else {
 				needed[at] = true

@@ -37,7 +37,7 @@ type Build struct {
 }
 
 // maxDropped is how many steps a build may drop before it is given up.
-const maxDropped = 25
+const maxDropped = 10
 
 func (b *Builder) build(ctx context.Context, top *layer, request Request) *Build {
 	build := &Build{Request: request, builder: b, ctx: ctx, top: top, dropped: map[*step]bool{}}

@@ -204,18 +204,11 @@ var templateSyntax = regexp.MustCompile(`\{\{|\{%|\$\{[A-Za-z_]`)
 
 // excuse says why a failure is no fault of the files, or returns "".
 func (b *Build) excuse() string {
-	if b.failure == nil || b.failure.step == nil {
+	if b.failure == nil || b.failure.step == nil || b.failure.step.field != "" || !templateSyntax.MatchString(b.locateStep(b.failure.step, nil).Excerpt) {
 		return ""
 	}
 
-	switch s := b.failure.step; {
-	case s.fault != "" && s.field != "" && templateSyntax.Match(s.value), s.field == "" && templateSyntax.MatchString(b.locateStep(s, nil).Excerpt):
-		return "it is not built, since another tool must fill it in first: " + b.failure.reason
-	case s.fault != "" && s.is("secretGenerator"):
-		return "it is not built, since a Secret's file is not in the repository: " + b.failure.reason
-	default:
-		return ""
-	}
+	return "it is not built, since another tool must fill it in first: " + b.failure.reason
 }
 
 // failureDocument stands for the objects of a build that failed.

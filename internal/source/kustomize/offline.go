@@ -23,6 +23,7 @@ var (
 	plugin    = finding.Reason{ID: "plugin", Noun: "kustomize plugin"}
 	inflated  = finding.Reason{ID: "helm-charts", Noun: "chart{s} in a kustomization"}
 	outside   = finding.Reason{ID: "outside-repository", Noun: "path{s} outside the repository"}
+	absent    = finding.Reason{ID: "absent", Noun: "absent kustomize input"}
 	dependent = finding.Reason{ID: "incomplete-build", Noun: "kustomize step{s} on unchecked input"}
 	unbuilt   = finding.Reason{ID: "not-built", Noun: "unbuilt kustomization"}
 )
@@ -135,6 +136,10 @@ func (s *step) reads(tree files.Tree, name string) {
 		s.skip = &skip{reason: remote, what: withoutPassword(name)}
 	case errors.Is(err, errOutside), err != nil && root != "" && !isWithin(root, path):
 		s.skip = &skip{reason: outside, what: name}
+	case err != nil && templateSyntax.MatchString(name):
+		s.skip = &skip{reason: absent, what: name + " is a template for a name, which another tool must fill in"}
+	case errors.Is(err, fs.ErrNotExist) && s.is("secretGenerator"):
+		s.skip = &skip{reason: absent, what: name + " is not there, as is usual for a Secret's file"}
 	case errors.Is(err, fs.ErrNotExist):
 		s.fault = name + " does not exist"
 	case err != nil:

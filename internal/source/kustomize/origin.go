@@ -47,6 +47,13 @@ func (o origin) Locate(_ document.Document, path fieldpath.Path, part document.P
 		places = append(places, first)
 	}
 
+	// A large build's own steps are not traced, and one of them may have changed the value.
+	if isLarge(o.build.objects) && slices.ContainsFunc(o.build.top.steps, func(s *step) bool { return !s.addsObjects() }) {
+		top := o.build.At
+		top.Note, top.Incidental = "which is too large to trace, and may change it", !o.build.isWholeAsked
+		places = append(places, top)
+	}
+
 	// A finding in an object concerns the file that defines it.
 	places[0].Incidental = places[0].Incidental && first.Incidental
 

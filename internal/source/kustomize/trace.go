@@ -4,12 +4,26 @@ import (
 	"encoding/json"
 	"slices"
 	"sort"
+	"strings"
+	"unique"
 
 	"github.com/fleetvet/fleetvet/internal/document"
 )
 
-// maxTraced is the number of objects above which a build is not replayed, since kustomize slows down faster than it grows.
-const maxTraced = 2000
+// A layer that gives more than this is not replayed, since kustomize slows down faster than a build grows.
+const (
+	maxTracedObjects = 200
+	maxTracedBytes   = 2 << 20
+)
+
+func isLarge(objects []object) bool {
+	size := 0
+	for _, one := range objects {
+		size += len(one.text.Value())
+	}
+
+	return len(objects) > maxTracedObjects || size > maxTracedBytes
+}
 
 // follower picks one object out of the states of a layer.
 type follower struct {
@@ -76,8 +90,8 @@ type history []stretch
 // history returns nil if the object cannot be followed.
 func (b *Build) history(index int) history {
 	return b.histories.get(index, func() history {
-		if len(b.objects) > maxTraced {
-			return nil
+		if isLarge(b.objects) {
+			return b.historyBelow(b.top, b.objects[index])
 		}
 
 		// Two objects of a build cannot have one identity, but vars can change a name.
@@ -94,6 +108,56 @@ func (b *Build) history(index int) history {
 
 		return b.historyIn(b.top, marked.follow(at))
 	})
+}
+
+// historyBelow finds an object of a large layer among its resources, by its name. The layer's own steps are not traced.
+func (b *Build) historyBelow(l *layer, wanted object) history {
+	steps := b.sequence(l)
+
+	var (
+		best  history
+		score int
+	)
+
+	for i, s := range steps {
+		// What a layer does to a name is nearly always to add to it.
+		consider := func(id identity, past func() history) {
+			fit := 2*len(id.Name) + 1
+			if id.Namespace == wanted.Namespace {
+				fit++
+			}
+
+			if id.Kind == wanted.Kind && strings.Contains(wanted.Name, id.Name) && fit > score {
+				best, score = past(), fit
+			}
+		}
+
+		if inner := b.builder.layer(s.dir); inner != nil && s.isResource() {
+			built := b.replay(inner, b.sequence(inner))
+
+			for j, one := range built.objects {
+				consider(one.identity, func() history {
+					if isLarge(built.objects) {
+						return b.historyBelow(inner, one)
+					}
+
+					return b.historyIn(inner, built.follow(j))
+				})
+			}
+		} else if s.isResource() && len(s.files) > 0 {
+			for _, doc := range b.builder.read(s.files[0]) {
+				id := identity{Kind: doc.Text("kind"), Namespace: doc.Text("metadata", "namespace"), Name: doc.Text("metadata", "name")}
+
+				consider(id, func() history {
+					marked := object{mark: unique.Make(mark{identity: id, File: s.files[0]}.String())}
+
+					return history{{build: b, layer: l, follower: follower{object: marked}, steps: steps[:i+1], first: i + 1, start: i + 1}}
+				})
+			}
+		}
+	}
+
+	return best
 }
 
 func (b *Build) historyIn(l *layer, f follower) history {

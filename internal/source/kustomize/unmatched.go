@@ -44,7 +44,7 @@ func (u uses) unmatched(file string) []fieldpath.Path {
 
 // mayMatch is false only if a replay shows that the step selects nothing.
 func (b *Build) mayMatch(s *step) bool {
-	if !b.isBuilt || len(b.objects) > maxTraced || s.isPatch() && b.seemsToMatch(terms.At(s.term(), "target")) ||
+	if !b.isBuilt || isLarge(b.objects) || s.isPatch() && b.seemsToMatch(terms.At(s.term(), "target")) ||
 		!s.isPatch() && hasImage(b.objects, s.term()) {
 		return true
 	}
