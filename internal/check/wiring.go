@@ -16,6 +16,7 @@ import (
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/source"
 	"github.com/fleetvet/fleetvet/internal/source/file"
+	"github.com/fleetvet/fleetvet/internal/source/gitops"
 	"github.com/fleetvet/fleetvet/internal/source/helm"
 	"github.com/fleetvet/fleetvet/internal/source/kudo"
 	"github.com/fleetvet/fleetvet/internal/source/kustomize"
@@ -41,6 +42,7 @@ func (o Options) sources() []source.Source {
 	builder := &kustomize.Builder{TimeLimit: limit, NoBuild: o.Sources.NoBuild || o.PoliciesOnly && hasRego}
 
 	return []source.Source{
+		gitops.Source{Builder: builder, Charts: deployments, TimeLimit: limit},
 		builder,
 		helm.Source{Flags: o.Sources.Helm, Deployments: deployments, Environments: o.Config.Environments, TimeLimit: limit},
 		kudo.Source{TimeLimit: limit},

@@ -27,6 +27,8 @@ type Notes struct {
 	Kustomized bool `json:"kustomized,omitempty"`
 	// Build holds what only a kustomize build shows.
 	Build BuildNotes `json:"build,omitzero"`
+	// GitOps holds what only Flux or Argo CD shows.
+	GitOps GitOpsNotes `json:"gitops,omitzero"`
 	// ChartCRD marks a file in a chart's crds/, which Helm creates and never applies.
 	ChartCRD bool `json:"chart_crd,omitempty"`
 

@@ -7,6 +7,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"runtime"
+	"slices"
 	"sync"
 	"time"
 
@@ -82,7 +83,7 @@ func (b *Builder) Open(ctx context.Context, input source.Input, entries []source
 	})
 }
 
-// TopLevel builds the kustomizations that concern the input, and that no other includes. It builds each only once.
+// TopLevel builds the kustomizations that concern the input, and that no other includes or deploys.
 func (b *Builder) TopLevel(ctx context.Context) []*Build {
 	if b.NoBuild {
 		return nil
@@ -92,13 +93,12 @@ func (b *Builder) TopLevel(ctx context.Context) []*Build {
 
 	workers.SetLimit(runtime.GOMAXPROCS(0))
 
-	builds := make([]*Build, len(b.tops))
+	dirs := slices.DeleteFunc(b.TopDirs(), func(dir string) bool { return b.deployed[dir] })
+	builds := make([]*Build, len(dirs))
 
-	for i, top := range b.tops {
+	for i, dir := range dirs {
 		workers.Go(func() error {
-			builds[i] = b.plain.get(top, func() *Build {
-				return b.build(ctx, top, Request{Dir: top.dir, Scope: b.names.of(top.dir), At: finding.Location{File: b.names.of(top.file)}})
-			})
+			builds[i] = b.Top(ctx, dir)
 
 			return nil
 		})
@@ -107,6 +107,34 @@ func (b *Builder) TopLevel(ctx context.Context) []*Build {
 	_ = workers.Wait()
 
 	return builds
+}
+
+// TopDirs returns the real paths of the kustomizations that concern the input, and that no other includes.
+func (b *Builder) TopDirs() []string {
+	dirs := make([]string, len(b.tops))
+	for i, top := range b.tops {
+		dirs[i] = top.dir
+	}
+
+	return dirs
+}
+
+// Top builds one of TopDirs, and only once.
+func (b *Builder) Top(ctx context.Context, dir string) *Build {
+	top := b.layer(dir)
+
+	return b.plain.get(top, func() *Build {
+		return b.build(ctx, top, Request{Dir: dir, Scope: b.names.of(dir), At: finding.Location{File: b.names.of(top.file)}})
+	})
+}
+
+// Files returns the real paths that a build of a directory reads, and none if it has no kustomization.
+func (b *Builder) Files(dir string) []string {
+	if top := b.layer(dir); top != nil {
+		return b.filesBelow(top)
+	}
+
+	return nil
 }
 
 // Build builds a directory for a caller that reports the result itself, and may be called concurrently.
@@ -126,7 +154,11 @@ func (b *Builder) Build(ctx context.Context, request Request) *Build {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
 
-	b.deployed[request.Dir], b.builds = true, append(b.builds, build)
+	for _, l := range b.reach(top) {
+		b.deployed[l.dir] = true
+	}
+
+	b.builds = append(b.builds, build)
 
 	return build
 }

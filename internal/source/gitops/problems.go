@@ -1,0 +1,66 @@
+package gitops
+
+import (
+	"fmt"
+
+	"github.com/fleetvet/fleetvet/internal/document"
+	"github.com/fleetvet/fleetvet/internal/finding"
+	"github.com/fleetvet/fleetvet/internal/source"
+)
+
+var (
+	remoteSource = finding.Reason{ID: "remote-source", Noun: "source{s} outside the repository"}
+	remoteChart  = finding.Reason{ID: "remote-chart", Noun: "remote chart"}
+	unknownValue = finding.Reason{ID: "unknown-values", Noun: "deployment{s} with values that only the cluster has"}
+	unsupported  = finding.Reason{ID: "gitops-unsupported", Noun: "Flux or Argo CD step{s} that cannot run offline"}
+	tooMany      = finding.Reason{ID: "too-many-deployments", Noun: "deployment{s} beyond the limit"}
+)
+
+// What the rules read as input.source.failure.of.
+const (
+	fluxBuild = "flux build"
+	fluxPath  = "flux path"
+	argoBuild = "argo build"
+	argoPath  = "argo path"
+)
+
+// leaveOut counts something that a declaration asks for as unchecked.
+func (r *run) leaveOut(reason finding.Reason, at field, format string, args ...any) {
+	r.units = append(r.units, source.Batch{Unchecked: []finding.Unchecked{r.unchecked(reason, at, format, args...)}}.Unit())
+}
+
+func (r *run) unchecked(reason finding.Reason, at field, format string, args ...any) finding.Unchecked {
+	return finding.Unchecked{Reason: reason, At: r.near(at), Message: at.doc.Title() + ": " + fmt.Sprintf(format, args...)}
+}
+
+// near locates a field without replaying a build: in the one file that has an object of this kind and name.
+func (r *run) near(at field) finding.Location {
+	if _, isWritten := at.doc.Origin.(shared); isWritten {
+		return at.places()[0]
+	}
+
+	if written := r.byName[[2]string{at.doc.Text("kind"), at.doc.Text("metadata", "name")}]; len(written) == 1 {
+		return fieldOf(written[0]).below(at.path).places()[0]
+	}
+
+	return finding.Location{File: at.doc.File}
+}
+
+// fail tells the rules that a field keeps a declaration from being deployed.
+func (r *run) fail(of string, at field, format string, args ...any) {
+	r.units = append(r.units, source.Batch{Documents: []document.Document{failure(of, at, fmt.Sprintf(format, args...))}}.Unit())
+}
+
+func failure(of string, at field, reason string) document.Document {
+	return noteOn(at, document.Notes{Failure: &document.Failure{Of: of, Reason: reason}, GitOps: document.GitOpsNotes{FailedAt: at.path}})
+}
+
+// noteOn returns a document without a value, whose findings are located in the document of a field.
+func noteOn(at field, notes document.Notes) document.Document {
+	place := at.places()[0]
+
+	doc := document.NewRenderFailure(place.File, place.Line, notes)
+	doc.Origin = pointing{at: at, scope: at.doc.Origin.Scope()}
+
+	return doc
+}

@@ -1,0 +1,258 @@
+// Package gitops builds what Flux and Argo CD would deploy from the repository,
+// through the sources of kustomizations and charts.
+package gitops
+
+import (
+	"context"
+	"runtime"
+	"slices"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/fleetvet/fleetvet/internal/document"
+	"github.com/fleetvet/fleetvet/internal/source"
+	"github.com/fleetvet/fleetvet/internal/source/helm"
+	"github.com/fleetvet/fleetvet/internal/source/kustomize"
+)
+
+// maxDeployments limits one run, since a build can declare further builds without end.
+const maxDeployments = 5000
+
+// Source must claim before the two that it builds through.
+type Source struct {
+	Builder *kustomize.Builder
+	Charts  *helm.Deployments
+	// TimeLimit is the processor time for expanding one ApplicationSet.
+	TimeLimit time.Duration
+}
+
+// run is the state of one Claim. Only builds happen on other goroutines.
+type run struct {
+	Source
+	input   source.Input
+	entries []source.Entry
+	covers  func(file string) bool
+
+	// declared holds the Flux and Argo CD objects as their files have them, by real path.
+	declared map[string][]document.Document
+	// byName holds the same by kind and name.
+	byName map[[2]string][]document.Document
+	// followed holds the files whose objects have been deployed, or produced by a build.
+	followed map[string]bool
+	// taken holds the files that are checked here, and by no later source.
+	taken map[string]bool
+	// started holds the scopes that have been deployed, since a Kustomization often produces itself.
+	started      map[string]bool
+	clusters     map[string]*cluster
+	repositories map[string]*repository
+	isWhole      map[string]bool
+	directories  map[string][]string
+
+	units []source.Unit
+	// locating guards the caches of the documents that were read from files.
+	locating sync.Mutex
+}
+
+// declaration is a Flux or Argo CD object that deploys something.
+type declaration struct {
+	field
+	cluster *cluster
+	// anchor is the real path of a file in the repository that declares it.
+	anchor string
+	// mayBePatched says that a parent which was not built may give it more variables.
+	mayBePatched bool
+}
+
+// deployment is a declaration on its way. Build may run on any goroutine.
+type deployment struct {
+	build func(context.Context) source.Batch
+	// isReady reports whether the objects that finish needs have been built.
+	isReady func() bool
+	// finish returns what is deployed, from what was built.
+	finish func(source.Batch) source.Batch
+
+	parent declaration
+	// files are those whose objects it produces.
+	files []string
+	built source.Batch
+}
+
+// Claim implements source.Source.
+func (s Source) Claim(ctx context.Context, input source.Input, entries []source.Entry) (source.Claim, error) {
+	if s.Builder.NoBuild {
+		return source.Claim{Rest: entries}, nil
+	}
+
+	r := &run{
+		Source: s, input: input, entries: entries, covers: input.Covers(),
+		declared: map[string][]document.Document{}, byName: map[[2]string][]document.Document{},
+		followed: map[string]bool{}, taken: map[string]bool{}, started: map[string]bool{},
+		clusters: map[string]*cluster{}, repositories: map[string]*repository{}, isWhole: map[string]bool{},
+		directories: map[string][]string{},
+	}
+
+	if r.scan(ctx); len(r.declared) == 0 {
+		return source.Claim{Rest: entries}, ctx.Err()
+	}
+
+	s.Builder.Open(ctx, input, entries)
+
+	for next := r.newRoots(); ctx.Err() == nil; {
+		roots, hasMore := next(ctx)
+		if !hasMore {
+			break
+		}
+
+		r.deploy(ctx, roots)
+	}
+
+	rest := slices.DeleteFunc(slices.Clone(entries), func(entry source.Entry) bool { return r.taken[entry.Real] })
+
+	return source.Claim{Units: r.units, Rest: rest}, ctx.Err()
+}
+
+// deploy follows declarations, and those that they produce in turn.
+func (r *run) deploy(ctx context.Context, declarations []declaration) {
+	var (
+		waiting  []*deployment
+		releases []declaration
+	)
+
+	for len(declarations)+len(waiting) > 0 && ctx.Err() == nil {
+		var fresh []*deployment
+
+		for _, one := range declarations {
+			if kindOf(one.doc) == helmRelease {
+				releases = append(releases, one)
+			} else {
+				fresh = append(fresh, r.plan(ctx, one)...)
+			}
+		}
+
+		r.buildAll(ctx, fresh)
+
+		var ready []*deployment
+
+		ready, waiting = pickReady(append(waiting, fresh...))
+		declarations = nil
+
+		for _, one := range ready {
+			declarations = append(declarations, r.complete(one)...)
+		}
+	}
+
+	// They come last, since any build may produce their values.
+	for _, release := range releases {
+		r.plan(ctx, release)
+	}
+}
+
+// plan returns the builds of a declaration. It hands a chart to the source of charts.
+func (r *run) plan(ctx context.Context, one declaration) []*deployment {
+	if r.started[one.scope()] {
+		return nil
+	}
+
+	if r.started[one.scope()] = true; len(r.started) > maxDeployments {
+		r.leaveOut(tooMany, one.field, "more than %d deployments are declared", maxDeployments)
+
+		return nil
+	}
+
+	switch kindOf(one.doc) {
+	case fluxKustomization:
+		return r.planKustomization(one)
+	case helmRelease:
+		r.planRelease(one)
+	case application:
+		return r.planApplication(one)
+	case applicationSet:
+		return r.planSet(ctx, one)
+	case gitRepository, otherKind:
+	}
+
+	return nil
+}
+
+func (r *run) buildAll(ctx context.Context, deployments []*deployment) {
+	var workers errgroup.Group
+
+	workers.SetLimit(runtime.GOMAXPROCS(0))
+
+	for _, one := range deployments {
+		workers.Go(func() error {
+			one.built = one.build(ctx)
+
+			return nil
+		})
+	}
+
+	_ = workers.Wait()
+
+	for _, one := range deployments {
+		one.parent.cluster.learn(one.built.Documents)
+	}
+}
+
+// pickReady returns the deployments that can be finished. If none can, it gives up waiting
+// for those that declare others, which may produce what the rest need, and at last for all.
+func pickReady(all []*deployment) (ready, waiting []*deployment) {
+	for _, mayGo := range []func(*deployment) bool{
+		func(one *deployment) bool { return one.isReady == nil || one.isReady() },
+		func(one *deployment) bool {
+			return slices.ContainsFunc(one.built.Documents, func(doc document.Document) bool { return kindOf(doc) == fluxKustomization })
+		},
+	} {
+		ready, waiting = nil, nil
+
+		for _, one := range all {
+			if mayGo(one) {
+				ready = append(ready, one)
+			} else {
+				waiting = append(waiting, one)
+			}
+		}
+
+		if len(ready) > 0 {
+			return ready, waiting
+		}
+	}
+
+	return all, nil
+}
+
+// complete hands a deployment's objects to the checkers, and returns the declarations among them.
+func (r *run) complete(one *deployment) []declaration {
+	batch := one.finish(one.built)
+	r.units = append(r.units, batch.Unit())
+	one.parent.cluster.learn(batch.Documents)
+
+	var children []declaration
+
+	for _, doc := range batch.Documents {
+		if isDeclaration(doc) {
+			child := one.parent
+			child.field = fieldOf(doc)
+			children = append(children, child)
+		}
+	}
+
+	if slices.ContainsFunc(batch.Documents, func(doc document.Document) bool { return doc.Class == document.Object }) {
+		for _, file := range one.files {
+			r.followed[file] = true
+		}
+	}
+
+	return children
+}
+
+// scope names what a declaration deploys.
+func (d declaration) scope() string {
+	if d.cluster.name == "." {
+		return d.doc.Title()
+	}
+
+	return d.doc.Title() + " in " + d.cluster.name
+}

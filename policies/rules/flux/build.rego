@@ -1,0 +1,16 @@
+# METADATA
+# title: Flux must be able to build what it is given
+# description: |
+#   Flux stops at a variable that it cannot read, such as `${a.b}`, at an object that is no longer YAML once its
+#   variables are replaced, and at a missing file of values. It then applies nothing of that Kustomization or release.
+# custom:
+#   severity: error
+#   fix: Correct the value. Write $${ for a ${ that is not meant for Flux.
+package fleetvet.rules.flux.build
+
+import data.fleetvet.lib.outcome
+
+findings contains outcome.finding(path, input.source.failure.reason, "Flux applies nothing of it") if {
+	input.source.failure.of == "flux build"
+	path := object.get(input.source, ["gitops", "failed_at"], [])
+}
