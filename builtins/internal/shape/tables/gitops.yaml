@@ -1,4 +1,4 @@
-# Of Flux's and Argo CD's kinds, only the way to the values that they pass to Helm and kustomize.
+# Of Flux's and Argo CD's kinds, only the intervals, and the way to the values that they pass to Helm and kustomize.
 kinds:
   argoproj.io/v1alpha1: {Application: ArgoApplication, ApplicationSet: ArgoApplicationSet}
   helm.toolkit.fluxcd.io/v2: {HelmRelease: HelmRelease}
@@ -13,6 +13,8 @@ types:
     ...: any
   HelmReleaseSpec:
     chart: HelmChartTemplate
+    interval: &duration 'string pattern=^([0-9]+(\.[0-9]+)?(ms|s|m|h))+$ ; a duration in ms, s, m or h, such as 1h30m'
+    timeout: *duration
     values: any as=HelmValues
     ...: any
   HelmChartTemplate:
@@ -28,6 +30,13 @@ types:
     ...: any
   FluxKustomizationSpec:
     images: "[]FluxImage"
+    interval: *duration
+    postBuild: FluxPostBuild
+    retryInterval: *duration
+    timeout: *duration
+    ...: any
+  FluxPostBuild:
+    substitute: map[string]
     ...: any
   FluxImage:
     newTag: string
@@ -56,10 +65,21 @@ types:
     targetRevision: string
     ...: any
   ArgoHelm:
+    apiVersions: any
+    fileParameters: any
+    ignoreMissingValueFiles: any
+    kubeVersion: any
+    namespace: any
     parameters: "[]ArgoHelmParameter"
+    passCredentials: any
+    releaseName: any
+    skipCrds: any
+    skipSchemaValidation: any
+    skipTests: any
+    valueFiles: any
     values: string as=HelmValuesText
     valuesObject: any as=HelmValues
-    ...: any
+    version: any
   ArgoHelmParameter:
     value: string
     ...: any
