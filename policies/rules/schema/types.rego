@@ -77,3 +77,12 @@ wanted := {
 found(value) := {"array": "a list", "object": "a map", "null": "null"}[type_name(value)] if {
 	not type_name(value) in {"string", "number", "boolean"}
 } else := sprintf("read as the %s %s", [type_name(value), text.show(value)])
+
+# flux/variable-type reports a string that Flux has turned into another type, and says why quotes do not help.
+exceptions contains note.path if {
+	some note in input.source.gitops.substitutions
+	"retyped" in object.keys(note)
+	some problem in views.problems.type
+	problem.path == note.path
+	problem.want == "string"
+}
