@@ -142,9 +142,18 @@ var wrappers = regexp.MustCompile(`(?s)^(.*(recursed (accumulation of|merging fr
 // afterCause matches the second attempt, in which kustomize takes a file for a directory.
 var afterCause = regexp.MustCompile(`(?s)'?: must build at directory.*`)
 
+// goSyntax matches a generator's address, which differs between runs, and the struct that names its object.
+var goSyntax = regexp.MustCompile(`merging from generator &\{[^}]*\}: |id resid\.ResId\{.*Kind:"(\w*)".*, Name:("[^"]*"), Namespace:"[^"]*"\}`)
+
 const maxReason = 400
 
 func (b *Build) newFailure(s *step, reason string) *failure {
+	// kustomize quotes the failure of a component.
+	if strings.Contains(reason, `accumulateDirectory: "`) {
+		reason = strings.ReplaceAll(strings.TrimRight(reason, `"\`), `\"`, `"`)
+	}
+
+	reason = goSyntax.ReplaceAllString(reason, "$1 $2")
 	reason = wrappers.ReplaceAllString(afterCause.ReplaceAllString(reason, ""), "")
 	reason = strings.Join(strings.Fields(reason), " ")
 

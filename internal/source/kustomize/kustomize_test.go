@@ -121,6 +121,14 @@ func TestABuildThatCannotEndLeavesTheOthers(t *testing.T) {
 		"fine/a.yaml:3 label value", "slow/kustomization.yaml:0 .*it was stopped")
 }
 
+func TestAFailureGivesOnlyItsCause(t *testing.T) {
+	wantFindings(t, checkTree(t, map[string]string{
+		"kustomization.yaml":   "resources: [made.yaml]",
+		"made.yaml.tmpl":       "",
+		"a/kustomization.yaml": "components: [c]", "a/c/kustomization.yaml": "kind: Component\nconfigMapGenerator: [{name: x, behavior: merge}]",
+	}, 0, "."), `a/c/kustomization.yaml:2 kustomize cannot build this: ConfigMap "x" does not exist; cannot merge or replace$`)
+}
+
 func TestNoFileOutsideTheRepositoryIsRead(t *testing.T) {
 	result := checkTree(t, map[string]string{"repo/.git/HEAD": "", "repo/kustomization.yaml": "resources: [../a.yaml]", "a.yaml": badLabel}, 0, "repo")
 	wantFindings(t, result)

@@ -140,6 +140,8 @@ func (s *step) reads(tree files.Tree, name string) {
 		s.skip = &skip{reason: absent, what: name + " is a template for a name, which another tool must fill in"}
 	case errors.Is(err, fs.ErrNotExist) && s.is("secretGenerator"):
 		s.skip = &skip{reason: absent, what: name + " is not there, as is usual for a Secret's file"}
+	case errors.Is(err, fs.ErrNotExist) && hasTemplate(tree, path):
+		s.skip = &skip{reason: absent, what: name + " is not there, and must be made from the template beside it"}
 	case errors.Is(err, fs.ErrNotExist):
 		s.fault = name + " does not exist"
 	case err != nil:
@@ -153,6 +155,13 @@ func (s *step) reads(tree files.Tree, name string) {
 	default:
 		s.dir = realPath
 	}
+}
+
+// hasTemplate reports whether a file such as a.yaml.tmpl stands where a.yaml is missing.
+func hasTemplate(tree files.Tree, path string) bool {
+	return slices.ContainsFunc([]string{".tmpl", ".tpl", ".template", ".j2", ".in", ".example", ".sample", ".dist"}, func(suffix string) bool {
+		return files.IsRegular(tree, path+suffix)
+	})
 }
 
 var credentials = regexp.MustCompile(`://[^/]*@`)
