@@ -46,7 +46,7 @@ func (r *run) argoPlace(app declaration, from field, path string) place {
 
 	repo := r.repositoryOf(app.anchor)
 
-	return r.find(repo, repo.kinship(url), "/"+path)
+	return r.find(repo, repo.kinship(url).on(from.at("targetRevision").text()), "/"+path)
 }
 
 // tool is what Argo CD makes a source's objects with.

@@ -55,10 +55,12 @@ func (r *run) fluxPlace(one declaration, ref, path field) place {
 	case path.isPlaceholder() || path.exists() && !path.isText():
 		sure = foreign
 	case ref.at("kind").text() != "GitRepository":
-		// An artifact of that name is usually made of this repository, though perhaps of a part.
-		if !isBootstrap || ref.at("kind").text() == "HelmRepository" {
+		// These artifacts are usually made of this repository, or of a directory that holds the declaration.
+		if kind := ref.at("kind").text(); kind != "ExternalArtifact" && (!isBootstrap || kind == "HelmRepository") {
 			sure = foreign
 		}
+
+		repo = repo.withDirectoriesOf(one.anchor)
 	case revision.at("tag").exists() || revision.at("semver").exists() || revision.at("commit").exists():
 		sure = foreign
 	case isGiven && (len(repo.remotes) > 0 || !isBootstrap):
@@ -67,7 +69,7 @@ func (r *run) fluxPlace(one declaration, ref, path field) place {
 		sure = certain
 	}
 
-	found := r.find(repo, sure, "/"+path.text())
+	found := r.find(repo, sure.on(from.at("spec", "ref", "branch").text()), "/"+path.text())
 	// Another repository may be mounted at the path.
 	found.isMissing = found.isMissing && !from.at("spec", "include").exists()
 

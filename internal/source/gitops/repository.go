@@ -114,6 +114,29 @@ func (repo *repository) kinship(url string) kinship {
 	}
 }
 
+// on returns the kinship of one branch. Any but the default one may hold quite different files.
+func (k kinship) on(branch string) kinship {
+	if slices.Contains([]string{"", "HEAD", "main", "master"}, strings.TrimPrefix(branch, "refs/heads/")) {
+		return k
+	}
+
+	return min(k, possible)
+}
+
+// withDirectoriesOf returns a copy whose paths may also start at any directory that holds a file.
+func (repo *repository) withDirectoriesOf(file string) *repository {
+	wider := *repo
+	wider.roots = slices.Clone(repo.roots)
+
+	for _, dir := range slices.Backward(above(file)) {
+		if len(repo.roots) > 0 && isWithin(repo.roots[0], dir) {
+			wider.roots = append(wider.roots, dir)
+		}
+	}
+
+	return &wider
+}
+
 // place is where a source's path leads.
 type place struct {
 	// root is that of the repository, and dir the path in it. Both are real paths, and "" if it is not here.
