@@ -116,6 +116,10 @@ func (f *checkFlags) run(command *cobra.Command, paths []string) error {
 		return err
 	}
 
+	for _, text := range result.Notes {
+		note(command, text)
+	}
+
 	if err := f.report(command, format, result); err != nil {
 		return err
 	}

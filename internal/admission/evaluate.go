@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/fleetvet/fleetvet/internal/checker"
 	"github.com/fleetvet/fleetvet/internal/config"
@@ -47,7 +48,7 @@ func (r *review) apply(ctx context.Context, one checker.Checker, strictest confi
 			action = own
 		}
 
-		if action != "" {
+		if action != "" && !r.config.WaivesRequest(found, r.Subject.title(), time.Now()) {
 			faults = append(faults, Fault{Finding: found, action: action})
 		}
 	}

@@ -16,6 +16,7 @@ import (
 
 // Reviewer checks requests under one configuration. It is safe for concurrent use.
 type Reviewer struct {
+	config    *config.Config
 	admission *config.Admission
 	target    *cluster.Target
 	checkers  []enforced
@@ -29,7 +30,7 @@ type enforced struct {
 
 // NewReviewer enforces the checkers' findings as the configuration says.
 func NewReviewer(cfg *config.Config, target *cluster.Target, checkers []checker.Checker) *Reviewer {
-	r := &Reviewer{admission: cfg.Admission(), target: target}
+	r := &Reviewer{config: cfg, admission: cfg.Admission(), target: target}
 
 	for _, one := range checkers {
 		next := enforced{Checker: one}
@@ -45,7 +46,7 @@ func NewReviewer(cfg *config.Config, target *cluster.Target, checkers []checker.
 
 func (r *Reviewer) constraints(rule string, severity finding.Severity, isOwn bool) []config.Constraint {
 	if isOwn {
-		return r.admission.PolicyConstraints(severity)
+		return r.admission.PolicyConstraints(rule, severity)
 	}
 
 	return r.admission.Constraints(rule, severity)

@@ -85,8 +85,8 @@ func Run(ctx context.Context, options Options) (*Result, error) {
 
 	// A copy, so that the result does not keep the run alive.
 	result := r.result
-	result.PoliciesOnly = options.PoliciesOnly
-	result.settle()
+	result.PoliciesOnly, result.OwnRules = options.PoliciesOnly, options.ownRules()
+	result.settle(options.Config.Waivers)
 
 	return &result, nil
 }

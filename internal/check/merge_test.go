@@ -23,7 +23,7 @@ func TestOneMistakeInSeveralBuildsIsOneFinding(t *testing.T) {
 		at(3, "eu", "eu-arena", "too long", 2), at(3, "eu", "eu-lobby", "too long", 2),
 		at(4, "eu", "arena", "5 is too many", 5), at(4, "us", "arena", "6 is too many", 6),
 	}}
-	result.settle()
+	result.settle(nil)
 
 	var got []string
 	for _, found := range result.Findings {

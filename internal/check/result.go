@@ -3,8 +3,11 @@ package check
 import (
 	"cmp"
 	"slices"
+	"time"
 
+	"github.com/fleetvet/fleetvet/internal/catalog"
 	"github.com/fleetvet/fleetvet/internal/checker"
+	"github.com/fleetvet/fleetvet/internal/config"
 	"github.com/fleetvet/fleetvet/internal/finding"
 )
 
@@ -18,6 +21,10 @@ type Result struct {
 	Unchecked  []finding.Unchecked
 	// Assumed says what was taken from where the input installs Agones, or is "".
 	Assumed string
+	// Notes name the waivers that are expired or unused.
+	Notes []string
+	// OwnRules describes the rules of the user's policies.
+	OwnRules []catalog.Rule
 	// Tallies has one entry for each namespace of the user's policies and each input, sorted by those.
 	Tallies []finding.Tally
 
@@ -82,7 +89,7 @@ func (r *Result) add(verdict checker.Verdict) {
 }
 
 // settle puts everything in order, merges what is repeated, and takes out the findings that are suppressed.
-func (r *Result) settle() {
+func (r *Result) settle(waivers []*config.Waiver) {
 	slices.Sort(r.Files)
 	r.Files = slices.Compact(r.Files)
 
@@ -99,7 +106,17 @@ func (r *Result) settle() {
 	slices.SortFunc(r.Findings, finding.Compare)
 	r.Findings = slices.CompactFunc(r.Findings, func(a, b finding.Finding) bool { return isUnreadable(a) && finding.Compare(a, b) == 0 })
 
-	r.Findings = mergeScopes(slices.DeleteFunc(r.Findings, finding.Finding.IsIncidental))
+	r.Findings = slices.DeleteFunc(r.Findings, finding.Finding.IsIncidental)
+	r.waive(waivers, time.Now())
+
+	// A waiver for one build must not hide the same mistake in another, so the waived findings are merged apart.
+	isWaived := func(found finding.Finding) bool { return found.Suppressed == finding.ByWaiver }
+	if slices.ContainsFunc(r.Findings, isWaived) {
+		waived := slices.DeleteFunc(slices.Clone(r.Findings), func(found finding.Finding) bool { return !isWaived(found) })
+		r.Findings = append(mergeScopes(slices.DeleteFunc(r.Findings, isWaived)), mergeScopes(waived)...)
+	} else {
+		r.Findings = mergeScopes(r.Findings)
+	}
 
 	r.suppress()
 	r.Tallies = mergeTallies(r.Tallies)
@@ -110,7 +127,7 @@ func (r *Result) suppress() {
 
 	r.Findings = slices.DeleteFunc(r.Findings, func(found finding.Finding) bool {
 		ignores := func(at finding.Location) bool { return slices.Contains(at.Ignores, found.Rule) }
-		if found.Policy == nil && (ignores(found.At) || slices.ContainsFunc(found.Via, ignores)) {
+		if ignores(found.At) || slices.ContainsFunc(found.Via, ignores) {
 			found.Suppressed = finding.ByComment
 		}
 

@@ -44,6 +44,7 @@ type Admission struct {
 	// rules is keyed by rule id or family. What these constraints leave out comes from overall.
 	rules    map[string][]Constraint
 	policies []Constraint
+	names    *ruleNames
 
 	checksAgones bool
 	controller   string
@@ -65,7 +66,13 @@ func (a *Admission) Constraints(rule string, severity finding.Severity) []Constr
 }
 
 // PolicyConstraints is Constraints for the results of the user's own policies.
-func (a *Admission) PolicyConstraints(severity finding.Severity) []Constraint {
+func (a *Admission) PolicyConstraints(rule string, severity finding.Severity) []Constraint {
+	for _, name := range a.names.namesOf(catalog.Rule{ID: rule, Own: true}) {
+		if own, found := a.rules[name]; found {
+			return a.complete(own, severity)
+		}
+	}
+
 	return a.complete(a.policies, severity)
 }
 
@@ -98,18 +105,15 @@ func (a *Admission) Controller() (username string, tied bool) {
 	return "system:serviceaccount:" + strings.Replace(account, "/", ":", 1), a.controller != ""
 }
 
-func (a *Admission) read(admission node, rules *catalog.Catalog) {
-	a.rules = map[string][]Constraint{}
+func (a *Admission) read(admission node, names *ruleNames) {
+	a.rules, a.names = map[string][]Constraint{}, names
 
 	admission.fields(map[string]func(node){
 		"enforcement": func(action node) { a.overall.Action = readAction(action) },
 		"match":       a.overall.Match.read,
 		"rules": func(entries node) {
 			entries.entries(func(name string, constraints node) {
-				if _, err := rules.Select(name); err != nil {
-					constraints.fail(err.Error())
-				}
-
+				names.note(name, constraints)
 				a.rules[name] = readConstraints(constraints)
 			})
 		},

@@ -47,7 +47,7 @@ func TestAConstraintInheritsWhatItLeavesOut(t *testing.T) {
   match: {kinds: [Fleet], excludedNamespaces: [kube-*]}
   policies:
   - {enforcement: deny, match: {namespaces: [prod]}}
-  - match: {kinds: []}`).PolicyConstraints(finding.Error)
+  - match: {kinds: []}`).PolicyConstraints("main/deny", finding.Error)
 
 	want := []config.Constraint{
 		{Action: config.Deny, Match: config.Match{Kinds: []string{"Fleet"}, Namespaces: []string{"prod"}, ExcludedNamespaces: []string{"kube-*"}}},

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -30,7 +31,10 @@ type Config struct {
 	Known
 	// Environments are those of all the charts.
 	Environments []Environment
+	Policies     Policies
+	Waivers      []*Waiver
 
+	names *ruleNames
 	// levels maps a rule id or a family to a severity, or to off.
 	levels map[string]string
 	ignore []string
@@ -42,8 +46,8 @@ type Config struct {
 }
 
 // Load reads the named file. With no name it takes the nearest FileName at or
-// above the working directory, or else the defaults.
-func Load(name string) (*Config, error) {
+// above the working directory, or else the defaults. The policies are as for Parse.
+func Load(name string, policies ...string) (*Config, error) {
 	name, err := Find(name)
 	if name == "" {
 		return &Config{}, err
@@ -54,7 +58,7 @@ func Load(name string) (*Config, error) {
 		return nil, fmt.Errorf("reading the configuration: %w", err)
 	}
 
-	return Parse(name, data)
+	return Parse(name, data, policies...)
 }
 
 // Find returns the name of the file that Load would read, or "" if there is none.
@@ -83,7 +87,8 @@ func Find(name string) (string, error) {
 }
 
 // Parse checks the content of a configuration file. Each error names its line.
-func Parse(name string, data []byte) (*Config, error) {
+// If the file or the caller names paths of policies, the ids of their rules are left to CheckIDs.
+func Parse(name string, data []byte, policies ...string) (*Config, error) {
 	dir, err := filepath.Abs(filepath.Dir(name))
 	if err != nil {
 		return nil, err
@@ -105,12 +110,16 @@ func Parse(name string, data []byte) (*Config, error) {
 		return nil, err
 	}
 
+	if len(policies) == 0 && len(config.Policies.Paths) == 0 {
+		config.names.check(nil, root.errors)
+	}
+
 	return config, root.err()
 }
 
 // Severity returns the severity that a rule has here, and false if it is off.
 func (c *Config) Severity(rule catalog.Rule) (finding.Severity, bool) {
-	for _, name := range []string{rule.ID, rule.Family()} {
+	for _, name := range c.names.namesOf(rule) {
 		if level, set := c.levels[name]; set {
 			return finding.Severity(level), level != off
 		}
@@ -131,8 +140,10 @@ func (c *Config) Settings() ast.Object {
 
 // Ignores reports whether a file or folder is left out. As in .gitignore, a
 // pattern without a slash matches at any depth, and a folder takes all below it.
-func (c *Config) Ignores(path string) bool {
-	if len(c.ignore) == 0 {
+func (c *Config) Ignores(path string) bool { return c.matches(c.ignore, path) }
+
+func (c *Config) matches(patterns []string, path string) bool {
+	if len(patterns) == 0 {
 		return false
 	}
 
@@ -145,18 +156,18 @@ func (c *Config) Ignores(path string) bool {
 		return false
 	}
 
-	for _, pattern := range c.ignore {
-		if pattern = strings.TrimSuffix(pattern, "/"); !strings.Contains(pattern, "/") {
-			pattern = "**/" + pattern
-		}
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
+		return doublestar.MatchUnvalidated(anchored(pattern)+"{,/**}", filepath.ToSlash(relative))
+	})
+}
 
-		pattern = strings.TrimPrefix(strings.TrimPrefix(pattern, "./"), "/")
-		if doublestar.MatchUnvalidated(pattern+"{,/**}", filepath.ToSlash(relative)) {
-			return true
-		}
+// anchored spells a pattern from the configuration's directory.
+func anchored(pattern string) string {
+	if pattern = strings.TrimSuffix(pattern, "/"); !strings.Contains(pattern, "/") {
+		pattern = "**/" + pattern
 	}
 
-	return false
+	return strings.TrimPrefix(strings.TrimPrefix(pattern, "./"), "/")
 }
 
 // WithoutIgnores returns a copy that leaves no path out.

@@ -84,9 +84,9 @@ var (
 	namespacePattern = regexp.MustCompile(`^\*?[-a-z0-9]+\*?$`)
 )
 
-func (m *Match) read(match node) {
-	const wantNamespace = `want a namespace, which may begin or end with "*"`
+const wantNamespace = `want a namespace, which may begin or end with "*"`
 
+func (m *Match) read(match node) {
 	match.fields(map[string]func(node){
 		"kinds":              func(list node) { m.Kinds = readWords(list, kindName, "want a kind, such as Fleet") },
 		"namespaces":         func(list node) { m.Namespaces = readWords(list, namespacePattern, wantNamespace) },
@@ -106,18 +106,20 @@ func (m *Match) read(match node) {
 func readWords(list node, form *regexp.Regexp, want string) []string {
 	words := []string{}
 
-	list.items(func(item node) {
-		failures := len(*item.errors)
-
-		word := item.text()
-		if len(*item.errors) == failures && !form.MatchString(word) {
-			item.fail(want)
-		}
-
-		words = append(words, word)
-	})
+	list.items(func(item node) { words = append(words, readWord(item, form, want)) })
 
 	return words
+}
+
+func readWord(item node, form *regexp.Regexp, want string) string {
+	failures := len(*item.errors)
+
+	word := item.text()
+	if len(*item.errors) == failures && !form.MatchString(word) {
+		item.fail(want)
+	}
+
+	return word
 }
 
 func readLabelSelector(selector node) *metav1.LabelSelector {

@@ -17,6 +17,8 @@ func (c *Config) read(root node) error {
 		return err
 	}
 
+	c.names = &ruleNames{builtIn: rules}
+
 	root.fields(map[string]func(node){
 		"version": func(version node) {
 			if version.value.Compare(ast.InternedValue(formatVersion)) != 0 {
@@ -25,24 +27,14 @@ func (c *Config) read(root node) error {
 		},
 		"rules": func(levels node) {
 			levels.entries(func(name string, level node) {
-				if _, err := rules.Select(name); err != nil {
-					level.fail(err.Error())
-				}
-
+				c.names.note(name, level)
 				c.levels[name] = level.oneOf(string(finding.Error), string(finding.Warning), off)
 			})
 		},
-		"ignore": func(patterns node) {
-			patterns.items(func(pattern node) {
-				text := pattern.text()
-				if !doublestar.ValidatePattern(text) {
-					pattern.fail("not a valid path pattern")
-				}
-
-				c.ignore = append(c.ignore, text)
-			})
-		},
-		"admission":       func(admission node) { c.admission.read(admission, rules) },
+		"ignore":          func(patterns node) { c.ignore = readPatterns(patterns) },
+		"policies":        c.readPolicies,
+		"waivers":         func(list node) { list.items(c.readWaiver) },
+		"admission":       func(admission node) { c.admission.read(admission, c.names) },
 		"agones":          c.readAgones,
 		"kubernetes":      c.readKubernetes,
 		"house":           func(house node) { set(c.settings, "house", readHouse(house)) },
@@ -52,6 +44,21 @@ func (c *Config) read(root node) error {
 	})
 
 	return nil
+}
+
+func readPatterns(list node) []string {
+	var patterns []string
+
+	list.items(func(pattern node) {
+		text := pattern.text()
+		if !doublestar.ValidatePattern(text) {
+			pattern.fail("not a valid path pattern")
+		}
+
+		patterns = append(patterns, text)
+	})
+
+	return patterns
 }
 
 func set(object ast.Object, key string, value ast.Value) {

@@ -26,6 +26,9 @@ type Suppression string
 // ByComment is a "# fleetvet:ignore" comment at one of the finding's locations.
 const ByComment Suppression = "ignored by comment"
 
+// ByWaiver is an entry under waivers in the configuration.
+const ByWaiver Suppression = "waived"
+
 // Finding is one mistake, from any checker.
 type Finding struct {
 	Rule     string

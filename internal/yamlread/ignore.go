@@ -11,7 +11,7 @@ import (
 
 const ignoreMarker = "fleetvet:ignore"
 
-var ignoreComment = regexp.MustCompile(`(?:^|\s)(#\s*` + ignoreMarker + `\s+([\w/-]+).*)$`)
+var ignoreComment = regexp.MustCompile(`(?:^|\s)(#\s*` + ignoreMarker + `\s+([\w/-]+(?:\.[\w/-]+)*).*)$`)
 
 // Ignores returns the rules that comments suppress on a line. "# fleetvet:ignore RULE reason"
 // counts on its own line or, if it stands alone, on the next line with content.
