@@ -89,8 +89,10 @@ func indexOf(list []*ast.Term, item *ast.Term, index int) int {
 }
 
 // view tells apart the versions of an object by the value at the address or, without one, by how far the address goes.
-func (a address) view(version object) string {
-	path, value := a.in(version.value())
+func (a address) view(version object) string { return a.viewOf(version.value()) }
+
+func (a address) viewOf(root *ast.Term) string {
+	path, value := a.in(root)
 	if value == nil {
 		return "missing below " + strconv.Itoa(len(path))
 	}

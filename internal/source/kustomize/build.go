@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/finding"
@@ -23,6 +24,7 @@ type Build struct {
 	// dropped holds the steps that fail for lack of what is left out.
 	dropped map[*step]bool
 	objects []object
+	size    size
 	failure *failure
 	// isBuilt is false if it failed, or too much of it is left out.
 	isBuilt   bool
@@ -31,8 +33,13 @@ type Build struct {
 	lacksObjects, lacksChanges bool
 
 	// locating keeps calls to a Setting's Locate from overlapping.
-	locating     sync.Mutex
-	histories    memo[int, history]
+	locating  sync.Mutex
+	histories memo[int, history]
+	stages    memo[stage, state]
+	// spent is the weight of the stages so far.
+	spent        atomic.Int64
+	definitions  func() map[string][]definition
+	affixes      func() []affix
 	patchedLists func() []patchedList
 }
 
@@ -42,6 +49,7 @@ const maxDropped = 10
 func (b *Builder) build(ctx context.Context, top *layer, request Request) *Build {
 	build := &Build{Request: request, builder: b, ctx: ctx, top: top, dropped: map[*step]bool{}}
 	build.patchedLists = sync.OnceValue(build.findPatchedLists)
+	build.definitions, build.affixes = sync.OnceValue(build.findDefinitions), sync.OnceValue(build.findAffixes)
 	build.isWholeAsked = b.isAsked(top.file) || b.covers(request.At.File)
 
 	for _, l := range b.reach(top) {
@@ -61,7 +69,7 @@ func (b *Builder) build(ctx context.Context, top *layer, request Request) *Build
 	for build.failure = build.checkStructure(); build.failure == nil; {
 		built := b.run(ctx, build.whole())
 		if built.err == "" {
-			build.objects, build.isBuilt = built.objects, true
+			build.objects, build.size, build.isBuilt = built.objects, sizeOf(built.objects), true
 
 			break
 		}
@@ -137,7 +145,9 @@ func (b *Build) documents(index int) []document.Document {
 
 // read reads an object as kubectl would read kustomize's output.
 func (b *Build) read(one object, from document.Origin) []document.Document {
-	docs := document.Read("object.json", []byte(one.text.Value()))
+	docs := slices.Clone(b.builder.parsed.get(one.text, func() []document.Document {
+		return document.Read("object.json", []byte(one.text.Value()))
+	}))
 
 	for i := range docs {
 		doc := &docs[i]

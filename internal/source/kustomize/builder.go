@@ -10,6 +10,7 @@ import (
 	"slices"
 	"sync"
 	"time"
+	"unique"
 
 	"golang.org/x/sync/errgroup"
 
@@ -40,9 +41,13 @@ type Builder struct {
 	layers memo[string, *layer]
 	plain  memo[*layer, *Build]
 	states memo[[sha256.Size]byte, state]
-	// written holds the documents of the files in which something was located. They fill caches, so reading guards them.
-	written memo[string, []document.Document]
-	reading sync.Mutex
+	// parsed lets the builds that give the same object share its value.
+	parsed      memo[unique.Handle[string], []document.Document]
+	inventories memo[string, inventory]
+	// written holds the documents of the files in which something was located, and inline those of
+	// the patches inside kustomizations. They fill caches, so reading guards them.
+	written, inline memo[string, []document.Document]
+	reading         sync.Mutex
 
 	mutex    sync.Mutex
 	deployed map[string]bool

@@ -43,10 +43,10 @@ func (o origin) Explain(found finding.Finding, check func(document.Document) []f
 	}
 
 	where := newAddress(final.value(), found.Path)
-	changes, places := past.changes(where.view), append([]finding.Location{found.At}, found.Via...)
+	changes, places := past.writes(where), append([]finding.Location{found.At}, found.Via...)
 
 	at := 0
-	for len(found.Path) > 0 && at < len(changes) && at < len(places)-1 {
+	for at < len(changes) && at < len(places)-1 {
 		last := changes[len(changes)-1-at]
 		if !last.addsTo(where) || keyIn(last.before) == nil {
 			break

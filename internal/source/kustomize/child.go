@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"sync"
 
@@ -26,7 +27,7 @@ import (
 
 // pool serves every build of this process. kustomize keeps its schema in global
 // variables, and can be kept offline only by settings of the whole process.
-var pool = sandbox.NewPool(sandbox.Job[task, outcome]{Name: "kustomize", Work: work})
+var pool = sandbox.NewPool(sandbox.Job[task, outcome]{Name: "kustomize", Work: work, TimeFactor: timeFactor})
 
 func init() { pool.Serve() }
 
@@ -97,7 +98,12 @@ var isolate = sync.OnceValue(func() error {
 	return os.Setenv("PATH", "")
 })
 
+// gcPercent suits kustomize, which makes much garbage and keeps little. The sandbox still limits its memory.
+const gcPercent = 400
+
 func work(asked task, _ *sandbox.Watch) (result outcome) {
+	debug.SetGCPercent(gcPercent)
+
 	defer func() {
 		cause := recover()
 		if cause != nil {
@@ -187,6 +193,9 @@ func (f fileSystem) CleanedAbs(path string) (filesys.ConfirmedDir, string, error
 
 	return filesys.ConfirmedDir(filepath.Dir(realPath)), filepath.Base(realPath), nil
 }
+
+// RemoveAll implements filesys.FileSystem. kustomize calls it after a clone has failed.
+func (fileSystem) RemoveAll(string) error { return errors.ErrUnsupported }
 
 // ReadFile implements filesys.FileSystem.
 func (f fileSystem) ReadFile(path string) ([]byte, error) {

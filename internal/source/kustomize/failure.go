@@ -89,7 +89,7 @@ func (b *Build) explain(built state) *failure {
 		return b.newFailure(nil, built.err)
 	}
 
-	if found := b.firstFailure(b.top); found != nil {
+	if found := b.firstFailure(b.top, built.err); found != nil {
 		return found
 	}
 
@@ -103,9 +103,19 @@ func (b *Build) explain(built state) *failure {
 	return b.newFailure(nil, built.err)
 }
 
-// firstFailure returns nil if the layer builds.
-func (b *Build) firstFailure(l *layer) *failure {
+// firstFailure returns nil if the layer builds. The hint is kustomize's error.
+func (b *Build) firstFailure(l *layer, hint string) *failure {
 	steps := b.sequence(l)
+
+	// It names each base on the way to the cause, so the layers around that need no replay.
+	for _, s := range steps {
+		if inner := b.builder.layer(s.dir); inner != nil && !inner.isComponent && s.isResource() && strings.Contains(hint, "accumulation of path '"+s.dir+"'") {
+			if found := b.firstFailure(inner, hint); found != nil {
+				return found
+			}
+		}
+	}
+
 	if b.replay(l, steps).err == "" {
 		return nil
 	}
@@ -124,7 +134,7 @@ func (b *Build) firstFailure(l *layer) *failure {
 
 	s := steps[count-1]
 	if inner := b.builder.layer(s.dir); inner != nil && !inner.isComponent && !s.is("components") {
-		if found := b.firstFailure(inner); found != nil {
+		if found := b.firstFailure(inner, reason); found != nil {
 			return found
 		}
 	}

@@ -118,7 +118,7 @@ func TestABuildThatCannotEndLeavesTheOthers(t *testing.T) {
 		"slow/kustomization.yaml": "resources: [many.txt]", "slow/many.txt": many.String(),
 	}, 70*time.Millisecond, "."),
 		"b/kustomization.yaml:1 .*cycle: a includes b includes a", "crash/kustomization.yaml:2 .*kustomize crashed",
-		"fine/a.yaml:3 label value", "slow/kustomization.yaml:0 .*it was stopped")
+		"fine/a.yaml:3 label value", "slow/kustomization.yaml:0 .*it was stopped for running longer than 1.05s, which is 15 times --max-render-time")
 }
 
 func TestAFailureGivesOnlyItsCause(t *testing.T) {
@@ -198,4 +198,11 @@ func TestALargeBuildIsTracedToItsResources(t *testing.T) {
 		"kustomization.yaml": "resources: [many.yaml, base]\nnamePrefix: eu-", "many.yaml": many.String(),
 		"base/kustomization.yaml": "resources: [a.yaml]", "base/a.yaml": badLabel,
 	}, 0, "."), "base/a.yaml:3 label value")
+}
+
+func TestAGeneratedFileIsNotTakenForATemplatesOutput(t *testing.T) {
+	wantFindings(t, checkTree(t, map[string]string{
+		"kustomization.yaml": "resources: [a.yaml]\nconfigMapGenerator: [{name: c, files: [limits.conf]}]\nnamePrefix: eu-", "limits.conf": "max = 4.32e+08\n",
+		"a.yaml": "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {max: '4.32e+08'}}",
+	}, 0, "."), "a.yaml:1 .*how Go prints")
 }

@@ -19,6 +19,11 @@ func (b *Build) withNotes(doc document.Document, index int) document.Document {
 	from := origin{build: b, index: index}
 	doc.Notes.Build.Rounded, doc.Notes.Build.Replaced = from.roundings(doc), from.replacedLists(doc)
 
+	// A generator copies its files as they are written, so no template has printed them.
+	if doc.Notes.Printed != nil && b.isGenerated(b.objects[index].identity) {
+		doc.Notes.Printed = nil
+	}
+
 	// Most objects have no variable, and need no walk.
 	if b.Substitutes || !variable.MatchString(b.objects[index].text.Value()) {
 		return doc
@@ -55,6 +60,10 @@ func (o origin) roundings(doc document.Document) []document.Rounding {
 
 	for _, path := range fieldpath.Where(doc.Value, func(_, value *ast.Term) bool { return integerOf(value).BitLen() > 53 }) {
 		built := integerOf(ast.NewTerm(valueAt(doc, path)))
+		if o.isDefinedAs(path, built) {
+			continue
+		}
+
 		written := integerOf(o.written(newAddress(ast.NewTerm(doc.Value), path)))
 
 		before, _ := written.Float64()
@@ -64,6 +73,18 @@ func (o origin) roundings(doc document.Document) []document.Rounding {
 	}
 
 	return found
+}
+
+// isDefinedAs spares a replay for an integer that is built as it is defined, such as a bound in a CRD.
+func (o origin) isDefinedAs(path fieldpath.Path, built *big.Int) bool {
+	past := o.historyFor(nil)
+	if past == nil {
+		return false
+	}
+
+	_, doc, isDefined := past.definition()
+
+	return isDefined && integerOf(ast.NewTerm(valueAt(doc, path))).Cmp(built) == 0
 }
 
 // integerOf returns 0 for anything but an integer.
@@ -167,6 +188,10 @@ func (o origin) replacedLists(doc document.Document) []document.ReplacedList {
 			continue
 		}
 
+		if !o.mayLose(list, ast.NewTerm(final)) {
+			continue
+		}
+
 		where := address{path: list.path, items: make([]*ast.Term, len(list.path))}
 
 		for _, one := range o.build.history(o.index).changes(where.view) {
@@ -178,6 +203,33 @@ func (o origin) replacedLists(doc document.Document) []document.ReplacedList {
 	}
 
 	return found
+}
+
+// mayLose spares a replay unless the object's definition or another patch may give a field that a list then lacks.
+func (o origin) mayLose(list patchedList, final *ast.Term) bool {
+	loses := func(before ast.Value) bool {
+		return before != nil && len(lostFields(ast.NewTerm(before), list.items, final)) > 0
+	}
+
+	candidates := o.build.definitionsOf(o.build.objects[o.index].identity)
+	for i := range candidates {
+		if _, doc, isDefined := o.build.untraced(candidates[i:]).definition(); isDefined && loses(valueAt(doc, list.path)) {
+			return true
+		}
+	}
+
+	for _, s := range o.build.builder.stepsBelow(o.build.top) {
+		for _, patch := range o.build.patchOf(s) {
+			writesList := func(operation *ast.Term) bool {
+				return overlaps(strings.Split(terms.Text(operation, "path"), "/")[1:], list.path)
+			}
+			if loses(valueAt(patch, list.path)) || slices.ContainsFunc(terms.Items(ast.NewTerm(patch.Value)), writesList) {
+				return true
+			}
+		}
+	}
+
+	return len(candidates) == 0
 }
 
 func commonNames(a, b *ast.Term) []string {

@@ -25,13 +25,14 @@ func (o origin) Scope() string { return o.build.Scope }
 // Locate implements document.Origin. The place to edit is the last that wrote the value.
 // For the object as a whole, it is the one that defines it.
 func (o origin) Locate(_ document.Document, path fieldpath.Path, part document.Part) []finding.Location {
-	past := o.build.history(o.index)
+	past := o.historyFor(path)
 	if past == nil {
 		return []finding.Location{o.build.At}
 	}
 
-	where := newAddress(o.build.objects[o.index].value(), path)
-	changes := past.changes(where.view)
+	final := o.build.objects[o.index]
+	where := newAddress(final.value(), path)
+	changes := past.writes(where)
 
 	first, isWritten := o.locateBirth(past, where, changes, part)
 
@@ -41,14 +42,11 @@ func (o origin) Locate(_ document.Document, path fieldpath.Path, part document.P
 		places = append(places, o.locateChange(one, where, part))
 	}
 
-	if len(path) == 0 {
-		places = slices.Insert(places, 0, first)
-	} else if isWritten || len(places) == 0 {
+	if isWritten || len(places) == 0 {
 		places = append(places, first)
 	}
 
-	// A large build's own steps are not traced, and one of them may have changed the value.
-	if isLarge(o.build.objects) && slices.ContainsFunc(o.build.top.steps, func(s *step) bool { return !s.addsObjects() }) {
+	if len(path) > 0 && past[len(past)-1].layer != o.build.top && !past.gives(where, changes, final) {
 		top := o.build.At
 		top.Note, top.Incidental = "which is too large to trace, and may change it", !o.build.isWholeAsked
 		places = append(places, top)
@@ -58,6 +56,37 @@ func (o origin) Locate(_ document.Document, path fieldpath.Path, part document.P
 	places[0].Incidental = places[0].Incidental && first.Incidental
 
 	return places
+}
+
+// historyFor spares the replay where only the definition is asked for, as it is for each custom resource without a schema.
+func (o origin) historyFor(path fieldpath.Path) history {
+	if len(path) == 0 {
+		if candidates := o.build.definitionsOf(o.build.objects[o.index].identity); len(candidates) == 1 || o.build.size.isLarge() {
+			return o.build.untraced(candidates)
+		}
+	}
+
+	return o.build.history(o.index)
+}
+
+// writes returns the steps that change the value at an address. Nearly every step changes the object as a whole, so it has none.
+func (h history) writes(where address) []change {
+	if len(where.path) == 0 {
+		return nil
+	}
+
+	return h.changes(where.view)
+}
+
+// gives reports whether a history, which may end before the build does, leaves the built value at an address.
+func (h history) gives(where address, changes []change, final object) bool {
+	if len(changes) > 0 {
+		return where.view(changes[len(changes)-1].after) == where.view(final)
+	}
+
+	_, doc, isDefined := h.definition()
+
+	return isDefined && where.viewOf(ast.NewTerm(doc.Value)) == where.view(final)
 }
 
 // locateBirth finds an address in the object's definition, and reports whether it has a value there.

@@ -27,12 +27,17 @@ func (b *Builder) read(file string) []document.Document {
 	})
 }
 
+// locate finds a path in a document that several builds may share.
+func (b *Builder) locate(doc document.Document, path fieldpath.Path, part document.Part) finding.Location {
+	b.reading.Lock()
+	defer b.reading.Unlock()
+
+	return document.Written{}.Locate(doc, path, part)[0]
+}
+
 // locateIn finds a path in one of the documents of a file.
 func (b *Build) locateIn(file string, doc document.Document, path fieldpath.Path, part document.Part) finding.Location {
-	b.builder.reading.Lock()
-	defer b.builder.reading.Unlock()
-
-	at := document.Written{}.Locate(doc, path, part)[0]
+	at := b.builder.locate(doc, path, part)
 	at.File, at.Incidental = b.builder.names.of(file), b.isIncidental(file)
 
 	return at
@@ -85,7 +90,7 @@ func (b *Build) patchOf(s *step) []document.Document {
 	case len(s.files) > 0:
 		return b.builder.read(s.files[0])
 	default:
-		return document.Read("", []byte(s.inline))
+		return b.builder.inline.get(s.inline, func() []document.Document { return document.Read("", []byte(s.inline)) })
 	}
 }
 
@@ -103,7 +108,7 @@ func (b *Build) locateInPatch(s *step, patch document.Document, path fieldpath.P
 		below = fieldpath.New("patch")
 	}
 
-	at, inner := b.locateStep(s, below), document.Written{}.Locate(patch, path, part)[0]
+	at, inner := b.locateStep(s, below), b.builder.locate(patch, path, part)
 	if !isLiteralBlock.MatchString(at.Excerpt) || inner.Line == 0 {
 		return at
 	}

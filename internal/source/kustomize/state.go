@@ -12,6 +12,8 @@ import (
 
 	"github.com/open-policy-agent/opa/v1/ast"
 	"sigs.k8s.io/kustomize/api/types"
+
+	"github.com/fleetvet/fleetvet/internal/terms"
 )
 
 // state is what one run of kustomize gave.
@@ -45,7 +47,7 @@ func (b *Builder) run(ctx context.Context, asked task) state {
 	return b.states.get(sha256.Sum256(encoded), func() state {
 		asked.Tree, asked.Root = b.input.Tree, repositoryOf(b.input.Tree, asked.Dir)
 
-		result, err := pool.Run(ctx, asked, timeFactor*b.TimeLimit)
+		result, err := pool.Run(ctx, asked, b.TimeLimit)
 		if err != nil {
 			return state{err: err.Error(), isStopped: true}
 		}
@@ -141,7 +143,7 @@ func withGeneratorsMarked(steps []*step) []*step {
 
 	for i, s := range steps {
 		var args types.SecretArgs
-		if !s.isGenerator() || json.Unmarshal(s.value, &args) != nil || args.Behavior == "merge" || args.Behavior == "replace" {
+		if !s.creates() || json.Unmarshal(s.value, &args) != nil {
 			continue
 		}
 
@@ -153,6 +155,11 @@ func withGeneratorsMarked(steps []*step) []*step {
 	}
 
 	return marked
+}
+
+// creates reports whether a step generates a new object, and does not merge into one or replace it.
+func (s *step) creates() bool {
+	return s.isGenerator() && !slices.Contains([]string{"merge", "replace"}, terms.Text(s.term(), "behavior"))
 }
 
 // mark is that of the object that a generator creates.

@@ -4,26 +4,10 @@ import (
 	"encoding/json"
 	"slices"
 	"sort"
-	"strings"
 	"unique"
 
 	"github.com/fleetvet/fleetvet/internal/document"
 )
-
-// A layer that gives more than this is not replayed, since kustomize slows down faster than a build grows.
-const (
-	maxTracedObjects = 200
-	maxTracedBytes   = 2 << 20
-)
-
-func isLarge(objects []object) bool {
-	size := 0
-	for _, one := range objects {
-		size += len(one.text.Value())
-	}
-
-	return len(objects) > maxTracedObjects || size > maxTracedBytes
-}
 
 // follower picks one object out of the states of a layer.
 type follower struct {
@@ -81,7 +65,7 @@ type stretch struct {
 
 // after returns the object as it is after so many steps.
 func (s stretch) after(count int) (object, bool) {
-	return s.build.replay(s.layer, s.steps[:count]).find(s.follower)
+	return s.build.stateAt(s.layer, count).find(s.follower)
 }
 
 // history is an object's way through a build, from the layer that defines it outwards.
@@ -89,13 +73,17 @@ type history []stretch
 
 // history returns nil if the object cannot be followed.
 func (b *Build) history(index int) history {
+	if b.isSpent() {
+		return b.untraced(b.definitionsOf(b.objects[index].identity))
+	}
+
 	return b.histories.get(index, func() history {
-		if isLarge(b.objects) {
-			return b.historyBelow(b.top, b.objects[index])
+		if b.size.isLarge() {
+			return b.historyBelow(b.definitionsOf(b.objects[index].identity))
 		}
 
 		// Two objects of a build cannot have one identity, but vars can change a name.
-		marked := b.replay(b.top, b.sequence(b.top))
+		marked := b.finalState(b.top)
 
 		at := slices.IndexFunc(marked.objects, func(one object) bool { return one.identity == b.objects[index].identity })
 		if at < 0 && len(marked.objects) == len(b.objects) && marked.objects[index].Kind == b.objects[index].Kind {
@@ -110,54 +98,34 @@ func (b *Build) history(index int) history {
 	})
 }
 
-// historyBelow finds an object of a large layer among its resources, by its name. The layer's own steps are not traced.
-func (b *Build) historyBelow(l *layer, wanted object) history {
-	steps := b.sequence(l)
+// untraced returns a history that holds only the likeliest definition, and needs no replay.
+func (b *Build) untraced(candidates []definition) history {
+	if len(candidates) == 0 {
+		return nil
+	}
 
-	var (
-		best  history
-		score int
-	)
+	born := candidates[0]
+	marked := follower{object: object{mark: unique.Make(born.mark)}}
 
-	for i, s := range steps {
-		// What a layer does to a name is nearly always to add to it.
-		consider := func(id identity, past func() history) {
-			fit := 2*len(id.Name) + 1
-			if id.Namespace == wanted.Namespace {
-				fit++
-			}
+	return history{{build: b, follower: marked, steps: []*step{born.step}, first: 1, start: 1}}
+}
 
-			if id.Kind == wanted.Kind && strings.Contains(wanted.Name, id.Name) && fit > score {
-				best, score = past(), fit
-			}
-		}
+// historyBelow traces an object of a large build as far as the outermost layer that is small enough.
+func (b *Build) historyBelow(candidates []definition) history {
+	past := b.untraced(candidates)
+	if past == nil {
+		return nil
+	}
 
-		if inner := b.builder.layer(s.dir); inner != nil && s.isResource() {
-			built := b.replay(inner, b.sequence(inner))
-
-			for j, one := range built.objects {
-				consider(one.identity, func() history {
-					if isLarge(built.objects) {
-						return b.historyBelow(inner, one)
-					}
-
-					return b.historyIn(inner, built.follow(j))
-				})
-			}
-		} else if s.isResource() && len(s.files) > 0 {
-			for _, doc := range b.builder.read(s.files[0]) {
-				id := identity{Kind: doc.Text("kind"), Namespace: doc.Text("metadata", "namespace"), Name: doc.Text("metadata", "name")}
-
-				consider(id, func() history {
-					marked := object{mark: unique.Make(mark{identity: id, File: s.files[0]}.String())}
-
-					return history{{build: b, layer: l, follower: follower{object: marked}, steps: steps[:i+1], first: i + 1, start: i + 1}}
-				})
+	for _, l := range b.builder.reach(b.top)[1:] {
+		if !l.isComponent && slices.Contains(b.builder.stepsBelow(l), past.birth()) && !b.builder.estimate(l).isLarge() {
+			if traced := b.historyIn(l, past[0].follower); traced != nil {
+				return traced
 			}
 		}
 	}
 
-	return best
+	return past
 }
 
 func (b *Build) historyIn(l *layer, f follower) history {
@@ -195,7 +163,7 @@ func (b *Build) historyIn(l *layer, f follower) history {
 
 		twins := 1
 		if inner != nil && i < len(origins)-1 {
-			twins = len(b.replay(inner, b.sequence(inner)).marked(f))
+			twins = len(b.finalState(inner).marked(f))
 		}
 
 		if f.twin < twins || i == len(origins)-1 {

@@ -44,7 +44,7 @@ func (u uses) unmatched(file string) []fieldpath.Path {
 
 // mayMatch is false only if a replay shows that the step selects nothing.
 func (b *Build) mayMatch(s *step) bool {
-	if !b.isBuilt || isLarge(b.objects) || s.isPatch() && b.seemsToMatch(terms.At(s.term(), "target")) ||
+	if !b.isBuilt || b.size.isLarge() || s.isPatch() && b.seemsToMatch(terms.At(s.term(), "target")) ||
 		!s.isPatch() && hasImage(b.objects, s.term()) {
 		return true
 	}
@@ -95,14 +95,6 @@ func (b *Build) seemsToMatch(target *ast.Term) bool {
 		return false
 	}
 
-	var affixes [2][]string
-
-	for _, s := range b.builder.stepsBelow(b.top) {
-		if i := slices.Index([]string{"namePrefix", "nameSuffix"}, s.field); i >= 0 {
-			affixes[i] = append(affixes[i], terms.Text(s.term()))
-		}
-	}
-
 	fits := func(key, value string) bool { return terms.Text(target, key) == "" || terms.Text(target, key) == value }
 
 	return slices.ContainsFunc(b.objects, func(one object) bool {
@@ -111,16 +103,7 @@ func (b *Build) seemsToMatch(target *ast.Term) bool {
 			return false
 		}
 
-		name := one.Name
-		for _, prefix := range affixes[0] {
-			name = strings.TrimPrefix(name, prefix)
-		}
-
-		for _, suffix := range affixes[1] {
-			name = strings.TrimSuffix(name, suffix)
-		}
-
-		return fits("name", one.Name) || fits("name", name)
+		return slices.ContainsFunc(b.earlierNames(one.Name), func(name string) bool { return fits("name", name) })
 	})
 }
 

@@ -20,6 +20,8 @@ const exitStopped = 70
 type Job[In, Out any] struct {
 	Name string
 	Work func(In, *Watch) Out
+	// TimeFactor, if set, is how many times the user's limit the job may take.
+	TimeFactor int
 }
 
 type request[In any] struct {
@@ -69,7 +71,7 @@ func (j Job[In, Out]) Serve() {
 	answers := json.NewEncoder(os.Stdout)
 
 	for asked := range requests {
-		watch := startWatch(asked.Limit)
+		watch := startWatch(asked.Limit, max(j.TimeFactor, 1))
 		output := j.Work(asked.Input, watch)
 
 		close(watch.ended)

@@ -22,7 +22,9 @@ var errMemory = fmt.Errorf("it was stopped for needing more than %d MiB of memor
 // Watch ends the child when it passes a limit. It counts processor time, so
 // that a busy machine does not change the verdict.
 type Watch struct {
-	limit time.Duration
+	// limit is factor times --max-render-time.
+	limit  time.Duration
+	factor int
 	// ended is closed when the work is done.
 	ended chan struct{}
 
@@ -35,11 +37,11 @@ type Watch struct {
 	excusedSum   time.Duration // of the excused work that has ended
 }
 
-func startWatch(limit time.Duration) *Watch {
+func startWatch(limit time.Duration, factor int) *Watch {
 	debug.SetMaxStack(maxStack)
 	debug.SetMemoryLimit(maxMemory * 3 / 4)
 
-	watch := &Watch{limit: limit, ended: make(chan struct{})}
+	watch := &Watch{limit: limit * time.Duration(factor), factor: factor, ended: make(chan struct{})}
 	watch.Lap()
 
 	go func() {
@@ -74,6 +76,8 @@ func (w *Watch) overrun() error {
 	used, unit := processorTime(), max(w.limit, time.Second)
 
 	switch {
+	case !w.excused && used > w.deadline && w.factor > 1:
+		return fmt.Errorf("it was stopped for running longer than %s, which is %d times --max-render-time", w.limit, w.factor)
 	case !w.excused && used > w.deadline:
 		return fmt.Errorf("it was stopped for running longer than %s, the limit of --max-render-time", w.limit)
 	case w.excused && (w.excusedSum+used-w.excusedSince)/excusedFactor > unit:
