@@ -24,6 +24,7 @@ type checkFlags struct {
 	known      config.Known
 	output     string
 	stdinName  string
+	base       string
 	strictness check.Strictness
 	verbose    bool
 	noColor    bool
@@ -40,6 +41,7 @@ func newCheckCommand() *cobra.Command {
 		Use:   "check PATH... | -",
 		Short: "Check files, folders or standard input",
 		Example: `  fleetvet check fleets/
+  fleetvet check --base origin/main fleets/
   fleetvet check -p policy/ -o sarif fleets/
   kubectl get fleets -A -o yaml | fleetvet check -`,
 		RunE: flags.run,
@@ -56,6 +58,7 @@ func newCheckCommand() *cobra.Command {
 	command.Flags().BoolVar(&flags.noColor, "no-color", false, "use no colour, even on a terminal")
 	command.Flags().Var(&flags.maxSize, "max-document-size", "report a larger document as an error, without parsing it; also lifts the limits on values and on a file")
 	command.Flags().StringVar(&flags.stdinName, "stdin-filename", "", "read standard input in the place of this `file`, within its chart or kustomization")
+	command.Flags().StringVar(&flags.base, "base", "", "earlier git `revision` or directory: report only what is new, and check each change as an update")
 	flags.policies.add(command)
 	addClusterFlags(command, &flags.known)
 
@@ -102,6 +105,12 @@ func (f *checkFlags) run(command *cobra.Command, paths []string) error {
 	if err := f.policies.load(command, &options); err != nil {
 		return err
 	}
+
+	closeBase, err := f.openBase(command, &options)
+	if err != nil {
+		return err
+	}
+	defer closeBase()
 
 	progress := report.NewProgress(os.Stderr)
 	if isTerminal(os.Stderr) && !f.policies.options.Trace {

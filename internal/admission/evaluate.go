@@ -110,7 +110,7 @@ func (r *review) evaluate(ctx context.Context, one checker.Checker, doc document
 			done <- err
 		}()
 
-		verdict, err = one.Check(ctx, checker.Request{Document: doc, Target: r.target, Admission: &checker.Admission{AdmissionRequest: r.Subject.Request, Old: r.Subject.previous}})
+		verdict, err = one.Check(ctx, checker.Request{Document: doc, Target: r.target, Admission: &checker.Admission{AdmissionRequest: r.Subject.Request}, Old: r.Subject.previous})
 		if doc.Class == document.Unreadable && verdict.Unreadable != nil {
 			err = errors.New("the object cannot be read")
 		}

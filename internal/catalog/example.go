@@ -12,6 +12,8 @@ import (
 // Example shows a rule at work: files that it reports, and the same files fixed.
 type Example struct {
 	Bad, Good []txtar.File
+	// Base holds the earlier revision of both, for a rule on updates.
+	Base []txtar.File
 	// Config is the .fleetvet.yaml that both need, if any.
 	Config []byte
 }
@@ -33,10 +35,12 @@ func (r Rule) Example() (Example, error) {
 			example.Bad = append(example.Bad, txtar.File{Name: rest, Data: file.Data})
 		case "good":
 			example.Good = append(example.Good, txtar.File{Name: rest, Data: file.Data})
+		case "base":
+			example.Base = append(example.Base, txtar.File{Name: rest, Data: file.Data})
 		case ".fleetvet.yaml":
 			example.Config = file.Data
 		default:
-			return Example{}, fmt.Errorf("%s: %s is not under bad/ or good/", name, file.Name)
+			return Example{}, fmt.Errorf("%s: %s is not under bad/, good/ or base/", name, file.Name)
 		}
 	}
 

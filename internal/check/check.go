@@ -30,6 +30,8 @@ type Options struct {
 	Policies []checker.Checker
 	// PoliciesOnly switches the built-in rules off. What cannot be read is still reported.
 	PoliciesOnly bool
+	// Base, if set, is the earlier revision. Only new findings are then reported, and changes are checked as updates.
+	Base *Base
 	// Workers defaults to the number of processors.
 	Workers int
 	// Progress, if set, is told the counts so far after each unit, by one worker at a time.
@@ -41,12 +43,7 @@ var ErrNothingToCheck = errors.New("nothing to check: found no Kubernetes object
 
 // Run checks everything under the paths. Its result does not depend on the number of workers.
 func Run(ctx context.Context, options Options) (*Result, error) {
-	r := &run{
-		Options: options, isCovered: options.Input.Covers(),
-		subjects: map[checker.Checker][]checker.Subject{}, placeholders: map[string]int{},
-	}
-
-	r.builtIn = sync.OnceValues(func() (checker.Checker, error) { return rules.New(r.Config) })
+	r := newRun(options)
 
 	if !options.PoliciesOnly {
 		// They compile while the directories are walked.
@@ -62,11 +59,15 @@ func Run(ctx context.Context, options Options) (*Result, error) {
 		return nil, err
 	}
 
-	workers := cmp.Or(options.Workers, runtime.GOMAXPROCS(0))
-	r.target, units = learn(ctx, workers, r.target, units)
-	r.assume(ctx, workers, units)
+	configured := r.target
 
-	spread(ctx, workers, units, r.unit)
+	if units = r.prepare(ctx, units); options.Base != nil {
+		if err := r.loadBase(ctx, options, configured, units); err != nil {
+			return nil, err
+		}
+	}
+
+	spread(ctx, r.workers(), units, r.unit)
 
 	if err := cmp.Or(ctx.Err(), r.err); err != nil {
 		return nil, err
@@ -83,6 +84,12 @@ func Run(ctx context.Context, options Options) (*Result, error) {
 		return nil, err
 	}
 
+	if r.base != nil {
+		if err := r.suppressOld(ctx); err != nil {
+			return nil, err
+		}
+	}
+
 	// A copy, so that the result does not keep the run alive.
 	result := r.result
 	result.PoliciesOnly, result.OwnRules = options.PoliciesOnly, options.ownRules()
@@ -95,6 +102,8 @@ func Run(ctx context.Context, options Options) (*Result, error) {
 type run struct {
 	Options
 	target *cluster.Target
+	// base is nil without Options.Base.
+	base *comparison
 	// builtIn waits for the compiled rules. With PoliciesOnly they are compiled only if a file cannot be read.
 	builtIn func() (checker.Checker, error)
 	// isCovered tells the files that the user asked for from the rest of their chart or package.
@@ -109,6 +118,27 @@ type run struct {
 	// err comes from failed, the first document in the input whose evaluation failed.
 	err    error
 	failed finding.Location
+}
+
+func newRun(options Options) *run {
+	r := &run{
+		Options: options, isCovered: options.Input.Covers(),
+		subjects: map[checker.Checker][]checker.Subject{}, placeholders: map[string]int{},
+	}
+
+	r.builtIn = sync.OnceValues(func() (checker.Checker, error) { return rules.New(r.Config) })
+
+	return r
+}
+
+func (r *run) workers() int { return cmp.Or(r.Workers, runtime.GOMAXPROCS(0)) }
+
+// prepare completes the target from the input, and returns the units to check.
+func (r *run) prepare(ctx context.Context, units []source.Unit) []source.Unit {
+	r.target, units = learn(ctx, r.workers(), r.target, units)
+	r.assume(ctx, r.workers(), units)
+
+	return units
 }
 
 // unit checks one unit's documents, and returns the units that it split into.

@@ -39,7 +39,12 @@ func TestCorpus(t *testing.T) {
 				Agones:     versionIn(t, c.Args, "--agones-version", cluster.AgonesReleases),
 			})
 
-			result, err := check.Run(t.Context(), check.Options{Input: source.Input{Paths: []string{c.Path}}, Config: cfg})
+			options := check.Options{Input: source.Input{Paths: []string{c.Path}}, Config: cfg}
+			if i := slices.Index(c.Args, "--base"); i >= 0 {
+				options.Base = openBase(t, filepath.Join(filepath.Dir(c.Path), c.Args[i+1]), options.Input)
+			}
+
+			result, err := check.Run(t.Context(), options)
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -71,7 +71,7 @@ func (r *run) document(ctx context.Context, doc document.Document, subject check
 
 // apply runs one checker, records its verdict, and returns its findings.
 func (r *run) apply(ctx context.Context, one checker.Checker, doc document.Document, subject checker.Subject) ([]finding.Finding, error) {
-	verdict, err := one.Check(ctx, checker.Request{Document: doc, Target: r.target})
+	verdict, err := r.evaluate(ctx, one, doc)
 	if err != nil {
 		return nil, err
 	}

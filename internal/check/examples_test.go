@@ -12,6 +12,7 @@ import (
 	"github.com/fleetvet/fleetvet/internal/check"
 	"github.com/fleetvet/fleetvet/internal/config"
 	"github.com/fleetvet/fleetvet/internal/corpus"
+	"github.com/fleetvet/fleetvet/internal/revision"
 	"github.com/fleetvet/fleetvet/internal/source"
 	"github.com/fleetvet/fleetvet/policies"
 )
@@ -35,7 +36,7 @@ func TestEachExampleDoesWhatItSays(t *testing.T) {
 				t.Fatal(err)
 			}
 
-			bad := checkFiles(t, example.Config, example.Bad)
+			bad := checkFiles(t, example, example.Bad)
 			if len(bad.Findings) == 0 {
 				t.Error("the bad example has no finding")
 			}
@@ -46,14 +47,37 @@ func TestEachExampleDoesWhatItSays(t *testing.T) {
 				}
 			}
 
-			for _, found := range checkFiles(t, example.Config, example.Good).Findings {
+			for _, found := range checkFiles(t, example, example.Good).Findings {
 				t.Errorf("the good example breaks %s: %s", found.Rule, found.Message)
 			}
 		})
 	}
 }
 
-func checkFiles(t *testing.T, configuration []byte, files []txtar.File) *check.Result {
+func checkFiles(t *testing.T, example catalog.Example, files []txtar.File) *check.Result {
+	t.Helper()
+
+	dir := writeExample(t, files)
+
+	cfg, err := config.Parse(filepath.Join(dir, config.FileName), example.Config)
+	if err != nil {
+		t.Fatal(err)
+	}
+
+	options := check.Options{Input: source.Input{Paths: []string{dir}}, Config: cfg}
+	if example.Base != nil {
+		options.Base = openBase(t, writeExample(t, example.Base), options.Input)
+	}
+
+	result, err := check.Run(t.Context(), options)
+	if err != nil {
+		t.Fatal(err)
+	}
+
+	return result
+}
+
+func writeExample(t *testing.T, files []txtar.File) string {
 	t.Helper()
 
 	dir := t.TempDir()
@@ -63,15 +87,16 @@ func checkFiles(t *testing.T, configuration []byte, files []txtar.File) *check.R
 		}
 	}
 
-	cfg, err := config.Parse(filepath.Join(dir, config.FileName), configuration)
+	return dir
+}
+
+func openBase(t *testing.T, dir string, input source.Input) *check.Base {
+	t.Helper()
+
+	earlier, err := revision.Open(t.Context(), dir, input)
 	if err != nil {
 		t.Fatal(err)
 	}
 
-	result, err := check.Run(t.Context(), check.Options{Input: source.Input{Paths: []string{dir}}, Config: cfg})
-	if err != nil {
-		t.Fatal(err)
-	}
-
-	return result
+	return &check.Base{Copy: earlier}
 }

@@ -14,19 +14,26 @@ import (
 // find lists the units under the paths.
 func (o Options) find(ctx context.Context) ([]source.Unit, error) {
 	input := o.Input
-	input.Ignores = o.ignores
+	if input.Ignores == nil {
+		input.Ignores = o.ignores
+	}
+
 	input.MaxDocumentSize = cmp.Or(input.MaxDocumentSize, yamlread.MaxDocumentSize)
 
 	return source.Find(ctx, input, o.sources())
 }
 
-// ignores leaves out what the configuration does, and the cluster's own objects where a walk meets them.
+// ignores leaves out what the configuration does, and the cluster's own objects and the base where a walk meets them.
 func (o Options) ignores(path string) bool {
 	isPath := func(other string) bool {
 		a, _ := o.Input.Tree.Abs(path)
 		b, _ := o.Input.Tree.Abs(other)
 
 		return a == b
+	}
+
+	if o.Base != nil && o.Base.Dir != "" && isPath(o.Base.Dir) {
+		return true
 	}
 
 	return o.Config.Ignores(path) || slices.ContainsFunc(o.Config.Cluster, isPath) && !slices.ContainsFunc(o.Input.Paths, isPath)

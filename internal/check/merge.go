@@ -43,6 +43,11 @@ func mergeAtOnePlace(findings []finding.Finding) []finding.Finding {
 		for i, same := range finding.Pair(finding.Keys(byScope[scope]), finding.Keys(merged)) {
 			if found := byScope[scope][i]; same < 0 {
 				merged = append(merged, found)
+			} else if isReported := found.Suppressed == ""; isReported != (merged[same].Suppressed == "") {
+				// The mistake is reported for the builds in which nothing suppresses it.
+				if isReported {
+					merged[same] = found
+				}
 			} else {
 				merged[same].Scopes = slices.Concat(merged[same].Scopes, found.Scopes)
 				merged[same].Quotable = merged[same].Quotable && found.Quotable

@@ -30,13 +30,13 @@ type Request struct {
 	Target   *cluster.Target
 	// Admission is nil unless the document is the object of an admission request.
 	Admission *Admission
+	// Old, if set, returns the object that the document replaces, or nil: that of the request, or of the base.
+	Old func() *document.Document
 }
 
 // Admission is a request to an API server, with its operation, userInfo and subresource.
 type Admission struct {
 	*admissionv1.AdmissionRequest
-	// Old returns the object that the request replaces, or nil. It is read on first use.
-	Old func() *document.Document
 }
 
 // Verdict is what a checker says.

@@ -192,6 +192,14 @@ func (c *Config) Override(flags cluster.Profile) { c.profile = flags.Or(c.profil
 // Profile returns what the file and the flags say of the cluster, without defaults.
 func (c *Config) Profile() cluster.Profile { return c.profile }
 
+// WithProfile returns a copy that says this of the cluster, and nothing else.
+func (c *Config) WithProfile(profile cluster.Profile) *Config {
+	next := *c
+	next.profile = profile
+
+	return &next
+}
+
 // Assuming returns a configuration in which the profile fills in what this one leaves open.
 func (c *Config) Assuming(profile cluster.Profile) *Config {
 	next := *c

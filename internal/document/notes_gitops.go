@@ -12,6 +12,8 @@ type GitOpsNotes struct {
 	// Rounded are the integers that change as Flux substitutes variables.
 	Rounded    []Rounding   `json:"rounded,omitempty"`
 	Unexpanded []Unexpanded `json:"unexpanded,omitempty"`
+	// Forced says that the tool deletes and creates the object if its update is refused.
+	Forced bool `json:"forced,omitempty"`
 	// FailedAt is the field that causes the document's Failure.
 	FailedAt fieldpath.Path `json:"failed_at,omitempty"`
 }

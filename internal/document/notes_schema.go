@@ -20,6 +20,9 @@ const (
 	UnknownKind   SchemaProblem = "kind"
 )
 
+// FailedTransition is the problem of a CEL rule that only the update from the old object fails.
+const FailedTransition SchemaProblem = "transition"
+
 // BadDefinition is the problem of a CRD that the API server refuses.
 const BadDefinition SchemaProblem = "definition"
 

@@ -29,6 +29,9 @@ const ByComment Suppression = "ignored by comment"
 // ByWaiver is an entry under waivers in the configuration.
 const ByWaiver Suppression = "waived"
 
+// ByBase marks a finding that the earlier revision had too.
+const ByBase Suppression = "already in the base"
+
 // Finding is one mistake, from any checker.
 type Finding struct {
 	Rule     string

@@ -70,6 +70,7 @@ func RulePage(out io.Writer, rule catalog.Rule) error {
 		writeFiles(&page, "With", []txtar.File{{Name: config.FileName, Data: example.Config}})
 	}
 
+	writeFiles(&page, "In the base,", example.Base)
 	writeFiles(&page, "Bad", example.Bad)
 	writeFiles(&page, "Good", changedFiles(example.Bad, example.Good))
 

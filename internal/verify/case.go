@@ -104,7 +104,8 @@ func requestFor(doc document.Document) (checker.Request, error) {
 
 	return checker.Request{
 		Document:  *cmp.Or(object, new(document.New(doc.File, yamlread.Blank(0)))),
-		Admission: &checker.Admission{AdmissionRequest: review.Request, Old: func() *document.Document { return old }},
+		Admission: &checker.Admission{AdmissionRequest: review.Request},
+		Old:       func() *document.Document { return old },
 	}, nil
 }
 

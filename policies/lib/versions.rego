@@ -40,6 +40,8 @@ service_names_may_start_with_digit if kubernetes >= 36
 
 scales_to_zero if kubernetes >= 37
 
+suspended_jobs_take_resources if kubernetes >= 36
+
 selinux_mount_option_is_off if kubernetes < 37
 
 # The first release in which each of Kubernetes' feature gates is on by default. The others are off up to 1.37.

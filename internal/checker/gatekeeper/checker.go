@@ -84,7 +84,7 @@ func (c *Checker) Check(ctx context.Context, request checker.Request) (checker.V
 		return verdict, nil
 	}
 
-	r := newReview(doc, request.Admission).withScope()
+	r := newReview(request).withScope()
 	(&application{doc: doc, review: r, known: c.empty, verdict: &verdict}).apply(ctx, c.immediate)
 
 	// A subject that seeks something is loaded again by Finish. Its value is kept only if another may need it.
@@ -124,7 +124,7 @@ func (c *Checker) Finish(ctx context.Context, target *cluster.Target, subjects [
 			return nil
 		}
 
-		(&application{doc: doc, review: newReview(doc, nil).withScope(), known: inventories[waiting[i].Scope], verdict: &verdicts[i]}).apply(ctx, c.deferred)
+		(&application{doc: doc, review: newReview(checker.Request{Document: doc}).withScope(), known: inventories[waiting[i].Scope], verdict: &verdicts[i]}).apply(ctx, c.deferred)
 
 		return nil
 	})

@@ -38,7 +38,8 @@ type review struct {
 }
 
 // newReview gives an object from a file no operation and no user, as gator and Gatekeeper's audit do.
-func newReview(doc document.Document, admission *checker.Admission) *review {
+func newReview(request checker.Request) *review {
+	doc, admission := request.Document, request.Admission
 	r := &review{file: doc.File, object: ast.NewTerm(doc.Value), request: admissionv1.AdmissionRequest{
 		Kind: metav1.GroupVersionKind(kindOf(doc)), Name: doc.Text("metadata", "name"), Namespace: doc.Text("metadata", "namespace"),
 	}}
@@ -47,8 +48,8 @@ func newReview(doc document.Document, admission *checker.Admission) *review {
 		r.request = *admission.AdmissionRequest
 		r.request.Object, r.request.OldObject = runtime.RawExtension{}, runtime.RawExtension{}
 
-		if old := admission.Old(); old != nil {
-			r.old = ast.NewTerm(old.Value)
+		if request.Old != nil && request.Old() != nil {
+			r.old = ast.NewTerm(request.Old().Value)
 		}
 	}
 
@@ -186,7 +187,7 @@ func (c *Constraint) Test(ctx context.Context, request checker.Request, objects 
 		values[i] = ast.NewTerm(object.Value)
 	}
 
-	r, known := newReview(request.Document, request.Admission), newInventory(values)
+	r, known := newReview(request), newInventory(values)
 	if !c.covers(r) || c.match.Source == generated {
 		return nil, nil
 	}

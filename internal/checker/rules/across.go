@@ -84,7 +84,7 @@ func (c *Checker) loadFacts(ctx context.Context, target *cluster.Target, subject
 	}
 
 	return checker.Reload(ctx, target, sought, func(i int, doc document.Document) error {
-		run, end, err := c.beginOn(ctx, doc)
+		run, end, err := c.beginOn(ctx, doc, nil)
 		if err != nil {
 			return err
 		}

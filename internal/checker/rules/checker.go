@@ -86,7 +86,10 @@ func (c *Checker) Check(ctx context.Context, request checker.Request) (checker.V
 		doc, verdict.Unchecked = request.Target.Schemas.Validate(ctx, doc, nil)
 	}
 
-	run, end, err := c.beginOn(ctx, doc)
+	doc, update, left := asUpdate(ctx, doc, request)
+	verdict.Unchecked = append(verdict.Unchecked, left...)
+
+	run, end, err := c.beginOn(ctx, doc, update)
 	if err != nil {
 		return checker.Verdict{}, err
 	}
@@ -110,8 +113,8 @@ func (c *Checker) Check(ctx context.Context, request checker.Request) (checker.V
 	return verdict, err
 }
 
-// beginOn starts the evaluation of one document.
-func (c *Checker) beginOn(ctx context.Context, doc document.Document) (run *evaluation, end func() bool, err error) {
+// beginOn starts the evaluation of one document. The update may be nil.
+func (c *Checker) beginOn(ctx context.Context, doc document.Document, update *ast.Term) (run *evaluation, end func() bool, err error) {
 	object := ast.NewTerm(doc.Value)
 
 	notes, err := doc.Source()
@@ -124,12 +127,17 @@ func (c *Checker) beginOn(ctx context.Context, doc document.Document) (run *eval
 		return nil, nil, err
 	}
 
-	run, end = c.begin(ctx, ast.ObjectTerm(
+	envelope := ast.NewObject(
 		ast.Item(ast.InternedTerm("object"), object),
 		ast.Item(ast.InternedTerm("source"), ast.NewTerm(notes)),
 		ast.Item(ast.InternedTerm("settings"), c.settings),
 		ast.Item(ast.InternedTerm("scan"), scan),
-	))
+	)
+	if update != nil {
+		envelope.Insert(ast.InternedTerm("update"), update)
+	}
+
+	run, end = c.begin(ctx, ast.NewTerm(envelope))
 
 	return run, end, nil
 }

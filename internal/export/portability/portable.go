@@ -98,6 +98,8 @@ func (p *Analysis) WhyNot(rule catalog.Rule) string {
 	switch {
 	case reads("input.objects"):
 		return "compares several objects"
+	case reads("input.update"):
+		return "compares the object with its earlier revision"
 	case reads("input.source"):
 		return "needs what only fleetvet's reader knows about the file"
 	case slices.Contains(refs, "input"):

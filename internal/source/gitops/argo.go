@@ -131,7 +131,7 @@ func (r *run) planSource(app declaration, from field, place place) []*deployment
 	}
 
 	one := &deployment{parent: app, files: r.argoFiles(from, place), finish: func(built source.Batch) source.Batch {
-		built.Documents = inCluster(built.Documents, argoCluster(app), app.at("spec", "destination", "namespace"))
+		built.Documents = inCluster(withSyncOptions(built.Documents, app), argoCluster(app), app.at("spec", "destination", "namespace"))
 
 		return built
 	}}
@@ -236,6 +236,21 @@ func argoCluster(app declaration) string {
 	}
 
 	return app.cluster.name + " " + name
+}
+
+// withSyncOptions notes that an Application forces each of its objects through.
+func withSyncOptions(docs []document.Document, app declaration) []document.Document {
+	isForce := func(option field) bool { return option.text() == "Force=true" }
+	if !slices.ContainsFunc(app.at("spec", "syncPolicy", "syncOptions").items(), isForce) {
+		return docs
+	}
+
+	docs = slices.Clone(docs)
+	for i := range docs {
+		docs[i].Notes.GitOps.Forced = true
+	}
+
+	return docs
 }
 
 // inCluster returns the documents as they are applied to a cluster, with a default namespace.

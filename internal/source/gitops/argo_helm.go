@@ -55,7 +55,7 @@ func (r *run) planChart(app declaration, from field, place place) {
 	r.Charts.Add(helm.Deployment{
 		Chart: r.Builder.Name(place.dir), Scope: app.scope(), At: r.near(from.at("path")), Release: release,
 		PostRender: func(_ context.Context, docs []document.Document) source.Batch {
-			return r.rendered(docs, argoCluster(app), app.at("spec", "destination", "namespace"))
+			return r.rendered(withSyncOptions(docs, app), argoCluster(app), app.at("spec", "destination", "namespace"))
 		},
 	})
 }

@@ -267,7 +267,7 @@ func (r *run) finishKustomization(one declaration, built source.Batch) source.Ba
 			doc = withCommonMetadata(doc, one.at("spec", "commonMetadata"))
 		}
 
-		doc.Cluster = fluxCluster(one)
+		doc.Cluster, doc.Notes.GitOps.Forced = fluxCluster(one), one.at("spec", "force").isTrue()
 		batch.Documents = append(batch.Documents, doc)
 	}
 

@@ -41,6 +41,8 @@ type renderer struct {
 	schemas    schemas
 	lookup     lookup
 	watch      *sandbox.Watch
+	// upgrades is 0, except while the next version is rendered.
+	upgrades int
 	// files maps the engine's names of templates to their paths.
 	files map[string]string
 }
@@ -106,6 +108,9 @@ func renderAndTrace(request task, watch *sandbox.Watch) Chart {
 
 	tracer := valuetrace.Tracer{Watch: watch, Render: work.render, MayQuote: work.mayQuote(), Accepts: work.accepts}
 	tracer.Trace(&result.Result)
+
+	watch.Lap()
+	work.foresee(result.Outputs)
 
 	for _, text := range work.texts() {
 		result.NoteLiterals(text)
@@ -239,7 +244,7 @@ func (r *renderer) prepare() (*chartv2.Chart, common.Values, error) {
 
 	options := common.ReleaseOptions{
 		Name: cmp.Or(r.Release.Name, DefaultReleaseName), Namespace: cmp.Or(r.Release.Namespace, DefaultReleaseNamespace),
-		Revision: 1, IsInstall: true,
+		Revision: 1 + r.upgrades, IsInstall: true,
 	}
 
 	// Helm's own schema validation would fetch remote references.

@@ -67,6 +67,7 @@ func (r *Rendering) Batch(input source.Input, root string, own []document.Docume
 // Documents reads one output.
 func (r *Rendering) Documents(output valuetrace.Output) []document.Document {
 	docs := document.Read(output.File, []byte(output.Text))
+	noteVersioned(docs, output)
 
 	for i, doc := range docs {
 		doc.Stage, doc.Origin = document.Rendered, origin{rendering: r, output: output, index: i}

@@ -21,6 +21,8 @@ const DefaultTimeLimit = 2 * time.Second
 type Output struct {
 	File string
 	Text string
+	// Upgraded is the text in the next version of the chart, if that differs.
+	Upgraded string
 	// Ordinal tells apart the outputs of one file.
 	Ordinal int
 	// IsVerbatim says that Text is the whole file, which is no template.

@@ -1,0 +1,206 @@
+package check
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/fleetvet/fleetvet/internal/checker"
+	"github.com/fleetvet/fleetvet/internal/cluster"
+	"github.com/fleetvet/fleetvet/internal/config"
+	"github.com/fleetvet/fleetvet/internal/document"
+	"github.com/fleetvet/fleetvet/internal/finding"
+	"github.com/fleetvet/fleetvet/internal/revision"
+	"github.com/fleetvet/fleetvet/internal/source"
+)
+
+var (
+	unbuiltBase = finding.Reason{ID: "base", Noun: "part{s} of the base that could not be built", Advice: "their faults count as new, and their updates are unknown"}
+	faultyBase  = finding.Reason{ID: "base-errors", Noun: "update{s} of an object that had errors"}
+)
+
+// Base is the earlier revision of the input.
+type Base struct {
+	*revision.Copy
+	// Config is the base's own, if it has one. Only its charts and versions count: both revisions get the same rules.
+	Config *config.Config
+}
+
+// comparison holds what a run knows of its base.
+type comparison struct {
+	*Base
+	// earlier is the base's own run, and units are those that it has yet to check.
+	earlier *run
+	units   []source.Unit
+
+	then, now *inventory
+	// old holds the earlier form of each object that has changed, and of no other.
+	old map[slot]*document.Document
+}
+
+// loadBase loads both revisions, and pairs their objects. It checks nothing yet.
+// The options and the target are as configured, without what the input has added.
+func (r *run) loadBase(ctx context.Context, options Options, configured *cluster.Target, units []source.Unit) error {
+	c := &comparison{Base: r.Base, earlier: newRun(options.earlier()), old: map[slot]*document.Document{}}
+
+	target := *configured
+	target.Profile = c.earlier.Config.Target().Profile
+
+	if c.earlier.target = &target; len(c.Paths) > 0 {
+		found, err := c.earlier.find(ctx)
+		if err != nil {
+			r.leaveOutBase(r.Input.Paths[0], "the base cannot be loaded: "+err.Error())
+		}
+
+		c.units = c.earlier.prepare(ctx, found)
+	}
+
+	c.then = c.earlier.takeInventory(ctx, c.units, c.Current)
+	c.now = r.takeInventory(ctx, units, func(name string) string { return name })
+	r.base = c
+
+	r.countUnbuilt()
+
+	return c.loadChanged(ctx)
+}
+
+// earlier returns options that name the same things in the base.
+func (o Options) earlier() Options {
+	base, earlier := o.Base, o
+
+	earlier.Base, earlier.Progress = nil, nil
+	earlier.Input = source.Input{
+		Tree: base.Tree, Paths: base.Paths, MaxDocumentSize: o.Input.MaxDocumentSize,
+		Ignores: func(path string) bool { return o.ignores(base.Current(path)) },
+	}
+
+	earlier.Sources.Helm.ValueFiles = nil
+	for _, name := range o.Sources.Helm.ValueFiles {
+		earlier.Sources.Helm.ValueFiles = append(earlier.Sources.Helm.ValueFiles, base.Earlier(name))
+	}
+
+	described := cmp.Or(base.Config, o.Config)
+	earlier.Config = o.Config.WithProfile(described.Profile())
+	earlier.Config.Environments = nil
+
+	for _, environment := range described.Environments {
+		environment.Chart, environment.ValueFiles = base.Earlier(environment.Chart), slices.Clone(environment.ValueFiles)
+		for i, file := range environment.ValueFiles {
+			environment.ValueFiles[i].Name = base.Earlier(file.Name)
+		}
+
+		if _, err := base.Tree.Stat(environment.Chart); err == nil {
+			earlier.Config.Environments = append(earlier.Config.Environments, environment)
+		}
+	}
+
+	return earlier
+}
+
+// loadChanged loads the old form of each object that has changed.
+func (c *comparison) loadChanged(ctx context.Context) error {
+	var (
+		mutex    sync.Mutex
+		subjects []checker.Subject
+		slots    []slot
+	)
+
+	for _, pair := range pairObjects(c.then.objects, c.now.objects) {
+		if pair.old.digest != pair.next.digest {
+			subjects, slots = append(subjects, pair.old.Subject), append(slots, pair.next.slot)
+		}
+	}
+
+	c.then.objects, c.now.objects = nil, nil
+
+	return checker.Reload(ctx, c.earlier.target, subjects, func(i int, doc document.Document) error {
+		mutex.Lock()
+		defer mutex.Unlock()
+
+		c.old[slots[i]] = &doc
+
+		return nil
+	})
+}
+
+// countUnbuilt counts, once for each file, what the base does not show of something that the input still has.
+func (r *run) countUnbuilt() {
+	c, reasons := r.base, map[string]string{}
+	note := func(file, reason string) { reasons[file] = min(cmp.Or(reasons[file], reason), reason) }
+
+	for gap, message := range c.then.gaps {
+		if _, err := r.Input.Tree.Stat(gap.file); err == nil && c.now.gaps[gap] == "" {
+			note(gap.file, "the base is incomplete: "+c.Current(message))
+		}
+	}
+
+	for home, failed := range c.then.failures {
+		if c.then.isUnbuilt(home) && c.now.homes[home] {
+			note(c.Current(failed.At.File), "the base does not build: "+c.Current(failed.Message))
+		}
+	}
+
+	for file, reason := range c.then.unreadable {
+		if name := c.Current(file); c.now.homes[name] && digestOf(c.Tree, file) != digestOf(r.Input.Tree, name) {
+			note(name, "the base cannot be read: "+reason)
+		}
+	}
+
+	for file, reason := range reasons {
+		r.leaveOutBase(file, reason)
+	}
+}
+
+func (r *run) leaveOutBase(file, message string) {
+	r.result.Unchecked = append(r.result.Unchecked, finding.Unchecked{Reason: unbuiltBase, At: finding.Location{File: file}, Message: message})
+}
+
+// evaluate gives a document to a checker, as an update if the base has another form of it.
+func (r *run) evaluate(ctx context.Context, one checker.Checker, doc document.Document) (checker.Verdict, error) {
+	created := checker.Request{Document: doc, Target: r.target}
+	if r.base == nil || !isApplied(doc) || r.base.old[slotOf(doc, doc.File, doc.Origin.Scope())] == nil {
+		return one.Check(ctx, created)
+	}
+
+	old, updated := r.base.old[slotOf(doc, doc.File, doc.Origin.Scope())], created
+	updated.Old = func() *document.Document { return old }
+
+	verdict, err := one.Check(ctx, updated)
+	if err != nil || !slices.ContainsFunc(verdict.Findings, isOfUpdate) {
+		return verdict, err
+	}
+
+	alone, err := one.Check(ctx, created)
+	if err != nil {
+		return alone, err
+	}
+
+	before, err := one.Check(ctx, checker.Request{Document: *old, Target: r.base.earlier.target})
+	if err != nil {
+		return before, err
+	}
+
+	// If the change fixes an error, the cluster may have refused the old object, and so may not hold it.
+	errs := slices.DeleteFunc(before.Findings, func(found finding.Finding) bool { return !found.IsError() || isOfFamily(found, "house") })
+	if i := slices.Index(finding.Pair(finding.Keys(errs), finding.Keys(alone.Findings)), -1); i >= 0 {
+		alone.Unchecked = append(alone.Unchecked, finding.Unchecked{
+			Reason: faultyBase, At: doc.Origin.Locate(doc, nil, document.ValuePart)[0],
+			Message: fmt.Sprintf("%s is checked as a new object, since its earlier form breaks %s and may never have been stored", doc.Title(), errs[i].Rule),
+		})
+
+		return alone, nil
+	}
+
+	return verdict, nil
+}
+
+func isOfUpdate(found finding.Finding) bool {
+	return isOfFamily(found, "update") && found.Rule != "update/versioned-fields"
+}
+
+func isOfFamily(found finding.Finding, family string) bool {
+	return found.Policy == nil && strings.HasPrefix(found.Rule, family+"/")
+}

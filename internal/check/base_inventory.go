@@ -1,0 +1,141 @@
+package check
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/fleetvet/fleetvet/internal/checker"
+	"github.com/fleetvet/fleetvet/internal/document"
+	"github.com/fleetvet/fleetvet/internal/files"
+	"github.com/fleetvet/fleetvet/internal/finding"
+	"github.com/fleetvet/fleetvet/internal/source"
+)
+
+// inventory lists what one revision holds, without keeping any document. It uses the names that the input has now.
+//
+// A document's home is its build or release, or else its file.
+type inventory struct {
+	objects []*entry
+	// homes has every home, filled those that have an object, and residents every document.
+	homes, filled map[string]bool
+	residents     map[resident]bool
+	// failures says by home why something did not build, and unreadable by the revision's own name of a file why it was not read.
+	failures   map[string]finding.Unchecked
+	unreadable map[string]string
+	// gaps holds the message of each thing that the sources left out.
+	gaps map[gap]string
+}
+
+// resident is a document in its home. The title is "" for what is no object.
+type resident struct{ home, title string }
+
+type gap struct{ reason, file string }
+
+// identity is what makes two manifests one object in a cluster.
+type identity struct {
+	schema.GroupKind
+	namespace, name string
+}
+
+// slot tells the objects of one revision apart.
+type slot struct {
+	identity
+	home string
+}
+
+// entry is an object that is applied as it stands.
+type entry struct {
+	checker.Subject
+	slot
+	digest finding.Digest
+}
+
+// takeInventory loads every unit. current translates the names of files and scopes.
+func (r *run) takeInventory(ctx context.Context, units []source.Unit, current func(string) string) *inventory {
+	all := &inventory{
+		homes: map[string]bool{}, filled: map[string]bool{}, residents: map[resident]bool{},
+		failures: map[string]finding.Unchecked{}, unreadable: map[string]string{}, gaps: map[gap]string{},
+	}
+
+	// spread empties the slice that it is given.
+	spread(ctx, r.workers(), slices.Clone(units), func(ctx context.Context, load source.Unit) []source.Unit {
+		batch := load(ctx, r.target)
+
+		for i, doc := range batch.Documents {
+			one := &entry{Subject: checker.Subject{
+				File: current(doc.File), Scope: current(doc.Origin.Scope()), Cluster: current(doc.Cluster), Unit: &load, Index: i,
+			}}
+			if one.slot = slotOf(doc, one.File, one.Scope); isApplied(doc) {
+				one.digest = sha256.Sum256([]byte(doc.Value.String()))
+			}
+
+			r.record(func() { all.add(doc, one) })
+		}
+
+		r.record(func() {
+			for _, left := range batch.Unchecked {
+				if key, message := (gap{left.Reason.ID, current(left.At.File)}), cmp.Or(left.Message, left.Reason.ID); !left.Reason.Harmless {
+					all.gaps[key] = max(all.gaps[key], message)
+				}
+			}
+		})
+
+		return batch.More
+	})
+
+	return all
+}
+
+func (v *inventory) add(doc document.Document, one *entry) {
+	v.homes[one.home], v.residents[residentOf(one.home, doc.Title())] = true, true
+
+	switch {
+	case doc.Class == document.Object:
+		if v.filled[one.home] = true; isApplied(doc) {
+			v.objects = append(v.objects, one)
+		}
+	case doc.Class == document.Unreadable:
+		v.unreadable[doc.File] = max(v.unreadable[doc.File], doc.Notes.Faults[0].Reason)
+	case doc.Notes.Failure != nil && doc.Notes.Failure.Reason > v.failures[one.home].Message:
+		v.failures[one.home] = finding.Unchecked{At: doc.Start(), Message: doc.Notes.Failure.Reason}
+	}
+}
+
+// isUnbuilt reports whether a build or a render failed, and gave no object.
+func (v *inventory) isUnbuilt(home string) bool {
+	_, failed := v.failures[home]
+
+	return failed && !v.filled[home]
+}
+
+// isApplied reports whether a document is a whole object that can replace a stored one.
+func isApplied(doc document.Document) bool {
+	return doc.Class == document.Object && doc.Stage != document.Partial && doc.Stage != document.Ingredient && doc.Text("metadata", "name") != ""
+}
+
+// slotOf and residentOf take a missing namespace for "default", so that writing it out makes no new object.
+func slotOf(doc document.Document, file, scope string) slot {
+	return slot{home: cmp.Or(scope, file), identity: identity{
+		GroupKind: schema.FromAPIVersionAndKind(doc.Text("apiVersion"), doc.Text("kind")).GroupKind(),
+		namespace: cmp.Or(doc.Text("metadata", "namespace"), "default"), name: doc.Text("metadata", "name"),
+	}}
+}
+
+func residentOf(home, title string) resident {
+	return resident{home: home, title: strings.Replace(title, " default/", " ", 1)}
+}
+
+// digestOf is zero for a file that cannot be read.
+func digestOf(tree files.Tree, name string) finding.Digest {
+	data, err := files.ReadRegular(tree, name)
+	if err != nil {
+		return finding.Digest{}
+	}
+
+	return sha256.Sum256(data)
+}

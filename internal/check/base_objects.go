@@ -1,0 +1,107 @@
+package check
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// maxMoved limits the moved copies of one object that are compared with each other, so that the time stays linear.
+const maxMoved = 64
+
+// update is an object in both revisions.
+type update struct{ old, next *entry }
+
+// pairObjects pairs each object with the one of its identity in the same home, or else with one that has plainly moved.
+// A wrong pair would give a false error, so whatever is ambiguous stays unpaired.
+func pairObjects(then, now []*entry) []update {
+	var (
+		pairs         []update
+		left, arrived = map[identity][]*entry{}, map[identity][]*entry{}
+		before, after = bySlot(then), bySlot(now)
+	)
+
+	for at, old := range before {
+		switch next := after[at]; {
+		case len(old) == 1 && len(next) == 1:
+			pairs = append(pairs, update{old: old[0], next: next[0]})
+		case len(old) == 1 && len(next) == 0:
+			left[at.identity] = append(left[at.identity], old[0])
+		}
+	}
+
+	for at, next := range after {
+		if len(next) == 1 && before[at] == nil && left[at.identity] != nil {
+			arrived[at.identity] = append(arrived[at.identity], next[0])
+		}
+	}
+
+	for id, candidates := range arrived {
+		if len(candidates) > maxMoved || len(left[id]) > maxMoved {
+			continue
+		}
+
+		for _, next := range candidates {
+			if old := closest(next, left[id]); old != nil && closest(old, candidates) == next {
+				pairs = append(pairs, update{old: old, next: next})
+			}
+		}
+	}
+
+	return pairs
+}
+
+func bySlot(entries []*entry) map[slot][]*entry {
+	index := map[slot][]*entry{}
+	for _, one := range entries {
+		index[one.slot] = append(index[one.slot], one)
+	}
+
+	return index
+}
+
+// closest returns the candidate that is more like an object than any other is, or nil.
+func closest(one *entry, candidates []*entry) *entry {
+	var (
+		best *entry
+		top  int
+	)
+
+	for _, other := range candidates {
+		if score := likeness(one, other); score > top {
+			best, top = other, score
+		} else if score == top {
+			best = nil
+		}
+	}
+
+	return best
+}
+
+// likeness is 0 for objects that may be meant for two clusters, as those of a removed overlay and of an added one are.
+func likeness(a, b *entry) int {
+	shared := sharedTail(a.home, b.home)
+
+	switch {
+	case a.Cluster != "" && b.Cluster != "" && a.Cluster != b.Cluster:
+		return 0
+	case a.Cluster != "" && b.Cluster != "", a.Scope == "" && b.Scope == "", (a.Scope == "" || b.Scope == "") && a.File == b.File:
+		return 1 + shared
+	default:
+		return shared
+	}
+}
+
+// sharedTail counts the last parts that two paths have in common.
+func sharedTail(a, b string) int {
+	first, second := strings.Split(a, string(filepath.Separator)), strings.Split(b, string(filepath.Separator))
+	slices.Reverse(first)
+	slices.Reverse(second)
+
+	shared := 0
+	for shared < min(len(first), len(second)) && first[shared] == second[shared] {
+		shared++
+	}
+
+	return shared
+}

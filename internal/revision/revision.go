@@ -1,0 +1,222 @@
+// Package revision gives access to an earlier copy of the input: a commit of git, or another directory.
+package revision
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/fleetvet/fleetvet/internal/files"
+	"github.com/fleetvet/fleetvet/internal/source"
+)
+
+// Copy is an earlier copy of the input. Close it after use.
+type Copy struct {
+	// Tree holds it, and Paths are those of the input that existed then, under their names in Tree.
+	Tree  files.Tree
+	Paths []string
+	// Dir is the directory or the file that the user named as the base. It is "" for a commit.
+	Dir string
+
+	// current is the tree of the input itself.
+	current files.Tree
+	// The copy has at to what the input has at from. Both are absolute and without symbolic links.
+	from, to string
+	// names holds the pairs of a name in the copy and in the input, where the two differ.
+	names [][2]string
+	// temporary is removed by Close.
+	temporary string
+}
+
+// Open finds the base that a name stands for, which is a directory, a file or a revision.
+func Open(ctx context.Context, name string, input source.Input) (*Copy, error) {
+	if name == "" {
+		return nil, errors.New("the value is empty; name a git revision or a directory")
+	}
+
+	repo, repoErr := repositoryOf(input)
+
+	if _, err := input.Tree.Stat(name); err != nil {
+		if repoErr != nil {
+			return nil, fmt.Errorf("%s is no directory, and %w", name, repoErr)
+		}
+
+		return openCommit(ctx, repo, name, input)
+	}
+
+	if repoErr == nil {
+		if _, err := repo.commit(ctx, name); err == nil {
+			return nil, fmt.Errorf("%[1]s is both a path and a git revision; write ./%[1]s or %[1]s^0", name)
+		}
+	}
+
+	return openDirectory(filepath.Clean(name), input)
+}
+
+// openDirectory takes a directory that holds one of the paths for a copy of the working directory, and any other for a copy of the only path.
+func openDirectory(dir string, input source.Input) (*Copy, error) {
+	c := &Copy{Tree: files.Tree{Dir: input.Tree.Dir}, Dir: dir, current: input.Tree}
+	c.to = c.real(dir)
+
+	holds := func(path string) bool {
+		_, err := os.Stat(filepath.Join(c.to, path))
+
+		return err == nil && filepath.IsLocal(path)
+	}
+
+	switch first := filepath.Clean(input.Paths[0]); {
+	case slices.ContainsFunc(input.Paths, holds):
+		c.Tree.Dir, c.from = c.to, c.real(".")
+		c.take(input.Paths)
+	case len(input.Paths) == 1:
+		c.from, c.Paths, c.names = c.real(first), []string{dir}, [][2]string{{dir, first}}
+	default:
+		return nil, fmt.Errorf("%s holds none of the paths; name an earlier copy of the working directory, or check one path", dir)
+	}
+
+	if c.from == c.to {
+		return nil, fmt.Errorf("%s is the input itself, so nothing could be new", dir)
+	}
+
+	return c, nil
+}
+
+func openCommit(ctx context.Context, repo repository, name string, input source.Input) (_ *Copy, err error) {
+	if slices.Contains(input.Paths, source.Stdin) {
+		return nil, errors.New("standard input has no earlier revision; give it a name with --stdin-filename, or name a file as the base")
+	}
+
+	commit, err := repo.commit(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+
+	c := &Copy{current: input.Tree, from: repo.root}
+
+	if c.temporary, err = os.MkdirTemp("", "fleetvet-base-"); err != nil {
+		return nil, err
+	}
+
+	defer func() {
+		if err != nil {
+			err = errors.Join(err, c.Close())
+		}
+	}()
+
+	// The copy repeats the repository's whole path, so that a relative name means the same from any working directory.
+	top := c.real(c.temporary)
+	below := func(path string) string { return filepath.Join(top, path[len(filepath.VolumeName(path)):]) }
+	c.to, c.Tree.Dir = below(repo.root), below(c.real("."))
+
+	if err := errors.Join(os.MkdirAll(c.Tree.Dir, 0o700), repo.export(ctx, commit, c.to)); err != nil {
+		return nil, err
+	}
+
+	c.take(input.Paths)
+
+	renamed, err := repo.renames(ctx, commit)
+	c.followRenames(renamed, input)
+
+	return c, err
+}
+
+// take keeps the paths that the copy has.
+func (c *Copy) take(paths []string) {
+	for _, path := range paths {
+		earlier := c.Earlier(path)
+		if _, err := c.Tree.Stat(earlier); err != nil || !c.Has(path) {
+			continue
+		}
+
+		if c.Paths = append(c.Paths, earlier); earlier != filepath.Clean(path) {
+			c.names = append(c.names, [2]string{earlier, filepath.Clean(path)})
+		}
+	}
+}
+
+// followRenames adds the files that were moved into the input's paths from elsewhere in the repository.
+func (c *Copy) followRenames(renamed [][2]string, input source.Input) {
+	covers, workDir := input.Covers(), c.real(".")
+
+	for _, pair := range renamed {
+		was, _ := filepath.Rel(workDir, filepath.Join(c.from, pair[0]))
+		is, _ := filepath.Rel(workDir, filepath.Join(c.from, pair[1]))
+
+		if source.IsManifestName(was) && covers(is) && !covers(was) && files.IsRegular(c.Tree, was) {
+			c.Paths = append(c.Paths, was)
+		}
+	}
+}
+
+// real returns the real path of a name in the input. The last part of the name need not exist.
+func (c *Copy) real(name string) string {
+	if resolved, err := c.current.Resolve(name); err == nil {
+		return resolved
+	}
+
+	if parent := filepath.Dir(name); parent != name && filepath.Base(name) != ".." {
+		return filepath.Join(c.real(parent), filepath.Base(name))
+	}
+
+	return name
+}
+
+// Has reports whether the copy reaches as far as a name of the input, whether or not such a file existed.
+func (c *Copy) Has(name string) bool {
+	_, isWithin := within(c.from, c.real(name))
+
+	return isWithin
+}
+
+// Earlier returns the name in Tree of a file of the input. A file beyond the copy's reach stands for itself.
+func (c *Copy) Earlier(name string) string {
+	rest, isWithin := within(c.from, c.real(name))
+
+	switch {
+	case !isWithin:
+		return c.real(name)
+	case c.Tree.Dir == c.current.Dir:
+		return filepath.Join(c.Dir, rest)
+	case filepath.IsAbs(name):
+		return filepath.Join(c.to, rest)
+	default:
+		return filepath.Clean(name)
+	}
+}
+
+// Current returns the input's name for a file in the copy, or for a build or a release, which is named after a directory.
+// It also takes the temporary directory out of a message.
+func (c *Copy) Current(name string) string {
+	for _, pair := range c.names {
+		// A release is named "DIR (environment)", and what Flux deploys "KIND NAME in DIR".
+		for _, lead := range []string{"", " in "} {
+			before, rest, found := strings.Cut(name, lead+pair[0])
+			if found && (lead != "" || before == "") && (rest == "" || rest[0] == filepath.Separator || strings.HasPrefix(rest, " (")) {
+				return before + lead + filepath.Clean(pair[1]+rest)
+			}
+		}
+	}
+
+	if c.temporary != "" {
+		return strings.ReplaceAll(name, c.to, c.from)
+	}
+
+	if rest, isWithin := within(c.to, name); isWithin {
+		return filepath.Join(c.from, rest)
+	}
+
+	return name
+}
+
+func within(dir, path string) (rest string, isWithin bool) {
+	rest, err := filepath.Rel(dir, path)
+
+	return rest, err == nil && filepath.IsLocal(rest)
+}
+
+// Close removes what was exported.
+func (c *Copy) Close() error { return os.RemoveAll(c.temporary) }
