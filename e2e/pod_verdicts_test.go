@@ -77,10 +77,11 @@ func (d dryRunner) create(t *testing.T, object *unstructured.Unstructured) (stor
 	return string(body), refusal
 }
 
-// isVerdict tells a refusal from a failure. Admission answers the name of a RuntimeClass that is empty or has a "/" by an internal error.
+// isVerdict tells a refusal from a failure. Admission answers the name of a RuntimeClass that is empty or has a "/" by an internal error,
+// and the server resets the stream on a Job with a successPolicy and no completions.
 func isVerdict(err error) bool {
 	return apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) || apierrors.IsForbidden(err) ||
-		strings.Contains(err.Error(), "resource name")
+		strings.Contains(err.Error(), "resource name") || strings.Contains(err.Error(), "INTERNAL_ERROR")
 }
 
 // objectReport is what fleetvet says of one object.

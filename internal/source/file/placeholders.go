@@ -52,7 +52,7 @@ func withPlaceholders(doc document.Document) document.Document {
 
 	for _, path := range fieldpath.Where(doc.Value, func(key, value *ast.Term) bool { return placeholderIn(key)+placeholderIn(value) != "" }) {
 		// The kubelet or a shell expands these, and the rules check what they refer to.
-		if isBelow(path, "command", "args") || isBelow(path, "env") && isBelow(path, "value") {
+		if isBelow(path, "command", "args", "subPathExpr") || isBelow(path, "env") && isBelow(path, "value") {
 			continue
 		}
 
