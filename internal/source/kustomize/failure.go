@@ -48,6 +48,10 @@ func (b *Build) checkStructure() *failure {
 			return b.newFailure(l.invalid, l.invalid.fault)
 		}
 
+		if l.isEmpty && !l.isEdited {
+			return b.newFailure(&step{owner: l}, filepath.Base(l.file)+" is empty")
+		}
+
 		for _, s := range l.steps {
 			inner := b.builder.layer(s.dir)
 

@@ -129,6 +129,19 @@ func TestAFailureGivesOnlyItsCause(t *testing.T) {
 	}, 0, "."), `a/c/kustomization.yaml:2 kustomize cannot build this: ConfigMap "x" does not exist; cannot merge or replace$`)
 }
 
+func TestAnEmptyBaseIsBlamedOnce(t *testing.T) {
+	wantFindings(t, checkTree(t, map[string]string{
+		"base/kustomization.yaml": "kind: Kustomization", "eu/kustomization.yaml": "resources: [../base]", "us/kustomization.yaml": "resources: [../base]",
+	}, 0, "."), "base/kustomization.yaml:1 .*is empty")
+}
+
+func TestAnUnlistedPatchBelowAKustomizationMayLackFields(t *testing.T) {
+	wantFindings(t, checkTree(t, map[string]string{
+		"kustomization.yaml":     "resources: []",
+		"claims/data_patch.yaml": "{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data}, spec: {storageClassName: fast}}",
+	}, 0, "."))
+}
+
 func TestNoFileOutsideTheRepositoryIsRead(t *testing.T) {
 	result := checkTree(t, map[string]string{"repo/.git/HEAD": "", "repo/kustomization.yaml": "resources: [../a.yaml]", "a.yaml": badLabel}, 0, "repo")
 	wantFindings(t, result)

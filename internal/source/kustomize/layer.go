@@ -37,6 +37,8 @@ type layer struct {
 	steps   []*step
 	// invalid, if set, stands for the part that kustomize refuses to read. Then steps are those of the rest.
 	invalid *step
+	// isEmpty says that the file sets no field, which kustomize refuses. A replay would not show it.
+	isEmpty bool
 	// isEdited says that the file, if there is one, does not hold these steps.
 	isEdited bool
 }
@@ -122,7 +124,7 @@ func readLayer(tree files.Tree, dir string) *layer {
 		l.invalid, parsed = refusedPart(l, content, err)
 	}
 
-	l.isComponent = parsed.Kind == types.ComponentKind
+	l.isComponent, l.isEmpty = parsed.Kind == types.ComponentKind, parsed.CheckEmpty() != nil
 	l.addSteps(parsed)
 
 	for _, s := range l.steps {

@@ -105,15 +105,19 @@ var (
 )
 
 // isNamedAsPatch recognises kubeadm's patches, and those that kubebuilder comments out, which are in no list.
-// "patch" in a file name counts only beside a kustomization, since games use the word too.
+// "patch" in a file name counts only in or just below a kustomization's directory, since games use the word too.
 func (u uses) isNamedAsPatch(realPath string) bool {
 	dir, name := filepath.Dir(realPath), filepath.Base(realPath)
 
 	if filepath.Base(dir) == "patches" {
-		return u.builder.layer(dir) != nil || u.builder.layer(filepath.Dir(dir)) != nil || forKubeadm.MatchString(name)
+		return u.isNearKustomization(dir) || forKubeadm.MatchString(name)
 	}
 
-	return hasWordPatch.MatchString(name) && u.builder.layer(dir) != nil
+	return hasWordPatch.MatchString(name) && u.isNearKustomization(dir)
+}
+
+func (u uses) isNearKustomization(dir string) bool {
+	return u.builder.layer(dir) != nil || u.builder.layer(filepath.Dir(dir)) != nil
 }
 
 // isShapedAsPatch recognises the patches that a script adds with "kustomize edit", as in the Operator SDK's scaffold:
@@ -123,7 +127,7 @@ func (u uses) isShapedAsPatch(doc document.Document, realPath string) bool {
 
 	return slices.Contains([]string{"Deployment", "StatefulSet", "DaemonSet"}, doc.Text("kind")) &&
 		terms.At(spec, "template", "spec") != nil && terms.At(spec, "selector") == nil && terms.At(spec, "template", "metadata", "labels") == nil &&
-		(u.builder.layer(dir) != nil || u.builder.layer(filepath.Dir(dir)) != nil)
+		u.isNearKustomization(dir)
 }
 
 // annotate says how a file's document is to be checked.
