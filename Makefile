@@ -32,6 +32,7 @@ demo: build
 
 test: build
 	bin/fleetvet opa test policies
+	cd examples/studio && ../../bin/fleetvet verify && ../../bin/fleetvet check .
 	go test ./...
 
 lint: build

@@ -31,9 +31,12 @@ var bigintBuiltins = []builtin{
 			return ast.InternedTerm(a.Cmp(b))
 		}),
 	},
+	arithmetic("bigint.sum", "Returns `a` plus `b` as an exact number.", (*big.Int).Add),
+	arithmetic("bigint.sub", "Returns `a` minus `b` as an exact number.", (*big.Int).Sub),
+	arithmetic("bigint.product", "Returns `a` times `b` as an exact number.", (*big.Int).Mul),
 	{
 		name:        "bigint.add",
-		description: "Returns the exact sum as a decimal string.",
+		description: "Returns the exact sum as a decimal string. Rego orders any string above any number, so to compare it, use `bigint.sum`.",
 		signature:   types.NewFunction(types.Args(types.Named("a", operand), types.Named("b", operand)), types.S),
 		call: onTwoIntegers(func(a, b *big.Int) *ast.Term {
 			return ast.StringTerm(a.Add(a, b).String())
@@ -41,7 +44,7 @@ var bigintBuiltins = []builtin{
 	},
 	{
 		name:        "bigint.mul",
-		description: "Returns the exact product as a decimal string.",
+		description: "Returns the exact product as a decimal string. To compare it, use `bigint.product`.",
 		signature:   types.NewFunction(types.Args(types.Named("a", operand), types.Named("b", operand)), types.S),
 		call: onTwoIntegers(func(a, b *big.Int) *ast.Term {
 			return ast.StringTerm(a.Mul(a, b).String())
@@ -61,6 +64,16 @@ var bigintBuiltins = []builtin{
 		signature: types.NewFunction(types.Args(types.Named("n", operand)), types.S),
 		call:      viaFloat64,
 	},
+}
+
+func arithmetic(name, description string, operation func(result, a, b *big.Int) *big.Int) builtin {
+	return builtin{
+		name: name, description: description,
+		signature: types.NewFunction(types.Args(types.Named("a", operand), types.Named("b", operand)), types.N),
+		call: onTwoIntegers(func(a, b *big.Int) *ast.Term {
+			return ast.NewTerm(ast.Number(operation(a, a, b).String()))
+		}),
+	}
 }
 
 func onTwoIntegers(apply func(a, b *big.Int) *ast.Term) func([]*ast.Term) (*ast.Term, error) {

@@ -84,7 +84,7 @@ func (f *checkFlags) run(command *cobra.Command, paths []string) error {
 		return err
 	}
 
-	cfg, err := config.Load(*f.config)
+	cfg, err := config.Load(*f.config, f.policies.paths()...)
 	if err != nil {
 		return err
 	}

@@ -49,19 +49,31 @@ func (f *policyFlags) add(command *cobra.Command) {
 // parsers are the formats of conftest's that fleetvet reads. Its one reader takes both.
 var parsers = []string{"yaml", "json"}
 
-// readSettings applies conftest.toml if the user's policies are asked for. Otherwise it only names what is there and not run.
+// readSettings applies conftest.toml if the user's policies are asked for.
 func (f *policyFlags) readSettings(command *cobra.Command) error {
 	if len(f.options.Policies) > 0 || f.alone || f.settings.file != "" {
 		return f.settings.apply(command)
 	}
 
+	return nil
+}
+
+// paths returns those of the flags, or the default that they imply.
+func (f *policyFlags) paths() []string {
+	if len(f.options.Policies) == 0 && (f.alone || f.settings.file != "") {
+		return []string{defaultPolicies}
+	}
+
+	return f.options.Policies
+}
+
+// noteUnused names the policies that are there and not run.
+func noteUnused(command *cobra.Command) {
 	if files.IsRegular(files.Tree{}, defaultSettings) {
 		note(command, defaultSettings+" is not read; add -c "+defaultSettings+" to run your policies with it")
 	} else if found, _ := gatekeeper.Find(defaultPolicies); conftest.HasRego(defaultPolicies) || slices.ContainsFunc(found, gatekeeper.IsConstraint) {
 		note(command, "./"+defaultPolicies+" is not run; add -p "+defaultPolicies+" to run it")
 	}
-
-	return nil
 }
 
 // load compiles the policies, if any were asked for, into the options.
@@ -70,18 +82,14 @@ func (f *policyFlags) load(command *cobra.Command, options *check.Options) (err 
 		return errors.New(spell.Unknown("parser", f.parser, parsers))
 	}
 
-	if len(f.options.Policies) == 0 && (f.alone || f.settings.file != "") {
-		f.options.Policies = []string{defaultPolicies}
+	if len(options.Config.Policies.Paths) == 0 {
+		f.options.Policies = f.paths()
 	}
 
-	if len(f.options.Policies) == 0 {
-		for _, name := range []string{"policy", "namespace", "all-namespaces", "data", "combine", "rego-version", "strict", "trace"} {
-			if command.Flags().Changed(name) {
-				return fmt.Errorf("--%s is for your own Rego policies; name their folder with --policy", name)
-			}
-		}
+	if f.options = givenOptions(command, f.options).Under(options.Config); len(f.options.Policies) == 0 {
+		noteUnused(command)
 
-		return nil
+		return requirePolicies(command, f.options, "policy", "namespace", "all-namespaces", "data", "combine", "rego-version", "strict", "trace")
 	}
 
 	f.options.Log = func(lines []string) { printLines(command.ErrOrStderr(), lines) }

@@ -3,11 +3,11 @@ package main
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"github.com/fleetvet/fleetvet/internal/cluster"
-	"github.com/fleetvet/fleetvet/internal/config"
 	"github.com/fleetvet/fleetvet/internal/export"
 	"github.com/fleetvet/fleetvet/internal/report"
 )
@@ -27,21 +27,25 @@ It replaces and removes only files that it wrote itself. "fleetvet rules" shows 
 	var versions cluster.Profile
 
 	addVersionFlags(command, &versions)
-	configFile := addConfigFlag(command)
+	flags := addOwnFlags(command, "export")
 
 	command.RunE = func(command *cobra.Command, args []string) error {
 		if args[0] == "" {
 			return errors.New("the folder's name is empty")
 		}
 
-		cfg, err := config.Load(*configFile)
+		cfg, own, err := flags.loadForExport(command)
 		if err != nil {
 			return err
 		}
 
 		cfg.Override(versions)
 
-		rules, err := export.Conftest(command.Context(), args[0], cfg)
+		if path := holderOf(args[0], flags.options.Under(cfg).Policies); path != "" && len(own.Rules) > 0 {
+			return fmt.Errorf("conftest would load your rules twice, from %s and as they are exported; export to a folder apart from it", path)
+		}
+
+		rules, err := export.Conftest(command.Context(), args[0], cfg, own)
 		if err != nil {
 			return err
 		}
@@ -52,4 +56,23 @@ It replaces and removes only files that it wrote itself. "fleetvet rules" shows 
 	}
 
 	return command
+}
+
+// holderOf returns the first of the paths that is at, above or below a directory, or "".
+func holderOf(dir string, paths []string) string {
+	isWithin := func(inner, outer string) bool {
+		inner, _ = filepath.Abs(inner)
+		outer, _ = filepath.Abs(outer)
+		relative, err := filepath.Rel(outer, inner)
+
+		return err == nil && filepath.IsLocal(relative)
+	}
+
+	for _, path := range paths {
+		if isWithin(dir, path) || isWithin(path, dir) {
+			return path
+		}
+	}
+
+	return ""
 }

@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/fleetvet/fleetvet/internal/cluster"
-	"github.com/fleetvet/fleetvet/internal/config"
 	"github.com/fleetvet/fleetvet/internal/export"
 	"github.com/fleetvet/fleetvet/internal/spell"
 )
@@ -26,18 +25,18 @@ Errors deny and warnings warn, unless the configuration's admission section says
 	var versions cluster.Profile
 
 	addVersionFlags(command, &versions)
-	configFile := addConfigFlag(command)
+	flags := addOwnFlags(command, "export")
 	only := command.Flags().String("only", "", "print one `part`: templates, or the constraints, which a cluster takes only after those")
 
 	command.RunE = func(command *cobra.Command, _ []string) error {
-		cfg, err := config.Load(*configFile)
+		cfg, own, err := flags.loadForExport(command)
 		if err != nil {
 			return err
 		}
 
 		cfg.Override(versions)
 
-		manifests, err := export.Gatekeeper(command.Context(), cfg)
+		manifests, err := export.Gatekeeper(command.Context(), cfg, own)
 		if err != nil {
 			return err
 		}

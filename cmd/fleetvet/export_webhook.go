@@ -24,7 +24,7 @@ func newExportWebhookCommand() *cobra.Command {
 	flags.StringVarP(&options.Namespace, "namespace", "n", deployment.DefaultNamespace, "`namespace` for the webhook alone; nothing in it is judged")
 	flags.StringVar(&options.FailurePolicy, "failure-policy", "Fail", "`policy` for writes while the webhook is down: Fail or Ignore")
 	flags.StringSliceVar(&options.Resources, "resource", nil, "also judge this `resource`, as in pods, deployments.apps or deployments.apps/scale")
-	flags.StringSliceVarP(&options.Policies, "policy", "p", nil, "also run the Gatekeeper Constraints, and the conftest policies of package main, at this `path`")
+	flags.StringSliceVarP(&options.Policies, "policy", "p", nil, "also run the Gatekeeper Constraints, and the conftest policies of the configured namespaces, at this `path`")
 	flags.BoolVar(&options.CertManager, "cert-manager", false, "get certificates from cert-manager, instead of printing self-signed ones")
 	flags.StringVar(&options.PreviousCA, "previous-ca", "", "PEM `file` with the authority of an earlier export, trusted while the replicas change over")
 	cobra.CheckErr(command.MarkFlagRequired("image"))

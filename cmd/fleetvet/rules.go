@@ -1,10 +1,13 @@
 package main
 
 import (
+	"slices"
+
 	"github.com/spf13/cobra"
 
 	"github.com/fleetvet/fleetvet/internal/catalog"
-	"github.com/fleetvet/fleetvet/internal/config"
+	"github.com/fleetvet/fleetvet/internal/check"
+	"github.com/fleetvet/fleetvet/internal/export"
 	"github.com/fleetvet/fleetvet/internal/report"
 )
 
@@ -15,7 +18,7 @@ func newRulesCommand() *cobra.Command {
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: completeRuleIDs,
 	}
-	configFile := addConfigFlag(command)
+	flags := addOwnFlags(command, "list")
 
 	command.RunE = func(command *cobra.Command, args []string) error {
 		known, err := catalog.Load()
@@ -23,24 +26,36 @@ func newRulesCommand() *cobra.Command {
 			return err
 		}
 
-		rules := known.Rules
-
 		if len(args) == 1 {
 			if rule, found := known.Rule(args[0]); found {
 				return report.RulePage(command.OutOrStdout(), rule)
 			}
-
-			if rules, err = known.Select(args[0]); err != nil {
-				return err
-			}
 		}
 
-		cfg, err := config.Load(*configFile)
+		cfg, policies, err := flags.load(command)
 		if err != nil {
 			return err
 		}
 
-		return report.RuleList(command.OutOrStdout(), rules, cfg)
+		own, err := export.NewOwn(policies)
+		if err != nil {
+			return err
+		}
+
+		all := &catalog.Catalog{Rules: slices.Concat(known.Rules, check.OwnRules(policies))}
+		rules := all.Rules
+
+		if len(args) == 1 {
+			if rules, err = all.Select(args[0]); err != nil {
+				return err
+			}
+
+			if rules[0].ID == args[0] {
+				return report.OwnRulePage(command.OutOrStdout(), rules[0], own.Obstacles[args[0]])
+			}
+		}
+
+		return report.RuleList(command.OutOrStdout(), rules, cfg, own.Obstacles)
 	}
 
 	return command

@@ -57,16 +57,22 @@ files when they change. "fleetvet export webhook" prints the manifests that run 
 }
 
 func (f *serveFlags) run(command *cobra.Command, _ []string) (err error) {
-	for _, name := range []string{"data", "namespace", "all-namespaces", "rego-version"} {
-		if command.Flags().Changed(name) && len(f.options.Policies.Policies) == 0 {
-			return fmt.Errorf("--%s is about your own policies, so it needs --policy", name)
-		}
-	}
-
 	if f.options.ConfigFile, err = config.Find(*f.config); err != nil {
 		return err
 	}
 
+	// The configuration is read here only for these flags, since it may be a pipe.
+	for _, name := range []string{"data", "namespace", "all-namespaces", "rego-version"} {
+		if !command.Flags().Changed(name) || len(f.options.Policies.Policies) > 0 {
+			continue
+		}
+
+		if cfg, err := config.Load(f.options.ConfigFile); err == nil && len(cfg.Policies.Paths) == 0 {
+			return fmt.Errorf("--%s is about your own policies, so it needs --policy", name)
+		}
+	}
+
+	f.options.Policies = givenOptions(command, f.options.Policies)
 	f.options.Log = slog.New(slog.NewJSONHandler(command.ErrOrStderr(), nil))
 
 	server, err := webhook.New(command.Context(), f.options)

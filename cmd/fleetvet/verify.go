@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/fleetvet/fleetvet/internal/config"
 	"github.com/fleetvet/fleetvet/internal/report"
 	"github.com/fleetvet/fleetvet/internal/verify"
 )
@@ -15,6 +16,7 @@ import (
 type verifyFlags struct {
 	options                 verify.Options
 	settings                conftestSettings
+	config                  *string
 	output                  string
 	quiet, verbose, noColor bool
 }
@@ -36,7 +38,7 @@ are those under --policy. It exits 1 if a test fails, and 3 if there is no test.
 	}
 
 	flags, policies := command.Flags(), &f.options.Policies
-	flags.StringSliceVarP(&policies.Policies, "policy", "p", nil, "run the tests in this `folder` or file (default policy, unless a SUITE is named)")
+	flags.StringSliceVarP(&policies.Policies, "policy", "p", nil, "run the tests in this `folder` or file (default: policies.paths, or else policy, unless a SUITE is named)")
 	flags.StringSliceVarP(&policies.Data, "data", "d", nil, "YAML or JSON data for the Rego tests, from this `folder` or file")
 	flags.StringSliceVarP(&policies.Namespaces, "namespace", "n", nil, "run only the Rego tests of this `package`, or of a glob")
 	flags.StringVar(&policies.RegoVersion, "rego-version", "v1", "Rego `version` of the .rego files: v0 or v1")
@@ -49,6 +51,7 @@ are those under --policy. It exits 1 if a test fails, and 3 if there is no test.
 	flags.BoolVarP(&f.verbose, "verbose", "v", false, "list the tests that pass too")
 	flags.BoolVar(&f.noColor, "no-color", false, "use no colour, even on a terminal")
 	f.settings.add(command)
+	f.config = addConfigFlag(command)
 	completeWith(command, "output", report.Formats()...)
 	completeWith(command, "rego-version", "v0", "v1")
 
@@ -65,8 +68,20 @@ func (f *verifyFlags) run(command *cobra.Command, suites []string) error {
 		}
 	}
 
-	if len(suites) == 0 && len(policies.Policies) == 0 {
-		policies.Policies = []string{defaultPolicies}
+	if len(suites) == 0 || len(policies.Policies) > 0 {
+		// A test needs no ids, so the default path stands in for whatever check is given.
+		cfg, err := config.Load(*f.config, defaultPolicies)
+		if err != nil {
+			return err
+		}
+
+		// As in conftest.toml, the configuration's namespaces are meant for check.
+		namespaces := policies.Namespaces
+		*policies = givenOptions(command, *policies).Under(cfg)
+
+		if policies.Namespaces = namespaces; len(policies.Policies) == 0 {
+			policies.Policies = []string{defaultPolicies}
+		}
 	}
 
 	format, err := report.FormatNamed(f.output)
@@ -75,6 +90,7 @@ func (f *verifyFlags) run(command *cobra.Command, suites []string) error {
 	}
 
 	f.options.Suites = suites
+	policies.Note = func(text string) { note(command, text) }
 	policies.Log = func(lines []string) { printLines(command.ErrOrStderr(), lines) }
 
 	outcomes, err := verify.Run(command.Context(), f.options)

@@ -92,7 +92,7 @@ func Run(ctx context.Context, options Options) (*Result, error) {
 
 	// A copy, so that the result does not keep the run alive.
 	result := r.result
-	result.PoliciesOnly, result.OwnRules = options.PoliciesOnly, options.ownRules()
+	result.PoliciesOnly, result.OwnRules = options.PoliciesOnly, OwnRules(options.Policies)
 	result.settle(options.Config.Waivers)
 
 	return &result, nil

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/fleetvet/fleetvet/internal/catalog"
 	"github.com/fleetvet/fleetvet/internal/config"
 	"github.com/fleetvet/fleetvet/internal/finding"
 )
@@ -43,14 +42,4 @@ func (r *Result) couldUse(waiver *config.Waiver) bool {
 	}
 
 	return waiver.Paths == nil || slices.ContainsFunc(r.Files, waiver.Covers) || !waiver.HasFiles()
-}
-
-// ownRules lists the rules of the user's policies that are on.
-func (o Options) ownRules() []catalog.Rule {
-	var own []catalog.Rule
-	for _, one := range o.Policies {
-		own = append(own, one.Rules()...)
-	}
-
-	return own
 }

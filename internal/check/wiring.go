@@ -38,7 +38,7 @@ type SourceOptions struct {
 func (o Options) sources() []source.Source {
 	limit := cmp.Or(o.Sources.RenderTime, valuetrace.DefaultTimeLimit)
 	deployments := &helm.Deployments{}
-	hasRego := slices.ContainsFunc(o.Policies, isConftest)
+	hasRego := Rego(o.Policies) != nil
 	builder := &kustomize.Builder{TimeLimit: limit, NoBuild: o.Sources.NoBuild || o.PoliciesOnly && hasRego}
 
 	return []source.Source{
@@ -50,8 +50,7 @@ func (o Options) sources() []source.Source {
 	}
 }
 
-// LoadPolicies returns a checker for each kind of policy at the user's paths.
-func LoadPolicies(ctx context.Context, options checker.PolicyOptions) ([]checker.Checker, error) {
+func loadPolicies(ctx context.Context, options checker.PolicyOptions) ([]checker.Checker, error) {
 	var (
 		checkers  []checker.Checker
 		resources []document.Document
@@ -101,12 +100,6 @@ func LoadPolicies(ctx context.Context, options checker.PolicyOptions) ([]checker
 	return checkers, nil
 }
 
-func isConftest(one checker.Checker) bool {
-	_, is := one.(*conftest.Checker)
-
-	return is
-}
-
 // Checkers returns all that Run would use: the built-in rules, and then the user's policies.
 func Checkers(ctx context.Context, cfg *config.Config, options checker.PolicyOptions) ([]checker.Checker, error) {
 	builtIn, err := rules.New(cfg)
@@ -114,7 +107,7 @@ func Checkers(ctx context.Context, cfg *config.Config, options checker.PolicyOpt
 		return nil, err
 	}
 
-	policies, err := LoadPolicies(ctx, options)
+	policies, err := LoadPolicies(ctx, options.Under(cfg))
 
 	return append([]checker.Checker{builtIn}, policies...), err
 }

@@ -1,8 +1,10 @@
 package checker
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -14,6 +16,7 @@ import (
 	"github.com/open-policy-agent/opa/v1/topdown"
 	"github.com/open-policy-agent/opa/v1/topdown/print"
 
+	"github.com/fleetvet/fleetvet/internal/config"
 	"github.com/fleetvet/fleetvet/internal/fieldpath"
 	"github.com/fleetvet/fleetvet/internal/terms"
 )
@@ -32,6 +35,9 @@ type PolicyOptions struct {
 	// Strict compiles in OPA's strict mode, which refuses unused variables and imports.
 	Strict bool
 
+	// Config, if set, holds the severities, and the settings that data.fleetvet follows.
+	Config *config.Config
+
 	// Alone says that the built-in rules are off, so an exported copy of them repeats nothing.
 	Alone bool
 	// Webhook refuses what cannot be enforced on one request without the network.
@@ -43,6 +49,33 @@ type PolicyOptions struct {
 	// It is called concurrently. If it is nil, print does nothing.
 	Log   func(lines []string)
 	Trace bool
+}
+
+// Under adds the policies that a configuration declares. The paths of flags add to its paths, and other flags win over its keys.
+func (o PolicyOptions) Under(cfg *config.Config) PolicyOptions {
+	o.Config = cfg
+	o.Policies, o.Data = DistinctPaths(cfg.Policies.Paths, o.Policies), DistinctPaths(cfg.Policies.Data, o.Data)
+	o.RegoVersion = cmp.Or(o.RegoVersion, cfg.Policies.RegoVersion)
+
+	if len(o.Namespaces) == 0 {
+		o.Namespaces = cfg.Policies.Namespaces
+	}
+
+	return o
+}
+
+// DistinctPaths returns the declared paths that are not among the given ones, however they are spelled, and then those.
+func DistinctPaths(declared, given []string) []string {
+	rest := slices.DeleteFunc(slices.Clone(declared), func(path string) bool {
+		return slices.ContainsFunc(given, func(other string) bool {
+			a, errA := os.Stat(path)
+			b, errB := os.Stat(other)
+
+			return errA == nil && errB == nil && os.SameFile(a, b)
+		})
+	})
+
+	return append(rest, given...)
 }
 
 // Notef formats a note.

@@ -14,13 +14,16 @@ import (
 const conftestFolder = "fleetvet"
 
 // Conftest writes the portable edition into dir, and returns the rules that it holds.
-func Conftest(ctx context.Context, dir string, cfg *config.Config) ([]catalog.Rule, error) {
+func Conftest(ctx context.Context, dir string, cfg *config.Config, own Own) ([]catalog.Rule, error) {
 	rules, err := portableRules(cfg)
 	if err != nil {
 		return nil, err
 	}
 
-	modules, err := edition(ctx, rules, cfg, "rounded := true\n", "data.main")
+	rules = append(rules, own.enabled(cfg)...)
+
+	// The library comes along for the rules that a team keeps beside the export.
+	modules, err := edition(ctx, rules, own, cfg, "rounded := true\n", "data.main", "data.fleetvet.v1")
 	if err != nil {
 		return nil, err
 	}

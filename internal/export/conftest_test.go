@@ -16,7 +16,7 @@ import (
 
 func TestConftestEditionUnderTheOldestOPA(t *testing.T) {
 	dir := t.TempDir()
-	if _, err := Conftest(t.Context(), dir, &config.Config{}); err != nil {
+	if _, err := Conftest(t.Context(), dir, &config.Config{}, Own{}); err != nil {
 		t.Fatal(err)
 	}
 

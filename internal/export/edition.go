@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/open-policy-agent/opa/v1/ast"
@@ -34,19 +35,23 @@ type module struct {
 
 // edition returns the modules that the rules and the entry points need, with twins in place of builtins.
 // Extra is more Rego for the package fleetvet.configured.
-func edition(ctx context.Context, selected []catalog.Rule, cfg *config.Config, extra string, entries ...string) ([]module, error) {
+func edition(ctx context.Context, selected []catalog.Rule, own Own, cfg *config.Config, extra string, entries ...string) ([]module, error) {
 	portable, err := portability.Load()
 	if err != nil {
 		return nil, err
 	}
 
+	if own.analysis != nil {
+		portable = own.analysis
+	}
+
 	_, configured, _ := strings.Cut(rules.Configured(selected, cfg), "\n\n")
-	modules := []module{{file: "configured.rego", pkg: "fleetvet.configured", body: configured + "\n" + extra}}
+	modules := []module{{file: "configured.rego", pkg: "fleetvet.configured", body: configured + "\n" + waivers(cfg) + extra}}
 
 	var called []string
 
 	for _, part := range portable.Parts(selected, entries...) {
-		next, err := excerpt(part)
+		next, err := own.excerpt(part)
 		if err != nil {
 			return nil, err
 		}
@@ -70,6 +75,32 @@ func edition(ctx context.Context, selected []catalog.Rule, cfg *config.Config, e
 	}
 
 	return modules, nil
+}
+
+// waivers writes those that name no file, as portable/hosts/waivers.rego reads them.
+func waivers(cfg *config.Config) string {
+	var entries strings.Builder
+
+	for _, waiver := range cfg.Waivers {
+		if waiver.Paths != nil {
+			continue
+		}
+
+		// Seconds, since a host may keep a number as a float64.
+		expiry := "null"
+		if !waiver.Expiry.IsZero() {
+			expiry = strconv.FormatInt(waiver.Expiry.Unix(), 10)
+		}
+
+		fmt.Fprintf(&entries, "{\"rule\": %s, \"object\": %s, \"field\": %s, \"expiry\": %s},\n",
+			ast.String(waiver.Rule), ast.String(waiver.Object.String()), ast.String(waiver.Field.String()), expiry)
+	}
+
+	if entries.Len() == 0 {
+		return ""
+	}
+
+	return "waivers := [\n" + entries.String() + "]\n\n"
 }
 
 // portableRules returns those that are portable and switched on.
@@ -117,12 +148,17 @@ func excerpt(part portability.Part) (module, error) {
 		}
 	}
 
+	return newModule(part, strings.Join(lines[:part.Module.Package.Location.Row-1], ""), body), nil
+}
+
+// newModule imports what the definitions use, and the twins that they call.
+func newModule(part portability.Part, preface string, definitions []string) module {
 	imports := map[string]bool{}
 	for _, entry := range part.Imports {
 		imports[strings.TrimPrefix(entry.String(), "import data.")] = true
 	}
 
-	text := strings.Join(body, "\n\n") + "\n"
+	text := strings.Join(definitions, "\n\n") + "\n"
 
 	for _, builtin := range part.Builtins {
 		imports[twinPackage(builtin)] = true
@@ -132,12 +168,9 @@ func excerpt(part portability.Part) (module, error) {
 	}
 
 	return module{
-		file:    part.File,
-		pkg:     strings.TrimPrefix(part.Module.Package.Path.String(), "data."),
-		imports: slices.Sorted(maps.Keys(imports)),
-		preface: strings.Join(lines[:part.Module.Package.Location.Row-1], ""),
-		body:    text,
-	}, nil
+		file: part.File, pkg: strings.TrimPrefix(part.Module.Package.Path.String(), "data."),
+		imports: slices.Sorted(maps.Keys(imports)), preface: preface, body: text,
+	}
 }
 
 // twinPackage is the package whose import hides a builtin behind its twin.

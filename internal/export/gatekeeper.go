@@ -40,11 +40,18 @@ var constraintKinds = []constraintKind{
 	{"House", "Enforces a team's own limits on labels, replicas, counters and containers.", []string{houseFamily}},
 }
 
+// ownKind holds the user's own rules. It is written only if there are any.
+var ownKind = constraintKind{"Own", "Enforces a team's own rules.", nil}
+
 func (k constraintKind) name() string { return "Fleetvet" + k.part }
 
 func (k constraintKind) isHouse() bool { return slices.Contains(k.families, houseFamily) }
 
 func (k constraintKind) enforces(rule catalog.Rule) bool {
+	if rule.Own {
+		return k.part == ownKind.part
+	}
+
 	named := slices.IndexFunc(constraintKinds, func(kind constraintKind) bool { return slices.Contains(kind.families, rule.Family()) })
 
 	return constraintKinds[max(named, 0)].part == k.part
@@ -54,7 +61,7 @@ func (k constraintKind) enforces(rule catalog.Rule) bool {
 type GatekeeperManifests struct{ Templates, Constraints []byte }
 
 // Gatekeeper returns the portable edition as ConstraintTemplates, and Constraints that enforce it as configured.
-func Gatekeeper(ctx context.Context, cfg *config.Config) (GatekeeperManifests, error) {
+func Gatekeeper(ctx context.Context, cfg *config.Config, own Own) (GatekeeperManifests, error) {
 	all, err := portableRules(cfg)
 	if err != nil {
 		return GatekeeperManifests{}, err
@@ -62,10 +69,15 @@ func Gatekeeper(ctx context.Context, cfg *config.Config) (GatekeeperManifests, e
 
 	var templates, constraints bytes.Buffer
 
-	for _, kind := range constraintKinds {
+	kinds := constraintKinds
+	if len(own.Rules) > 0 {
+		all, kinds = append(all, own.enabled(cfg)...), append(slices.Clone(kinds), ownKind)
+	}
+
+	for _, kind := range kinds {
 		rules := slices.DeleteFunc(slices.Clone(all), func(rule catalog.Rule) bool { return !kind.enforces(rule) })
 
-		template, err := kind.template(ctx, rules, cfg)
+		template, err := kind.template(ctx, rules, own, cfg)
 		if err != nil {
 			return GatekeeperManifests{}, err
 		}
@@ -155,8 +167,8 @@ import data.lib.fleetvet.portable.hosts.gatekeeper
 violation contains found if some found in gatekeeper.violations
 `
 
-func (k constraintKind) template(ctx context.Context, rules []catalog.Rule, cfg *config.Config) (gatekeeperObject[templateSpec], error) {
-	modules, err := k.libs(ctx, rules, cfg)
+func (k constraintKind) template(ctx context.Context, rules []catalog.Rule, own Own, cfg *config.Config) (gatekeeperObject[templateSpec], error) {
+	modules, err := k.libs(ctx, rules, own, cfg)
 	if err != nil {
 		return gatekeeperObject[templateSpec]{}, err
 	}
@@ -187,7 +199,7 @@ func (k constraintKind) template(ctx context.Context, rules []catalog.Rule, cfg 
 }
 
 // libs also holds the other templates' rules that may cover one of its findings, so that one mistake still gives one.
-func (k constraintKind) libs(ctx context.Context, rules []catalog.Rule, cfg *config.Config) ([]module, error) {
+func (k constraintKind) libs(ctx context.Context, rules []catalog.Rule, own Own, cfg *config.Config) ([]module, error) {
 	portable, err := portability.Load()
 	if err != nil {
 		return nil, err
@@ -200,6 +212,10 @@ func (k constraintKind) libs(ctx context.Context, rules []catalog.Rule, cfg *con
 
 	held = slices.DeleteFunc(held, func(rule catalog.Rule) bool { return !k.enforces(rule) && !portable.MayCover(rule) })
 
+	if k.part == ownKind.part {
+		held = rules
+	}
+
 	enforced := ast.NewSet()
 	for _, rule := range rules {
 		enforced.Add(ast.StringTerm(rule.ID))
@@ -209,14 +225,14 @@ func (k constraintKind) libs(ctx context.Context, rules []catalog.Rule, cfg *con
 	admission := fmt.Sprintf("enforced := %s\nexempts_agones := %t\ncontroller := %q\nonly_controller := %t\n",
 		enforced, cfg.Admission().ExemptsAgones(), controller, tied)
 
-	modules, err := edition(ctx, held, cfg, admission, portability.TwinRoot+".hosts.gatekeeper.violations")
+	modules, err := edition(ctx, held, own, cfg, admission, portability.TwinRoot+".hosts.gatekeeper.violations")
 	if err != nil {
 		return nil, err
 	}
 
-	// The first template reports what does not fit the table of shapes, so it reaches every kind.
+	// The first template reports what does not fit the table of shapes, so it reaches every kind. So may the user's rules.
 	isNamed := func(string) bool { return true }
-	if k.part != constraintKinds[0].part {
+	if k.part != constraintKinds[0].part && k.part != ownKind.part {
 		names := portable.TypeNames(rules)
 		isNamed = func(name string) bool { return names[name] }
 	}

@@ -91,7 +91,12 @@ func groupRules(rules []catalog.Rule, cfg *config.Config, action config.Action) 
 	for _, rule := range rules {
 		severity, _ := cfg.Severity(rule)
 
-		for _, constraint := range cfg.Admission().Constraints(rule.ID, severity) {
+		constraints := cfg.Admission().Constraints
+		if rule.Own {
+			constraints = cfg.Admission().PolicyConstraints
+		}
+
+		for _, constraint := range constraints(rule.ID, severity) {
 			if constraint.Action != action {
 				continue
 			}

@@ -24,7 +24,7 @@ func exportGatekeeper(t *testing.T, configuration string) ([]gatekeeperObject[te
 		t.Fatal(err)
 	}
 
-	manifests, err := Gatekeeper(t.Context(), cfg)
+	manifests, err := Gatekeeper(t.Context(), cfg, Own{})
 	if err != nil {
 		t.Fatal(err)
 	}

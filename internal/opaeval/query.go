@@ -16,6 +16,8 @@ import (
 	"github.com/open-policy-agent/opa/v1/storage/inmem"
 	"github.com/open-policy-agent/opa/v1/topdown"
 
+	"github.com/fleetvet/fleetvet/internal/checker"
+	"github.com/fleetvet/fleetvet/internal/checker/conftest"
 	"github.com/fleetvet/fleetvet/internal/checker/rules"
 	"github.com/fleetvet/fleetvet/internal/config"
 )
@@ -141,5 +143,40 @@ func prepare(ctx context.Context, options Options, store storage.Store, txn stor
 		settings = append(settings, rego.LoadBundle(bundle))
 	}
 
-	return rego.New(settings...).PrepareForEval(ctx)
+	declared, err := readDeclared(options)
+	if err != nil {
+		return rego.PreparedEvalQuery{}, err
+	}
+
+	for _, module := range declared.Modules {
+		settings = append(settings, rego.ParsedModule(module))
+	}
+
+	prepared, err := rego.New(append(settings, conftest.Functions()...)...).PrepareForEval(ctx)
+	if err != nil {
+		return prepared, err
+	}
+
+	// OPA's loader replaces the whole store, so this data is added after it. What the flags load wins.
+	for key, value := range declared.Data {
+		if _, err := store.Read(ctx, txn, storage.Path{key}); !storage.IsNotFound(err) {
+			continue
+		}
+
+		if err := store.Write(ctx, txn, storage.AddOp, storage.Path{key}, value); err != nil {
+			return prepared, err
+		}
+	}
+
+	return prepared, nil
+}
+
+// readDeclared reads the policies of the configuration, but for those that a flag loads.
+func readDeclared(options Options) (*conftest.Source, error) {
+	policies, given := checker.PolicyOptions{}.Under(options.Config), slices.Concat(options.Data, options.Bundles)
+
+	all := checker.DistinctPaths(policies.Policies, given)
+	policies.Policies = all[:len(all)-len(given)]
+
+	return conftest.ReadOwn(policies)
 }

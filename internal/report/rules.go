@@ -1,8 +1,10 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"text/tabwriter"
 
@@ -14,7 +16,8 @@ import (
 )
 
 // RuleList writes a line for each rule, with its severity under the configuration.
-func RuleList(out io.Writer, rules []catalog.Rule, cfg *config.Config) error {
+// Obstacles says, by id, why a rule of the user's is not portable.
+func RuleList(out io.Writer, rules []catalog.Rule, cfg *config.Config, obstacles map[string]string) error {
 	portable, err := portability.Load()
 	if err != nil {
 		return err
@@ -25,7 +28,13 @@ func RuleList(out io.Writer, rules []catalog.Rule, cfg *config.Config) error {
 
 	for _, rule := range rules {
 		severity, _ := cfg.Severity(rule)
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", rule.ID, severity, IsPortable(portable, rule), rule.Title)
+
+		isPortable := IsPortable(portable, rule)
+		if rule.Own && obstacles[rule.ID] != "" {
+			isPortable = "no"
+		}
+
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", Printable(rule.ID), severity, isPortable, Printable(rule.Title))
 	}
 
 	return table.Flush()
@@ -75,6 +84,37 @@ func RulePage(out io.Writer, rule catalog.Rule) error {
 	writeFiles(&page, "Good", changedFiles(example.Bad, example.Good))
 
 	_, err = io.WriteString(out, page.String())
+
+	return err
+}
+
+// OwnRulePage is RulePage for a rule of the user's, whose METADATA may lack any part.
+func OwnRulePage(out io.Writer, rule catalog.Rule, obstacle string) error {
+	parts := []string{"## " + rule.ID, fmt.Sprintf("%s (%s).", cmp.Or(rule.Title, "A rule of your own"), rule.Severity), rule.Description}
+	if rule.Fix != "" {
+		parts = append(parts, "Fix: "+rule.Fix)
+	}
+
+	if obstacle != "" {
+		parts = append(parts, "Portable: no, it "+obstacle+".")
+	} else {
+		parts = append(parts, "Portable: yes, stock conftest, OPA and Gatekeeper can run it.")
+	}
+
+	for _, link := range rule.Links {
+		parts = append(parts, "See <"+link+">.")
+	}
+
+	if rule.File != "" {
+		parts = append(parts, "Defined in "+rule.File+".")
+	}
+
+	lines := strings.Split(strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n\n"), "\n")
+	for i, line := range lines {
+		lines[i] = Printable(line)
+	}
+
+	_, err := fmt.Fprintln(out, strings.Join(lines, "\n"))
 
 	return err
 }

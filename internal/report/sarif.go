@@ -2,6 +2,7 @@ package report
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"net/url"
 	"path/filepath"
@@ -164,8 +165,12 @@ func sarifRules(result *check.Result) (rules []sarifRule, indexes map[string]int
 			continue
 		}
 
+		own := slices.IndexFunc(result.OwnRules, func(rule catalog.Rule) bool { return rule.ID == found.Rule && rule.Title+rule.Description != "" })
+
 		if rule, known := builtin.Rule(found.Rule); known {
 			add(describeRule(rule))
+		} else if own >= 0 && found.Policy.Enforcement == "" {
+			add(describeOwnRule(result.OwnRules[own]))
 		} else {
 			about := sarifPlain("A result of the policy " + found.Policy.Query + ".")
 			add(sarifRule{
@@ -188,6 +193,19 @@ func describeRule(rule catalog.Rule) sarifRule {
 	if len(rule.Links) > 0 {
 		described.HelpURI = rule.Links[0]
 	}
+
+	return described
+}
+
+func describeOwnRule(rule catalog.Rule) sarifRule {
+	described, about := describeRule(rule), cmp.Or(rule.Description, rule.Title)
+	described.ShortDescription, described.FullDescription = sarifPlain(cmp.Or(rule.Title, rule.ID)), sarifPlain(about)
+
+	if rule.Fix != "" {
+		about += "\n\nFix: " + rule.Fix
+	}
+
+	described.Help = sarifPlain(about)
 
 	return described
 }

@@ -49,7 +49,7 @@ func New(ctx context.Context, options Options) (*Server, error) {
 	s := &Server{options: options, metrics: newMetrics()}
 	s.certificate = newReloader(s, "certificate", s.loadCertificate, func() []string { return []string{options.CertFile, options.KeyFile} })
 	s.reviewer = newReloader(s, "configuration", s.loadReviewer, func() []string {
-		return append(filesBelow(slices.Concat(options.Policies.Policies, options.Policies.Data, s.clusterPaths())), options.ConfigFile)
+		return append(filesBelow(slices.Concat(options.Policies.Policies, options.Policies.Data, s.configuredPaths())), options.ConfigFile)
 	})
 
 	s.metrics.watchExpiry(func() time.Time { return s.certificate.current.Load().Leaf.NotAfter })
@@ -81,7 +81,7 @@ func (s *Server) loadCertificate(context.Context) (*tls.Certificate, error) {
 func (s *Server) loadConfig() (cfg *config.Config, err error) {
 	cfg = &config.Config{}
 	if s.options.ConfigFile != "" {
-		if cfg, err = config.Load(s.options.ConfigFile); err != nil {
+		if cfg, err = config.Load(s.options.ConfigFile, s.options.Policies.Policies...); err != nil {
 			return nil, err
 		}
 	}
@@ -92,14 +92,14 @@ func (s *Server) loadConfig() (cfg *config.Config, err error) {
 	return cfg, nil
 }
 
-// clusterPaths returns none while the configuration is broken. Its repair is a change of its own.
-func (s *Server) clusterPaths() []string {
+// configuredPaths returns none while the configuration is broken. Its repair is a change of its own.
+func (s *Server) configuredPaths() []string {
 	cfg, err := s.loadConfig()
 	if err != nil {
 		return nil
 	}
 
-	return cfg.Cluster
+	return slices.Concat(cfg.Cluster, cfg.Policies.Paths, cfg.Policies.Data)
 }
 
 func (s *Server) loadReviewer(ctx context.Context) (*admission.Reviewer, error) {

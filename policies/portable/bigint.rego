@@ -10,6 +10,15 @@ add(a, b) := decimal.added(decimal.canonical(a), decimal.canonical(b))
 # regal ignore:rule-shadows-builtin
 mul(a, b) := decimal.multiplied(decimal.canonical(a), decimal.canonical(b))
 
+# json.unmarshal keeps every digit.
+# regal ignore:rule-shadows-builtin
+sum(a, b) := json.unmarshal(add(a, b))
+
+sub(a, b) := json.unmarshal(decimal.added(decimal.canonical(a), decimal.negated(decimal.canonical(b))))
+
+# regal ignore:rule-shadows-builtin
+product(a, b) := json.unmarshal(decimal.multiplied(decimal.canonical(a), decimal.canonical(b)))
+
 fits(n, type) := false if {
 	decimal.compare(decimal.canonical(n), ends[type].min) < 0
 } else := decimal.compare(decimal.canonical(n), ends[type].max) <= 0

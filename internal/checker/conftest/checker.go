@@ -21,8 +21,25 @@ const Combined = "Combined"
 // Name implements checker.Checker.
 func (*Checker) Name() string { return "policies" }
 
-// Rules implements checker.Checker. A result may give itself any id, so one rule stands for them all.
-func (*Checker) Rules() []catalog.Rule { return []catalog.Rule{{Own: true, Severity: finding.Error}} }
+// Rules implements checker.Checker. A result may compute any id, so a rule without one stands for those.
+func (c *Checker) Rules() []catalog.Rule {
+	return append(described(c.rules), catalog.Rule{Own: true, Severity: finding.Error})
+}
+
+// Unselected describes the rules of the namespaces that are not run.
+func (c *Checker) Unselected() []catalog.Rule { return described(c.unselected) }
+
+// Source returns the modules that the user wrote, and the rules in them that are selected. Callers must not change them.
+func (c *Checker) Source() (*Source, []Rule) { return c.source, c.rules }
+
+func described(rules []Rule) []catalog.Rule {
+	var all []catalog.Rule
+	for _, one := range rules {
+		all = append(all, one.Described()...)
+	}
+
+	return all
+}
 
 // Check implements checker.Checker. A builtin that fails, or a result that is not a message, is an error.
 func (c *Checker) Check(ctx context.Context, request checker.Request) (checker.Verdict, error) {
@@ -49,7 +66,9 @@ func (c *Checker) Check(ctx context.Context, request checker.Request) (checker.V
 			verdict.Facts = &checker.Facts{}
 		default:
 			resolve := func(path fieldpath.Path) (*document.Document, fieldpath.Path) { return &input, path }
-			if err := c.evaluate(ctx, subject{name: input.File, value: input.Value, resolve: resolve}, &verdict); err != nil {
+			request.Document = input
+
+			if err := c.evaluate(ctx, subject{name: input.File, value: input.Value, resolve: resolve, request: request}, &verdict); err != nil {
 				return checker.Verdict{}, err
 			}
 		}
@@ -97,7 +116,10 @@ func (c *Checker) Finish(ctx context.Context, target *cluster.Target, subjects [
 	if err == nil && len(subjects) > 0 {
 		docs := slices.Concat(inputs...)
 		slices.SortStableFunc(docs, document.Compare)
-		err = c.evaluate(ctx, combined(docs), &verdict)
+
+		all := combined(docs)
+		all.request.Target = target
+		err = c.evaluate(ctx, all, &verdict)
 	}
 
 	return verdict, err

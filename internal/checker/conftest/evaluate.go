@@ -20,6 +20,8 @@ import (
 type subject struct {
 	name  string
 	value ast.Value
+	// request has no document when all are combined.
+	request checker.Request
 	// resolve turns a path in the value into a document, or nil, and a path in that.
 	resolve func(fieldpath.Path) (*document.Document, fieldpath.Path)
 }
@@ -72,15 +74,20 @@ func (c *Checker) run(ctx context.Context, subject subject) ([]*ast.Term, error)
 		file = filepath.Join(c.workDir, file)
 	}
 
+	input := ast.NewObject(
+		ast.Item(ast.InternedTerm("document"), ast.NewTerm(subject.value)),
+		ast.Item(ast.InternedTerm("file"), ast.ObjectTerm(
+			ast.InternedItem("name", filepath.Base(file)), ast.InternedItem("dir", filepath.Dir(file)),
+		)),
+	)
+	if err := c.addForLibrary(input, subject.request); err != nil {
+		return nil, err
+	}
+
 	var transcript checker.Transcript
 
 	options := []rego.EvalOption{
-		rego.EvalParsedInput(ast.NewObject(
-			ast.Item(ast.InternedTerm("document"), ast.NewTerm(subject.value)),
-			ast.Item(ast.InternedTerm("file"), ast.ObjectTerm(
-				ast.InternedItem("name", filepath.Base(file)), ast.InternedItem("dir", filepath.Dir(file)),
-			)),
-		)),
+		rego.EvalParsedInput(input),
 		rego.EvalInterQueryBuiltinCache(c.responses),
 		rego.EvalPrintHook(&transcript),
 	}
@@ -100,4 +107,57 @@ func (c *Checker) run(ctx context.Context, subject subject) ([]*ast.Term, error)
 	outcomes, _ := results[0].Expressions[0].Value.(*ast.Term)
 
 	return terms.Items(outcomes), nil
+}
+
+// addForLibrary adds what queryFor passes to data.fleetvet.
+func (c *Checker) addForLibrary(input ast.Object, request checker.Request) (err error) {
+	if c.library.refs == nil {
+		return nil
+	}
+
+	// The input may have shown which Agones is installed.
+	cfg := c.config
+	if request.Target != nil {
+		cfg = cfg.Assuming(request.Target.Profile)
+	}
+
+	notes := ast.NewObject()
+	if request.Document.YAML != nil && c.library.reads(builtInFindings) {
+		if notes, err = request.Document.Source(); err != nil {
+			return err
+		}
+	}
+
+	input.Insert(ast.InternedTerm("settings"), ast.NewTerm(cfg.Settings()))
+	input.Insert(ast.InternedTerm("source"), ast.NewTerm(notes))
+
+	if !c.library.reads(libraryRequest) {
+		return nil
+	}
+
+	asked, err := requestValue(request)
+	input.Insert(ast.InternedTerm("request"), ast.NewTerm(asked))
+
+	return err
+}
+
+// requestValue returns data.fleetvet.v1.request. The old object of an update is evaluated as a file is:
+// otherwise a rule on who may update would object to it too, and its finding would count as an old one.
+func requestValue(request checker.Request) (ast.Value, error) {
+	fields := map[string]any{"operation": "", "subResource": "", "userInfo": map[string]any{}, "oldObject": nil}
+
+	if admission := request.Admission; admission != nil {
+		old := admission.Old()
+		if old != nil && old.YAML == request.Document.YAML {
+			return ast.InterfaceToValue(fields)
+		}
+
+		fields["operation"], fields["subResource"], fields["userInfo"] = string(admission.Operation), admission.SubResource, admission.UserInfo
+
+		if old != nil {
+			fields["oldObject"] = old.Value
+		}
+	}
+
+	return ast.InterfaceToValue(fields)
 }

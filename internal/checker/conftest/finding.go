@@ -12,8 +12,8 @@ import (
 	"github.com/fleetvet/fleetvet/internal/terms"
 )
 
-// findings reads the value of a rule. A finding's id is the result's own "rule", or else the rule's name, as in main/deny_root.
-func (r rule) findings(value *ast.Term, subject subject, group finding.Group) ([]finding.Finding, error) {
+// findings reads the value of a rule. A finding's id is the result's own "rule", or else the rule's.
+func (r Rule) findings(value *ast.Term, subject subject, group finding.Group) ([]finding.Finding, error) {
 	switch value.Value.(type) {
 	case ast.Set, *ast.Array:
 	default:
@@ -26,8 +26,9 @@ func (r rule) findings(value *ast.Term, subject subject, group finding.Group) ([
 
 	for _, result := range terms.Items(value) {
 		found := finding.Finding{
-			Rule: cmp.Or(terms.Text(result, "rule"), r.id), Severity: r.severity, Message: terms.Text(result), Fix: terms.Text(result, "fix"),
-			At: finding.Location{File: subject.name}, Policy: &finding.Policy{Group: group, Query: r.query},
+			Rule: cmp.Or(terms.Text(result, "rule"), r.ID), Severity: r.Severity, Message: terms.Text(result),
+			Fix: cmp.Or(terms.Text(result, "fix"), r.Fix),
+			At:  finding.Location{File: subject.name}, Policy: &finding.Policy{Group: group, Query: r.query},
 		}
 
 		if object, ok := result.Value.(ast.Object); ok {

@@ -2,10 +2,12 @@
 package conftest
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
 	"os"
+	"slices"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 	"github.com/open-policy-agent/opa/v1/rego"
@@ -16,6 +18,7 @@ import (
 
 	"github.com/fleetvet/fleetvet/builtins"
 	"github.com/fleetvet/fleetvet/internal/checker"
+	"github.com/fleetvet/fleetvet/internal/config"
 )
 
 func init() { builtins.Register() }
@@ -25,38 +28,53 @@ const DefaultNamespace = "main"
 
 // Checker holds compiled policies. It is safe for concurrent use.
 type Checker struct {
+	// namespaces holds only the rules that are on.
 	namespaces []namespace
-	query      rego.PreparedEvalQuery
-	responses  cache.InterQueryCache
-	workDir    string
-	log        func(lines []string)
-	trace      bool
-	combine    bool
+	// rules are all those of these namespaces, and unselected those of the others.
+	rules, unselected []Rule
+	source            *Source
+	library           library
+	config            *config.Config
+	query             rego.PreparedEvalQuery
+	responses         cache.InterQueryCache
+	workDir           string
+	log               func(lines []string)
+	trace             bool
+	combine           bool
 	// readsItems says that some policy may look inside a List.
 	readsItems bool
 }
 
 // Program is the user's Rego, compiled, with all that it needs to run.
 type Program struct {
-	// Modules are as they were parsed, by file name.
+	// Modules are as they were parsed, by file name, with those of the library that they use.
 	Modules  map[string]*ast.Module
 	Compiler *ast.Compiler
 	Store    storage.Store
 	// Runtime is what opa.runtime returns.
 	Runtime *ast.Term
+
+	library library
 }
 
 // Compile reads the Rego files and the data.
 func Compile(options checker.PolicyOptions) (*Program, error) {
-	modules, err := readModules(options)
+	source, err := Read(options)
 	if err != nil {
 		return nil, err
 	}
 
-	data, err := readData(options.Data)
+	return source.compile(options)
+}
+
+func (s *Source) compile(options checker.PolicyOptions) (*Program, error) {
+	linked, err := link(s, options)
 	if err != nil {
 		return nil, err
 	}
+
+	modules := maps.Clone(s.Modules)
+	maps.Copy(modules, linked.modules)
 
 	compiler := ast.NewCompiler().WithCapabilities(capabilities(options.Webhook)).
 		WithEnablePrintStatements(options.Log != nil).WithStrict(options.Strict)
@@ -64,46 +82,67 @@ func Compile(options checker.PolicyOptions) (*Program, error) {
 		return nil, compileError(compiler.Errors, options)
 	}
 
+	compiled := map[string]*ast.Module{}
+	for file := range withoutExport(s.Modules) {
+		compiled[file] = compiler.Modules[file]
+	}
+
+	options.NoteOrderedText(compiled)
+
 	environment, err := info.New()
 	if err != nil {
 		return nil, err
 	}
 
 	return &Program{
-		Modules: modules, Compiler: compiler, Runtime: environment,
-		Store: inmem.NewFromObjectWithOpts(data, inmem.OptReturnASTValuesOnRead(true)),
+		Modules: modules, Compiler: compiler, Runtime: environment, library: linked,
+		Store: inmem.NewFromObjectWithOpts(s.Data, inmem.OptReturnASTValuesOnRead(true)),
 	}, nil
 }
 
 // Load compiles the policies. Policies that could never fail are an error.
 // It returns nil if they hold nothing but a copy of the built-in rules, and those are on.
 func Load(ctx context.Context, options checker.PolicyOptions) (*Checker, error) {
-	program, err := Compile(options)
+	source, err := Read(options)
 	if err != nil {
 		return nil, err
 	}
 
-	own := withoutExport(program.Modules)
+	own := withoutExport(source.Modules)
 
-	queried := program.Modules
+	queried := source.Modules
 	if !options.Alone {
 		queried = own
 	}
 
-	if len(queried) < len(program.Modules) {
+	all := findNamespaces(queried)
+	for _, name := range slices.Sorted(maps.Keys(all)) {
+		if space := all[name]; space.fault == nil {
+			space.fault = cmp.Or(space.checkIDs(), space.separate())
+			all[name] = space
+		}
+	}
+
+	program, err := source.compile(options)
+	if err != nil {
+		return nil, err
+	}
+
+	if len(queried) < len(source.Modules) {
 		options.Notef("the rules that fleetvet exported are not run, since the built-in rules are on")
 
-		if len(findNamespaces(queried)) == 0 {
+		if len(all) == 0 {
 			return nil, nil
 		}
 	}
 
 	set := &Checker{
 		responses: cache.NewInterQueryCache(nil), log: options.Log, trace: options.Trace && options.Log != nil,
-		combine: options.Combine, readsItems: mentionsItems(queried),
+		combine: options.Combine, readsItems: mentionsItems(queried) || program.library.refs != nil,
+		source: &Source{Modules: own, Data: source.Data}, library: program.library, config: cmp.Or(options.Config, &config.Config{}),
 	}
 
-	if set.namespaces, err = selectNamespaces(queried, options); err != nil {
+	if err := set.choose(all, options); err != nil {
 		return nil, err
 	}
 
@@ -114,12 +153,12 @@ func Load(ctx context.Context, options checker.PolicyOptions) (*Checker, error) 
 	}
 
 	set.query, err = rego.New(append(
-		parserFunctions(),
-		rego.Query(queryFor(set.namespaces)),
+		Functions(),
+		rego.Query(queryFor(set.namespaces, set.library)),
 		rego.Compiler(program.Compiler),
 		rego.Store(program.Store),
 		rego.Runtime(program.Runtime),
-		rego.StrictBuiltinErrors(true),
+		rego.StrictBuiltinErrors(!set.config.Policies.UndefinedOnError),
 		rego.GenerateJSON(func(term *ast.Term, _ *rego.EvalContext) (any, error) { return term, nil }),
 	)...).PrepareForEval(ctx)
 	if err != nil {
@@ -127,4 +166,37 @@ func Load(ctx context.Context, options checker.PolicyOptions) (*Checker, error) 
 	}
 
 	return set, nil
+}
+
+// choose sorts the rules into those that run, those that are off, and those of other namespaces.
+func (c *Checker) choose(all map[string]namespace, options checker.PolicyOptions) error {
+	selected, err := selectNamespaces(all, options)
+	if err != nil {
+		return err
+	}
+
+	for _, space := range selected {
+		delete(all, space.name)
+
+		c.rules = append(c.rules, space.rules...)
+		space.rules = slices.DeleteFunc(slices.Clone(space.rules), func(one Rule) bool {
+			if !one.isOff(options.Config) {
+				return false
+			}
+
+			space.bodies -= len(one.bodies)
+
+			return true
+		})
+		c.namespaces = append(c.namespaces, space)
+	}
+
+	rest := slices.SortedFunc(maps.Values(all), func(a, b namespace) int { return cmp.Compare(a.name, b.name) })
+	for _, space := range rest {
+		c.unselected = append(c.unselected, space.rules...)
+	}
+
+	noteUnselected(rest, options)
+
+	return nil
 }

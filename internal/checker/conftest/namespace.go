@@ -11,7 +11,9 @@ import (
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
+	"github.com/fleetvet/fleetvet/internal/catalog"
 	"github.com/fleetvet/fleetvet/internal/checker"
+	"github.com/fleetvet/fleetvet/internal/config"
 	"github.com/fleetvet/fleetvet/internal/finding"
 )
 
@@ -23,24 +25,53 @@ var ruleName = regexp.MustCompile(`^(deny|violation|warn)(_[a-zA-Z0-9]+)*$`)
 // namespace is a Rego package with the rules that conftest would query.
 type namespace struct {
 	name  string
-	rules []rule
+	rules []Rule
 	// bodies counts the definitions of those rules, each of which is a test to conftest.
 	bodies int
 	// fault is a rule that could never give a message.
 	fault error
 }
 
-// rule is a name such as deny_root, however many bodies it has.
-type rule struct {
-	id       string
-	severity finding.Severity
+// Rule is the bodies of one name, such as deny_root, that share an id.
+type Rule struct {
+	catalog.Rule
+	// Path is that of its package, and Name the set in it that holds its results.
+	Path ast.Ref
+	Name string
+	// Excuse is the name by which the package's exception exempts a document from it.
+	Excuse string
+	// ResultIDs are those that its results spell out, in place of its own.
+	ResultIDs []string
+
+	bodies   []*ast.Rule
 	location *ast.Location
-	// query gives its results, and exception holds when the document is exempt from it.
-	query, exception string
+	// query names it in reports, and exception holds when the document is exempt from it.
+	query, exception        string
+	isDeclared, computesIDs bool
 }
 
-func selectNamespaces(modules map[string]*ast.Module, options checker.PolicyOptions) ([]namespace, error) {
-	all := findNamespaces(modules)
+// Described returns a rule for each id that it is known to report.
+func (r Rule) Described() []catalog.Rule {
+	all := []catalog.Rule{r.Rule}
+
+	for _, id := range r.ResultIDs {
+		all = append(all, r.Rule)
+		all[len(all)-1].ID = id
+	}
+
+	return all
+}
+
+// isOff reports whether the configuration would drop every result, so that it need not be evaluated.
+func (r Rule) isOff(cfg *config.Config) bool {
+	return cfg != nil && !r.computesIDs && !slices.ContainsFunc(r.Described(), func(one catalog.Rule) bool {
+		_, on := cfg.Severity(one)
+
+		return on
+	})
+}
+
+func selectNamespaces(all map[string]namespace, options checker.PolicyOptions) ([]namespace, error) {
 	names := slices.Sorted(maps.Keys(all))
 
 	patterns := options.Namespaces
@@ -95,7 +126,7 @@ func matching(patterns, names []string) ([]string, error) {
 
 // findNamespaces leaves out libraries, which have no rule to query.
 func findNamespaces(modules map[string]*ast.Module) map[string]namespace {
-	found := map[string]namespace{}
+	found, annotations := map[string]namespace{}, annotationsOf(modules)
 
 	for _, file := range slices.Sorted(maps.Keys(modules)) {
 		module := modules[file]
@@ -105,7 +136,7 @@ func findNamespaces(modules map[string]*ast.Module) map[string]namespace {
 			if ruleName.MatchString(definition.Head.Ref()[0].String()) {
 				space := found[name]
 				space.name = name
-				space.add(module.Package.Path, definition)
+				space.add(module.Package.Path, definition, annotations)
 				found[name] = space
 			}
 		}
@@ -114,7 +145,7 @@ func findNamespaces(modules map[string]*ast.Module) map[string]namespace {
 	return found
 }
 
-func (n *namespace) add(pkg ast.Ref, definition *ast.Rule) {
+func (n *namespace) add(pkg ast.Ref, definition *ast.Rule, annotations *ast.AnnotationSet) {
 	name := definition.Head.Ref()[0].String()
 
 	if n.fault == nil && !canHoldMessages(definition.Head) {
@@ -124,20 +155,51 @@ func (n *namespace) add(pkg ast.Ref, definition *ast.Rule) {
 
 	n.bodies++
 
-	query := pkg.String() + "." + name
-	if slices.ContainsFunc(n.rules, func(known rule) bool { return known.query == query }) {
-		return
-	}
-
-	severity := finding.Error
+	about := catalog.Rule{ID: n.name + "/" + name, Severity: finding.Error, File: definition.Location.File, Own: true}
 	if strings.HasPrefix(name, "warn") {
-		severity = finding.Warning
+		about.Severity = finding.Warning
 	}
 
-	n.rules = append(n.rules, rule{
-		id: n.name + "/" + name, severity: severity, location: definition.Location, query: query,
-		exception: fmt.Sprintf("%s.exception[_][_] == %q", pkg, exceptionName(name)),
-	})
+	about, isDeclared := describe(about, definition, annotations)
+	query := pkg.String() + "." + name
+
+	i := slices.IndexFunc(n.rules, func(known Rule) bool { return known.query == query && known.ID == about.ID })
+	if i < 0 {
+		i, n.rules = len(n.rules), append(n.rules, Rule{
+			Rule: about, Path: pkg, Name: name, Excuse: exceptionName(name), isDeclared: isDeclared,
+			location: definition.Location, query: query, exception: fmt.Sprintf("%s.exception[_][_] == %q", pkg, exceptionName(name)),
+		})
+	}
+
+	one := &n.rules[i]
+
+	// Bodies that share only their name are different checks, and the METADATA of one says nothing of the others.
+	if !isDeclared && (one.Title != about.Title || one.Fix != about.Fix) {
+		one.Title, one.Description, one.Fix, one.Links = "", "", "", nil
+	}
+
+	ids, computes := resultIDs(definition)
+	one.bodies, one.ResultIDs, one.computesIDs = append(one.bodies, definition), append(one.ResultIDs, ids...), one.computesIDs || computes
+}
+
+// checkIDs refuses a declared id that the configuration could not tell from a built-in one.
+func (n *namespace) checkIDs() error {
+	for _, one := range n.rules {
+		if !one.isDeclared {
+			continue
+		}
+
+		builtIn, err := catalog.Load()
+		if err != nil {
+			return err
+		}
+
+		if _, isTaken := builtIn.Rule(one.ID); isTaken {
+			return fmt.Errorf("%s: the id %s is that of a built-in rule; choose another", one.location, one.ID)
+		}
+	}
+
+	return nil
 }
 
 func canHoldMessages(head *ast.Head) bool {
@@ -170,15 +232,28 @@ func exceptionName(name string) string {
 // compute. For each rule it gives [exceptions, values]: an element for each
 // exception that applies, and the rule's value if it has one and none applies.
 // The file's name comes by "with", since the store is shared between workers.
-func queryFor(namespaces []namespace) string {
+func queryFor(namespaces []namespace, linked library) string {
 	var outcomes []string
 
 	for _, space := range namespaces {
 		for _, rule := range space.rules {
 			outcomes = append(outcomes, fmt.Sprintf(
-				"[[exceptions, values] | exceptions := [1 | %s]; values := [value | exceptions == []; value := %s]][0]", rule.exception, rule.query))
+				"[[exceptions, values] | exceptions := [1 | %s]; values := [value | exceptions == []; value := %s.%s]][0]", rule.exception, rule.Path, rule.Name))
 		}
 	}
 
-	return "[" + strings.Join(outcomes, ", ") + "] with input as input.document with data.conftest.file as input.file"
+	query := "[" + strings.Join(outcomes, ", ") + "] with input as input.document with data.conftest.file as input.file"
+	if len(linked.modules) > 0 {
+		query += " with data.fleetvet.configured.settings as input.settings"
+	}
+
+	if linked.reads(libraryRequest) {
+		query += " with data.fleetvet.v1.request as input.request"
+	}
+
+	if linked.reads(builtInFindings) {
+		query += " with data.fleetvet_source as input.source"
+	}
+
+	return query
 }

@@ -30,17 +30,35 @@ func withoutExport(modules map[string]*ast.Module) map[string]*ast.Module {
 
 // mentionsItems looks for the key anywhere, since a policy can reach it through a variable or object.get.
 func mentionsItems(modules map[string]*ast.Module) bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(modules)), func(module *ast.Module) bool {
+		return mentions(module, ast.InternedTerm("items"))
+	})
+}
+
+func mentions(module *ast.Module, key *ast.Term) bool {
 	found := false
 
-	for _, module := range modules {
-		ast.WalkTerms(module, func(term *ast.Term) bool {
-			found = found || term.Equal(ast.InternedTerm("items"))
+	ast.WalkTerms(module, func(term *ast.Term) bool {
+		found = found || term.Equal(key)
 
-			return found
-		})
-	}
+		return found
+	})
 
 	return found
+}
+
+// noteUnselected names each namespace that is not run although it declares an id, unless a flag chose the namespaces.
+// Where the configuration chose them, main is named too, since the policies of --policy are likely to be there.
+func noteUnselected(unselected []namespace, options checker.PolicyOptions) {
+	if len(options.Namespaces) > 0 && (options.Config == nil || !slices.Equal(options.Namespaces, options.Config.Policies.Namespaces)) {
+		return
+	}
+
+	for _, space := range unselected {
+		if space.name == DefaultNamespace || slices.ContainsFunc(space.rules, func(one Rule) bool { return one.isDeclared }) {
+			options.Notef("the rules of package %s are not run; add it to policies.namespaces, or use --namespace", space.name)
+		}
+	}
 }
 
 // noteReviews names each queried namespace that was written for Gatekeeper's input.

@@ -34,7 +34,8 @@ var parserBuiltins = []parserBuiltin{
 	},
 }
 
-func parserFunctions() []func(*rego.Rego) {
+// Functions returns conftest's own builtins, for a query.
+func Functions() []func(*rego.Rego) {
 	var options []func(*rego.Rego)
 	for _, parser := range parserBuiltins {
 		options = append(options, rego.FunctionDyn(&parser.Function, parser.call))

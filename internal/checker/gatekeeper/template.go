@@ -136,6 +136,8 @@ func (t *Template) compile(doc document.Document, source *ast.Term, path fieldpa
 		return fmt.Errorf("compiling %s: %w", doc.Title(), t.compiler.Errors)
 	}
 
+	t.options.NoteOrderedText(t.compiler.Modules)
+
 	if t.query, err = t.compiler.QueryCompiler().Compile(ast.MustParseBody("data.template.violation[result]")); err != nil {
 		return errorAt(doc, path.Key("rego"), errNoViolation)
 	}

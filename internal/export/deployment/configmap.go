@@ -2,7 +2,9 @@ package deployment
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -10,6 +12,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/open-policy-agent/opa/v1/ast"
+	"github.com/open-policy-agent/opa/v1/format"
 	"github.com/open-policy-agent/opa/v1/loader"
 	yamlv3 "go.yaml.in/yaml/v3"
 	corev1 "k8s.io/api/core/v1"
@@ -18,6 +22,7 @@ import (
 
 	"github.com/fleetvet/fleetvet/internal/check"
 	"github.com/fleetvet/fleetvet/internal/checker"
+	"github.com/fleetvet/fleetvet/internal/checker/conftest"
 	"github.com/fleetvet/fleetvet/internal/checker/gatekeeper"
 	"github.com/fleetvet/fleetvet/internal/config"
 )
@@ -37,30 +42,72 @@ func (v *values) addConfiguration() (*config.Config, error) {
 		}
 	}
 
-	cfg, err := config.Parse(v.ConfigFile, data)
+	cfg, err := config.Parse(v.ConfigFile, data, v.Policies...)
 	if err != nil {
 		return nil, err
 	}
 
-	if cfg.Cluster != nil || cfg.SchemaLocations != nil {
-		if data, err = withoutKnownFiles(data); err != nil {
+	files := map[string][]byte{}
+	v.policies = checker.PolicyOptions{Policies: v.Policies, Webhook: true}.Under(cfg)
+	v.Policies = v.policies.Policies
+
+	source, err := conftest.Read(v.policies)
+	if err != nil {
+		return nil, err
+	}
+
+	if v.source = source; len(source.Data) > 0 {
+		if files[dataFile], err = json.Marshal(source.Data); err != nil {
 			return nil, err
 		}
 	}
 
-	return cfg, v.addConfigMap("fleetvet", map[string][]byte{"fleetvet.yaml": data})
+	if cfg.Cluster != nil || cfg.SchemaLocations != nil || cfg.Policies.Paths != nil || cfg.Policies.Data != nil || len(files) > 0 {
+		if data, err = withoutKnownFiles(data, len(files) > 0); err != nil {
+			return nil, err
+		}
+	}
+
+	files["fleetvet.yaml"] = data
+
+	return cfg, v.addConfigMap("fleetvet", files)
 }
 
+// dataFile holds all the data of the policies, beside the configuration.
+const dataFile = "data.json"
+
 // withoutKnownFiles drops the keys that name files which the Pod will not have. The API server
-// validates a custom resource before it calls a webhook, so no check is lost.
-func withoutKnownFiles(configuration []byte) ([]byte, error) {
-	var keys map[string]yamlv3.Node
+// validates a custom resource before it calls a webhook, so no check is lost. The policies come by a flag.
+func withoutKnownFiles(configuration []byte, hasData bool) ([]byte, error) {
+	keys := map[string]yamlv3.Node{}
 	if err := yamlv3.Unmarshal(configuration, &keys); err != nil {
 		return nil, err
 	}
 
 	delete(keys, "cluster")
 	delete(keys, "schemaLocations")
+
+	section, policies := keys["policies"], map[string]any{}
+	if err := section.Decode(&policies); err != nil {
+		return nil, err
+	}
+
+	delete(keys, "policies")
+	delete(policies, "paths")
+	delete(policies, "data")
+
+	if hasData {
+		policies = maps.Collect(maps.All(policies))
+		policies["data"] = []string{dataFile}
+	}
+
+	if len(policies) > 0 {
+		if err := section.Encode(policies); err != nil {
+			return nil, err
+		}
+
+		keys["policies"] = section
+	}
 
 	return yamlv3.Marshal(keys)
 }
@@ -73,11 +120,13 @@ func (v *values) addPolicies(ctx context.Context) error {
 		return nil
 	}
 
-	if _, err := check.LoadPolicies(ctx, checker.PolicyOptions{Policies: v.Policies, Webhook: true}); err != nil {
+	if _, err := check.LoadPolicies(ctx, v.policies); err != nil {
 		return err
 	}
 
-	names, err := loader.FilteredPaths(v.Policies, checker.AllBut(".rego"))
+	plain := slices.DeleteFunc(slices.Clone(v.Policies), conftest.IsBundle)
+
+	names, err := loader.FilteredPaths(plain, checker.AllBut(".rego"))
 	if err != nil {
 		return err
 	}
@@ -105,6 +154,18 @@ func (v *values) addPolicies(ctx context.Context) error {
 		}
 
 		if files[key], err = os.ReadFile(name); err != nil {
+			return err
+		}
+	}
+
+	// A bundle names its own Rego version, so its modules are written in a syntax that both versions take.
+	for i, name := range slices.Sorted(maps.Keys(v.source.Modules)) {
+		if slices.ContainsFunc(names, func(copied string) bool { return filepath.Clean(copied) == name }) {
+			continue
+		}
+
+		options := format.Opts{RegoVersion: ast.RegoV0CompatV1}
+		if files[fmt.Sprintf("bundle.%d.rego", i)], err = format.AstWithOpts(v.source.Modules[name], options); err != nil {
 			return err
 		}
 	}

@@ -17,6 +17,8 @@ import (
 	"github.com/distribution/reference"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/fleetvet/fleetvet/internal/checker"
+	"github.com/fleetvet/fleetvet/internal/checker/conftest"
 	"github.com/fleetvet/fleetvet/internal/cluster"
 	"github.com/fleetvet/fleetvet/internal/config"
 )
@@ -60,6 +62,9 @@ type values struct {
 
 	ExemptsAgones, Tied bool
 	Controller          string
+
+	policies checker.PolicyOptions
+	source   *conftest.Source
 }
 
 // Write prints the manifests, or nothing if an option or a file is wrong.

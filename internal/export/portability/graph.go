@@ -28,7 +28,7 @@ func newGraph(modules map[string]*ast.Module) graph {
 
 	for _, file := range slices.Sorted(maps.Keys(modules)) {
 		for _, rule := range modules[file].Rules {
-			path := modules[file].Package.Path.String() + "." + rule.Head.Ref()[0].String()
+			path := dotted(modules[file].Package.Path) + "." + rule.Head.Ref()[0].String()
 			if known := index[path]; len(known) == 0 || known[len(known)-1].file != file {
 				index[path] = append(known, &definition{file: file})
 			}
@@ -55,8 +55,9 @@ func (g graph) resolve(def *definition, module *ast.Module) {
 		imported := slices.IndexFunc(module.Imports, func(entry *ast.Import) bool { return string(entry.Name()) == head })
 		if imported >= 0 {
 			def.imports = append(def.imports, module.Imports[imported])
-			head = module.Imports[imported].Path.String()
-		} else if local := module.Package.Path.String() + "." + head; g[local] != nil {
+			path, _ := module.Imports[imported].Path.Value.(ast.Ref)
+			head = dotted(path)
+		} else if local := dotted(module.Package.Path) + "." + head; g[local] != nil {
 			head = local
 		}
 
@@ -68,7 +69,11 @@ func (g graph) resolve(def *definition, module *ast.Module) {
 	visitor = ast.NewGenericVisitor(func(node any) bool {
 		switch node := node.(type) {
 		case *ast.With:
-			// Its target is replaced, not read.
+			// Its target is replaced, not read, but may need an import.
+			read := len(def.refs)
+			visitor.Walk(node.Target)
+			def.refs = def.refs[:read]
+
 			visitor.Walk(node.Value)
 
 			return true
@@ -101,6 +106,8 @@ func (g graph) resolve(def *definition, module *ast.Module) {
 	slices.Sort(def.refs)
 	def.refs = slices.Compact(def.refs)
 }
+
+func dotted(path ast.Ref) string { return path[0].String() + constantSteps(path[1:]) }
 
 func constantSteps(steps ast.Ref) string {
 	var path strings.Builder

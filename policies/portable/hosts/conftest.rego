@@ -2,6 +2,7 @@
 package main
 
 import data.fleetvet
+import data.fleetvet.portable.hosts.waivers as fleetvet_waivers
 
 deny_fleetvet contains fleetvet_result(finding) if {
 	some finding in fleetvet_findings
@@ -29,6 +30,7 @@ fleetvet_findings contains object.union(finding, {"file": entry.path}) if {
 fleetvet_unexcepted contains finding if {
 	some finding in fleetvet.findings
 	not fleetvet_excepts(finding.rule)
+	not fleetvet_waivers.cover(finding.rule, finding.object, finding.field)
 }
 
 # Most of conftest's formats show only the message, so it names the object, the field and the rule too.

@@ -4,6 +4,7 @@ package fleetvet.portable.hosts.gatekeeper
 import data.fleetvet.configured
 import data.fleetvet.lib.paths
 import data.fleetvet.portable.hosts.exemptions
+import data.fleetvet.portable.hosts.waivers
 import data.fleetvet.router
 
 violations contains {"msg": msg, "details": {"rule": finding.rule, "field": field}} if {
@@ -12,11 +13,21 @@ violations contains {"msg": msg, "details": {"rule": finding.rule, "field": fiel
 	some finding in new_findings
 	not is_inherited(finding)
 	field := paths.field(finding.path)
+	not waivers.cover(finding.rule, title, field)
 
 	# The API server drops a warning that holds a line break.
 	text := concat(": ", [part | some part in [field, finding.msg]; part != ""])
 	msg := sprintf("%s [%s]", [regex.replace(text, `\pC`, "\ufffd"), finding.rule])
 }
+
+title := sprintf("%v %s", [input.review.object.kind, concat("/", names)]) if {
+	names := [name |
+		some key in ["namespace", "name"]
+		name := object.get(input.review.object, ["metadata", key], object.get(input.review, key, ""))
+		is_string(name)
+		name != ""
+	]
+} else := ""
 
 # The ids of the rules that this constraint enforces.
 selected contains id if {
@@ -51,11 +62,16 @@ findings(resource) := set() if {
 
 raised_by(rules, resource) := raised if {
 	settings := object.union(object.remove(configured.settings, ["house"]), {"house": house})
-	envelope := {"object": resource, "source": {}, "settings": settings, "rounded": true}
+	envelope := {"object": resource, "source": {}, "settings": settings, "rounded": true, "request": request(resource)}
 
 	# regal ignore:with-outside-test-context
 	raised := router.findings with input as envelope with configured.rules as rules
 }
+
+# Only a user's own rules read this. They get none for the old object, as under fleetvet's webhook.
+request(resource) := object.filter(input.review, ["operation", "subResource", "userInfo", "oldObject"]) if {
+	resource == input.review.object
+} else := {}
 
 # An update is not denied for a fault that the old object had, unless it now has more of them.
 is_inherited(finding) if {

@@ -73,6 +73,8 @@ multiplied(a, b) := format_int(to_number(a) * to_number(b), 10) if {
 	]
 }
 
+negated(n) := signed({"": "-", "-": ""}[sign_of(n)], magnitude(n))
+
 sign_of(n) := "-" if {
 	startswith(n, "-")
 } else := ""

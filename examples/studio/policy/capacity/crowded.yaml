@@ -1,0 +1,9 @@
+apiVersion: agones.dev/v1
+kind: Fleet
+metadata:
+  name: crowded
+spec:
+  template:
+    spec:
+      counters:
+        rooms: {capacity: 101}
