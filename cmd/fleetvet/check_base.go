@@ -66,7 +66,7 @@ func (f *checkFlags) configOf(earlier *revision.Copy) (*config.Config, error) {
 		return nil, err
 	}
 
-	cfg, err := config.Parse(name, data)
+	cfg, err := config.Parse(name, data, f.policies.paths()...)
 	if err != nil {
 		return nil, err
 	}

@@ -147,7 +147,11 @@ func requestValue(request checker.Request) (ast.Value, error) {
 	fields := map[string]any{"operation": "", "subResource": "", "userInfo": map[string]any{}, "oldObject": nil}
 
 	if admission := request.Admission; admission != nil {
-		old := admission.Old()
+		var old *document.Document
+		if request.Old != nil {
+			old = request.Old()
+		}
+
 		if old != nil && old.YAML == request.Document.YAML {
 			return ast.InterfaceToValue(fields)
 		}
