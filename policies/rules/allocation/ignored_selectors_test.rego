@@ -23,3 +23,9 @@ test_players if {
 	fixture.messages(found) == {"players needs the feature gate PlayerAllocationFilter, which is off (ignored)"}
 	rule.findings == set() with input as fixture.with_gates(allocation, {"PlayerAllocationFilter": true})
 }
+
+test_players_after_its_removal if {
+	allocation := fixture.on_agones(fixture.allocation({"selectors": [{"players": {"maxAvailable": 4}}]}), 59)
+	found := rule.findings with input as allocation
+	fixture.messages(found) == {"players was removed in Agones 1.59 (ignored)"}
+}

@@ -28,3 +28,10 @@ test_wasm_source_inside_a_schedule if {
 		"msg": "either url or service is required (admitted, then each sync fails while the schedule is active)",
 	}}
 }
+
+test_https_without_a_bundle if {
+	autoscaler := fixture.autoscaler(fixture.webhook_policy({"url": "https://scaler.example"}))
+	found := rule.findings with input as fixture.on_agones(autoscaler, 53)
+	fixture.messages(found) == {"in Agones 1.53 an https url needs a caBundle (refused on apply)"}
+	rule.findings == set() with input as fixture.on_agones(autoscaler, 54)
+}

@@ -22,3 +22,9 @@ test_message[want] if {
 	found := fixture.messages(rule.findings) with input as envelope
 	[startswith(message, want) | some message in found] == [true]
 }
+
+test_alternatives if {
+	fault := {"path": ["prize"], "detail": "fits none of its forms", "known": ["coins", "skin"]}
+	found := rule.findings with input as {"object": {"prize": {}}, "source": {"schema": {"alternatives": [fault]}}}
+	fixture.messages(found) == {"prize fits none of its forms, which ask for coins or skin (refused on apply)"}
+}

@@ -23,3 +23,17 @@ test_a_pull_secret_twice if {
 	found := rule.findings with input as installed({"imagePullSecrets": [{"name": "a"}, {"name": "b"}, {"name": "a"}]})
 	{finding.path | some finding in found} == {["spec", "imagePullSecrets", 2]}
 }
+
+test_only_a_generated_name if {
+	named := object.union(installed({}), {"object": {"metadata": {"generateName": "a-"}}})
+	rule.findings == set() with input as named
+
+	found := rule.findings with input as json.remove(named, ["object/metadata/name"])
+	fixture.messages(found) == {"the object has no name (Helm 4's server-side apply refuses it)"}
+}
+
+test_a_variable_that_extends_itself if {
+	env := [{"name": "A", "value": "a"}, {"name": "A", "value": "$(A):b"}]
+	found := rule.findings with input as installed({"containers": [{"name": "a", "image": "a", "env": env}]})
+	fixture.messages(found) == {`variable "A" is set twice (Helm 4's server-side apply refuses it)`}
+}

@@ -67,3 +67,12 @@ test_index_needs_no_declaration if {
 	use := {"name": "OTHER", "in": "templates/app.yaml", "line": 7, "how": "value", "indirect": true}
 	rule.findings == set() with input as fixture.with_source(fixture.kudo_parameter({}), {"uses": [use]})
 }
+
+test_namespace_manifest[name] if {
+	some name, want in {"namespace.yaml": set(), "absent.yaml": {["namespaceManifest"]}}
+	found := rule.findings with input as fixture.kudo_params(
+		{"plans": {"deploy": {}}, "namespaceManifest": name},
+		{"role": "kudo-operator", "package": {"templates": ["namespace.yaml"]}},
+	)
+	{finding.path | some finding in found} == want
+}

@@ -23,9 +23,19 @@ test_tasks[name] if {
 		"a toggle without its parameter": [{"kind": "Toggle", "spec": {"Resources": ["a.yaml"]}}, 1],
 		"a pipe": [piping([pipe]), 0],
 		"a key twice": [piping([pipe, pipe]), 1],
+		"a key with a dot": [piping([object.union(pipe, {"key": "a.b"})]), 1],
 		"two files": [piping([object.union(pipe, {"envFile": "/b"})]), 1],
 		"another kind of pipe": [piping([object.union(pipe, {"kind": "Pod"})]), 1],
 	}
 	found := rule.findings with input as with_task(task)
 	count(fixture.messages(found)) == want
+}
+
+test_default_of_a_toggle[written] if {
+	some written, want in {"true": set(), "on": {["parameters", 0, "default"]}}
+	found := rule.findings with input as fixture.with_source(
+		fixture.kudo_parameter({"default": written}),
+		fixture.kudo_use("SIZE", "toggle"),
+	)
+	{finding.path | some finding in found} == want
 }

@@ -30,3 +30,9 @@ test_outside_agones_bare_number if {
 	found := rule.findings with input as fixture.pod_with_container(fields)
 	found == set()
 }
+
+test_scale_io_without_a_secret if {
+	volume := {"name": "a", "scaleIO": {"gateway": "a", "system": "a"}}
+	found := rule.findings with input as fixture.fleet_with_pod_spec({"volumes": [volume]})
+	fixture.messages(found) == {"secretRef is required, even if it is empty (refused on apply)"}
+}
