@@ -76,7 +76,7 @@ func (r *run) apply(ctx context.Context, one checker.Checker, doc document.Docum
 		return nil, err
 	}
 
-	r.explain(ctx, one, doc, verdict.Findings)
+	r.attribute(ctx, one, doc, verdict.Findings)
 
 	for _, broken := range verdict.Unreadable {
 		reasons, err := r.whyUnreadable(ctx, broken)
@@ -98,16 +98,19 @@ func (r *run) apply(ctx context.Context, one checker.Checker, doc document.Docum
 	return verdict.Findings, nil
 }
 
-// maxExplained is for how many of a document's findings its earlier versions are checked.
-const maxExplained = 20
+// maxAttributed is for how many of a document's findings its earlier versions are checked.
+const maxAttributed = 20
 
-// explain lets the origin of a built object say which step brings each fault about.
-func (r *run) explain(ctx context.Context, one checker.Checker, doc document.Document, findings []finding.Finding) {
-	layered, isLayered := doc.Origin.(document.Layered)
-
+// attribute lets the origin of a built object say which step brings each fault about.
+func (r *run) attribute(ctx context.Context, one checker.Checker, doc document.Document, findings []finding.Finding) {
 	// A user's policy is evaluated only once, since it may print or use the network.
-	for i := 0; isLayered && i < min(len(findings), maxExplained) && findings[i].Policy == nil; i++ {
-		findings[i] = layered.Explain(findings[i], func(earlier document.Document) []finding.Finding {
+	for i := 0; i < min(len(findings), maxAttributed) && findings[i].Policy == nil; i++ {
+		layered, isLayered := doc.Underlying(findings[i].Path).Origin.(document.Layered)
+		if !isLayered {
+			continue
+		}
+
+		findings[i] = layered.Attribute(findings[i], func(earlier document.Document) []finding.Finding {
 			// A version that cannot be evaluated only goes unnamed.
 			verdict, _ := one.Check(ctx, checker.Request{Document: earlier, Target: r.target})
 

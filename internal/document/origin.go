@@ -31,13 +31,31 @@ type Origin interface {
 
 // Layered is an Origin that can give earlier versions of its document, as a base is of an overlay's object.
 type Layered interface {
-	// Explain corrects a finding's locations by the version in which check first finds the fault.
-	Explain(found finding.Finding, check func(Document) []finding.Finding) finding.Finding
+	// Attribute corrects a finding's locations by the version in which check first finds the fault.
+	Attribute(found finding.Finding, check func(Document) []finding.Finding) finding.Finding
 }
 
 // Reviser is an Origin that knows more of a finding than its places, such as whether quotes would fix it there.
 type Reviser interface {
 	Revise(doc Document, found finding.Finding, part Part) finding.Finding
+}
+
+// Amended is the Origin of a document that differs from another in a few values, such as a default namespace.
+type Amended interface {
+	// From returns the other document, and false if the value at the path is one of those that differ.
+	From(path fieldpath.Path) (Document, bool)
+}
+
+// Underlying returns the earliest document from which this one has the value at a path.
+// Its origin is the one to ask as a Layered or a Reviser.
+func (d Document) Underlying(path fieldpath.Path) Document {
+	if amended, isAmended := d.Origin.(Amended); isAmended {
+		if from, isSame := amended.From(path); isSame {
+			return from.Underlying(path)
+		}
+	}
+
+	return d
 }
 
 // Written is the origin of a document that stands in its file as it is.
@@ -78,8 +96,9 @@ func (l Locator) Locate(found finding.Finding, part Part) finding.Finding {
 		found.Scopes = []string{scope}
 	}
 
-	if reviser, ok := l.doc.Origin.(Reviser); ok {
-		return reviser.Revise(l.doc, found, part)
+	underlying := l.doc.Underlying(found.Path)
+	if reviser, ok := underlying.Origin.(Reviser); ok {
+		return reviser.Revise(underlying, found, part)
 	}
 
 	return found

@@ -26,6 +26,7 @@ func (r *run) planChart(app declaration, from field, place place) {
 		Name:       cmp.Or(known(options.at("releaseName")), known(app.at("metadata", "name"))),
 		Namespace:  cmp.Or(known(options.at("namespace")), known(app.at("spec", "destination", "namespace"))),
 		SkipSchema: options.at("skipSchemaValidation").isTrue(), SkipCRDs: options.at("skipCrds").isTrue(), TemplateOnly: true,
+		FetchesDependencies: true,
 	}
 
 	for _, version := range options.at("apiVersions").items() {
@@ -97,13 +98,20 @@ func (r *run) parameters(app declaration, from field, place place) []helm.Layer 
 		name, value := parameter.at("name").text(), parameter.at("value")
 		text, isKnown := withEnvironment(app, from, value.text())
 
+		assignment := func(kind helm.LayerKind) helm.Layer {
+			layer := helm.Assign(kind, name+"="+escapeCommas(text), value.places()[0])
+			layer.Field = parameter.path
+
+			return layer
+		}
+
 		switch {
 		case !isKnown || value.isUnknown() || value.exists() && !value.isText():
 			texts = append(texts, helm.Unknown(name, r.near(value)))
 		case parameter.at("forceString").isTrue():
-			texts = append(texts, helm.Assign(helm.SetString, name+"="+escapeCommas(text), value.places()[0]))
+			texts = append(texts, assignment(helm.SetString))
 		default:
-			sets = append(sets, helm.Assign(helm.Set, name+"="+escapeCommas(text), value.places()[0]))
+			sets = append(sets, assignment(helm.Set))
 		}
 	}
 

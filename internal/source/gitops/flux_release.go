@@ -5,10 +5,8 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
-	"strings"
 
 	"github.com/fleetvet/fleetvet/internal/document"
-	"github.com/fleetvet/fleetvet/internal/fieldpath"
 	"github.com/fleetvet/fleetvet/internal/source"
 	"github.com/fleetvet/fleetvet/internal/source/helm"
 )
@@ -65,7 +63,7 @@ func (r *run) planRelease(one declaration) {
 	r.Charts.Add(helm.Deployment{
 		Chart: r.Builder.Name(place.dir), Scope: one.scope(), At: r.near(name),
 		Release: helm.Release{
-			Name: releaseName(one), Namespace: known(namespace), Values: layers,
+			Name: releaseName(one), Namespace: known(namespace), Values: layers, FetchesDependencies: true,
 			SkipSchema: spec.at("install", "disableSchemaValidation").isTrue(),
 			SkipCRDs:   spec.at("install", "crds").text() == "Skip" || spec.at("install", "skipCRDs").isTrue(),
 		},
@@ -108,81 +106,4 @@ func releaseName(one declaration) string {
 	}
 
 	return name[:maxLength-hashLength-1] + "-" + fmt.Sprintf("%x", sha256.Sum256([]byte(name)))[:hashLength]
-}
-
-func (r *run) releaseValues(one declaration, place place) (layers []helm.Layer, isComplete bool) {
-	chart := one.at("spec", "chart", "spec")
-
-	for _, file := range chart.at("valuesFiles").items() {
-		switch realPath := r.resolve(place.root, place.root, file.text()); {
-		case file.isPlaceholder():
-			layers = append(layers, helm.Unknown("", r.near(file)))
-		case realPath != "":
-			layers = append(layers, helm.File(r.Builder.Name(realPath), r.near(file)))
-		case !chart.at("ignoreMissingValuesFiles").isTrue():
-			r.fail(fluxBuild, file, "the file %q is not in the repository, from whose top Flux looks for it", file.text())
-
-			return nil, false
-		}
-	}
-
-	for _, ref := range one.at("spec", "valuesFrom").items() {
-		layers = append(layers, r.referencedValues(one, ref)...)
-	}
-
-	return append(layers, r.inlineValues(one.at("spec", "values"))...), true
-}
-
-// referencedValues returns the layers for an entry of valuesFrom. A Secret's values are never read.
-func (r *run) referencedValues(one declaration, ref field) []helm.Layer {
-	kind, name, target := ref.at("kind").text(), ref.at("name").text(), ref.at("targetPath").text()
-
-	doc, isFound := r.lookUp(one.cluster, kind, one.doc.Text("metadata", "namespace"), name)
-	value := fieldOf(doc).at("data", cmp.Or(ref.at("valuesKey").text(), "values.yaml"))
-
-	switch text := value.text(); {
-	case !isFound || kind != "ConfigMap" || !value.isText() || value.isUnknown() || doc.IsFromSOPS():
-		return []helm.Layer{helm.Unknown(target, r.near(ref))}
-	case target == "":
-		return []helm.Layer{helm.Inline(doc, value.path)}
-	case ref.at("literal").isTrue():
-		return []helm.Layer{helm.Assign(helm.SetLiteral, target+"="+text, value.places()[0])}
-	case text != "" && strings.ContainsAny(text[:1], `'"`) && strings.HasSuffix(text, text[:1]):
-		return []helm.Layer{helm.Assign(helm.SetString, target+"="+strings.Trim(text, `'"`), value.places()[0])}
-	default:
-		return []helm.Layer{helm.Assign(helm.Set, target+"="+text, value.places()[0])}
-	}
-}
-
-// inlineValues returns the layers for values that stand in a declaration, of which some may be filled in later.
-func (r *run) inlineValues(values field) []helm.Layer {
-	if !values.exists() {
-		return nil
-	}
-
-	layers := []helm.Layer{helm.Inline(values.doc, values.path)}
-
-	for _, path := range values.doc.Notes.Suppressed {
-		if path.HasPrefix(values.path) {
-			layers = append(layers, helm.Unknown(dotted(path[len(values.path):]), r.near(values)))
-		}
-	}
-
-	return layers
-}
-
-// dotted returns a path as Helm's --set takes it, up to its first list.
-func dotted(path fieldpath.Path) string {
-	var keys []string
-
-	for i := range path {
-		key, isKey := path.KeyAt(i)
-		if !isKey {
-			break
-		}
-
-		keys = append(keys, strings.ReplaceAll(key, ".", `\.`))
-	}
-
-	return strings.Join(keys, ".")
 }

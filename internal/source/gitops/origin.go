@@ -56,6 +56,11 @@ func (a assigned) Locate(_ document.Document, path fieldpath.Path, part document
 	return a.before.Origin.Locate(a.before, path, part)
 }
 
+// From implements document.Amended.
+func (a assigned) From(path fieldpath.Path) (document.Document, bool) {
+	return a.before, !path.HasPrefix(a.path)
+}
+
 // Scope implements document.Origin.
 func (a assigned) Scope() string { return a.before.Origin.Scope() }
 

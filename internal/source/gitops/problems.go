@@ -2,6 +2,7 @@ package gitops
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/finding"
@@ -34,12 +35,20 @@ func (r *run) unchecked(reason finding.Reason, at field, format string, args ...
 }
 
 // near locates a field without replaying a build: in the one file that has an object of this kind and name.
+// Of several, such as a base and its patch, it takes the one that holds the field's value.
 func (r *run) near(at field) finding.Location {
 	if _, isWritten := at.doc.Origin.(shared); isWritten {
 		return at.places()[0]
 	}
 
-	if written := r.byName[[2]string{at.doc.Text("kind"), at.doc.Text("metadata", "name")}]; len(written) == 1 {
+	written := r.byName[[2]string{at.doc.Text("kind"), at.doc.Text("metadata", "name")}]
+	if len(written) > 1 && at.exists() {
+		written = slices.DeleteFunc(slices.Clone(written), func(doc document.Document) bool {
+			return !at.term.Equal(fieldOf(doc).below(at.path).term)
+		})
+	}
+
+	if len(written) == 1 {
 		return fieldOf(written[0]).below(at.path).places()[0]
 	}
 

@@ -63,6 +63,8 @@ type declaration struct {
 	anchor string
 	// mayBePatched says that a parent which was not built may give it more variables.
 	mayBePatched bool
+	// hasParent says that another declaration's build produced it, so its variables have been replaced.
+	hasParent bool
 }
 
 // deployment is a declaration on its way. Build may run on any goroutine.
@@ -234,7 +236,7 @@ func (r *run) complete(one *deployment) []declaration {
 	for _, doc := range batch.Documents {
 		if isDeclaration(doc) {
 			child := one.parent
-			child.field = fieldOf(doc)
+			child.field, child.hasParent = fieldOf(doc), true
 			children = append(children, child)
 		}
 	}

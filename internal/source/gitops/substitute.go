@@ -231,6 +231,11 @@ type substituted struct {
 // Scope implements document.Origin.
 func (s substituted) Scope() string { return s.before.Origin.Scope() }
 
+// From implements document.Amended.
+func (s substituted) From(path fieldpath.Path) (document.Document, bool) {
+	return s.before, !slices.ContainsFunc(s.uses, func(one use) bool { return path.HasPrefix(one.path) || one.path.HasPrefix(path) })
+}
+
 // Locate implements document.Origin. A value is last written by the variable that gives most of it. Its key is where the variable is used.
 func (s substituted) Locate(_ document.Document, path fieldpath.Path, part document.Part) []finding.Location {
 	var given []variable

@@ -26,6 +26,7 @@ const (
 
 var (
 	unrendered    = finding.Reason{ID: "unrendered-chart", Noun: "chart{s} that did not render"}
+	unvendored    = finding.Reason{ID: "missing-dependencies", Noun: "chart{s} with missing dependencies", Advice: "run helm dependency build"}
 	unknownValues = finding.Reason{ID: "unknown-values", Noun: "source{s} of chart values outside the input"}
 )
 
@@ -49,6 +50,8 @@ type Chart struct {
 
 	// NeedsCluster says that the Failure comes from a lookup, which finds nothing offline.
 	NeedsCluster bool
+	// LacksDependencies says that the Failure comes from a dependency that is not in charts/.
+	LacksDependencies bool
 	// Refused is the path of the value that the schema refuses, if that is the Failure.
 	Refused fieldpath.Path
 	// Problems are what "helm install" would meet, though the chart renders.
@@ -127,7 +130,11 @@ func (c *Chart) batch(ctx context.Context, input source.Input, deployment Deploy
 
 	own := c.ownDocuments(rendering)
 
-	if c.Failure != nil {
+	switch {
+	case c.LacksDependencies && (!c.task.Named || c.task.Release.FetchesDependencies):
+		// Few repositories commit their dependencies, so this is no mistake.
+		c.Unchecked = append(c.Unchecked, c.Failure.Unchecked(unvendored))
+	case c.Failure != nil:
 		c.Unchecked = append(c.Unchecked, c.Failure.Unchecked(unrendered))
 
 		// The missing values may be just what the chart lacks.

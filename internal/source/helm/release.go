@@ -30,6 +30,8 @@ type Release struct {
 	SkipSchema, SkipCRDs bool
 	// TemplateOnly says that another tool, such as Argo CD, applies the output, so Helm stores no release.
 	TemplateOnly bool
+	// FetchesDependencies says that the tool which installs the chart fetches what charts/ lacks.
+	FetchesDependencies bool
 }
 
 // Deployment is a release of a local chart that the input or the configuration declares.

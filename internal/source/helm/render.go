@@ -3,6 +3,7 @@ package helm
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"log"
@@ -29,6 +30,8 @@ var (
 	libraryChart = finding.Reason{ID: "library-chart", Noun: "library chart", Harmless: true}
 	remoteSchema = finding.Reason{ID: "remote-schema", Noun: "non-local values schema"}
 )
+
+var errUnvendored = errors.New("run helm dependency build")
 
 // renderer renders one chart, inside the sandbox.
 type renderer struct {
@@ -86,6 +89,7 @@ func renderAndTrace(request task, watch *sandbox.Watch) Chart {
 	if err != nil {
 		result.Failure = valuetrace.Blame(err, work.files, request.ownFile())
 		result.NeedsCluster, result.Refused = work.needsCluster(result.Failure), refusedValue(err)
+		result.LacksDependencies = errors.Is(err, errUnvendored)
 
 		return result
 	}
@@ -198,7 +202,7 @@ func (r *renderer) validate() (*chartv2.Chart, error) {
 	}
 
 	if missing := missingDependencies(root); missing != nil {
-		return nil, fmt.Errorf("charts/ lacks %s; run helm dependency build", strings.Join(missing, ", "))
+		return nil, fmt.Errorf("charts/ lacks %s; %w", strings.Join(missing, ", "), errUnvendored)
 	}
 
 	chart, scope, err := r.prepare()
@@ -305,8 +309,20 @@ func (r *renderer) print() ([]valuetrace.Output, error) {
 	return outputs, nil
 }
 
+// kubeVersion is the target's minor release, at the lowest patch level that the chart accepts.
 func (r *renderer) kubeVersion() common.KubeVersion {
-	version := r.Kubernetes
+	const maxPatch = 50
 
-	return common.KubeVersion{Version: "v" + version.String() + ".0", Major: strconv.Itoa(version.Major), Minor: strconv.Itoa(version.Minor)}
+	version, wanted := r.Kubernetes, r.tree.root.Metadata.KubeVersion
+	name := "v" + version.String() + ".0"
+
+	for patch := 0; wanted != "" && patch <= maxPatch; patch++ {
+		if patched := fmt.Sprintf("v%s.%d", version, patch); chartutil.IsCompatibleRange(wanted, patched) {
+			name = patched
+
+			break
+		}
+	}
+
+	return common.KubeVersion{Version: name, Major: strconv.Itoa(version.Major), Minor: strconv.Itoa(version.Minor)}
 }

@@ -13,9 +13,9 @@ import (
 	"github.com/fleetvet/fleetvet/internal/finding"
 )
 
-// Explain implements document.Layered. A fault that a base has already stays at the base's line, although
+// Attribute implements document.Layered. A fault that a base has already stays at the base's line, although
 // an overlay adds to the value. A fault that a step makes of a value that it does not write names that step too.
-func (o origin) Explain(found finding.Finding, check func(document.Document) []finding.Finding) finding.Finding {
+func (o origin) Attribute(found finding.Finding, check func(document.Document) []finding.Finding) finding.Finding {
 	past := o.build.history(o.index)
 	if past == nil {
 		return found

@@ -34,7 +34,7 @@ type site struct {
 	offset int
 }
 
-// hit is a difference that a change explains.
+// hit is a difference that a change accounts for.
 type hit struct {
 	site
 	change
@@ -43,7 +43,7 @@ type hit struct {
 	output *Output
 }
 
-// stray is a difference that no change explains: of a scalar, of a line in one,
+// stray is a difference that no change accounts for: of a scalar, of a line in one,
 // or, without texts, of the structure.
 type stray struct {
 	site

@@ -52,7 +52,7 @@ type suspect struct {
 	hasSideEffects bool
 }
 
-// change is a difference that a suspect with this spelling explains.
+// change is a difference that a suspect with this spelling accounts for.
 type change struct {
 	from, to, spelling string
 }

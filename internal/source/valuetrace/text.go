@@ -43,7 +43,7 @@ func (x changeIndex) exact(from, to string) (change, bool) {
 	return change{}, false
 }
 
-// around finds the change that explains why two texts part after their first
+// around finds the change that makes two texts part after their first
 // `same` bytes, and where it starts. The texts must go on alike after it.
 func (x changeIndex) around(old, other string, same int) (change, int, bool) {
 	for _, length := range x.lengths {
@@ -83,9 +83,9 @@ func (c *comparison) text(node *yaml.Node, old, other string) {
 	}
 }
 
-// line reports whether the changes explain every difference.
+// line reports whether the changes account for every difference.
 func (c *comparison) line(at site, old, other string) bool {
-	explained := true
+	isAccounted := true
 
 	for old != other {
 		same := 0
@@ -99,17 +99,17 @@ func (c *comparison) line(at site, old, other string) bool {
 		if found {
 			c.record(site{node: at.node, offset: at.offset + start}, explanation, document.InText)
 		} else {
-			explained = false
+			isAccounted = false
 			oldEnd, otherEnd = endOfWord(old, same), endOfWord(other, same)
 		}
 
 		old, other, at.offset = old[oldEnd:], other[otherEnd:], at.offset+oldEnd
 	}
 
-	return explained
+	return isAccounted
 }
 
-// endOfWord is where two lines may agree again, after a difference that nothing explains.
+// endOfWord is where two lines may agree again, after a difference that nothing accounts for.
 func endOfWord(line string, from int) int {
 	if end := strings.IndexAny(line[from:], " ,;"); end >= 0 {
 		return from + end + 1

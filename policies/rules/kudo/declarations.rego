@@ -6,7 +6,7 @@
 #   that can be left without a value, a task's template that does not exist, and a missing `deploy` plan.
 # custom:
 #   severity: error
-#   fix: Declare what is missing, or mend the declaration.
+#   fix: Declare what is missing, or correct the declaration.
 package fleetvet.rules.kudo.declarations
 
 import data.fleetvet.lib.kudo.params

@@ -6,7 +6,7 @@
 #   memory is stopped.
 # custom:
 #   severity: error
-#   fix: Mend the template.
+#   fix: Fix the template.
 package fleetvet.rules.kudo.render
 
 findings contains {"path": [], "msg": sprintf("the package does not render: %s", [input.source.failure.reason])} if {
