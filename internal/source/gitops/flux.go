@@ -117,6 +117,7 @@ func (r *run) planKustomization(one declaration) []*deployment {
 
 	request := kustomize.Request{
 		Dir: place.dir, Scope: one.scope(), At: r.near(path), Substitutes: spec.at("postBuild").exists() || one.mayBePatched,
+		MayBeEmpty: true,
 	}
 
 	for _, resource := range resources {

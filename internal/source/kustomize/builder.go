@@ -66,6 +66,8 @@ type Request struct {
 	At finding.Location
 	// Substitutes says that the caller fills in each ${VARIABLE}. Otherwise no error is raised where one stands.
 	Substitutes bool
+	// MayBeEmpty accepts a kustomization in Dir that sets no field, as Flux does.
+	MayBeEmpty bool
 }
 
 // Setting is one change to a kustomization, as `kustomize edit` and Flux make them. It replaces
@@ -150,7 +152,7 @@ func (b *Builder) Build(ctx context.Context, request Request) *Build {
 	}
 
 	top := b.layer(request.Dir)
-	if top == nil || len(request.Settings) > 0 {
+	if top == nil || len(request.Settings) > 0 || request.MayBeEmpty && top.isEmpty {
 		top = top.with(b.input.Tree, request.Dir, request.Settings)
 	}
 

@@ -135,6 +135,18 @@ func TestAnEmptyBaseIsBlamedOnce(t *testing.T) {
 	}, 0, "."), "base/kustomization.yaml:1 .*is empty")
 }
 
+func TestFluxAcceptsAnEmptyKustomization(t *testing.T) {
+	content := map[string]string{
+		".git/HEAD": "", "apps/kustomization.yaml": "kind: Kustomization",
+		"cluster/apps.yaml": "apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nmetadata: {name: apps, namespace: flux-system}\n" +
+			"spec: {interval: 5m, prune: true, path: ./apps, sourceRef: {kind: GitRepository, name: flux-system}}\n",
+	}
+	wantFindings(t, checkTree(t, content, 0, "."))
+
+	delete(content, "cluster/apps.yaml")
+	wantFindings(t, checkTree(t, content, 0, "."), "apps/kustomization.yaml:1 .*is empty")
+}
+
 func TestAnUnlistedPatchBelowAKustomizationMayLackFields(t *testing.T) {
 	wantFindings(t, checkTree(t, map[string]string{
 		"kustomization.yaml":     "resources: []",
