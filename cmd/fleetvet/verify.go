@@ -44,7 +44,7 @@ are those under --policy. It exits 1 if a test fails, and 3 if there is no test.
 	flags.StringVar(&policies.RegoVersion, "rego-version", "v1", "Rego `version` of the .rego files: v0 or v1")
 	flags.BoolVar(&policies.Strict, "strict", false, "refuse unused variables and imports, as OPA's strict mode does")
 	flags.BoolVar(&policies.Trace, "trace", false, "print each step to standard error")
-	flags.BoolVar(&f.options.BuiltinErrors, "show-builtin-errors", false, "fail a Rego test in which a builtin fails")
+	flags.BoolVar(&f.options.BuiltinErrors, "show-builtin-errors", true, "fail a Rego test in which a builtin fails, unless policies.builtinErrors is undefined")
 	flags.StringVarP(&f.options.Run, "run", "r", "", "run only the tests whose name matches this `regexp`, or TEST//CASE")
 	flags.StringVarP(&f.output, "output", "o", "text", "output `format`: "+strings.Join(report.Formats(), ", "))
 	flags.BoolVar(&f.quiet, "quiet", false, "print no report if every test passes")
@@ -73,6 +73,10 @@ func (f *verifyFlags) run(command *cobra.Command, suites []string) error {
 		cfg, err := config.Load(*f.config, defaultPolicies)
 		if err != nil {
 			return err
+		}
+
+		if cfg.Policies.UndefinedOnError && !command.Flags().Changed("show-builtin-errors") {
+			f.options.BuiltinErrors = false
 		}
 
 		// As in conftest.toml, the configuration's namespaces are meant for check.
