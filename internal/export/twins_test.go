@@ -47,7 +47,7 @@ var compiledTwins = sync.OnceValues(func() (*ast.Compiler, error) {
 		entries = append(entries, portability.TwinRoot+"."+builtin.Name)
 	}
 
-	modules, err := edition(context.Background(), nil, &config.Config{}, "", entries...)
+	modules, err := edition(context.Background(), nil, Own{}, &config.Config{}, "", entries...)
 	if err != nil {
 		return nil, err
 	}
