@@ -30,6 +30,7 @@ func table() []builtin {
 		formatBuiltins,
 		syntaxBuiltins,
 		quantityBuiltins,
+		podSecurityBuiltins,
 		bigintBuiltins,
 		shapeBuiltins,
 	)

@@ -20,6 +20,7 @@ type renderFlags struct {
 	versions cluster.Profile
 	maxSize  byteSize
 	sources  check.SourceOptions
+	pods     bool
 }
 
 func newRenderCommand() *cobra.Command {
@@ -29,13 +30,15 @@ func newRenderCommand() *cobra.Command {
 		Use:   "render PATH... | -",
 		Short: "Print the objects that would be deployed",
 		Example: `  fleetvet render overlays/eu
-  fleetvet render charts/lobby -f values-prod.yaml`,
+  fleetvet render charts/lobby -f values-prod.yaml
+  fleetvet render --pods fleet.yaml`,
 		RunE: flags.run,
 	}
 
 	flags.config = addConfigFlag(command)
 	addVersionFlags(command, &flags.versions)
 	command.Flags().Var(&flags.maxSize, "max-document-size", "refuse a larger document; also lifts the limits on values and on a file")
+	command.Flags().BoolVar(&flags.pods, "pods", false, "print the Pods that the objects' controllers would make")
 	addChartFlags(command, &flags.sources)
 
 	return command
@@ -53,7 +56,7 @@ func (f *renderFlags) run(command *cobra.Command, paths []string) error {
 
 	cfg.Override(f.versions)
 
-	batch, _, err := check.Load(command.Context(), check.Options{
+	batch, target, err := check.Load(command.Context(), check.Options{
 		Input: source.Input{Paths: paths, Stdin: command.InOrStdin(), MaxDocumentSize: int64(f.maxSize)}, Sources: f.sources, Config: cfg,
 	})
 	if err != nil {
@@ -63,6 +66,16 @@ func (f *renderFlags) run(command *cobra.Command, paths []string) error {
 	output := render.Of(batch)
 	if len(output.Objects)+len(output.Failures)+len(output.Omissions) == 0 {
 		return errors.New("nothing to render: found no Kubernetes object, chart or KUDO package")
+	}
+
+	if f.pods {
+		if output.Objects, err = render.Pods(command.Context(), cfg.Assuming(target.Profile), output.Objects); err != nil {
+			return err
+		}
+
+		if len(output.Objects)+len(output.Failures)+len(output.Omissions) == 0 {
+			return errors.New("nothing to render: no object makes a Pod")
+		}
 	}
 
 	if err := render.Write(command.OutOrStdout(), output.Objects); err != nil {

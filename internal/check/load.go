@@ -51,9 +51,12 @@ func Load(ctx context.Context, options Options) (source.Batch, *cluster.Target, 
 		return source.Batch{}, nil, err
 	}
 
-	all := loadAll(ctx, target, units)
+	// With one worker, the order of the documents and files is fixed.
+	r := &run{Options: options}
+	r.target, units = learn(ctx, 1, target, units)
+	r.assume(ctx, 1, units)
 
-	return all, target.With(defined(all.Documents)...), ctx.Err()
+	return loadAll(ctx, r.target, units), r.target, ctx.Err()
 }
 
 func loadAll(ctx context.Context, target *cluster.Target, units []source.Unit) source.Batch {

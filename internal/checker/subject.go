@@ -20,7 +20,11 @@ type Ref struct{ Kind, Name string }
 type Facts struct {
 	Ref
 	// Seeks lists the objects that this one must be compared with.
-	Seeks  []Ref
+	Seeks []Ref
+	// Seekers names the rules that seek them.
+	Seekers []string
+	// IsIdle says that the document needs no comparison unless the run holds a kind that it seeks. Its Values wait for that.
+	IsIdle bool
 	Values []*ast.Term
 }
 

@@ -17,6 +17,9 @@ import (
 var (
 	CRD       = schema.GroupKind{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"}
 	Namespace = schema.GroupKind{Kind: "Namespace"}
+	// These bound the resources of a namespace's Pods.
+	LimitRange    = schema.GroupKind{Kind: "LimitRange"}
+	ResourceQuota = schema.GroupKind{Kind: "ResourceQuota"}
 	// These may install Agones.
 	HelmRelease = schema.GroupKind{Group: "helm.toolkit.fluxcd.io", Kind: "HelmRelease"}
 	Application = schema.GroupKind{Group: "argoproj.io", Kind: "Application"}
@@ -24,7 +27,7 @@ var (
 
 // learned lists the kinds that the target learns from the input, before any document is checked.
 // A document that names one is parsed early and kept in memory, so they should be rare ones.
-var learned = []schema.GroupKind{CRD, Namespace, HelmRelease, Application}
+var learned = []schema.GroupKind{CRD, Namespace, LimitRange, ResourceQuota, HelmRelease, Application}
 
 // LearnedKinds returns the names of the kinds that the target learns from the input.
 func LearnedKinds() []string {
@@ -47,6 +50,9 @@ type Object struct {
 	// At is where it starts, and Scope the build or release that made it.
 	At    finding.Location
 	Scope string
+	// Cluster is that of its document. IsIngredient says that a build takes it in, and may change it.
+	Cluster      string
+	IsIngredient bool
 }
 
 // NewObject returns false for a document that is no object, or only a part of one.
@@ -58,7 +64,7 @@ func NewObject(doc document.Document) (Object, bool) {
 	return Object{
 		GroupVersionKind: schema.FromAPIVersionAndKind(doc.Text("apiVersion"), doc.Text("kind")),
 		Namespace:        doc.Text("metadata", "namespace"), Name: doc.Text("metadata", "name"), Value: doc.Value,
-		At: doc.Start(), Scope: doc.Origin.Scope(),
+		At: doc.Start(), Scope: doc.Origin.Scope(), Cluster: doc.Cluster, IsIngredient: doc.Stage == document.Ingredient,
 	}, true
 }
 
@@ -114,6 +120,7 @@ func compareIdentity(a, b Object) int {
 func (t *Target) With(objects ...Object) *Target {
 	next := *t
 	next.Objects = t.Objects.With(objects...)
+	next.Namespaces = indexNamespaces(next.Objects)
 
 	var sources []crd.Source
 	for _, object := range next.Objects.OfKind(CRD) {

@@ -22,6 +22,36 @@ type Profile struct {
 	PortRanges   map[string]PortRange
 	// MaxListItems is the limit on a list in Agones' CRDs.
 	MaxListItems int64
+	// SDKAccount is the service account of a GameServer that names none, and SDKNamespaces are where the install creates it.
+	SDKAccount    string
+	SDKNamespaces []string
+	// Sidecar is set where the install changes the resources of Agones' sidecar.
+	Sidecar *Sidecar
+}
+
+// Sidecar holds quantities. One that is not set is "".
+type Sidecar struct{ CPURequest, CPULimit, MemoryRequest, MemoryLimit string }
+
+// resources returns them as a container has them.
+func (s Sidecar) resources() ast.Object {
+	resources := ast.NewObject()
+
+	for bound, quantities := range map[string]map[string]string{
+		"requests": {"cpu": s.CPURequest, "memory": s.MemoryRequest},
+		"limits":   {"cpu": s.CPULimit, "memory": s.MemoryLimit},
+	} {
+		set := ast.NewObject()
+
+		for name, quantity := range quantities {
+			if quantity != "" {
+				set.Insert(ast.InternedTerm(name), ast.StringTerm(quantity))
+			}
+		}
+
+		insertUnlessEmpty(resources, bound, set)
+	}
+
+	return resources
 }
 
 // PortRange holds the host ports that Agones gives out, both ends included.
@@ -29,13 +59,20 @@ type PortRange struct{ Min, Max int64 }
 
 // Or fills in what the profile leaves open, gate by gate and range by range.
 func (p Profile) Or(fallback Profile) Profile {
+	if p.SDKNamespaces == nil {
+		p.SDKNamespaces = fallback.SDKNamespaces
+	}
+
 	return Profile{
-		Kubernetes:   cmp.Or(p.Kubernetes, fallback.Kubernetes),
-		Agones:       cmp.Or(p.Agones, fallback.Agones),
-		CloudProduct: cmp.Or(p.CloudProduct, fallback.CloudProduct),
-		FeatureGates: merged(fallback.FeatureGates, p.FeatureGates),
-		PortRanges:   merged(fallback.PortRanges, p.PortRanges),
-		MaxListItems: cmp.Or(p.MaxListItems, fallback.MaxListItems),
+		Kubernetes:    cmp.Or(p.Kubernetes, fallback.Kubernetes),
+		Agones:        cmp.Or(p.Agones, fallback.Agones),
+		CloudProduct:  cmp.Or(p.CloudProduct, fallback.CloudProduct),
+		FeatureGates:  merged(fallback.FeatureGates, p.FeatureGates),
+		PortRanges:    merged(fallback.PortRanges, p.PortRanges),
+		MaxListItems:  cmp.Or(p.MaxListItems, fallback.MaxListItems),
+		SDKAccount:    cmp.Or(p.SDKAccount, fallback.SDKAccount),
+		SDKNamespaces: p.SDKNamespaces,
+		Sidecar:       cmp.Or(p.Sidecar, fallback.Sidecar),
 	}
 }
 
@@ -65,6 +102,23 @@ func (p Profile) Settings() ast.Object {
 
 	if p.MaxListItems > 0 {
 		agones.Insert(ast.InternedTerm("maxListItems"), ast.InternedTerm(p.MaxListItems))
+	}
+
+	if p.SDKAccount != "" {
+		agones.Insert(ast.InternedTerm("sdkAccount"), ast.StringTerm(p.SDKAccount))
+	}
+
+	if p.SDKNamespaces != nil {
+		names := make([]*ast.Term, len(p.SDKNamespaces))
+		for i, name := range p.SDKNamespaces {
+			names[i] = ast.StringTerm(name)
+		}
+
+		agones.Insert(ast.InternedTerm("sdkNamespaces"), ast.ArrayTerm(names...))
+	}
+
+	if p.Sidecar != nil {
+		agones.Insert(ast.InternedTerm("sidecarResources"), ast.NewTerm(p.Sidecar.resources()))
 	}
 
 	for name, on := range p.FeatureGates {

@@ -18,30 +18,72 @@ import (
 	"github.com/fleetvet/fleetvet/internal/terms"
 )
 
-// keep returns what the rules across objects may need of the document, or nil. Only an object
-// that seeks others has its facts computed now. The rest wait to see whether they are sought.
+// keep returns what the rules across objects may need of the document, or nil. Only an object that
+// is sure to be compared has its facts computed now. The rest wait to see whether they are needed.
 func (r *evaluation) keep(ctx context.Context, doc document.Document) (*checker.Facts, error) {
-	seeks, err := r.union(ctx, r.seeks)
-	if err != nil || seeks == nil && !slices.ContainsFunc(r.facts, func(q query) bool { return r.seen.Allows(q.guard) }) {
-		return nil, err
+	// The names are copied, or they would keep the whole text in memory.
+	kept := checker.Facts{IsIdle: true}
+
+	for _, q := range r.seeks {
+		err := r.answers(ctx, q, func(ref *ast.Term) {
+			kept.Seeks = append(kept.Seeks, checker.Ref{Kind: strings.Clone(terms.Text(ref, "kind")), Name: strings.Clone(terms.Text(ref, "name"))})
+			kept.IsIdle = kept.IsIdle && terms.IsTrue(ref, "optional")
+
+			if !slices.Contains(kept.Seekers, q.rule) {
+				kept.Seekers = append(kept.Seekers, q.rule)
+			}
+		})
+		if err != nil {
+			return nil, err
+		}
 	}
 
-	// Copies, or the names would keep the whole text in memory.
-	kept := &checker.Facts{Ref: checker.Ref{Kind: strings.Clone(doc.Text("kind")), Name: strings.Clone(doc.Text("metadata", "name"))}}
-
-	for _, ref := range seeks {
-		kept.Seeks = append(kept.Seeks, checker.Ref{Kind: terms.Text(ref, "kind"), Name: terms.Text(ref, "name")})
+	if kept.Seeks == nil && !slices.ContainsFunc(r.facts, func(q query) bool { return r.seen.Allows(q.guard) }) {
+		return nil, nil //nolint:nilnil // no rule needs the document
 	}
 
-	if seeks != nil {
+	slices.SortFunc(kept.Seeks, func(a, b checker.Ref) int { return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name)) })
+
+	kept.Seeks = slices.Clone(slices.Compact(kept.Seeks))
+	kept.Ref = checker.Ref{Kind: strings.Clone(doc.Text("kind")), Name: strings.Clone(doc.Text("metadata", "name"))}
+
+	var err error
+	if !kept.IsIdle {
 		kept.Values, err = r.union(ctx, r.facts)
 	}
 
-	return kept, err
+	return &kept, err
+}
+
+// narrowed returns the subjects without the seeks that are optional and cannot be met, and a checker with the rules that still seek.
+func (c *Checker) narrowed(subjects []checker.Subject) (*Checker, []checker.Subject) {
+	kinds, seekers := map[string]bool{}, map[string]bool{}
+	for _, subject := range subjects {
+		kinds[subject.Kind] = true
+	}
+
+	subjects = slices.Clone(subjects)
+
+	for i, subject := range subjects {
+		if subject.IsIdle && subject.Seeks != nil && !slices.ContainsFunc(subject.Seeks, func(ref checker.Ref) bool { return kinds[ref.Kind] }) {
+			subjects[i].Facts = &checker.Facts{Ref: subject.Ref, IsIdle: true}
+		}
+
+		for _, rule := range subjects[i].Seekers {
+			seekers[rule] = true
+		}
+	}
+
+	narrow := *c
+	narrow.facts = slices.DeleteFunc(slices.Clone(c.facts), func(q query) bool { return !seekers[q.rule] })
+	narrow.findings = slices.DeleteFunc(slices.Clone(c.findings), func(body findingsBody) bool { return !seekers[body.rule] })
+
+	return &narrow, subjects
 }
 
 // Finish implements checker.Checker. It evaluates the rules that compare objects, once for each deployment.
 func (c *Checker) Finish(ctx context.Context, target *cluster.Target, subjects []checker.Subject) (checker.Verdict, error) {
+	c, subjects = c.narrowed(subjects)
 	groups := deployments(subjects)
 
 	if err := c.loadFacts(ctx, target, slices.Concat(groups...)); err != nil {
@@ -52,7 +94,7 @@ func (c *Checker) Finish(ctx context.Context, target *cluster.Target, subjects [
 
 	for _, group := range groups {
 		objects := factsOf(group)
-		if len(objects) < 2 {
+		if len(objects) == 0 {
 			continue
 		}
 
@@ -71,20 +113,20 @@ func (c *Checker) Finish(ctx context.Context, target *cluster.Target, subjects [
 	return checker.Verdict{Findings: findings}, err
 }
 
-// loadFacts computes the facts of the subjects that are sought, and seek nothing themselves.
+// loadFacts computes the facts of the subjects for which keep has put that off.
 func (c *Checker) loadFacts(ctx context.Context, target *cluster.Target, subjects []checker.Subject) error {
 	var sought []checker.Subject
 
 	listed := map[*checker.Facts]bool{}
 
 	for _, subject := range subjects {
-		if subject.Seeks == nil && !listed[subject.Facts] {
+		if subject.IsIdle && !listed[subject.Facts] {
 			listed[subject.Facts], sought = true, append(sought, subject)
 		}
 	}
 
 	return checker.Reload(ctx, target, sought, func(i int, doc document.Document) error {
-		run, end, err := c.beginOn(ctx, doc, nil)
+		run, end, err := c.beginOn(ctx, target, doc, nil)
 		if err != nil {
 			return err
 		}

@@ -12,8 +12,10 @@ import (
 	"github.com/fleetvet/fleetvet/builtins"
 	"github.com/fleetvet/fleetvet/internal/catalog"
 	"github.com/fleetvet/fleetvet/internal/checker"
+	"github.com/fleetvet/fleetvet/internal/cluster"
 	"github.com/fleetvet/fleetvet/internal/config"
 	"github.com/fleetvet/fleetvet/internal/document"
+	"github.com/fleetvet/fleetvet/internal/terms"
 )
 
 func init() { builtins.Register() }
@@ -89,7 +91,7 @@ func (c *Checker) Check(ctx context.Context, request checker.Request) (checker.V
 	doc, update, left := asUpdate(ctx, doc, request)
 	verdict.Unchecked = append(verdict.Unchecked, left...)
 
-	run, end, err := c.beginOn(ctx, doc, update)
+	run, end, err := c.beginOn(ctx, request.Target, doc, update)
 	if err != nil {
 		return checker.Verdict{}, err
 	}
@@ -106,6 +108,10 @@ func (c *Checker) Check(ctx context.Context, request checker.Request) (checker.V
 		verdict.Findings, err = c.locate(raised, doc)
 	}
 
+	if terms.IsTrue(run.input, "source", "namespace", "ambiguous") {
+		verdict.Unchecked = append(verdict.Unchecked, ambiguousNamespaceOf(doc))
+	}
+
 	if err == nil && doc.Stage != document.Admission && doc.Stage != document.Ingredient {
 		verdict.Facts, err = run.keep(ctx, doc)
 	}
@@ -113,8 +119,8 @@ func (c *Checker) Check(ctx context.Context, request checker.Request) (checker.V
 	return verdict, err
 }
 
-// beginOn starts the evaluation of one document. The update may be nil.
-func (c *Checker) beginOn(ctx context.Context, doc document.Document, update *ast.Term) (run *evaluation, end func() bool, err error) {
+// beginOn starts the evaluation of one document. The target and the update may be nil.
+func (c *Checker) beginOn(ctx context.Context, target *cluster.Target, doc document.Document, update *ast.Term) (run *evaluation, end func() bool, err error) {
 	object := ast.NewTerm(doc.Value)
 
 	notes, err := doc.Source()
@@ -124,6 +130,10 @@ func (c *Checker) beginOn(ctx context.Context, doc document.Document, update *as
 
 	scan, err := scan(object)
 	if err != nil {
+		return nil, nil, err
+	}
+
+	if err := addNamespace(notes, target, doc, scan); err != nil {
 		return nil, nil, err
 	}
 

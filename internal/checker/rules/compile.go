@@ -34,6 +34,8 @@ type query struct {
 	body  ast.Body
 	guard guard.Guard
 	place *ast.Location
+	// rule is the id of the rule that has the body.
+	rule string
 }
 
 // bodies are those of one rule, by the set that they add to.
@@ -71,7 +73,7 @@ func (p *program) queries(rule catalog.Rule, set string) []query {
 	for _, definition := range p.compiler.GetRulesExact(p.compiler.Modules[rule.File].Package.Path.Append(ast.InternedTerm(set))) {
 		body := slices.Clone(definition.Body)
 		body.Append(ast.Equality.Expr(answer, definition.Head.Key))
-		queries = append(queries, query{body: body, guard: p.guards.Add(body), place: definition.Location})
+		queries = append(queries, query{body: body, guard: p.guards.Add(body), place: definition.Location, rule: rule.ID})
 	}
 
 	return queries

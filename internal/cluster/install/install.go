@@ -33,6 +33,7 @@ func Find(docs []document.Document, lookup Lookup) []Install {
 	for _, doc := range docs {
 		for _, found := range releases(doc, docs, lookup) {
 			profile := found.values.profile()
+			profile.SDKNamespaces = found.sdkNamespaces()
 			profile.Agones = found.resolve()
 			installs = append(installs, Install{At: found.at, Profile: profile, Caveats: found.caveats})
 		}
@@ -100,6 +101,7 @@ func Merge(installs []Install) cluster.Profile {
 		merged = a.Or(b)
 		merged.Agones = slices.MaxFunc([]cluster.Version{a.Agones, b.Agones}, cluster.Version.Compare)
 		merged.MaxListItems = max(a.MaxListItems, b.MaxListItems)
+		merged.SDKNamespaces = eitherNamespaces(a.SDKNamespaces, b.SDKNamespaces)
 
 		if a.CloudProduct != b.CloudProduct {
 			merged.CloudProduct = ""
@@ -142,6 +144,10 @@ func Describe(installs []Install, configured cluster.Profile) string {
 
 	if merged.MaxListItems > 0 {
 		taken = append(taken, fmt.Sprintf("lists of up to %d items", merged.MaxListItems))
+	}
+
+	if merged.Sidecar != nil {
+		taken = append(taken, "the sidecar's resources")
 	}
 
 	if taken == nil {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -19,8 +20,17 @@ type values struct {
 	Agones struct {
 		FeatureGates string `json:"featureGates"`
 		CloudProduct string `json:"cloudProduct"`
+		Image        struct {
+			SDK sidecarValues `json:"sdk"`
+		} `json:"image"`
+		ServiceAccount struct {
+			SDK struct {
+				Name string `json:"name"`
+			} `json:"sdk"`
+		} `json:"serviceaccount"`
 	} `json:"agones"`
 	GameServers struct {
+		Namespaces           []string                 `json:"namespaces"`
 		MinPort              json.Number              `json:"minPort"`
 		MaxPort              json.Number              `json:"maxPort"`
 		AdditionalPortRanges map[string][]json.Number `json:"additionalPortRanges"`
@@ -58,6 +68,9 @@ func (r *release) add(layer *ast.Term) {
 	r.decode(plain, err)
 }
 
+// readPrefixes start the assignments that change a verdict.
+var readPrefixes = []string{"agones.featureGates=", "agones.cloudProduct=", "agones.image.sdk.", "agones.serviceaccount.sdk.name=", "gameservers."}
+
 // assign puts assignments such as "agones.featureGates=A=true" on top.
 func (r *release) assign(assignments ...string) {
 	var err error
@@ -65,7 +78,7 @@ func (r *release) assign(assignments ...string) {
 	layer := map[string]any{}
 
 	for _, next := range assignments {
-		if strings.HasPrefix(next, "agones.featureGates=") || strings.HasPrefix(next, "agones.cloudProduct=") || strings.HasPrefix(next, "gameservers.") {
+		if slices.ContainsFunc(readPrefixes, func(prefix string) bool { return strings.HasPrefix(next, prefix) }) {
 			err = cmp.Or(err, strvals.ParseInto(next, layer))
 		}
 	}
@@ -110,6 +123,7 @@ func (v values) profile() cluster.Profile {
 	}
 
 	profile.MaxListItems = integer(servers.Lists.MaxItems)
+	profile.SDKAccount, profile.Sidecar = v.Agones.ServiceAccount.SDK.Name, v.Agones.Image.SDK.sidecar()
 
 	return profile
 }

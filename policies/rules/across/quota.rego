@@ -2,7 +2,7 @@
 # title: A namespace's Fleets should fit its ResourceQuota
 # description: |
 #   Agones keeps making GameServers whose Pods the quota refuses. The rule adds up the replicas of the
-#   Fleets in one folder, with 30m of CPU for each sidecar, and holds them against the nearest quotas of
+#   Fleets in one folder, with each one's sidecar, and holds them against the nearest quotas of
 #   their namespace.
 # custom:
 #   severity: warning
@@ -11,6 +11,8 @@ package fleetvet.rules.across.quota
 
 import data.fleetvet.lib.across.neighbours
 import data.fleetvet.lib.across.summaries
+import data.fleetvet.lib.agones.injected
+import data.fleetvet.lib.k8s.admitted
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.text
 import data.fleetvet.lib.views
@@ -55,20 +57,16 @@ to_report(needs, hard) := [max(needs)] if {
 	max(needs)[0] <= hard
 } else := [[need, index] | some [need, index] in needs; need > hard]
 
-demand(resource, need, total, hard) := sprintf("the Fleet needs %s", [amount(resource, need)]) if {
+demand(resource, need, total, hard) := sprintf("the Fleet needs %s", [admitted.show(resource, need)]) if {
 	need > hard
-} else := sprintf("this Fleet and those beside it need %s", [amount(resource, total)])
-
-amount(resource, milli) := sprintf("%sMi", [text.show(ceil(milli / 1048576000))]) if {
-	regex.match(`(memory|storage)$`, resource)
-} else := text.show(milli / 1000)
+} else := sprintf("this Fleet and those beside it need %s", [admitted.show(resource, total)])
 
 # What one GameServer needs, in thousandths. A container's request defaults to its limit.
 per_server(resource, containers) := 1000 if {
 	resource in {"pods", "count/pods", "count/gameservers.agones.dev"}
 } else := total_of([container.limits[trim_prefix(resource, "limits.")] | some container in containers]) if {
 	startswith(resource, "limits.")
-} else := object.get({"cpu": 30}, name, 0) + total_of([request(container, name) | some container in containers]) if {
+} else := total_of([request(container, name) | some container in containers]) if {
 	name := trim_prefix(resource, "requests.")
 }
 
@@ -79,10 +77,11 @@ request(container, name) := quantity if {
 total_of(quantities) := sum([k8s.parse_quantity(quantity).milli | some quantity in quantities])
 
 # If two Fleets share a name, the quota applies to the nearer one.
-members_of(quota, group) := [{"object": fleet.object, "replicas": servers.replicas, "resources": servers.resources} |
+members_of(quota, group) := [{"object": fleet.object, "replicas": servers.replicas, "resources": resources} |
 	some fleet in groups[group]
 	neighbours.fleet_for(quota, fleet.name).object == fleet.object
 	servers := neighbours.servers_of(fleet)
+	resources := array.concat(servers.resources, [injected.sidecar_resources])
 ]
 
 # A group is [namespace, directory]. Objects without a namespace are grouped only within one directory.

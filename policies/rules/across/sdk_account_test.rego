@@ -27,3 +27,22 @@ test_silent[name] if {
 	}
 	rule.findings == set() with input as together(documents)
 }
+
+installed(documents) := object.union(
+	together([fixture.with_settings(document, listed) | some document in documents]),
+	{"settings": listed},
+)
+
+listed := {"agones": {"sdkNamespaces": ["lobby"]}}
+
+test_by_the_values_of_the_install[name] if {
+	some name, [documents, want] in {
+		"not listed": [[fleet({})], 1],
+		"a GameServer": [[fixture.in_namespace(fixture.game_server({}), "games")], 1],
+		"listed": [[fixture.in_namespace(fleet({}), "lobby")], 0],
+		"made by hand": [[fleet({}), account("agones-sdk", "games")], 0],
+		"in the cluster": [[fixture.with_source(fleet({}), {"namespace": {"holds_sdk_account": true}})], 0],
+		"an account of its own": [[fleet({"serviceAccountName": "game"})], 0],
+	}
+	count(rule.findings) == want with input as installed(documents)
+}

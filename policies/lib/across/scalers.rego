@@ -1,0 +1,33 @@
+# The workload that the current HorizontalPodAutoscaler or KEDA ScaledObject scales.
+package fleetvet.lib.across.scalers
+
+import data.fleetvet.lib.across.targets
+import data.fleetvet.lib.views
+
+kinds := {"HorizontalPodAutoscaler", "ScaledObject"}
+
+# The kinds that are known to have a scale, with their groups.
+groups := {"Deployment": "apps", "ReplicaSet": "apps", "StatefulSet": "apps", "Fleet": "agones.dev"}
+
+target := {"kind": kind, "name": name, "api_version": targets.text_at(["spec", "scaleTargetRef", "apiVersion"])} if {
+	views.resource.kind in kinds
+	name := views.resource.spec.scaleTargetRef.name
+	is_string(name)
+	name != ""
+	kind := object.get(views.resource.spec.scaleTargetRef, "kind", "Deployment")
+	is_string(kind)
+}
+
+fact := targets.packed("Scaler", {"target": target, "least": least, "rendered": is_rendered})
+
+# KEDA scales to zero, so its least number of running replicas is not fixed.
+least := object.get(views.resource.spec, "minReplicas", 1) if {
+	views.resource.kind == "HorizontalPodAutoscaler"
+} else := null
+
+is_rendered := object.get(input.source, "installed_by", "") == "helm"
+
+# Evaluated across objects.
+all := targets.unpacked("Scaler")
+
+workloads_of(scaler) := targets.named(scaler, scaler.target.kind, scaler.namespace, scaler.target.name)

@@ -1,0 +1,83 @@
+# The ConfigMaps, Secrets, claims and accounts that the current object's Pod cannot start without.
+package fleetvet.lib.across.uses
+
+import data.fleetvet.lib.across.targets
+import data.fleetvet.lib.k8s.derived
+import data.fleetvet.lib.k8s.pods
+import data.fleetvet.lib.paths
+import data.fleetvet.lib.views
+
+# {kind, name, path} for each name.
+names contains {"kind": kind, "name": name, "path": paths.below(node, [field])} if {
+	some type, [kind, field] in naming_fields
+	some node in views.nodes[type]
+	not node.value.optional
+	name := node.value[field]
+	name != ""
+	derived.template
+}
+
+names contains {"kind": "ServiceAccount", "name": name, "path": paths.below(pod, ["serviceAccountName"])} if {
+	some pod in views.nodes.PodSpec
+	name := pod.value.serviceAccountName
+	not name in {"", "default"}
+	derived.template
+}
+
+naming_fields := {
+	"ConfigMapEnvSource": ["ConfigMap", "name"],
+	"ConfigMapKeySelector": ["ConfigMap", "name"],
+	"ConfigMapProjection": ["ConfigMap", "name"],
+	"ConfigMapVolumeSource": ["ConfigMap", "name"],
+	"PersistentVolumeClaimVolumeSource": ["PersistentVolumeClaim", "claimName"],
+	"SecretEnvSource": ["Secret", "name"],
+	"SecretKeySelector": ["Secret", "name"],
+	"SecretProjection": ["Secret", "name"],
+	"SecretVolumeSource": ["Secret", "secretName"],
+}
+
+# {kind, name, key, path, by} for each key, where "by" is env, items or subPath.
+keys contains key_use(kind, node.value.name, paths.below(node, ["key"]), node.value.key, "env") if {
+	some type, kind in {"ConfigMapKeySelector": "ConfigMap", "SecretKeySelector": "Secret"}
+	some node in views.nodes[type]
+	not node.value.optional
+}
+
+keys contains key_use(kind, node.value[field], paths.below(node, ["items", index, "key"]), item.key, "items") if {
+	some type in ["ConfigMapProjection", "ConfigMapVolumeSource", "SecretProjection", "SecretVolumeSource"]
+	some node in views.nodes[type]
+	not node.value.optional
+	some index, item in node.value.items
+	[kind, field] := naming_fields[type]
+}
+
+keys contains key_use(kind, name, paths.below(mount, ["subPath"]), mount.value.subPath, "subPath") if {
+	some mount in views.nodes.VolumeMount
+	regex.match(`^[-\w][-.\w]*$|^\.\w[-.\w]*$`, mount.value.subPath)
+	some [kind, name] in object.get(whole_volumes, [mount.value.name], [])
+}
+
+# The volumes that have a file for each key.
+whole_volumes := {name: found |
+	some name in {volume.name | some volume in pods.spec.value.volumes}
+	found := [[kind, source[field]] |
+		some volume in pods.spec.value.volumes
+		volume.name == name
+		some type, [kind, field] in {"configMap": ["ConfigMap", "name"], "secret": ["Secret", "secretName"]}
+		source := volume[type]
+		not source.optional
+		count(object.get(source, "items", [])) == 0
+	]
+}
+
+key_use(kind, name, path, key, by) := {"kind": kind, "name": name, "key": key, "path": path, "by": by} if {
+	name != ""
+	regex.match(`^[-.\w]+$`, key)
+	derived.template
+}
+
+# What a rule seeks for one use: the object, and whatever may make it.
+sought(use) := {{"kind": use.kind, "name": use.name, "optional": true}} | {{"kind": kind, "optional": true} |
+	use.kind == "Secret"
+	some kind in targets.secret_makers
+}

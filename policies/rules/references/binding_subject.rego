@@ -1,0 +1,43 @@
+# METADATA
+# title: A binding's subject should not just miss the service account beside it
+# description: |
+#   The API server takes a subject that does not exist. The rule reports one only if the same directory or build has an
+#   account that the binding leaves out, with that name in another namespace or with a name one slip away.
+# custom:
+#   severity: warning
+#   fix: Give the subject the name and the namespace of the service account.
+package fleetvet.rules.references.binding_subject
+
+import data.fleetvet.lib.across.near_miss
+import data.fleetvet.lib.across.targets
+import data.fleetvet.lib.outcome
+import data.fleetvet.lib.views
+
+seeks contains {"kind": "ServiceAccount", "name": subject.name, "optional": true} if some subject in subjects
+
+facts contains fact if some fact in targets.facts
+
+facts contains targets.packed("Subjects", {"subjects": subjects}) if some _ in subjects
+
+# A subject of a RoleBinding has the binding's namespace by default.
+subjects contains {"index": index, "name": subject.name, "namespace": namespace} if {
+	views.kind in {"RoleBinding", "ClusterRoleBinding"}
+	some index, subject in views.resource.subjects
+	subject.kind == "ServiceAccount"
+	not subject.name in {"", "default"}
+	namespace := object.get(subject, "namespace", targets.text_at(["metadata", "namespace"]))
+}
+
+findings contains object.union(outcome.across(binding, path, miss.fault, consequence), via) if {
+	some binding in targets.unpacked("Subjects")
+	bound := {account.object |
+		some one in binding.subjects
+		some account in targets.named(binding, "ServiceAccount", one.namespace, one.name)
+	}
+	some subject in binding.subjects
+	miss := near_miss.of(binding, "ServiceAccount", subject.namespace, subject.name)
+	not miss.target.object in bound
+	path := ["subjects", subject.index, miss.path[1]]
+	consequence := "admitted, but the account gets no rights"
+	via := targets.via(miss.target, miss.path, "where that ServiceAccount is defined")
+}

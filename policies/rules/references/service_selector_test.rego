@@ -1,0 +1,26 @@
+package fleetvet.rules.references.service_selector_test
+
+import data.fleetvet.lib.fixture
+import data.fleetvet.rules.references.service_selector as rule
+
+together(documents) := fixture.repository("references/service_selector", {"all.yaml": documents})
+
+selecting(labels) := fixture.core("Service", "arena", {"spec": {"selector": labels}})
+
+test_selectors[name] if {
+	labelled := fixture.fleet({"spec": {"template": {"metadata": {"labels": {"app": "arena"}}}}})
+	outer := fixture.workload({"metadata": {"labels": {"tier": "web"}}})
+	[here, there] := [fixture.in_namespace(fixture.service({}), "a"), fixture.in_namespace(outer, "b")]
+	some name, [documents, want] in {
+		"matches": [[outer, fixture.service({})], []],
+		"merely absent": [[outer, selecting({"app": "lobby"})], []],
+		"a GameServer's label": [[labelled, fixture.service({})], ["a label of the GameServers of Fleet"]],
+		"the Fleet's name": [[labelled, selecting({"agones.dev/fleet": "arena"})], ["but not of the Pods"]],
+		"a label that Agones adds": [[labelled, selecting({"agones.dev/role": "gameserver"})], []],
+		"a Deployment's label": [[outer, selecting({"app": "arena", "tier": "web"})], [`"tier=web" is a label`]],
+		"a slip": [[outer, selecting({"app": "areba"})], [`have "app=arena", not "app=areba"`]],
+		"another namespace": [[here, there], [`in the namespace "b"`]],
+	}
+	found := rule.findings with input as together(documents)
+	fixture.says(found, want)
+}
