@@ -22,8 +22,11 @@ nearest(candidates, namespace, name) := {"target": target, "path": ["metadata", 
 		text.show(target.namespace),
 		text.show(namespace),
 	])
-} else := {"target": target, "path": ["metadata", "name"], "fault": fault} if {
+} else := misnamed(name, target) if {
 	target := [one | some one in candidates; is_slip(name, one.name); targets.may_share(namespace, one.namespace)][0]
+}
+
+misnamed(name, target) := {"target": target, "path": ["metadata", "name"], "fault": fault} if {
 	fault := sprintf("no %s is named %s; did you mean %s?", [target.kind, text.show(name), text.show(target.name)])
 }
 

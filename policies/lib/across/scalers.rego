@@ -18,14 +18,12 @@ target := {"kind": kind, "name": name, "api_version": targets.text_at(["spec", "
 	is_string(kind)
 }
 
-fact := targets.packed("Scaler", {"target": target, "least": least, "rendered": is_rendered})
+fact := targets.packed("Scaler", {"target": target, "least": least, "rendered": targets.is_rendered})
 
 # KEDA scales to zero, so its least number of running replicas is not fixed.
 least := object.get(views.resource.spec, "minReplicas", 1) if {
 	views.resource.kind == "HorizontalPodAutoscaler"
 } else := null
-
-is_rendered := object.get(input.source, "installed_by", "") == "helm"
 
 # Evaluated across objects.
 all := targets.unpacked("Scaler")

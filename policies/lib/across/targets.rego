@@ -97,6 +97,8 @@ is_copied if {
 
 annotations := object.get(views.resource, ["metadata", "annotations"], {})
 
+is_rendered := object.get(input.source, "installed_by", "") == "helm"
+
 default is_mistyped := false
 
 is_mistyped if views.problems.type

@@ -23,7 +23,7 @@ seeks contains target if {
 
 facts contains fact if some fact in targets.facts
 
-facts contains targets.packed("NameUses", {"uses": names}) if some _ in names
+facts contains targets.packed("NameUses", {"uses": names, "rendered": targets.is_rendered}) if some _ in names
 
 names contains use if some use in uses.names
 
@@ -38,10 +38,25 @@ names contains {"kind": role.kind, "name": role.name, "path": ["roleRef", "name"
 findings contains object.union(outcome.across(referrer, use.path, miss.fault, consequences[use.kind]), via) if {
 	some referrer in referrers
 	some use in referrer.uses
-	miss := near_miss.of(referrer, use.kind, namespace_of(referrer, use), use.name)
+	miss := missed(referrer, use.kind, namespace_of(referrer, use), use.name)
 	not miss.target.copied
 	not miss.target.object in used
 	via := targets.via(miss.target, miss.path, sprintf("where that %s is defined", [use.kind]))
+}
+
+# A chart makes the ConfigMaps that it mounts, so there a forgotten prefix or suffix counts too.
+missed(referrer, kind, namespace, name) := miss if {
+	miss := near_miss.of(referrer, kind, namespace, name)
+} else := near_miss.misnamed(name, target) if {
+	referrer.rendered
+	kind == "ConfigMap"
+	targets.named(referrer, kind, namespace, name) == []
+	target := [one | some one in targets.beside(referrer, kind); is_affixed(name, one.name); not one.object in used][0]
+}
+
+is_affixed(name, other) if {
+	some [short, long] in [[name, other], [other, name]]
+	contains(concat("", ["-", long, "-"]), concat("", ["-", short, "-"]))
 }
 
 referrers := targets.unpacked("NameUses")

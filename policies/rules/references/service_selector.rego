@@ -3,7 +3,7 @@
 # description: |
 #   A Service selects by the labels of Pods. Those of a GameServer or a Deployment are not passed on to its Pods, and nor is
 #   `agones.dev/fleet`. The rule reports a Service that selects no Pod that is given, but matches those outer labels, or
-#   matches Pods of its own directory or build but for their namespace or for one slip in a value.
+#   matches Pods of its own directory or build but for their namespace or for one label.
 # custom:
 #   severity: warning
 #   fix: Put the labels in the Pod template's own metadata, or correct the selector.
@@ -53,6 +53,22 @@ missed(service, workload) := sprintf("%s is a label of %s, but not of the Pods",
 	targets.may_share(service.namespace, workload.namespace)
 	[key] := differing(service, workload)
 	near_miss.is_slip(service.labels[key], workload.labels[key])
+} else := sprintf("the Pods of %s have %s, not %s", [title(workload), pair(workload, other), pair(service, key)]) if {
+	key := sole_absent(service, workload)
+	other := min({one | some one, value in workload.labels; value == service.labels[key]; not service.labels[one]})
+} else := sprintf("the Pods of %s have all its labels but %s", [title(workload), pair(service, key)]) if {
+	service.scope != ""
+	count(service.labels) > 1
+	key := sole_absent(service, workload)
+}
+
+# Only a conventional label counts. Others, such as a database's role, may be set at run time.
+sole_absent(service, workload) := key if {
+	targets.may_share(service.namespace, workload.namespace)
+	workload.directory == service.directory
+	[key] := differing(service, workload)
+	not workload.labels[key]
+	regex.match(`^(app|chart|component|heritage|k8s-app|name|release|helm\.sh/chart|app\.kubernetes\.io/.*)$`, key)
 }
 
 differing(service, workload) := [key | some key, value in service.labels; not workload.labels[key] == value]

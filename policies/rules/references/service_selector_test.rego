@@ -7,6 +7,8 @@ together(documents) := fixture.repository("references/service_selector", {"all.y
 
 selecting(labels) := fixture.core("Service", "arena", {"spec": {"selector": labels}})
 
+built(documents) := [fixture.built(document, "eu") | some document in documents]
+
 test_selectors[name] if {
 	labelled := fixture.fleet({"spec": {"template": {"metadata": {"labels": {"app": "arena"}}}}})
 	outer := fixture.workload({"metadata": {"labels": {"tier": "web"}}})
@@ -19,6 +21,9 @@ test_selectors[name] if {
 		"a label that Agones adds": [[labelled, selecting({"agones.dev/role": "gameserver"})], []],
 		"a Deployment's label": [[outer, selecting({"app": "arena", "tier": "web"})], [`"tier=web" is a label`]],
 		"a slip": [[outer, selecting({"app": "areba"})], [`have "app=arena", not "app=areba"`]],
+		"another key": [[outer, selecting({"name": "arena"})], [`have "app=arena", not "name=arena"`]],
+		"a label too many": [built([outer, selecting({"app": "arena", "chart": "a"})]), [`all its labels but "chart=a"`]],
+		"a label of run time": [built([outer, selecting({"app": "arena", "role": "primary"})]), []],
 		"another namespace": [[here, there], [`in the namespace "b"`]],
 	}
 	found := rule.findings with input as together(documents)

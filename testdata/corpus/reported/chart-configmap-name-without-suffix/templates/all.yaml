@@ -1,0 +1,24 @@
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: lobby-conf}
+data: {lobby.toml: ""}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: lobby}
+spec:
+  selector:
+    matchLabels: {app: lobby}
+  template:
+    metadata:
+      labels: {app: lobby}
+    spec:
+      volumes:
+      - name: settings
+        configMap:
+          name: lobby
+      containers:
+      - name: lobby
+        image: registry.example/lobby:1.8
+        volumeMounts:
+        - {name: settings, mountPath: /etc/lobby}
