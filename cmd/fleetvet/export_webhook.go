@@ -27,6 +27,7 @@ func newExportWebhookCommand() *cobra.Command {
 	flags.StringSliceVarP(&options.Policies, "policy", "p", nil, "also run the Gatekeeper Constraints, and the conftest policies of the configured namespaces, at this `path`")
 	flags.BoolVar(&options.CertManager, "cert-manager", false, "get certificates from cert-manager, instead of printing self-signed ones")
 	flags.StringVar(&options.PreviousCA, "previous-ca", "", "PEM `file` with the authority of an earlier export, trusted while the replicas change over")
+	flags.StringVar(&options.AuditSchedule, "audit-schedule", "", "add a CronJob that runs fleetvet audit on this cron `schedule`, as in @daily")
 	cobra.CheckErr(command.MarkFlagRequired("image"))
 
 	command.RunE = func(command *cobra.Command, _ []string) (err error) {

@@ -55,6 +55,7 @@ func newRootCommand() *cobra.Command {
 		SilenceErrors: true,
 	}
 	root.AddCommand(
+		newAuditCommand(),
 		newCheckCommand(),
 		newEvalCommand(),
 		newExportCommand(),

@@ -25,6 +25,8 @@ type Result struct {
 	Notes []string
 	// OwnRules describes the rules of the user's policies.
 	OwnRules []catalog.Rule
+	// From names the cluster that an audit listed the objects from, or is "". Files then holds a name for each object.
+	From string
 	// Tallies has one entry for each namespace of the user's policies and each input, sorted by those.
 	Tallies []finding.Tally
 

@@ -42,6 +42,8 @@ type PolicyOptions struct {
 	Alone bool
 	// Webhook refuses what cannot be enforced on one request without the network.
 	Webhook bool
+	// Anonymous says that the requests are an audit's, which cannot know who would send them.
+	Anonymous bool
 
 	// Note, if set, is told of policies that are loaded and will not do what their author may expect.
 	Note func(text string)

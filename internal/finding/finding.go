@@ -57,6 +57,9 @@ type Finding struct {
 	Written    fieldpath.Path
 	Suppressed Suppression
 
+	// Action is set by an audit, and says what the webhook would do, as in deny.
+	Action string
+
 	// Policy is nil for a finding of a built-in rule.
 	Policy *Policy
 }

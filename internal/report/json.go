@@ -49,7 +49,7 @@ func detailedResult(found finding.Finding) (output.Result, error) {
 		Metadata: map[string]any{"rule": found.Rule, "field": found.Path.String()},
 	}
 
-	for key, text := range map[string]string{"fix": found.Fix, "object": found.Object} {
+	for key, text := range map[string]string{"fix": found.Fix, "object": found.Object, "action": found.Action} {
 		if text != "" {
 			result.Metadata[key] = text
 		}

@@ -69,7 +69,7 @@ func totals(result *check.Result) string {
 
 	text := fmt.Sprintf("%s and %s in %s from %s",
 		counted(result.Count(finding.Error), "error"), counted(result.Count(finding.Warning), "warning"),
-		checked, counted(len(result.Files), "file"))
+		checked, cmp.Or(Printable(result.From), counted(len(result.Files), "file")))
 
 	exceptions := 0
 	for _, tally := range result.Tallies {

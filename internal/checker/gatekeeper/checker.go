@@ -159,6 +159,8 @@ func (a *application) apply(ctx context.Context, constraints []*Constraint) {
 		case !isSelected:
 		case one.obstacle != nil:
 			a.leave(one, one.obstacle.Reason, one.obstacle.Message)
+		case one.readsUser && one.options.Anonymous:
+			a.leave(one, noUser, "its template reads userInfo, which a stored object does not record")
 		case one.match.Source == generated:
 			a.leave(one, noExpansion, generatedOnly)
 		case one.readsNamespace && a.review.namespace != "" && a.known.namespaces[a.review.namespace] == nil:

@@ -45,6 +45,9 @@ type Options struct {
 	CertManager bool
 	// PreviousCA names a PEM file with authorities to keep trusting.
 	PreviousCA string
+
+	// AuditSchedule, if set, adds a CronJob that runs the audit.
+	AuditSchedule string
 }
 
 //go:embed webhook.yaml.tmpl
@@ -94,7 +97,7 @@ func Write(ctx context.Context, w io.Writer, options Options) error {
 			return strings.ReplaceAll(string(data), `","`, `", "`), err
 		},
 		"base64": base64.StdEncoding.EncodeToString,
-	}).Parse(source)
+	}).Parse(source + auditSource)
 	if err != nil {
 		return err
 	}
@@ -125,7 +128,7 @@ func (o Options) validate() error {
 		return errors.New("cert-manager writes the trusted authorities itself, so a previous one cannot be kept")
 	}
 
-	return nil
+	return validateSchedule(o.AuditSchedule)
 }
 
 func (v *values) followAdmission(admission *config.Admission) {

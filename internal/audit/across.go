@@ -1,0 +1,74 @@
+package audit
+
+import (
+	"context"
+	"path"
+	"time"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/fleetvet/fleetvet/internal/checker"
+	"github.com/fleetvet/fleetvet/internal/document"
+	"github.com/fleetvet/fleetvet/internal/terms"
+)
+
+// acrossObjects is the action of a finding that needs two objects. The webhook sees one, so it never denies for these.
+const acrossObjects = "across"
+
+// keep notes an object that the rules across objects may ask for.
+func (a *auditor) keep(ctx context.Context, doc document.Document, subject checker.Subject) (err error) {
+	if subject.Facts, err = a.builtIn.Facts(ctx, doc); err != nil || subject.Facts == nil {
+		return err
+	}
+
+	// These rules resolve a name by directory, so a namespace stands for one, whichever dump holds the object.
+	subject.File = path.Join(doc.Text("metadata", "namespace"), doc.Text("kind")+" "+doc.Text("metadata", "name"))
+
+	if a.isLive {
+		raw, err := encode(slim(doc))
+		if err != nil {
+			return err
+		}
+
+		subject.Unit = new(listed(doc.File, kindOf(doc), raw))
+	}
+
+	a.record(func() { a.subjects = append(a.subjects, subject) })
+
+	return nil
+}
+
+// slim drops the bulk that no rule across objects reads. A Secret or a ConfigMap keeps its keys, and loses their values.
+func slim(doc document.Document) *ast.Term {
+	object := without(ast.NewTerm(doc.Value), "managedFields", "metadata")
+	object = without(object, corev1.LastAppliedConfigAnnotation, "metadata", "annotations")
+
+	for _, field := range valueFields {
+		keys := ast.NewObject()
+		terms.Object(object, field).Foreach(func(key, _ *ast.Term) { keys.Insert(key, ast.InternedTerm("")) })
+		object = replaced(object, []string{field}, ast.NewTerm(keys))
+	}
+
+	return object
+}
+
+// compare runs the rules across objects. An exempt object can be referred to, and gets no finding of its own.
+func (a *auditor) compare(ctx context.Context) error {
+	verdict, err := a.builtIn.Finish(ctx, a.target, a.subjects)
+
+	for _, found := range verdict.Findings {
+		if _, isReviewed := a.namespaces[found.Object]; !isReviewed || a.Config.WaivesRequest(found, found.Object, time.Now()) {
+			continue
+		}
+
+		found.At = bare(found.At)
+		for i, at := range found.Via {
+			found.Via[i] = bare(at)
+		}
+
+		a.found.Findings = append(a.found.Findings, enforced(found, acrossObjects))
+	}
+
+	return err
+}

@@ -1,0 +1,223 @@
+package audit
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/version"
+	apiversion "k8s.io/apimachinery/pkg/version"
+	"k8s.io/client-go/discovery"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+
+	"github.com/fleetvet/fleetvet/internal/cluster"
+	"github.com/fleetvet/fleetvet/internal/cluster/crd"
+	"github.com/fleetvet/fleetvet/internal/finding"
+)
+
+var (
+	notInstalled = finding.Reason{ID: "not-installed", Noun: "resource{s} that the cluster does not have", Harmless: true}
+	notServed    = finding.Reason{ID: "not-served", Noun: "unknown resource", Advice: "compare --resource with kubectl api-resources"}
+	silentGroup  = finding.Reason{ID: "group-unavailable", Noun: "resource{s} whose API group does not answer", Advice: "see kubectl get apiservices"}
+	noDefinition = finding.Reason{ID: "crd-unreadable", Noun: "CRD{s} that could not be read"}
+)
+
+// Cluster lists objects from an API server. It sends nothing but GET.
+type Cluster struct {
+	// Kubeconfig and Context are kubectl's flags of those names.
+	Kubeconfig, Context string
+	// Timeout is for each request.
+	Timeout   time.Duration
+	UserAgent string
+	// Optional resources are listed if the cluster has them. A Required one that it lacks is unchecked.
+	Optional, Required []schema.GroupResource
+
+	// The client is a plain one, since the dynamic client would round integers beyond int64.
+	client     rest.Interface
+	namespaces Namespaces
+	served     []resource
+	unchecked  []finding.Unchecked
+}
+
+// resource is one that the cluster serves.
+type resource struct {
+	schema.GroupVersionResource
+	kind         string
+	isNamespaced bool
+}
+
+func (r resource) String() string { return r.GroupResource().String() }
+
+func (c *Cluster) survey(ctx context.Context, namespaces Namespaces) (known survey, err error) {
+	c.namespaces = namespaces
+
+	if known.name, err = c.connect(); err != nil {
+		return survey{}, err
+	}
+
+	if known.kubernetes, err = c.version(ctx); err != nil {
+		return survey{}, fmt.Errorf("asking %s for its version: %w", known.name, err)
+	}
+
+	all := slices.Concat(c.Required, c.Optional)
+
+	for i, name := range all {
+		if slices.Index(all, name) < i {
+			continue
+		}
+
+		switch found, err := c.discover(ctx, name); {
+		case apierrors.IsUnauthorized(err):
+			return survey{}, fmt.Errorf("reading %s: %w", known.name, err)
+		case err != nil:
+			c.leave(silentGroup, name.String(), err)
+		case found == nil && i < len(c.Required):
+			c.unchecked = append(c.unchecked, notServed.Of(name.String()))
+		case found == nil:
+			c.unchecked = append(c.unchecked, notInstalled.Of(name.String()))
+		default:
+			c.served, known.definitions = append(c.served, *found), append(known.definitions, c.definition(ctx, *found)...)
+		}
+	}
+
+	return known, ctx.Err()
+}
+
+// connect finds the cluster as kubectl does, which inside a Pod ends at its service account. It returns the cluster's name.
+func (c *Cluster) connect() (string, error) {
+	rules := clientcmd.NewDefaultClientConfigLoadingRules()
+	// Migration would write to the user's home directory.
+	rules.ExplicitPath, rules.MigrationRules = c.Kubeconfig, nil
+
+	config, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &clientcmd.ConfigOverrides{CurrentContext: c.Context}).ClientConfig()
+	if clientcmd.IsEmptyConfig(err) {
+		return "", errors.New("found no kubeconfig; set KUBECONFIG, or name a dump to audit")
+	} else if err != nil {
+		return "", fmt.Errorf("reading the kubeconfig: %w", err)
+	}
+
+	config.Timeout, config.UserAgent, config.WarningHandler = c.Timeout, c.UserAgent, rest.NoWarnings{}
+
+	client, err := discovery.NewDiscoveryClientForConfig(config)
+	if err != nil {
+		return "", fmt.Errorf("reading the kubeconfig: %w", err)
+	}
+
+	c.client = client.RESTClient()
+
+	return "the cluster at " + c.client.Get().URL().Host, nil
+}
+
+func (c *Cluster) version(ctx context.Context) (cluster.Version, error) {
+	var info apiversion.Info
+	if err := fetch(ctx, c.get("/version"), &info); err != nil {
+		return cluster.Version{}, err
+	}
+
+	parsed, err := version.ParseGeneric(info.GitVersion)
+	if err != nil {
+		return cluster.Version{}, err
+	}
+
+	return cluster.Version{Major: int(parsed.Major()), Minor: int(parsed.Minor())}, nil //nolint:gosec // a version is small
+}
+
+// discover asks only for the resource's own group, so that a broken one elsewhere costs nothing. It returns nil if there is no such resource.
+func (c *Cluster) discover(ctx context.Context, name schema.GroupResource) (*resource, error) {
+	group := metav1.APIGroup{PreferredVersion: metav1.GroupVersionForDiscovery{Version: "v1"}}
+
+	if name.Group != "" {
+		if err := fetch(ctx, c.get("/apis", name.Group), &group); apierrors.IsNotFound(err) {
+			return nil, nil //nolint:nilnil // as documented
+		} else if err != nil {
+			return nil, err
+		}
+	}
+
+	var failure error
+
+	others := slices.DeleteFunc(group.Versions, func(other metav1.GroupVersionForDiscovery) bool { return other == group.PreferredVersion })
+
+	for _, candidate := range slices.Insert(others, 0, group.PreferredVersion) {
+		var list metav1.APIResourceList
+
+		found := resource{GroupVersionResource: name.WithVersion(candidate.Version)}
+		failure = cmp.Or(failure, fetch(ctx, c.get(found.prefix()), &list))
+
+		for _, one := range list.APIResources {
+			if one.Name == name.Resource {
+				found.kind, found.isNamespaced = one.Kind, one.Namespaced
+
+				return &found, nil
+			}
+		}
+	}
+
+	return nil, failure
+}
+
+// definition returns the CRD of a resource that needs a schema. Listing all of a cluster's would take more memory than the audit.
+func (c *Cluster) definition(ctx context.Context, r resource) []cluster.Object {
+	if !crd.IsCustom(r.Group) {
+		return nil
+	}
+
+	var raw json.RawMessage
+
+	// An aggregated API has no CRD.
+	err := fetch(ctx, c.get("/apis", cluster.CRD.Group, "v1/customresourcedefinitions", r.String()), &raw)
+	if err != nil {
+		if !apierrors.IsNotFound(err) {
+			c.leave(noDefinition, r.String(), err)
+		}
+
+		return nil
+	}
+
+	var objects []cluster.Object
+
+	for _, doc := range listed(r.String(), cluster.CRD.WithVersion("v1"), raw)(ctx, nil).Documents {
+		if object, isObject := cluster.NewObject(doc); isObject {
+			objects = append(objects, object)
+		}
+	}
+
+	return objects
+}
+
+func (r resource) prefix() string {
+	if r.Group == "" {
+		return path.Join("/api", r.Version)
+	}
+
+	return path.Join("/apis", r.Group, r.Version)
+}
+
+func (c *Cluster) leave(reason finding.Reason, place string, cause error) {
+	c.unchecked = append(c.unchecked, finding.Unchecked{Reason: reason, At: finding.Location{File: place}, Message: cause.Error()})
+}
+
+func (c *Cluster) get(segments ...string) *rest.Request {
+	return c.client.Get().AbsPath(segments...).SetHeader("Accept", "application/json")
+}
+
+func fetch[T any](ctx context.Context, request *rest.Request, into *T) error {
+	result := request.Do(ctx)
+
+	body, err := result.Raw()
+	if err != nil {
+		// Only Error decodes the Status in the body.
+		return result.Error()
+	}
+
+	return json.Unmarshal(body, into)
+}

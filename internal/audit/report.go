@@ -1,0 +1,167 @@
+package audit
+
+import (
+	"bufio"
+	"cmp"
+	"fmt"
+	"io"
+	"iter"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/fleetvet/fleetvet/internal/config"
+	"github.com/fleetvet/fleetvet/internal/finding"
+	"github.com/fleetvet/fleetvet/internal/report"
+)
+
+// maxListed is how many findings the text shows for one rule in one namespace.
+const maxListed = 5
+
+// actions are in the order of the report. An object is counted under the first that it has.
+var actions = []struct{ name, heading, outcome string }{
+	{string(config.Deny), "would deny", "would be denied"},
+	{string(config.Warn), "would warn", "warned of"},
+	{string(config.DryRun), "would only log", "only logged"},
+	{acrossObjects, "across objects", "with findings only across objects"},
+}
+
+// WriteText groups the findings by action, rule and namespace, and ends with the Summary.
+func (r *Result) WriteText(w io.Writer, verbose bool) error {
+	out := bufio.NewWriter(w)
+
+	for _, action := range actions {
+		findings := slices.DeleteFunc(slices.Clone(r.Findings), func(found finding.Finding) bool { return found.Action != action.name })
+
+		for rule, ofRule := range grouped(findings, func(found finding.Finding) string { return found.Rule }) {
+			fmt.Fprintf(out, "%s: %s (%s)\n", action.heading, report.Printable(rule), objects(len(titles(ofRule))))
+			r.writeRule(out, ofRule, verbose)
+			fmt.Fprintln(out)
+		}
+	}
+
+	fmt.Fprintln(out, r.Summary(verbose))
+
+	return out.Flush()
+}
+
+func (r *Result) writeRule(out *bufio.Writer, findings []finding.Finding, verbose bool) {
+	// A fix that all the findings share is said once.
+	fix := findings[0].Fix
+	if slices.ContainsFunc(findings, func(found finding.Finding) bool { return found.Fix != fix }) {
+		fix = ""
+	}
+
+	for namespace, here := range grouped(findings, func(found finding.Finding) string { return r.namespaces[found.Object] }) {
+		heading := "in namespace " + namespace
+		if namespace == "" {
+			heading = "in no namespace"
+		}
+
+		fmt.Fprintf(out, "  %s (%s)\n", report.Printable(heading), objects(len(titles(here))))
+
+		for i, found := range here {
+			if i == maxListed && !verbose {
+				fmt.Fprintf(out, "    and %d more (--verbose lists them)\n", len(here)-i)
+
+				break
+			}
+
+			fmt.Fprintln(out, "    "+report.PrintableLine(describe(found)))
+
+			if fix == "" && found.Fix != "" {
+				fmt.Fprintln(out, "      fix: "+report.Printable(found.Fix))
+			}
+		}
+	}
+
+	if fix != "" {
+		fmt.Fprintln(out, "  fix: "+report.Printable(fix))
+	}
+}
+
+func describe(found finding.Finding) string {
+	where := found.Object
+	if len(found.Path) > 0 {
+		where += ", at " + found.Path.String()
+	}
+
+	if found.At.Line > 0 {
+		where += fmt.Sprintf(" (%s:%d)", found.At.File, found.At.Line)
+	}
+
+	return where + ": " + found.Message
+}
+
+// Summary counts the objects by what the webhook would do with them, above the summary of a check.
+func (r *Result) Summary(verbose bool) string {
+	var parts []string
+
+	counted := map[string]bool{}
+
+	for i, action := range actions {
+		before := len(counted)
+
+		for _, found := range r.Findings {
+			if found.Action == action.name {
+				counted[found.Object] = true
+			}
+		}
+
+		switch count := len(counted) - before; {
+		case i == 0:
+			parts = append(parts, objects(count)+" "+action.outcome)
+		case count > 0:
+			parts = append(parts, fmt.Sprintf("%d %s", count, action.outcome))
+		}
+	}
+
+	text := strings.Join(parts, ", ") + "\n"
+
+	var exempt []string
+	for _, why := range slices.Sorted(maps.Keys(r.Exempt)) {
+		exempt = append(exempt, objects(r.Exempt[why])+" "+string(why))
+	}
+
+	if exempt != nil {
+		text += "exempt: " + strings.Join(exempt, ", ") + "\n"
+	}
+
+	return text + report.Summary(r.Result, verbose)
+}
+
+// grouped yields the findings under each key, with the keys in order.
+func grouped(findings []finding.Finding, key func(finding.Finding) string) iter.Seq2[string, []finding.Finding] {
+	slices.SortStableFunc(findings, func(a, b finding.Finding) int { return cmp.Compare(key(a), key(b)) })
+
+	return func(yield func(string, []finding.Finding) bool) {
+		for start, end := 0, 1; start < len(findings); end++ {
+			if end < len(findings) && key(findings[end]) == key(findings[start]) {
+				continue
+			}
+
+			if !yield(key(findings[start]), findings[start:end]) {
+				return
+			}
+
+			start = end
+		}
+	}
+}
+
+func titles(findings []finding.Finding) map[string]bool {
+	all := map[string]bool{}
+	for _, found := range findings {
+		all[found.Object] = true
+	}
+
+	return all
+}
+
+func objects(count int) string {
+	if count == 1 {
+		return "1 object"
+	}
+
+	return fmt.Sprintf("%d objects", count)
+}
