@@ -111,7 +111,7 @@ func (f *auditFlags) run(command *cobra.Command, paths []string) error {
 }
 
 func (f *auditFlags) configure(command *cobra.Command) error {
-	cfg, err := config.Load(*f.config)
+	cfg, err := config.Load(*f.config, f.options.Policies.Policies...)
 	if err != nil {
 		return err
 	}
@@ -128,7 +128,7 @@ func (f *auditFlags) configure(command *cobra.Command) error {
 	}
 
 	for _, name := range []string{"data", "namespace", "all-namespaces", "rego-version"} {
-		if command.Flags().Changed(name) && len(f.options.Policies.Policies) == 0 {
+		if command.Flags().Changed(name) && len(f.options.Policies.Policies)+len(cfg.Policies.Paths) == 0 {
 			return fmt.Errorf("--%s is about your own policies, so it needs --policy; --include-namespace chooses the cluster's namespaces", name)
 		}
 	}
@@ -139,6 +139,7 @@ func (f *auditFlags) configure(command *cobra.Command) error {
 		}
 	}
 
+	f.options.Policies = givenOptions(command, f.options.Policies)
 	f.options.Config, f.options.Policies.Note = cfg, func(text string) { note(command, text) }
 
 	return nil
