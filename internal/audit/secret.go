@@ -48,7 +48,7 @@ func withhold(verdict checker.Verdict) {
 
 // mayQuoteValues holds for all that a user's policy says. A built-in rule quotes only what is at or below its path.
 func mayQuoteValues(found finding.Finding) bool {
-	field, _ := found.Path.KeyAt(0)
+	isAbove := func(field string) bool { return found.Path.HasPrefix(fieldpath.New(field)) }
 
-	return found.Policy != nil || slices.Contains(valueFields, field) || lastApplied.HasPrefix(found.Path)
+	return found.Policy != nil || slices.ContainsFunc(valueFields, isAbove) || lastApplied.HasPrefix(found.Path)
 }
