@@ -18,7 +18,7 @@ const acrossObjects = "across"
 
 // keep notes an object that the rules across objects may ask for.
 func (a *auditor) keep(ctx context.Context, doc document.Document, subject checker.Subject) (err error) {
-	if subject.Facts, err = a.builtIn.Facts(ctx, doc); err != nil || subject.Facts == nil {
+	if subject.Facts, err = a.builtIn.Facts(ctx, a.target, doc); err != nil || subject.Facts == nil {
 		return err
 	}
 
