@@ -152,7 +152,7 @@ var (
 	// The last is an artefact: a real cluster gives each Pod a service account.
 	aboutCluster = regexp.MustCompile(`no PriorityClass with name|RuntimeClass ".*" not found|not configured on this cluster|` +
 		`already allocated|not in the valid range|does not match the current range|when serviceAccountName is not set`)
-	aboutClass   = map[string]*regexp.Regexp{
+	aboutClass = map[string]*regexp.Regexp{
 		"priorityClassName": regexp.MustCompile(`priority admission controller computed`),
 		"runtimeClassName":  regexp.MustCompile(`Overhead doesn't match RuntimeClass's|without corresponding RuntimeClass`),
 	}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"net"
@@ -16,7 +17,8 @@ import (
 )
 
 type serveFlags struct {
-	addr    string
+	addr, metricsAddr string
+
 	config  *string
 	options webhook.Options
 }
@@ -40,6 +42,7 @@ files when they change. "fleetvet export webhook" prints the manifests that run 
 	addVersionFlags(command, &flags.options.Versions)
 	addClusterFlags(command, &flags.options.Known)
 	command.Flags().StringVar(&flags.addr, "addr", "127.0.0.1:8443", "`address` to listen on")
+	command.Flags().StringVar(&flags.metricsAddr, "metrics-addr", "", "also serve /metrics, /healthz and /readyz on this `address`, in plain HTTP")
 	command.Flags().StringVar(&flags.options.CertFile, "tls-cert-file", "", "PEM `file` with the serving certificate")
 	command.Flags().StringVar(&flags.options.KeyFile, "tls-key-file", "", "PEM `file` with its private key")
 
@@ -91,5 +94,13 @@ func (f *serveFlags) run(command *cobra.Command, _ []string) (err error) {
 		return err
 	}
 
-	return server.Serve(ctx, listener)
+	var plain net.Listener
+
+	if f.metricsAddr != "" {
+		if plain, err = net.Listen("tcp", f.metricsAddr); err != nil {
+			return errors.Join(fmt.Errorf("--metrics-addr: %w", err), listener.Close())
+		}
+	}
+
+	return server.Serve(ctx, listener, plain)
 }

@@ -5,60 +5,47 @@ import (
 
 	"github.com/open-policy-agent/opa/v1/ast"
 	admissionv1 "k8s.io/api/admission/v1"
-	"k8s.io/apimachinery/pkg/runtime/schema"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/fleetvet/fleetvet/internal/config"
+	"github.com/fleetvet/fleetvet/internal/cluster"
+	"github.com/fleetvet/fleetvet/internal/exemption"
 	"github.com/fleetvet/fleetvet/internal/terms"
 )
 
-// The exported matchConditions say the same in CEL, so that these requests
-// go through while the webhook is down. Change both together.
-
-const agonesGroup = "agones.dev"
-
-var (
-	gameServer    = schema.GroupKind{Group: agonesGroup, Kind: "GameServer"}
-	gameServerSet = schema.GroupKind{Group: agonesGroup, Kind: "GameServerSet"}
-
-	// madeBy holds the kinds that Agones derives from another, whose template was checked already.
-	madeBy = map[schema.GroupKind]schema.GroupKind{
-		gameServerSet: {Group: agonesGroup, Kind: "Fleet"},
-		gameServer:    gameServerSet,
-		{Kind: "Pod"}: gameServer,
-	}
-)
-
-// changesConfiguration is false for a deletion, a connection and a status update.
-func changesConfiguration(request *admissionv1.AdmissionRequest) bool {
-	return (request.Operation == admissionv1.Create || request.Operation == admissionv1.Update) && request.SubResource != "status"
+func (r *Reviewer) exempts(request *admissionv1.AdmissionRequest, object exemption.Object) bool {
+	return slices.ContainsFunc(r.exemptions, func(one exemption.Exemption) bool { return one.Holds(request, object) })
 }
 
-// isTerminating holds for the updates that remove finalizers.
-func (s *Subject) isTerminating() bool {
-	return s.isUpdate() && s.object.Text("metadata", "deletionTimestamp") != ""
-}
+// forExemptions returns what the exemptions ask about the object.
+func (s *Subject) forExemptions() exemption.Object {
+	object := exemption.Object{Kind: s.Kind, Terminating: s.object.Text("metadata", "deletionTimestamp") != ""}
 
-// isAgonesAtWork holds for the requests that start, allocate and scale game servers.
-func (s *Subject) isAgonesAtWork(admission *config.Admission) bool {
-	if !admission.ExemptsAgones() {
-		return false
+	for _, owner := range terms.Items(ast.NewTerm(s.object.Value), "metadata", "ownerReferences") {
+		if terms.IsTrue(owner, "controller") {
+			object.Controllers = append(object.Controllers, groupKind(terms.Text(owner, "apiVersion"), terms.Text(owner, "kind")))
+		}
 	}
 
-	controller, tied := admission.Controller()
-	fromController := s.Request.UserInfo.Username == controller
+	return object
+}
 
-	// The sidecar and the allocator update GameServers too; the autoscaler updates Fleets.
-	if s.isUpdate() && (s.Kind == gameServer || fromController) {
+// selectsNamespace applies the namespaceSelector as far as the Namespace is known. A review does not carry
+// its labels, but the API server applies the same selector before it sends one.
+func (r *Reviewer) selectsNamespace(name string) bool {
+	requirements := r.admission.NamespaceRequirements()
+	if name == "" || len(requirements) == 0 {
 		return true
 	}
 
-	return (fromController || !tied) && s.isDerived()
-}
+	set, known := labels.Set{}, r.target.Objects.Named(cluster.Namespace, "", name)
+	if len(known) > 0 {
+		set = labelsOf(known[0].Value)
+	}
 
-func (s *Subject) isDerived() bool {
-	parent, derivable := madeBy[s.Kind]
+	set[corev1.LabelMetadataName] = name
 
-	return derivable && slices.ContainsFunc(terms.Items(ast.NewTerm(s.object.Value), "metadata", "ownerReferences"), func(owner *ast.Term) bool {
-		return terms.IsTrue(owner, "controller") && groupKind(terms.Text(owner, "apiVersion"), terms.Text(owner, "kind")) == parent
+	return !slices.ContainsFunc(requirements, func(one labels.Requirement) bool {
+		return (len(known) > 0 || one.Key() == corev1.LabelMetadataName) && !one.Matches(set)
 	})
 }

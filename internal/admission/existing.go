@@ -1,13 +1,94 @@
 package admission
 
 import (
+	"context"
 	"math/big"
+	"sync"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
 	"github.com/fleetvet/fleetvet/internal/finding"
 	"github.com/fleetvet/fleetvet/internal/terms"
 )
+
+// compare applies admission.existing to the faults that the old object had too.
+func (r *review) compare(ctx context.Context, one task, faults []Fault) []Fault {
+	if one.old == nil || len(faults) == 0 {
+		return faults
+	}
+
+	before, err := one.old.wait(ctx)
+	if err != nil {
+		// No fault can then be shown to be old, and the user should know why.
+		r.Failures = append(r.Failures, Failure{Checker: one.Name() + " on the old object", Cause: err})
+
+		return faults
+	}
+
+	markExisting(faults, before)
+
+	var kept []Fault
+
+	isHarmless := sync.OnceValue(r.Subject.isHarmless)
+
+	for _, fault := range faults {
+		// Without a path there is no value to compare, and "too many replicas" reads the same for 101 and for 5,000.
+		isPathless := fault.Policy != nil && len(fault.Path) == 0
+		if fault.Existing && isPathless && !isHarmless() {
+			fault.Existing, fault.mayBeWorse = false, true
+		}
+
+		if fault.Existing {
+			fault.action = milder(fault.action, r.admission.Existing())
+		}
+
+		// A subresource changes few fields, so it does not answer for the faults that it left alone.
+		if !fault.Existing || fault.returning || isPathless || r.Subject.Request.SubResource == "" {
+			kept = append(kept, fault)
+		}
+	}
+
+	return kept
+}
+
+// isHarmless reports whether an update changes nothing but metadata and status, or lowers the replicas.
+func (s *Subject) isHarmless() bool {
+	object, old := ast.NewTerm(s.object.Value), ast.NewTerm(s.previous().Value)
+
+	return without(object, "metadata", "spec", "status").Compare(without(old, "metadata", "spec", "status")) == 0 &&
+		isSameOrSmaller(terms.At(object, "spec"), terms.At(old, "spec"))
+}
+
+// isSameOrSmaller compares two specs, either of which may be nil.
+func isSameOrSmaller(spec, old *ast.Term) bool {
+	if spec == nil || old == nil || spec.Equal(old) {
+		return spec.Equal(old)
+	}
+
+	// A Scale omits 0.
+	replicas := func(spec *ast.Term) (int, bool) {
+		if terms.At(spec, "replicas") == nil {
+			return 0, true
+		}
+
+		return terms.Int(spec, "replicas")
+	}
+
+	now, isNumber := replicas(spec)
+	before, wasNumber := replicas(old)
+
+	return isNumber && wasNumber && now < before && without(spec, "replicas").Compare(without(old, "replicas")) == 0
+}
+
+// without returns a shallow copy of a map, less some keys.
+func without(object *ast.Term, keys ...string) ast.Object {
+	unwanted := ast.NewObject()
+	for _, key := range keys {
+		unwanted.Insert(ast.StringTerm(key), ast.NullTerm())
+	}
+
+	return terms.Object(object).Diff(unwanted)
+}
 
 // markExisting marks the faults that the old object had too, and the numbers that are still out of
 // bounds but no further out than before. Denying those would trap an object that has to come back in steps.

@@ -4,6 +4,7 @@ package admission
 
 import (
 	"context"
+	"slices"
 	"sync"
 
 	admissionv1 "k8s.io/api/admission/v1"
@@ -11,21 +12,24 @@ import (
 	"github.com/fleetvet/fleetvet/internal/checker"
 	"github.com/fleetvet/fleetvet/internal/cluster"
 	"github.com/fleetvet/fleetvet/internal/config"
+	"github.com/fleetvet/fleetvet/internal/exemption"
 	"github.com/fleetvet/fleetvet/internal/finding"
 )
 
 // Reviewer checks requests under one configuration. It is safe for concurrent use.
 type Reviewer struct {
-	config    *config.Config
-	admission *config.Admission
-	target    *cluster.Target
-	checkers  []enforced
+	config     *config.Config
+	admission  *config.Admission
+	target     *cluster.Target
+	checkers   []enforced
+	exemptions []exemption.Exemption
 }
 
 // enforced is a checker, with every constraint that one of its findings could come under.
 type enforced struct {
 	checker.Checker
 	constraints []config.Constraint
+	isOwn       bool
 }
 
 // NewReviewer enforces the checkers' findings as the configuration says.
@@ -36,10 +40,13 @@ func NewReviewer(cfg *config.Config, target *cluster.Target, checkers []checker.
 		next := enforced{Checker: one}
 		for _, rule := range one.Rules() {
 			next.constraints = append(next.constraints, r.constraints(rule.ID, rule.Severity, rule.Own)...)
+			next.isOwn = next.isOwn || rule.Own
 		}
 
 		r.checkers = append(r.checkers, next)
 	}
+
+	r.exemptions = exemption.List(r.admission, slices.ContainsFunc(r.checkers, func(one enforced) bool { return one.isOwn }))
 
 	return r
 }
@@ -55,7 +62,7 @@ func (r *Reviewer) constraints(rule string, severity finding.Severity, isOwn boo
 // Review returns an error only for a request that no API server would send.
 // An evaluation that outlives the context is left in running.
 func (r *Reviewer) Review(ctx context.Context, request *admissionv1.AdmissionRequest, running *sync.WaitGroup) (Verdict, error) {
-	if !changesConfiguration(request) {
+	if r.exempts(request, exemption.Object{}) {
 		return Verdict{}, nil
 	}
 
@@ -64,18 +71,20 @@ func (r *Reviewer) Review(ctx context.Context, request *admissionv1.AdmissionReq
 		return Verdict{}, err
 	}
 
-	if s.isTerminating() || s.isAgonesAtWork(r.admission) {
+	if r.exempts(request, s.forExemptions()) || !r.selectsNamespace(s.Namespace) {
 		return Verdict{Subject: s}, nil
 	}
 
-	current := review{Reviewer: r, Verdict: Verdict{Subject: s}, running: running}
+	var tasks []task
 
 	for _, one := range r.checkers {
-		if strictest := s.action(one.constraints); strictest != "" {
-			current.Checked = true
-			current.apply(ctx, one, strictest)
+		if strictest := s.action(one.constraints); strictest != "" && (one.isOwn || exemption.ChangesConfiguration(request.SubResource)) {
+			tasks = append(tasks, task{Checker: one.Checker, strictest: strictest})
 		}
 	}
+
+	current := review{Reviewer: r, Verdict: Verdict{Subject: s, Checked: tasks != nil}, running: running}
+	current.run(ctx, tasks)
 
 	return current.Verdict, nil
 }

@@ -96,9 +96,13 @@ func (s *Subject) isUpdate() bool { return s.Request.Operation == admissionv1.Up
 func (s *Subject) isScale() bool { return s.Request.SubResource == "scale" }
 
 func (s *Subject) readOld() *document.Document {
+	if !s.isUpdate() {
+		return nil
+	}
+
 	// Without a usable old object every fault counts as new, which is the safe reading.
 	old, err := readObject(s.Request.OldObject.Raw)
-	if err != nil || !s.isUpdate() {
+	if err != nil {
 		return nil
 	}
 
@@ -129,8 +133,8 @@ func (s *Subject) action(constraints []config.Constraint) config.Action {
 			strictest = action
 		case s.isScale():
 			// A Scale does not carry its parent's labels, and a guess must not deny.
-			strictest = atMostWarn(action)
-		case match.Selects(labelsOf(s.object)), s.previous() != nil && match.Selects(labelsOf(*s.previous())):
+			strictest = milder(action, config.Warn)
+		case match.Selects(labelsOf(s.object.Value)), s.previous() != nil && match.Selects(labelsOf(s.previous().Value)):
 			// The old labels count too, or one update could drop the label and add the fault.
 			strictest = action
 		}
@@ -139,18 +143,10 @@ func (s *Subject) action(constraints []config.Constraint) config.Action {
 	return strictest
 }
 
-func atMostWarn(action config.Action) config.Action {
-	if action == config.Deny {
-		return config.Warn
-	}
-
-	return action
-}
-
-func labelsOf(doc document.Document) labels.Set {
+func labelsOf(object ast.Value) labels.Set {
 	set := labels.Set{}
 
-	terms.Object(ast.NewTerm(doc.Value), "metadata", "labels").Foreach(func(key, value *ast.Term) {
+	terms.Object(ast.NewTerm(object), "metadata", "labels").Foreach(func(key, value *ast.Term) {
 		set[terms.Text(key)] = terms.Text(value)
 	})
 

@@ -1,6 +1,7 @@
 package admission
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,9 +21,9 @@ import (
 const (
 	// maxWarningsLength is the total beyond which the API server cuts every warning short and drops the rest.
 	maxWarningsLength = 4096
-	maxWarningLength  = 1024
-	// maxDenialLength holds some thousand faults.
-	maxDenialLength = 256 << 10
+	// maxDenialLength leaves room in the 32,768 characters of a condition, into which controllers copy a denial.
+	maxDenialLength = 16 << 10
+	maxLineLength   = 1024
 )
 
 // The outcomes of a review.
@@ -33,6 +34,9 @@ const (
 	OutcomeError   = "error"
 )
 
+// OutcomeExisting is that of a fault which is admitted because the old object had it.
+const OutcomeExisting = "existing"
+
 // Fault is a finding under a constraint.
 type Fault struct {
 	finding.Finding
@@ -42,14 +46,16 @@ type Fault struct {
 	Existing bool
 	// returning says that it is Existing as a number on its way back within bounds.
 	returning bool
+	// mayBeWorse says that the old object had its message, but that nothing shows the update to be harmless.
+	mayBeWorse bool
 }
 
-func (f Fault) denies() bool { return f.action == config.Deny && !f.Existing }
+func (f Fault) denies() bool { return f.action == config.Deny }
 
 // Outcome is the fault's label in metrics and logs.
 func (f Fault) Outcome() string {
-	if f.Existing {
-		return "existing"
+	if f.Existing && !f.denies() {
+		return OutcomeExisting
 	}
 
 	return string(f.action)
@@ -61,7 +67,7 @@ func (f Fault) String() string {
 		line = f.Path.String() + ": " + line
 	}
 
-	return report.Printable(line)
+	return shorten(report.Printable(line))
 }
 
 // Failure is a checker that gave no answer.
@@ -77,12 +83,12 @@ func (f Failure) String() string {
 		reason = "the request's timeout ran out"
 	}
 
-	return report.Printable(fmt.Sprintf("fleetvet could not evaluate its %s: %s", f.Checker, reason))
+	return shorten(report.Printable(fmt.Sprintf("fleetvet could not evaluate its %s: %s", f.Checker, reason)))
 }
 
 // Verdict is the answer to one request.
 type Verdict struct {
-	// Subject is nil for a request that changes no configuration.
+	// Subject is nil for a request that is exempt whatever its object.
 	Subject *Subject
 	// Checked is false if the request is exempt, or no constraint matches it.
 	Checked  bool
@@ -138,27 +144,31 @@ func (v Verdict) denial() string {
 
 	faults := 0
 
-	for _, found := range v.Faults {
+	for _, found := range byImportance(v.Faults) {
 		if !found.denies() {
 			continue
 		}
 
 		entry := "\n- " + found.String()
 		if found.Fix != "" {
-			entry += "\n  fix: " + report.Printable(found.Fix)
+			entry += "\n  fix: " + shorten(report.Printable(found.Fix))
+		}
+
+		if found.mayBeWorse {
+			entry += "\n  note: The old object had this too. Until it is fixed, an update may only change metadata or lower the replicas."
 		}
 
 		entries, faults = append(entries, entry), faults+1
 	}
 
-	entries = within(maxDenialLength, entries, "\n- and %d more")
+	head := shorten(report.Printable(v.Subject.title())) + " " + v.headline(faults) + ":"
 
-	return report.Printable(v.Subject.title()) + " " + v.headline(faults) + ":" + strings.Join(entries, "")
+	return head + strings.Join(within(maxDenialLength-len(head), entries, "\n- and %d more; fleetvet check lists them all"), "")
 }
 
 func (v Verdict) headline(faults int) string {
 	noun := "fault"
-	if v.Subject.isUpdate() {
+	if v.Subject.isUpdate() && !slices.ContainsFunc(v.Faults, func(f Fault) bool { return f.denies() && (f.Existing || f.mayBeWorse) }) {
 		noun = "new fault"
 	}
 
@@ -174,36 +184,71 @@ func (v Verdict) headline(faults int) string {
 
 // warnings are a line each, since the API server drops one that holds a line break.
 func (v Verdict) warnings() []string {
-	var fresh, existing []string
+	var lines []string
 
 	for _, failed := range v.Failures {
 		if !failed.denies {
-			fresh = append(fresh, shorten(failed.String()))
+			lines = append(lines, failed.String())
 		}
 	}
 
-	for _, found := range v.Faults {
+	for _, found := range byImportance(v.Faults) {
 		switch {
-		case found.action == config.DryRun || found.denies():
-		case found.Existing && !found.returning && v.Subject.isScale():
-			// Policies written for the parent miss its fields in every Scale.
+		case found.action != config.Warn:
 		case found.Existing:
-			existing = append(existing, shorten("as before, "+found.String()))
+			lines = append(lines, "as before, "+found.String())
 		default:
-			fresh = append(fresh, shorten(found.String()))
+			lines = append(lines, found.String())
 		}
 	}
 
-	return within(maxWarningsLength, append(fresh, existing...), "and %d more; fleetvet check lists them all")
+	return within(maxWarningsLength, lines, "and %d more; fleetvet check lists them all")
+}
+
+// byImportance puts new faults before old ones, and errors before warnings. Among
+// equals each rule's first fault precedes any rule's second, so that one rule cannot crowd out the others.
+func byImportance(faults []Fault) []Fault {
+	type class struct {
+		rule string
+		rank int
+	}
+
+	var (
+		order          = make([]int, len(faults))
+		ranks, repeats = make([]int, len(faults)), make([]int, len(faults))
+		seen           = map[class]int{}
+	)
+
+	for i, fault := range faults {
+		if fault.Existing {
+			ranks[i] += 2
+		}
+
+		if !fault.IsError() {
+			ranks[i]++
+		}
+
+		order[i], repeats[i] = i, seen[class{fault.Rule, ranks[i]}]
+		seen[class{fault.Rule, ranks[i]}]++
+	}
+
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Or(ranks[a]-ranks[b], repeats[a]-repeats[b]) })
+
+	sorted := make([]Fault, len(faults))
+	for to, from := range order {
+		sorted[to] = faults[from]
+	}
+
+	return sorted
 }
 
 // shorten cuts from the middle, to keep the field at the start and the rule at the end.
 func shorten(line string) string {
-	if utf8.RuneCountInString(line) <= maxWarningLength {
+	if utf8.RuneCountInString(line) <= maxLineLength {
 		return line
 	}
 
-	const kept = maxWarningLength/2 - 2
+	const kept = maxLineLength/2 - 2
 
 	chars := []rune(line)
 

@@ -2,10 +2,14 @@ package config
 
 import (
 	"cmp"
+	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/open-policy-agent/opa/v1/ast"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/fleetvet/fleetvet/internal/catalog"
@@ -45,6 +49,14 @@ type Admission struct {
 	rules    map[string][]Constraint
 	policies []Constraint
 	names    *ruleNames
+
+	existing Action
+	// ExemptUsers and ExemptGroups name those whose requests are not validated.
+	ExemptUsers, ExemptGroups []string
+
+	// The namespaceSelector belongs to the overall match alone: the API server applies it, once for the whole webhook.
+	namespaceSelector     *metav1.LabelSelector
+	namespaceRequirements labels.Requirements
 
 	checksAgones bool
 	controller   string
@@ -94,6 +106,30 @@ func (a *Admission) complete(own []Constraint, severity finding.Severity) []Cons
 	return complete
 }
 
+// Matches returns every match that a finding can come under, the overall one first.
+func (a *Admission) Matches() []Match {
+	own := slices.Clone(a.policies)
+	for _, rule := range slices.Sorted(maps.Keys(a.rules)) {
+		own = append(own, a.rules[rule]...)
+	}
+
+	matches := []Match{a.overall.Match}
+	for _, constraint := range own {
+		matches = append(matches, constraint.Match.over(a.overall.Match))
+	}
+
+	return matches
+}
+
+// NamespaceSelector returns the selector for the labels of an object's Namespace, or nil.
+func (a *Admission) NamespaceSelector() *metav1.LabelSelector { return a.namespaceSelector }
+
+// NamespaceRequirements returns the parts of that selector.
+func (a *Admission) NamespaceRequirements() labels.Requirements { return a.namespaceRequirements }
+
+// Existing returns the strictest action for a fault that the old object of an update had too.
+func (a *Admission) Existing() Action { return cmp.Or(a.existing, Warn) }
+
 // ExemptsAgones reports whether the work of Agones' own components is left alone.
 func (a *Admission) ExemptsAgones() bool { return !a.checksAgones }
 
@@ -110,7 +146,18 @@ func (a *Admission) read(admission node, names *ruleNames) {
 
 	admission.fields(map[string]func(node){
 		"enforcement": func(action node) { a.overall.Action = readAction(action) },
-		"match":       a.overall.Match.read,
+		"existing":    func(action node) { a.existing = readAction(action) },
+		"match":       func(match node) { a.overall.Match.read(match, a.readNamespaceSelector) },
+		"exempt": func(exempt node) {
+			exempt.fields(map[string]func(node){
+				"users": func(list node) {
+					a.ExemptUsers = readWords(list, subjectName, `want the whole name of a user, without "*"`)
+				},
+				"groups": func(list node) {
+					a.ExemptGroups = readWords(list, subjectName, `want the whole name of a group, without "*"`)
+				},
+			})
+		},
 		"rules": func(entries node) {
 			entries.entries(func(name string, constraints node) {
 				names.note(name, constraints)
@@ -127,6 +174,20 @@ func (a *Admission) read(admission node, names *ruleNames) {
 	})
 }
 
+// subjectName refuses a pattern, which would be found to exempt nobody only in the emergency.
+var subjectName = regexp.MustCompile(`^[^*]+$`)
+
+func (a *Admission) readNamespaceSelector(selector node) {
+	var compiled labels.Selector
+	if a.namespaceSelector, compiled = readLabelSelector(selector); compiled != nil {
+		a.namespaceRequirements, _ = compiled.Requirements()
+	}
+}
+
+func refuseNamespaceSelector(selector node) {
+	selector.fail("only admission.match can have one, since the API server applies it to the whole webhook")
+}
+
 func readAction(action node) Action {
 	return Action(action.oneOf(string(Deny), string(Warn), string(DryRun)))
 }
@@ -140,7 +201,7 @@ func readConstraints(value node) []Constraint {
 
 		entry.fields(map[string]func(node){
 			"enforcement": func(action node) { constraint.Action = readAction(action) },
-			"match":       constraint.Match.read,
+			"match":       func(match node) { constraint.Match.read(match, refuseNamespaceSelector) },
 		})
 
 		constraints = append(constraints, constraint)

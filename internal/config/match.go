@@ -22,12 +22,13 @@ type Match struct {
 	selector labels.Selector
 }
 
-// Covers reports whether a kind and a namespace match. Namespaces say nothing about an object that has none.
+// Covers reports whether a kind and a namespace match.
 func (m Match) Covers(kind, namespace string) bool {
-	if len(m.Kinds) > 0 && !slices.Contains(m.Kinds, kind) {
-		return false
-	}
+	return (len(m.Kinds) == 0 || slices.Contains(m.Kinds, kind)) && m.CoversNamespace(namespace)
+}
 
+// CoversNamespace reports whether a namespace matches. Namespaces say nothing about an object that has none.
+func (m Match) CoversNamespace(namespace string) bool {
 	matches := func(pattern string) bool { return MatchesWildcard(pattern, namespace) }
 
 	return namespace == "" ||
@@ -86,19 +87,13 @@ var (
 
 const wantNamespace = `want a namespace, which may begin or end with "*"`
 
-func (m *Match) read(match node) {
+func (m *Match) read(match node, readNamespaceSelector func(node)) {
 	match.fields(map[string]func(node){
 		"kinds":              func(list node) { m.Kinds = readWords(list, kindName, "want a kind, such as Fleet") },
 		"namespaces":         func(list node) { m.Namespaces = readWords(list, namespacePattern, wantNamespace) },
 		"excludedNamespaces": func(list node) { m.ExcludedNamespaces = readWords(list, namespacePattern, wantNamespace) },
-		"labelSelector": func(selector node) {
-			m.LabelSelector = readLabelSelector(selector)
-
-			var err error
-			if m.selector, err = metav1.LabelSelectorAsSelector(m.LabelSelector); err != nil {
-				selector.fail(err.Error())
-			}
-		},
+		"labelSelector":      func(selector node) { m.LabelSelector, m.selector = readLabelSelector(selector) },
+		"namespaceSelector":  readNamespaceSelector,
 	})
 }
 
@@ -122,7 +117,7 @@ func readWord(item node, form *regexp.Regexp, want string) string {
 	return word
 }
 
-func readLabelSelector(selector node) *metav1.LabelSelector {
+func readLabelSelector(selector node) (*metav1.LabelSelector, labels.Selector) {
 	var result metav1.LabelSelector
 
 	selector.fields(map[string]func(node){
@@ -136,7 +131,12 @@ func readLabelSelector(selector node) *metav1.LabelSelector {
 		},
 	})
 
-	return &result
+	compiled, err := metav1.LabelSelectorAsSelector(&result)
+	if err != nil {
+		selector.fail(err.Error())
+	}
+
+	return &result, compiled
 }
 
 func readRequirement(item node) metav1.LabelSelectorRequirement {

@@ -3,6 +3,7 @@ package export
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/fleetvet/fleetvet/internal/catalog"
 	"github.com/fleetvet/fleetvet/internal/config"
+	"github.com/fleetvet/fleetvet/internal/exemption"
 	"github.com/fleetvet/fleetvet/internal/export/portability"
 )
 
@@ -221,9 +223,13 @@ func (k constraintKind) libs(ctx context.Context, rules []catalog.Rule, own Own,
 		enforced.Add(ast.StringTerm(rule.ID))
 	}
 
-	controller, tied := cfg.Admission().Controller()
-	admission := fmt.Sprintf("enforced := %s\nexempts_agones := %t\ncontroller := %q\nonly_controller := %t\n",
-		enforced, cfg.Admission().ExemptsAgones(), controller, tied)
+	exemptions, err := json.Marshal(exemption.List(cfg.Admission(), false))
+	if err != nil {
+		return nil, err
+	}
+
+	admission := fmt.Sprintf("enforced := %s\nexemptions := %s\nenforces_existing := %t\n",
+		enforced, exemptions, cfg.Admission().Existing() == config.Deny)
 
 	modules, err := edition(ctx, held, own, cfg, admission, portability.TwinRoot+".hosts.gatekeeper.violations")
 	if err != nil {

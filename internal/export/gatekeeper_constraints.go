@@ -25,6 +25,7 @@ type constraintMatch struct {
 	Namespaces         []string              `json:"namespaces,omitempty"`
 	ExcludedNamespaces []string              `json:"excludedNamespaces,omitempty"`
 	LabelSelector      *metav1.LabelSelector `json:"labelSelector,omitempty"`
+	NamespaceSelector  *metav1.LabelSelector `json:"namespaceSelector,omitempty"`
 }
 
 type kindSelector struct {
@@ -76,6 +77,7 @@ func (k constraintKind) constraints(rules []catalog.Rule, cfg *config.Config) ([
 			}
 
 			spec := constraintSpec{Action: action, Match: group.match, Parameters: parameters}
+			spec.Match.NamespaceSelector = cfg.Admission().NamespaceSelector()
 			constraints = append(constraints, newGatekeeperObject("constraints.gatekeeper.sh/v1beta1", k.name(), name, spec))
 		}
 	}

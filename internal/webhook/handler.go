@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	admissionv1 "k8s.io/api/admission/v1"
@@ -48,6 +49,8 @@ type handler struct {
 	limits   *limits
 	metrics  *metrics
 	log      *slog.Logger
+	// shedLogged is the second, in Unix time, in which an overload was last logged.
+	shedLogged atomic.Int64
 }
 
 func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -62,13 +65,13 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	request, result, refused := h.answer(ctx, w, r)
 	if refused != nil {
 		h.metrics.countRequest(refused.outcome, started)
-		h.log.Warn("request refused", "outcome", refused.outcome, "reason", refused.reason, "remote", r.RemoteAddr)
+		h.logRefusal(refused, r)
 		http.Error(w, refused.reason, refused.status)
 
 		return
 	}
 
-	h.metrics.countVerdict(result, started)
+	h.metrics.countVerdict(result, isDryRun(request), started)
 	logVerdict(ctx, h.log, result)
 
 	w.Header().Set("Content-Type", "application/json")
@@ -85,14 +88,11 @@ func (h *handler) answer(ctx context.Context, w http.ResponseWriter, r *http.Req
 
 	body, release, refused := h.limits.readBody(ctx, w, r)
 	if refused != nil {
-		// Otherwise net/http would wait for the rest of the body before it answers.
-		w.Header().Set("Connection", "close")
-
 		return nil, admission.Verdict{}, refused
 	}
 	defer release()
 
-	finish, refused := h.limits.awaitTurn(ctx, len(body))
+	finish, refused := h.limits.turns.await(ctx, len(body))
 	if refused != nil {
 		return nil, admission.Verdict{}, refused
 	}
@@ -118,6 +118,18 @@ func (h *handler) answer(ctx context.Context, w http.ResponseWriter, r *http.Req
 	}
 
 	return request, result, nil
+}
+
+// logRefusal logs an overload once a second, since a line for each request would add to it. The metrics count them all.
+func (h *handler) logRefusal(refused *refusal, r *http.Request) {
+	if now := time.Now().Unix(); refused != overloaded || h.shedLogged.Swap(now) != now {
+		h.log.Warn("request refused", "outcome", refused.outcome, "reason", refused.reason, "remote", r.RemoteAddr)
+	}
+}
+
+// isDryRun reports whether the API server will store nothing, as under kubectl's --dry-run=server.
+func isDryRun(request *admissionv1.AdmissionRequest) bool {
+	return request.DryRun != nil && *request.DryRun
 }
 
 // timeoutOf is the caller's timeout, less the time that the answer needs to get back.

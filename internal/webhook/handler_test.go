@@ -82,9 +82,9 @@ func TestWorkInFlightIsBounded(t *testing.T) {
 
 	for name, exhaust := range map[string]func() (release func()){
 		"turns": func() func() {
-			must(0, h.limits.turns.Acquire(t.Context(), h.limits.maxTurns))
+			must(0, h.limits.turns.free.Acquire(t.Context(), h.limits.turns.total))
 
-			return func() { h.limits.turns.Release(h.limits.maxTurns) }
+			return func() { h.limits.turns.free.Release(h.limits.turns.total) }
 		},
 		"buffer": func() func() {
 			h.limits.buffered.TryAcquire(maxBuffered - 100)
@@ -108,12 +108,12 @@ func TestAnEvaluationThatCannotBeInterruptedKeepsItsTurn(t *testing.T) {
 
 	readAnswer(t, h.post("/validate?timeout=500ms", create(fleet()).body()).Body.Bytes()).expect(t, "denied", "timeout ran out")
 
-	if h.limits.turns.TryAcquire(h.limits.maxTurns) {
+	if h.limits.turns.free.TryAcquire(h.limits.turns.total) {
 		t.Fatal("the turn ended before the work")
 	}
 
 	close(unblock)
-	must(0, h.limits.turns.Acquire(t.Context(), h.limits.maxTurns))
+	must(0, h.limits.turns.free.Acquire(t.Context(), h.limits.turns.total))
 }
 
 func TestAnObjectOfTooManyValues(t *testing.T) {

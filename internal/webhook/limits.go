@@ -19,8 +19,6 @@ const (
 	maxBuffered = 64 << 20
 	// requestCost is charged to that bound for each waiting request, so that it limits their number too.
 	requestCost = 32 << 10
-	// bytesPerTurn makes a large review take the place of several small ones, since it needs their memory.
-	bytesPerTurn = 256 << 10
 	// readTimeout is how long a client may take to send a request.
 	readTimeout = 4 * time.Second
 )
@@ -36,20 +34,20 @@ var (
 // limits bounds the work in flight.
 type limits struct {
 	buffered *semaphore.Weighted
-	turns    *semaphore.Weighted
-	maxTurns int64
+	turns    *turns
 }
 
 func newLimits() *limits {
 	// Evaluation only computes. Spare turns keep one slow review from holding up the rest.
-	turns := int64(2 * runtime.GOMAXPROCS(0))
-
-	return &limits{buffered: semaphore.NewWeighted(maxBuffered), turns: semaphore.NewWeighted(turns), maxTurns: turns}
+	return &limits{buffered: semaphore.NewWeighted(maxBuffered), turns: newTurns(int64(2 * runtime.GOMAXPROCS(0)))}
 }
 
 // readBody charges for bytes as they arrive, so a slow client holds only what it has sent.
+// If it leaves some unread it closes the connection, or net/http would wait for the rest before it answers.
 func (l *limits) readBody(ctx context.Context, w http.ResponseWriter, r *http.Request) (body []byte, release func(), _ *refusal) {
 	if r.ContentLength > maxBody {
+		w.Header().Set("Connection", "close")
+
 		return nil, nil, tooLarge
 	}
 
@@ -62,15 +60,17 @@ func (l *limits) readBody(ctx context.Context, w http.ResponseWriter, r *http.Re
 	release = func() { l.buffered.Release(reader.charged) }
 
 	body, err := io.ReadAll(reader)
-	if err == nil {
-		err = reader.charge(requestCost)
-	}
-
-	if err == nil {
+	if err == nil && reader.charge(requestCost) == nil {
 		return body, release, nil
 	}
 
 	release()
+
+	if err == nil {
+		return nil, nil, overloaded
+	}
+
+	w.Header().Set("Connection", "close")
 
 	_, exceeded := errors.AsType[*http.MaxBytesError](err)
 
@@ -84,17 +84,6 @@ func (l *limits) readBody(ctx context.Context, w http.ResponseWriter, r *http.Re
 	default:
 		return nil, nil, malformed("the body broke off")
 	}
-}
-
-// awaitTurn waits, at most until the caller's timeout, for leave to evaluate a body of this size.
-func (l *limits) awaitTurn(ctx context.Context, size int) (finish func(), _ *refusal) {
-	// One turn is always left, so that a single large review does not hold up the small ones.
-	turns := min(1+int64(size/bytesPerTurn), l.maxTurns-1)
-	if l.turns.Acquire(ctx, turns) != nil {
-		return nil, overloaded
-	}
-
-	return func() { l.turns.Release(turns) }, nil
 }
 
 type chargingReader struct {

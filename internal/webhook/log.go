@@ -29,7 +29,7 @@ func logVerdict(ctx context.Context, log *slog.Logger, result admission.Verdict)
 	)
 
 	for _, found := range result.Faults {
-		if found.Existing {
+		if found.Outcome() == admission.OutcomeExisting {
 			continue
 		}
 
@@ -56,7 +56,7 @@ func logVerdict(ctx context.Context, log *slog.Logger, result admission.Verdict)
 		attrs = append(attrs, "subresource", s.Request.SubResource)
 	}
 
-	if s.Request.DryRun != nil && *s.Request.DryRun {
+	if isDryRun(s.Request) {
 		attrs = append(attrs, "serverDryRun", true)
 	}
 

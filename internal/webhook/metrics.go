@@ -27,9 +27,12 @@ type metrics struct {
 	registry *prometheus.Registry
 
 	requests, findings *prometheus.CounterVec
-	duration           prometheus.Histogram
-	inFlight           prometheus.Gauge
-	stale              *prometheus.GaugeVec
+	// Server-side dry runs are counted here as well, so that the totals keep their labels.
+	dryRunRequests, dryRunFindings *prometheus.CounterVec
+
+	duration prometheus.Histogram
+	inFlight prometheus.Gauge
+	stale    *prometheus.GaugeVec
 
 	rulesLock sync.Mutex
 	rules     map[string]bool
@@ -49,6 +52,12 @@ func newMetrics() *metrics {
 		findings: factory.NewCounterVec(prometheus.CounterOpts{
 			Name: "fleetvet_admission_findings_total", Help: "Findings, by rule and by what they did to the request.",
 		}, []string{"rule", "outcome"}),
+		dryRunRequests: factory.NewCounterVec(prometheus.CounterOpts{
+			Name: "fleetvet_admission_server_dry_run_requests_total", Help: "The part of fleetvet_admission_requests_total that was server-side dry runs.",
+		}, []string{"outcome"}),
+		dryRunFindings: factory.NewCounterVec(prometheus.CounterOpts{
+			Name: "fleetvet_admission_server_dry_run_findings_total", Help: "The part of fleetvet_admission_findings_total that came from server-side dry runs.",
+		}, []string{"rule", "outcome"}),
 		duration: factory.NewHistogram(prometheus.HistogramOpts{
 			Name: "fleetvet_admission_duration_seconds", Help: "Time to answer a request to /validate.",
 			Buckets: prometheus.ExponentialBuckets(0.0005, 2, 16),
@@ -62,10 +71,12 @@ func newMetrics() *metrics {
 	}
 
 	// A series that appears with its first event hides that event from rate().
-	for _, outcome := range []string{
-		admission.OutcomeAllowed, admission.OutcomeDenied, admission.OutcomeExempt, admission.OutcomeError,
-		outcomeMalformed, outcomeTooLarge, outcomeTooSlow, outcomeOverloaded,
-	} {
+	for _, outcome := range []string{admission.OutcomeAllowed, admission.OutcomeDenied, admission.OutcomeExempt, admission.OutcomeError} {
+		m.requests.WithLabelValues(outcome)
+		m.dryRunRequests.WithLabelValues(outcome)
+	}
+
+	for _, outcome := range []string{outcomeMalformed, outcomeTooLarge, outcomeTooSlow, outcomeOverloaded} {
 		m.requests.WithLabelValues(outcome)
 	}
 
@@ -83,11 +94,21 @@ func (m *metrics) countRequest(outcome string, started time.Time) {
 	m.duration.Observe(time.Since(started).Seconds())
 }
 
-func (m *metrics) countVerdict(result admission.Verdict, started time.Time) {
+func (m *metrics) countVerdict(result admission.Verdict, isDryRun bool, started time.Time) {
 	m.countRequest(result.Outcome(), started)
 
+	if isDryRun {
+		m.dryRunRequests.WithLabelValues(result.Outcome()).Inc()
+	}
+
 	for _, found := range result.Faults {
-		m.findings.WithLabelValues(m.ruleLabel(found.Rule), found.Outcome()).Inc()
+		rule := m.ruleLabel(found.Rule)
+		m.findings.WithLabelValues(rule, found.Outcome()).Inc()
+
+		// Both series start together, so that subtracting one from the other loses none.
+		if part := m.dryRunFindings.WithLabelValues(rule, found.Outcome()); isDryRun {
+			part.Inc()
+		}
 	}
 }
 

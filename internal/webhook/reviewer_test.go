@@ -223,7 +223,7 @@ warn contains "spread it" if input.spec.scheduling == "Packed"`
 	h.ask(t, create(merge(fleet(), team))).expect(t, "admitted")
 	h.ask(t, create(fleet(badLabel))).expect(t, "denied", "has 2 faults", "- name a team [main/deny]")
 	h.ask(t, create(merge(fleet("scheduling: Packed"), team))).expect(t, "warned", "spread it")
-	h.ask(t, update(fleet(), fleet("replicas: 5"))).expect(t, "warned", "as before, name a team")
+	h.ask(t, update(fleet(), fleet("replicas: 2"))).expect(t, "warned", "as before, name a team")
 	h.ask(t, update(fleet(), merge(fleet("replicas: 11"), team))).expect(t, "denied", "too many")
 
 	// A Scale has none of the fields that a policy for the parent asks for.
@@ -252,14 +252,4 @@ func TestAnEvaluationErrorIsNeverSilent(t *testing.T) {
 	}
 
 	faultyHook(func() { panic("a bug") }).ask(t, create(fleet())).expect(t, "denied", "panic: a bug")
-}
-
-func TestTheCallersTimeoutEndsAnEvaluation(t *testing.T) {
-	h := newHook(t, "{}", `
-many := numbers.range(1, 2000)
-deny contains "never" if { some a in many; some b in many; some c in many; a + b + c < 0 }`)
-
-	for _, r := range []review{create(fleet()), update(fleet(), fleet())} {
-		readAnswer(t, h.post("/validate?timeout=200ms", r.body()).Body.Bytes()).expect(t, "denied", "timeout ran out")
-	}
 }

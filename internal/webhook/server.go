@@ -126,7 +126,8 @@ func (s *Server) loadReviewer(ctx context.Context) (*admission.Reviewer, error) 
 }
 
 // Serve answers on the listener until the context ends, then finishes the requests in flight.
-func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
+// If plain is not nil, it serves metrics and health there too, without TLS, until the last of them is answered.
+func (s *Server) Serve(ctx context.Context, listener, plain net.Listener) (err error) {
 	var watchers sync.WaitGroup
 	defer watchers.Wait()
 
@@ -136,15 +137,25 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	watchers.Go(func() { s.certificate.watch(ctx) })
 	watchers.Go(func() { s.reviewer.watch(ctx) })
 
-	server, ended := s.httpServer(), make(chan error, 1)
+	server, ended := s.tlsServer(ctx.Done()), make(chan error, 2)
+	attrs := []any{"addr", listener.Addr().String(), "config", s.options.ConfigFile}
 
 	go func() { ended <- server.ServeTLS(listener, "", "") }()
 
-	s.options.Log.Info("serving", "addr", listener.Addr().String(), "config", s.options.ConfigFile)
+	if plain != nil {
+		monitor := s.httpServer(s.monitoringRoutes(ctx.Done()))
+		defer func() { err = errors.Join(err, monitor.Close()) }()
+
+		go func() { ended <- monitor.Serve(plain) }()
+
+		attrs = append(attrs, "metricsAddr", plain.Addr().String())
+	}
+
+	s.options.Log.Info("serving", attrs...)
 
 	select {
 	case err := <-ended:
-		return err
+		return errors.Join(err, server.Close())
 	case <-ctx.Done():
 	}
 
@@ -156,30 +167,47 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	return server.Shutdown(drain)
 }
 
-func (s *Server) httpServer() *http.Server {
-	// The listener opens after the rules compile and closes when draining starts, so to answer is to be ready.
-	alive := func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") }
-
+// monitoringRoutes are served once the rules have compiled, so a server is ready until it drains.
+func (s *Server) monitoringRoutes(draining <-chan struct{}) *http.ServeMux {
 	routes := http.NewServeMux()
-	routes.HandleFunc("GET /healthz", alive)
-	routes.HandleFunc("GET /readyz", alive)
 	routes.Handle("GET /metrics", promhttp.HandlerFor(s.metrics.registry, promhttp.HandlerOpts{}))
+	routes.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
+	routes.HandleFunc("GET /readyz", func(w http.ResponseWriter, _ *http.Request) {
+		select {
+		case <-draining:
+			http.Error(w, "draining", http.StatusServiceUnavailable)
+		default:
+			fmt.Fprintln(w, "ok")
+		}
+	})
+
+	return routes
+}
+
+func (s *Server) tlsServer(draining <-chan struct{}) *http.Server {
+	routes := s.monitoringRoutes(draining)
 	routes.Handle("POST /validate", &handler{
 		reviewer: s.reviewer.current.Load, limits: newLimits(), metrics: s.metrics, log: s.options.Log,
 	})
 
+	server := s.httpServer(routes)
+	server.TLSConfig = &tls.Config{
+		MinVersion:     tls.VersionTLS12,
+		GetCertificate: func(*tls.ClientHelloInfo) (*tls.Certificate, error) { return s.certificate.current.Load(), nil },
+	}
+
+	return server
+}
+
+func (s *Server) httpServer(routes http.Handler) *http.Server {
 	// With HTTP/2 the API server would send everything to one replica, over one connection.
 	var protocols http.Protocols
 
 	protocols.SetHTTP1(true)
 
 	return &http.Server{
-		Handler:   routes,
-		Protocols: &protocols,
-		TLSConfig: &tls.Config{
-			MinVersion:     tls.VersionTLS12,
-			GetCertificate: func(*tls.ClientHelloInfo) (*tls.Certificate, error) { return s.certificate.current.Load(), nil },
-		},
+		Handler:        routes,
+		Protocols:      &protocols,
 		ReadTimeout:    readTimeout,
 		WriteTimeout:   maxTimeout + readTimeout,
 		IdleTimeout:    2 * time.Minute, // longer than the API server's, so that it is the one to close

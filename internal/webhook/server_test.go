@@ -26,11 +26,12 @@ import (
 
 // running is a server on loopback, whose files are in dir.
 type running struct {
-	dir, addr string
-	trusted   *x509.CertPool
-	logs      *lockedBuffer
-	stop      context.CancelFunc
-	ended     chan error
+	dir, addr, plainAddr string
+
+	trusted *x509.CertPool
+	logs    *lockedBuffer
+	stop    context.CancelFunc
+	ended   chan error
 }
 
 func start(t *testing.T) *running {
@@ -47,13 +48,14 @@ func start(t *testing.T) *running {
 		Policies: checker.PolicyOptions{Policies: []string{r.path("policy")}}, Log: slog.New(slog.NewJSONHandler(r.logs, nil)),
 	}
 	server, listener := must(New(t.Context(), options)), must(net.Listen("tcp", "127.0.0.1:0"))
+	plain := must(net.Listen("tcp", "127.0.0.1:0"))
 
 	var ctx context.Context
 
 	ctx, r.stop = context.WithCancel(t.Context())
-	r.addr = listener.Addr().String()
+	r.addr, r.plainAddr = listener.Addr().String(), plain.Addr().String()
 
-	go func() { r.ended <- server.Serve(ctx, listener) }()
+	go func() { r.ended <- server.Serve(ctx, listener, plain) }()
 
 	t.Cleanup(func() {
 		if err := <-r.ended; err != nil {

@@ -3,6 +3,7 @@ package deployment
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -48,8 +49,23 @@ func (v *values) addConfiguration() (*config.Config, error) {
 	}
 
 	files := map[string][]byte{}
-	v.policies = checker.PolicyOptions{Policies: v.Policies, Webhook: true}.Under(cfg)
-	v.Policies = v.policies.Policies
+	v.policies = checker.PolicyOptions{
+		Policies: v.Policies, Data: v.Data, Namespaces: v.PolicyNamespaces, RegoVersion: v.RegoVersion, Webhook: true,
+	}.Under(cfg)
+
+	if v.Policies = v.policies.Policies; len(v.Policies) == 0 && (v.Data != nil || v.PolicyNamespaces != nil || v.RegoVersion != "") {
+		return nil, errors.New("--data, --policy-namespace and --rego-version are about your own policies, so they need --policy")
+	}
+
+	// These keys of the policies section replace the file's.
+	settings := map[string]any{}
+	if v.PolicyNamespaces != nil {
+		settings["namespaces"] = v.PolicyNamespaces
+	}
+
+	if v.RegoVersion != "" {
+		settings["regoVersion"] = strings.ToLower(v.RegoVersion)
+	}
 
 	source, err := conftest.Read(v.policies)
 	if err != nil {
@@ -57,13 +73,15 @@ func (v *values) addConfiguration() (*config.Config, error) {
 	}
 
 	if v.source = source; len(source.Data) > 0 {
+		settings["data"] = []string{dataFile}
+
 		if files[dataFile], err = json.Marshal(source.Data); err != nil {
 			return nil, err
 		}
 	}
 
-	if cfg.Cluster != nil || cfg.SchemaLocations != nil || cfg.Policies.Paths != nil || cfg.Policies.Data != nil || len(files) > 0 {
-		if data, err = withoutKnownFiles(data, len(files) > 0); err != nil {
+	if cfg.Cluster != nil || cfg.SchemaLocations != nil || cfg.Policies.Paths != nil || cfg.Policies.Data != nil || len(settings) > 0 {
+		if data, err = withoutKnownFiles(data, settings); err != nil {
 			return nil, err
 		}
 	}
@@ -78,7 +96,7 @@ const dataFile = "data.json"
 
 // withoutKnownFiles drops the keys that name files which the Pod will not have. The API server
 // validates a custom resource before it calls a webhook, so no check is lost. The policies come by a flag.
-func withoutKnownFiles(configuration []byte, hasData bool) ([]byte, error) {
+func withoutKnownFiles(configuration []byte, settings map[string]any) ([]byte, error) {
 	keys := map[string]yamlv3.Node{}
 	if err := yamlv3.Unmarshal(configuration, &keys); err != nil {
 		return nil, err
@@ -96,10 +114,8 @@ func withoutKnownFiles(configuration []byte, hasData bool) ([]byte, error) {
 	delete(policies, "paths")
 	delete(policies, "data")
 
-	if hasData {
-		policies = maps.Collect(maps.All(policies))
-		policies["data"] = []string{dataFile}
-	}
+	policies = maps.Collect(maps.All(policies))
+	maps.Copy(policies, settings)
 
 	if len(policies) > 0 {
 		if err := section.Encode(policies); err != nil {
@@ -121,6 +137,10 @@ func (v *values) addPolicies(ctx context.Context) error {
 	}
 
 	if _, err := check.LoadPolicies(ctx, v.policies); err != nil {
+		return err
+	}
+
+	if err := refuseFileReads(v.source.Modules); err != nil {
 		return err
 	}
 
@@ -171,6 +191,29 @@ func (v *values) addPolicies(ctx context.Context) error {
 	}
 
 	return v.addConfigMap("fleetvet-policy", files)
+}
+
+// refuseFileReads fails for a rule that opens a file as it runs. Tests are never run in the Pod.
+func refuseFileReads(modules map[string]*ast.Module) error {
+	var errs []error
+
+	for _, name := range slices.Sorted(maps.Keys(modules)) {
+		for _, rule := range modules[name].Rules {
+			if strings.HasSuffix(name, "_test.rego") || strings.HasPrefix(rule.Head.Ref().String(), "test_") {
+				continue
+			}
+
+			ast.WalkRefs(rule, func(ref ast.Ref) bool {
+				if called := ref.String(); called == "parse_config_file" || called == "parse_combined_config_files" {
+					errs = append(errs, fmt.Errorf("%s:%d: %s reads a file that the Pod will not have; ship it with --data", name, rule.Location.Row, called))
+				}
+
+				return false
+			})
+		}
+	}
+
+	return errors.Join(errs...)
 }
 
 func (v *values) addConfigMap(name string, files map[string][]byte) error {

@@ -10,17 +10,16 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 	"text/template"
 
 	"github.com/distribution/reference"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/fleetvet/fleetvet/internal/checker"
 	"github.com/fleetvet/fleetvet/internal/checker/conftest"
 	"github.com/fleetvet/fleetvet/internal/cluster"
-	"github.com/fleetvet/fleetvet/internal/config"
 )
 
 // DefaultNamespace is where the webhook runs unless told otherwise.
@@ -40,6 +39,12 @@ type Options struct {
 	Versions cluster.Profile
 	// Policies are files or folders of the user's own Rego.
 	Policies []string
+	// Data, PolicyNamespaces and RegoVersion add to the configuration's policies section, or win over it.
+	Data, PolicyNamespaces []string
+	RegoVersion            string
+
+	// MetricsPort, unless 0, serves metrics and health in plain HTTP.
+	MetricsPort uint16
 
 	// CertManager leaves the certificates to cert-manager. Otherwise they are made here.
 	CertManager bool
@@ -61,10 +66,9 @@ type values struct {
 	Certificate certificate
 	Rules       []rule
 	// Unguarded are the namespaces whose writes never wait for the webhook.
-	Unguarded []string
-
-	ExemptsAgones, Tied bool
-	Controller          string
+	Unguarded         []string
+	NamespaceSelector *metav1.LabelSelector
+	Conditions        []condition
 
 	policies checker.PolicyOptions
 	source   *conftest.Source
@@ -76,14 +80,14 @@ func Write(ctx context.Context, w io.Writer, options Options) error {
 		return err
 	}
 
-	v := values{Options: options, Unguarded: []string{options.Namespace, "kube-system"}}
+	v := values{Options: options}
 
 	cfg, err := v.addConfiguration()
 	if err != nil {
 		return err
 	}
 
-	v.followAdmission(cfg.Admission())
+	v.addMatch(cfg.Admission(), len(v.Policies) > 0)
 
 	if err := errors.Join(v.addPolicies(ctx), v.addRules(), v.addCertificate()); err != nil {
 		return err
@@ -124,20 +128,11 @@ func (o Options) validate() error {
 		return fmt.Errorf("the webhook does not judge its own namespace, so give it one of its own instead of %s", o.Namespace)
 	case o.FailurePolicy != "Fail" && o.FailurePolicy != "Ignore":
 		return fmt.Errorf("unknown failure policy %q; use Fail or Ignore", o.FailurePolicy)
+	case o.MetricsPort != 0 && (o.MetricsPort < 1024 || o.MetricsPort == 8443):
+		return fmt.Errorf("the metrics port %d must be 1024 or above, since the server is not root, and not the webhook's 8443", o.MetricsPort)
 	case o.CertManager && o.PreviousCA != "":
 		return errors.New("cert-manager writes the trusted authorities itself, so a previous one cannot be kept")
 	}
 
 	return validateSchedule(o.AuditSchedule)
-}
-
-func (v *values) followAdmission(admission *config.Admission) {
-	v.ExemptsAgones = admission.ExemptsAgones()
-	v.Controller, v.Tied = admission.Controller()
-
-	// With Pods among the resources, an outage could keep Agones' own from starting.
-	agones := strings.Split(v.Controller, ":")[2]
-	if len(v.Resources) > 0 && v.ExemptsAgones && !slices.Contains(v.Unguarded, agones) {
-		v.Unguarded = append(v.Unguarded, agones)
-	}
 }

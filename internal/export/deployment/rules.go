@@ -34,7 +34,14 @@ type rule struct {
 }
 
 func (v *values) addRules() error {
-	for _, name := range slices.Concat(defaultResources, v.Resources) {
+	names := slices.Concat(defaultResources, v.Resources)
+
+	// These change a Pod's spec without an update of the Pod.
+	if slices.Contains(names, "pods") {
+		names = append(names, "pods/ephemeralcontainers", "pods/resize")
+	}
+
+	for _, name := range names {
 		parts := resourceName.FindStringSubmatch(name)
 		if parts == nil {
 			return fmt.Errorf("the resource %q: want a plural name with its API group, as in pods, deployments.apps or deployments.apps/scale", name)

@@ -1,55 +1,48 @@
-# The admission requests that are not validated: denying them would block an object's removal or stop a game server.
-# In an audit and in `gator test` a review has no operation and no user.
+# The admission requests that are not validated. The export lists them in configured.exemptions, as the webhook has them.
+# One holds if the request meets all its parts. In an audit and in `gator test` a review has no operation and no user.
 package fleetvet.portable.hosts.exemptions
 
 import data.fleetvet.configured
 
-holds if input.review.operation in {"DELETE", "CONNECT"}
-
-holds if input.review.subResource == "status"
-
-# Removing a finalizer is an update.
 holds if {
-	not input.review.operation == "CREATE"
-	is_string(input.review.object.metadata.deletionTimestamp)
+	some exemption in configured.exemptions
+	every part, wanted in exemption {
+		meets(part, wanted)
+	}
 }
 
-holds if {
-	configured.exempts_agones
-	is_agones_request
+subresource := object.get(input.review, "subResource", "")
+
+meets("operations", wanted) if object.get(input.review, "operation", "") in wanted
+
+meets("resource", wanted) if is_of_kind(input.review.object, wanted)
+
+# A Scale does not name the kind of its parent.
+meets("resource", wanted) if {
+	input.review.resource.group == wanted.group
+	input.review.resource.resource == wanted.resource
 }
 
-# The sidecar and the allocator update GameServers too.
-is_agones_request if {
-	input.review.operation == "UPDATE"
-	group_kind(input.review.object) == "agones.dev/GameServer"
+meets("subresources", wanted) if subresource in wanted
+
+meets("except_subresources", unwanted) if not subresource in unwanted
+
+meets("users", wanted) if input.review.userInfo.username in wanted
+
+meets("groups", wanted) if {
+	some group in input.review.userInfo.groups
+	group in wanted
 }
 
-# The autoscaler updates Fleets.
-is_agones_request if {
-	input.review.operation == "UPDATE"
-	input.review.userInfo.username == configured.controller
-}
+meets("terminating", true) if is_string(input.review.object.metadata.deletionTimestamp)
 
-# Agones made the object from a template, which was already validated.
-is_agones_request if {
-	not is_from_other_user
+meets("controller", wanted) if {
 	some owner in input.review.object.metadata.ownerReferences
 	owner.controller == true
-	group_kind(owner) == made_by[group_kind(input.review.object)]
+	is_of_kind(owner, wanted)
 }
 
-made_by := {
-	"agones.dev/GameServerSet": "agones.dev/Fleet",
-	"agones.dev/GameServer": "agones.dev/GameServerSet",
-	"Pod": "agones.dev/GameServer",
+is_of_kind(resource, wanted) if {
+	resource.kind == wanted.kind
+	regex.replace(resource.apiVersion, `/?[^/]*$`, "") == wanted.group
 }
-
-# Anyone can write an owner reference, so the configuration may name the only user whose references are trusted.
-is_from_other_user if {
-	configured.only_controller
-	input.review.operation in {"CREATE", "UPDATE"}
-	not input.review.userInfo.username == configured.controller
-}
-
-group_kind(resource) := concat("", [regex.replace(resource.apiVersion, `[^/]*$`, ""), resource.kind])

@@ -75,10 +75,16 @@ request(resource) := object.filter(input.review, ["operation", "subResource", "u
 
 # An update is not denied for a fault that the old object had, unless it now has more of them.
 is_inherited(finding) if {
+	admits_existing
 	is_object(input.review.oldObject)
 	some fingerprint in fingerprints(finding, input.review.object)
 	count(object.get(before, [fingerprint], [])) >= count(object.get(after, [fingerprint], []))
 }
+
+admits_existing if not configured.enforces_existing
+
+# A subresource changes few fields, so it does not answer for the faults that it left alone.
+admits_existing if exemptions.subresource != ""
 
 before[fingerprint] contains finding if {
 	some finding in findings(input.review.oldObject)

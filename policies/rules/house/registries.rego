@@ -3,7 +3,8 @@
 # description: |
 #   Off until `house.allowedRegistries` lists some. An entry is a host, perhaps with a path, and matches
 #   whole path segments: `registry.example/games` allows `registry.example/games/arena`, but not
-#   `registry.example/games-test/arena`. An image with no host is from `docker.io`.
+#   `registry.example/games-test/arena`. An image with no host is from `docker.io`. Init containers and
+#   the ephemeral ones of `kubectl debug` count too.
 # custom:
 #   severity: error
 #   fix: Use an image from one of the allowed registries.
@@ -15,9 +16,17 @@ import data.fleetvet.lib.paths
 import data.fleetvet.lib.text
 import data.fleetvet.lib.views
 
-findings contains house.finding(paths.below(container, ["image"]), fault) if {
-	allowed := input.settings.house.allowedRegistries
+findings contains foreign_image(container, input.settings.house.allowedRegistries) if {
+	input.settings.house.allowedRegistries
 	some container in views.nodes.Container
+}
+
+findings contains foreign_image(container, input.settings.house.allowedRegistries) if {
+	input.settings.house.allowedRegistries
+	some container in views.nodes.EphemeralContainer
+}
+
+foreign_image(container, allowed) := house.finding(paths.below(container, ["image"]), fault) if {
 	image := container.value.image
 	image != ""
 	not is_allowed(full_name(image), allowed)

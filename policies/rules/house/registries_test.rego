@@ -31,6 +31,15 @@ test_matches_whole_segments[image] if {
 	count(found) == want
 }
 
+test_ephemeral_containers if {
+	pod := {"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "arena"}, "spec": {
+		"containers": [{"name": "game", "image": "redis:7"}],
+		"ephemeralContainers": [{"name": "debug", "image": "a/b"}],
+	}}
+	found := rule.findings with input as object.union(object.remove(with_image(""), ["object"]), {"object": pod})
+	{finding.path | some finding in found} == {["spec", "ephemeralContainers", 0, "image"]}
+}
+
 test_off_until_configured if {
 	rule.findings == set() with input as fixture.fleet({})
 }

@@ -1,0 +1,141 @@
+package admission
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/fleetvet/fleetvet/internal/checker"
+	"github.com/fleetvet/fleetvet/internal/config"
+	"github.com/fleetvet/fleetvet/internal/fieldpath"
+	"github.com/fleetvet/fleetvet/internal/finding"
+)
+
+// headStartShare gives the new object a quarter of the time to itself. After that the old one is evaluated beside it.
+const headStartShare = 4
+
+// review is the work on one request.
+type review struct {
+	*Reviewer
+	Verdict
+	running *sync.WaitGroup
+}
+
+// task is one checker's part of a review.
+type task struct {
+	checker.Checker
+	// strictest is the most that one of its findings could do to the request.
+	strictest config.Action
+	// old is nil if the old object cannot change the verdict.
+	current, old *evaluation
+}
+
+// run starts the checkers side by side, so that one which never ends takes no time from the others, nor from the old object.
+func (r *review) run(ctx context.Context, tasks []task) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+
+	headStart := ctx
+
+	if deadline, isLimited := ctx.Deadline(); isLimited && r.Subject.isUpdate() {
+		var stop context.CancelFunc
+
+		headStart, stop = context.WithTimeout(ctx, time.Until(deadline)/headStartShare)
+		defer stop()
+	}
+
+	for i, one := range tasks {
+		tasks[i].current = r.start(ctx, one.Checker, r.Subject.object)
+	}
+
+	for i, one := range tasks {
+		findings, err := one.current.wait(headStart)
+		if (err != nil || isComparable(findings)) && r.Subject.previous() != nil {
+			tasks[i].old = r.start(ctx, one.Checker, *r.Subject.previous())
+		}
+	}
+
+	for _, one := range tasks {
+		r.apply(ctx, one)
+	}
+}
+
+// apply adds a checker's faults to the verdict. If the checker fails, the request
+// is treated as strictly as any of its findings could have been.
+func (r *review) apply(ctx context.Context, one task) {
+	findings, err := one.current.wait(ctx)
+	if err != nil {
+		denies := one.strictest == config.Deny && (r.admission.Existing() == config.Deny || !one.failsOnOld(ctx))
+		r.Failures = append(r.Failures, Failure{Checker: one.Name(), Cause: err, denies: denies})
+
+		return
+	}
+
+	faults := r.enforce(findings)
+	if len(faults) > 0 && isComparable(findings) {
+		faults = r.compare(ctx, one, r.withoutMisfits(ctx, one, faults))
+	}
+
+	r.Faults = append(r.Faults, faults...)
+}
+
+// enforce returns the findings that some constraint matches, each with its action.
+func (r *review) enforce(findings []finding.Finding) []Fault {
+	slices.SortFunc(findings, func(a, b finding.Finding) int {
+		return cmp.Or(fieldpath.Compare(a.Path, b.Path), finding.Compare(a, b))
+	})
+
+	var faults []Fault
+
+	for _, found := range findings {
+		action := r.Subject.action(r.constraints(found.Rule, found.Severity, found.Policy != nil))
+
+		// The configuration can soften a Gatekeeper Constraint, and never harden it.
+		if own := enforcementOf(found); own != "" {
+			action = milder(own, action)
+		}
+
+		if action != "" && !r.config.WaivesRequest(found, r.Subject.title(), time.Now()) {
+			faults = append(faults, Fault{Finding: found, action: action})
+		}
+	}
+
+	return faults
+}
+
+func milder(a, b config.Action) config.Action {
+	if a.Compare(b) < 0 {
+		return a
+	}
+
+	return b
+}
+
+// isComparable is false for the findings of templates, which read the old object themselves.
+// One about who may update would also object to the old object, and so never deny.
+func isComparable(findings []finding.Finding) bool {
+	return len(findings) > 0 && enforcementOf(findings[0]) == ""
+}
+
+// enforcementOf returns the action of the Gatekeeper Constraint that gave a finding, or "".
+func enforcementOf(found finding.Finding) config.Action {
+	if found.Policy == nil {
+		return ""
+	}
+
+	return config.Action(found.Policy.Enforcement)
+}
+
+// failsOnOld reports whether the checker fails on the old object too. Denying would then trap it.
+func (t task) failsOnOld(ctx context.Context) bool {
+	if t.old == nil {
+		return false
+	}
+
+	_, err := t.old.wait(ctx)
+
+	return err != nil && !errors.Is(err, context.Canceled)
+}

@@ -1,0 +1,93 @@
+package deployment
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/fleetvet/fleetvet/internal/config"
+	"github.com/fleetvet/fleetvet/internal/exemption"
+)
+
+// condition is a matchCondition, with its expression in lines.
+type condition struct {
+	Name  string
+	Lines []string
+}
+
+// addMatch keeps from the webhook what it would admit unseen, so that an outage does not block it.
+func (v *values) addMatch(admission *config.Admission, hasOwnPolicies bool) {
+	v.NamespaceSelector = cmp.Or(admission.NamespaceSelector(), &metav1.LabelSelector{})
+	v.Unguarded = []string{v.Namespace, "kube-system"}
+
+	leaveOut := func(namespace string) {
+		if !slices.Contains(v.Unguarded, namespace) {
+			v.Unguarded = append(v.Unguarded, namespace)
+		}
+	}
+
+	// With Pods among the resources, an outage could keep Agones' own from starting.
+	if controller, _ := admission.Controller(); len(v.Resources) > 0 && admission.ExemptsAgones() {
+		leaveOut(strings.Split(controller, ":")[2])
+	}
+
+	// A rule's own match may take a namespace that the overall one excludes.
+	matches := admission.Matches()
+
+	for _, name := range matches[0].ExcludedNamespaces {
+		if !strings.Contains(name, "*") && !slices.ContainsFunc(matches, func(match config.Match) bool { return match.CoversNamespace(name) }) {
+			leaveOut(name)
+		}
+	}
+
+	if covered := namespaceTests(matches); covered != nil {
+		v.Conditions = append(v.Conditions, condition{Name: "in-a-matched-namespace", Lines: lines("%s", covered, "||")})
+	}
+
+	for _, one := range exemption.List(admission, hasOwnPolicies) {
+		if tests := one.CEL(); tests != nil {
+			v.Conditions = append(v.Conditions, condition{Name: "not-" + one.Name, Lines: lines("!(%s)", tests, "&&")})
+		}
+	}
+}
+
+func lines(format string, tests []string, operator string) []string {
+	return strings.Split(fmt.Sprintf(format, strings.Join(tests, " "+operator+"\n")), "\n")
+}
+
+// namespaceTests returns CEL for the namespaces of each match, or nil if one of them takes all. A selector has no wildcards.
+func namespaceTests(matches []config.Match) []string {
+	var tests []string
+
+	for _, match := range matches {
+		var parts []string
+
+		if len(match.Namespaces) > 0 {
+			parts = append(parts, anyNamespace(match.Namespaces))
+		}
+
+		if len(match.ExcludedNamespaces) > 0 {
+			parts = append(parts, "!"+anyNamespace(match.ExcludedNamespaces))
+		}
+
+		if parts == nil {
+			return nil
+		}
+
+		if test := strings.Join(parts, " && "); !slices.Contains(tests, test) {
+			tests = append(tests, test)
+		}
+	}
+
+	return tests
+}
+
+// anyNamespace relies on the configuration, which allows only letters, digits and "-" beside the wildcards.
+func anyNamespace(patterns []string) string {
+	alternatives := strings.ReplaceAll(strings.Join(patterns, "|"), "*", ".*")
+
+	return "request.namespace.matches(" + exemption.Quote("^("+alternatives+")$") + ")"
+}
