@@ -54,10 +54,11 @@ fuzz:
 	done
 
 # AGONES_CRDS names a file with Agones' CRDs, from which kubeconform gets its schemas.
+# BASELINE may name another build of fleetvet, whose webhook is measured in the same run.
 bench: build
 	go run ./bench/speed -crds '$(AGONES_CRDS)'
 	go run ./bench/accuracy -crds '$(AGONES_CRDS)'
-	go run ./bench/webhook
+	go run ./bench/webhook -baseline '$(BASELINE)'
 
 # Rewrites the generated references, and the expected output of the CLI tests.
 docs:

@@ -23,17 +23,18 @@ const loopback = "127.0.0.1"
 type server struct {
 	name, url string
 	client    *http.Client
+	tls       *tls.Config
 	process   *os.Process
 	ended     chan struct{}
 }
 
 // startServers returns the servers that it started even when it fails.
-func startServers(ctx context.Context, dir string) (ours, theirs *server, err error) {
+func startServers(ctx context.Context, dir string) (ours, theirs, baseline *server, err error) {
 	in := func(name string) string { return filepath.Join(dir, name) }
 
 	chain, key, err := cert.GenerateSelfSignedCertKey(loopback, nil, nil)
 	if err != nil {
-		return nil, nil, err
+		return nil, nil, nil, err
 	}
 
 	pool, err := cert.NewPoolFromBytes(chain)
@@ -41,12 +42,12 @@ func startServers(ctx context.Context, dir string) (ours, theirs *server, err er
 	err = errors.Join(err,
 		os.WriteFile(in("tls.crt"), chain, 0o600), os.WriteFile(in("tls.key"), key, 0o600), os.WriteFile(in("config.yaml"), nil, 0o600))
 	if err != nil {
-		return nil, nil, err
+		return nil, nil, nil, err
 	}
 
 	export := exec.CommandContext(ctx, *fleetvetPath, "export", "conftest", "--config", in("config.yaml"), in("policy"))
 	if output, err := export.CombinedOutput(); err != nil {
-		return nil, nil, fmt.Errorf("%v: %w\n%s", export, err, output)
+		return nil, nil, nil, fmt.Errorf("%v: %w\n%s", export, err, output)
 	}
 
 	client := &http.Client{
@@ -54,18 +55,24 @@ func startServers(ctx context.Context, dir string) (ours, theirs *server, err er
 		Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: pool}, MaxIdleConnsPerHost: *clients},
 	}
 
-	ours = &server{name: "fleetvet serve", client: client}
+	ours = &server{name: "fleetvet serve", client: client, tls: &tls.Config{RootCAs: pool}}
 	theirs = &server{name: "opa run --server", client: client}
 
-	err = ours.start(ctx, in("fleetvet.log"), "/readyz", *fleetvetPath, "serve", "--config", in("config.yaml"),
-		"--tls-cert-file", in("tls.crt"), "--tls-key-file", in("tls.key"))
+	serve := []string{"serve", "--config", in("config.yaml"), "--tls-cert-file", in("tls.crt"), "--tls-key-file", in("tls.key")}
+
+	err = ours.start(ctx, in("fleetvet.log"), "/readyz", *fleetvetPath, serve...)
+	if err == nil && *baselinePath != "" {
+		baseline = &server{name: "the baseline", client: client}
+		err = baseline.start(ctx, in("baseline.log"), "/readyz", *baselinePath, serve...)
+	}
+
 	if err == nil {
 		// At its default level OPA would spend time on two log lines for each request.
 		err = theirs.start(ctx, in("opa.log"), "/health", *opaPath, "run", "--server", "--skip-version-check", "--log-level", "error",
 			"--tls-cert-file", in("tls.crt"), "--tls-private-key-file", in("tls.key"), in("policy"))
 	}
 
-	return ours, theirs, err
+	return ours, theirs, baseline, err
 }
 
 func (s *server) start(ctx context.Context, logFile, healthPath, program string, args ...string) error {
