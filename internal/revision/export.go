@@ -125,12 +125,17 @@ func (r repository) writeBlobs(ctx context.Context, root *os.Root, blobs []entry
 
 var errPartialClone = errors.New("the clone lacks its content; clone without --filter, or name a checkout of the base as a directory")
 
-// writeBlob reads one answer of git cat-file: "ID blob SIZE", the content, and a line end.
+// writeBlob reads one answer of git cat-file: "ID blob SIZE", the content and a line end, or "ID missing".
 func writeBlob(root *os.Root, blob entry, stream *bufio.Reader) error {
 	header, _ := stream.ReadString('\n')
 
+	isInput := source.IsManifestName(blob.name) || files.IsArchive(blob.name)
+
 	fields := strings.Fields(header)
-	if len(fields) != 3 {
+	if len(fields) == 2 && !isInput {
+		// A clone may leave out large assets. A build that needs one fails, which is counted.
+		return nil
+	} else if len(fields) != 3 {
 		return errPartialClone
 	}
 
@@ -139,7 +144,7 @@ func writeBlob(root *os.Root, blob entry, stream *bufio.Reader) error {
 		return err
 	}
 
-	if size > maxAssetSize && !source.IsManifestName(blob.name) && !files.IsArchive(blob.name) {
+	if size > maxAssetSize && !isInput {
 		_, err = stream.Discard(size + 1)
 
 		return err
