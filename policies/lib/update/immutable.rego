@@ -69,6 +69,12 @@ fields contains ["spec", field] if {
 	stored.spec[field]
 }
 
+# The class in this annotation may only move to storageClassName.
+fields contains ["metadata", "annotations", class_annotation] if {
+	kind == "PersistentVolumeClaim"
+	not moves_class
+}
+
 # The API server keeps the two alike, and the one that the manifest writes is the place to edit.
 fields contains ["spec", "dataSourceRef"] if {
 	kind == "PersistentVolumeClaim"
@@ -107,6 +113,14 @@ fields contains ["spec", "loadBalancerClass"] if {
 	views.resource.spec.type == "LoadBalancer"
 }
 
+class_annotation := "volume.beta.kubernetes.io/storage-class"
+
+moves_class if {
+	not stored.spec.storageClassName
+	stored.metadata.annotations[class_annotation] == views.resource.spec.storageClassName
+	not views.resource.metadata.annotations[class_annotation]
+}
+
 # The paths inside those fields that may change after all.
 exempt contains ["spec", list, i, "image"] if {
 	kind == "Pod"
@@ -134,19 +148,22 @@ exempt contains ["spec", field] if {
 	some field in ["serviceAccountName", "serviceAccount"]
 }
 
-# A Pod that waits at a gate can still be steered to other nodes.
-exempt contains ["spec", field] if {
-	kind == "Pod"
-	stored.spec.schedulingGates[0]
-	some field in ["nodeSelector", "affinity"]
+# A Pod that waits at a gate can still be narrowed to fewer nodes.
+exempt contains ["spec", "nodeSelector"] if {
+	is_gated_pod
+	object.subset(object.get(input.update.new.spec, "nodeSelector", {}), object.get(stored.spec, "nodeSelector", {}))
 }
 
-# So can a suspended Job that has not started.
+exempt contains node_affinity if is_gated_pod
+
+# A suspended Job that has not started can be steered to any nodes.
+exempt contains node_affinity if is_suspended_job
+
 exempt contains array.concat(["spec", "template"], path) if {
 	is_suspended_job
 	some path in [
-		["metadata", "labels"], ["metadata", "annotations"], ["spec", "nodeSelector"],
-		["spec", "tolerations"], ["spec", "schedulingGates"], ["spec", "affinity"],
+		["metadata", "labels"], ["metadata", "annotations"],
+		["spec", "nodeSelector"], ["spec", "tolerations"], ["spec", "schedulingGates"],
 	]
 }
 
@@ -177,6 +194,20 @@ pod_spec_paths := {
 	"Pod": ["spec"],
 	"Job": ["spec", "template", "spec"],
 	"GameServerSet": ["spec", "template", "spec", "template", "spec"],
+}
+
+# The whole affinity, if it holds nothing else.
+node_affinity := array.concat(affinity, ["nodeAffinity"]) if {
+	some form in [stored, views.resource]
+	some key in ["podAffinity", "podAntiAffinity"]
+	object.get(form, affinity, {})[key]
+} else := affinity
+
+affinity := array.concat(pod_spec_paths[kind], ["affinity"])
+
+is_gated_pod if {
+	kind == "Pod"
+	stored.spec.schedulingGates[0]
 }
 
 is_suspended_job if {

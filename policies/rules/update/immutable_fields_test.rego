@@ -14,6 +14,8 @@ running(fields) := {"containers": [fixture.container(fields)]}
 
 job(suspend, pod) := {"suspend": suspend, "template": {"spec": fixture.pod_spec(pod)}}
 
+gated(labels) := {"schedulingGates": [{"name": "a"}], "nodeSelector": labels}
+
 test_fields[name] if {
 	some name, [type, old, new, want] in {
 		"a selector": ["apps/v1 DaemonSet", selecting({"a": "1"}), selecting({"a": "1", "b": "2"}), {"spec.selector.matchLabels[b]"}],
@@ -25,6 +27,12 @@ test_fields[name] if {
 		"a Pod's arguments": ["v1 Pod", running({}), running({"args": ["b"]}), {"spec.containers[0].args"}],
 		"a running Job's nodes": ["batch/v1 Job", job(false, {}), job(false, {"nodeSelector": {"a": "b"}}), {"spec.template.spec.nodeSelector"}],
 		"a suspended Job's nodes": ["batch/v1 Job", job(true, {}), job(false, {"nodeSelector": {"a": "b"}}), set()],
+		"a suspended Job's neighbours": [
+			"batch/v1 Job", job(true, {}),
+			job(true, {"affinity": {"podAffinity": {}}}), {"spec.template.spec.affinity"},
+		],
+		"a gated Pod is narrowed": ["v1 Pod", gated({"a": "1"}), gated({"a": "1", "b": "2"}), set()],
+		"a gated Pod is moved": ["v1 Pod", gated({"a": "1"}), gated({"a": "2"}), {"spec.nodeSelector[a]"}],
 		"a claim's first class": ["v1 PersistentVolumeClaim", {}, {"storageClassName": "a"}, set()],
 		"a claim's class removed": ["v1 PersistentVolumeClaim", {"storageClassName": "a"}, {}, {"spec.storageClassName"}],
 		"a volume's source": ["v1 PersistentVolume", {"nfs": {"path": "/a"}}, {"nfs": {"path": "/b"}}, {"spec.nfs.path"}],
@@ -60,6 +68,12 @@ test_an_immutable_secret_shows_no_value if {
 
 test_data_may_change_as_it_becomes_immutable if {
 	rule.findings == set() with input as fixture.update("v1 ConfigMap", {"data": {"a": "1"}}, {"immutable": true, "data": {"a": "2"}})
+}
+
+test_a_class_in_an_annotation[class] if {
+	some class, want in {"fast": 0, "slow": 1}
+	old := {"metadata": {"annotations": {"volume.beta.kubernetes.io/storage-class": "fast"}}, "spec": {}}
+	count(rule.findings) == want with input as fixture.update("v1 PersistentVolumeClaim", old, {"spec": {"storageClassName": class}})
 }
 
 test_annotations[name] if {
