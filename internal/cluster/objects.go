@@ -124,7 +124,7 @@ func (t *Target) With(objects ...Object) *Target {
 
 	var sources []crd.Source
 	for _, object := range next.Objects.OfKind(CRD) {
-		sources = append(sources, crd.Source{Value: object.Value, At: object.At, Stored: object.Stored})
+		sources = append(sources, crd.Source{Value: object.Value, At: object.At, Scope: object.Scope, Stored: object.Stored})
 	}
 
 	next.Schemas = crd.NewSchemas(version.MajorMinor(uint(t.Kubernetes.Major), uint(t.Kubernetes.Minor)), sources, t.Catalog) //nolint:gosec // a version is not negative

@@ -47,6 +47,8 @@ var definitionKind = apiextensionsv1.SchemeGroupVersion.WithKind("CustomResource
 type Source struct {
 	Value ast.Value
 	At    finding.Location
+	// Scope is the build or release that made it, or "".
+	Scope string
 	// Stored says that the cluster holds it. A CRD of the same kind in the input replaces it.
 	Stored bool
 }
@@ -59,15 +61,22 @@ type Schemas struct {
 
 	// byKind holds each different CRD of a kind.
 	byKind map[schema.GroupKind][]*definition
+	// byScope holds those that each build or release makes.
+	byScope map[scopedKind][]*definition
 	// byHash lets a CRD be validated once, for itself, its copies and its custom resources.
 	byHash map[int][]*definition
+}
+
+type scopedKind struct {
+	kind  schema.GroupKind
+	scope string
 }
 
 // NewSchemas indexes the CRDs. The catalog, which may be nil, serves the kinds that none of them defines.
 func NewSchemas(kubernetes *version.Version, sources []Source, catalog *Catalog) *Schemas {
 	s := &Schemas{
 		kubernetes: kubernetes, catalog: catalog, timeout: defaultTimeout,
-		byKind: map[schema.GroupKind][]*definition{}, byHash: map[int][]*definition{},
+		byKind: map[schema.GroupKind][]*definition{}, byScope: map[scopedKind][]*definition{}, byHash: map[int][]*definition{},
 	}
 
 	inInput := map[schema.GroupKind]bool{}
@@ -79,12 +88,19 @@ func NewSchemas(kubernetes *version.Version, sources []Source, catalog *Catalog)
 
 	for _, source := range sources {
 		kind, defines := source.kind()
-		if !defines || source.Stored && inInput[kind] || s.find(source.Value) != nil {
+		if !defines || source.Stored && inInput[kind] {
 			continue
 		}
 
-		crd, hash := s.newDefinition(source), source.Value.Hash()
-		s.byHash[hash] = append(s.byHash[hash], crd)
+		crd := s.find(source.Value)
+		if crd == nil {
+			crd = s.newDefinition(source)
+			s.byHash[source.Value.Hash()] = append(s.byHash[source.Value.Hash()], crd)
+		}
+
+		if key := (scopedKind{kind, source.Scope}); source.Scope != "" {
+			s.byScope[key] = append(s.byScope[key], crd)
+		}
 
 		if !slices.ContainsFunc(s.byKind[kind], crd.hasSpecOf) {
 			s.byKind[kind] = append(s.byKind[kind], crd)
@@ -100,6 +116,15 @@ func (s Source) kind() (schema.GroupKind, bool) {
 
 	return schema.GroupKind{Group: terms.Text(root, "spec", "group"), Kind: terms.Text(root, "spec", "names", "kind")},
 		terms.Text(root, "apiVersion") == definitionKind.GroupVersion().String()
+}
+
+// definitions returns the CRDs that may serve a custom resource: those that are deployed with it, or else all of its kind.
+func (s *Schemas) definitions(kind schema.GroupKind, scope string) []*definition {
+	if own := s.byScope[scopedKind{kind, scope}]; own != nil {
+		return own
+	}
+
+	return s.byKind[kind]
 }
 
 func (s *Schemas) find(value ast.Value) *definition {
@@ -193,7 +218,7 @@ func (s *Schemas) definitionFaults(ctx context.Context, doc document.Document) (
 }
 
 func (s *Schemas) resourceFaults(ctx context.Context, kind schema.GroupVersionKind, doc document.Document, old ast.Value) ([]document.SchemaFault, error) {
-	if crds := s.byKind[kind.GroupKind()]; crds != nil {
+	if crds := s.definitions(kind.GroupKind(), doc.Origin.Scope()); crds != nil {
 		return s.commonFaults(ctx, crds, kind.Version, doc, old)
 	}
 

@@ -38,7 +38,7 @@ type Request struct {
 	Release Release
 	// Named says that the user asked for this very chart, or deploys it, so it has to render.
 	Named bool
-	// Outside says that the chart is deployed from the input but lies outside it, so no walk meets its crds/.
+	// Outside says that the input only deploys the chart, or names a file of it, so no walk meets its crds/.
 	Outside bool
 	// SharesValues says that other charts read the release's files of values too, so none may be quoted for this one.
 	SharesValues bool

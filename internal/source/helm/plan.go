@@ -70,7 +70,7 @@ func (s Source) plan(input source.Input, release Release, charts []templated.Roo
 	}
 
 	for _, chart := range charts {
-		request := Request{Path: chart.Path, Release: release, Named: chart.Reach == templated.ByName}
+		request := Request{Path: chart.Path, Release: release, Named: chart.Reach == templated.ByName, Outside: !covers(chart.Path)}
 		if !isGiven[p.real(chart.Path)] {
 			request.Release.Values = nil
 		}

@@ -17,7 +17,7 @@ import (
 )
 
 // tree is a chart with its subcharts, and where their files are. A file inside
-// an archive is named as if the archive were the chart's folder.
+// an archive is named as if the archive were the chart's directory.
 type tree struct {
 	root *chartv2.Chart
 	// sources are the charts' own files of values.
@@ -64,7 +64,7 @@ func rawFile(chart *chartv2.Chart, name string) []byte {
 	return nil
 }
 
-// placeIn finds the folder or archive that a subchart came from, which the loader does not keep.
+// placeIn finds the directory or archive that a subchart came from, which the loader does not keep.
 func placeIn(parent, sub *chartv2.Chart) string {
 	metadata := rawFile(sub, metadataFile)
 	place := path.Join("charts", sub.Name()+"-"+sub.Metadata.Version+".tgz")
