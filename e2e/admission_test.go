@@ -100,7 +100,12 @@ func (c hostCase) review(t *testing.T) string {
 	}
 
 	if c.isUpdate() {
-		request["operation"], request["oldObject"] = "UPDATE", c.parse(t, c.old)
+		// Only a Pod that is stored may have ephemeral containers.
+		old := c.parse(t, c.old)
+		old.SetUID("1")
+		object.SetUID("1")
+
+		request["operation"], request["oldObject"] = "UPDATE", old
 	}
 
 	text, err := json.Marshal(map[string]any{"apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview", "request": request})
