@@ -9,7 +9,7 @@ LDFLAGS := -s -w -X main.version=$(VERSION)
 TOOLS ?= $(CURDIR)/.tools
 export PATH := $(TOOLS)/bin:$(PATH)
 
-.PHONY: build install dist cross demo test lint e2e fuzz bench docs tools clean
+.PHONY: build install dist cross demo test lint e2e fuzz bench generate docs tools clean
 
 build:
 	go build -ldflags '$(LDFLAGS)' -o bin/fleetvet ./cmd/fleetvet
@@ -60,8 +60,12 @@ bench: build
 	go run ./bench/accuracy -crds '$(AGONES_CRDS)'
 	go run ./bench/webhook -baseline '$(BASELINE)'
 
-# Rewrites the generated references, and the expected output of the CLI tests.
-docs:
+# Compiles the Rego into the snapshot that the binary embeds. Run it after each change under policies/.
+generate:
+	UPDATE=1 go test ./internal/checker/rules -run TestTheSnapshotIsFresh
+
+# Also rewrites the generated references, and the expected output of the CLI tests.
+docs: generate
 	UPDATE=1 go test ./docs ./cmd/fleetvet
 
 tools:

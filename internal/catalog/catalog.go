@@ -3,20 +3,15 @@
 package catalog
 
 import (
+	_ "embed"
+	"encoding/json"
 	"errors"
-	"fmt"
-	"io/fs"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
 
-	"github.com/open-policy-agent/opa/v1/ast"
-	"golang.org/x/sync/errgroup"
-
 	"github.com/fleetvet/fleetvet/internal/finding"
 	"github.com/fleetvet/fleetvet/internal/spell"
-	"github.com/fleetvet/fleetvet/policies"
 )
 
 // Rule is one file under policies/rules.
@@ -50,54 +45,18 @@ func (r Rule) Family() string {
 type Catalog struct {
 	// Rules are sorted by id.
 	Rules []Rule
-	// Modules holds the router, the libraries and the rules, by file name.
-	Modules map[string]*ast.Module
 }
 
-// Load parses the embedded policy on first use.
+// described is what Describe gives, so that a run need not parse the rules to know them. "make generate" rewrites it.
+//
+//go:embed rules.json
+var described []byte
+
+// Load returns the built-in rules.
 var Load = sync.OnceValues(func() (*Catalog, error) {
-	names, err := moduleNames()
-	if err != nil {
-		return nil, err
-	}
+	var catalog Catalog
 
-	modules := make([]*ast.Module, len(names))
-
-	var parsers errgroup.Group
-
-	parsers.SetLimit(runtime.GOMAXPROCS(0))
-
-	for i, name := range names {
-		parsers.Go(func() (err error) {
-			modules[i], err = Parse(name)
-
-			return err
-		})
-	}
-
-	if err := parsers.Wait(); err != nil {
-		return nil, err
-	}
-
-	catalog := &Catalog{Modules: map[string]*ast.Module{}}
-
-	for i, name := range names {
-		catalog.Modules[name] = modules[i]
-		if !isRule(name) {
-			continue
-		}
-
-		rule, err := describe(name, modules[i])
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", name, err)
-		}
-
-		catalog.Rules = append(catalog.Rules, rule)
-	}
-
-	slices.SortFunc(catalog.Rules, func(a, b Rule) int { return strings.Compare(a.ID, b.ID) })
-
-	return catalog, nil
+	return &catalog, json.Unmarshal(described, &catalog.Rules)
 })
 
 // Rule finds a rule by id.
@@ -130,72 +89,4 @@ func (c *Catalog) Select(name string) ([]Rule, error) {
 	}
 
 	return selected, nil
-}
-
-func moduleNames() ([]string, error) {
-	var names []string
-
-	err := fs.WalkDir(policies.Files, ".", func(name string, _ fs.DirEntry, err error) error {
-		if name == "portable" {
-			return fs.SkipDir
-		}
-
-		if strings.HasSuffix(name, ".rego") && !strings.HasSuffix(name, "_test.rego") {
-			names = append(names, name)
-		}
-
-		return err
-	})
-
-	return names, err
-}
-
-func isRule(name string) bool { return strings.HasPrefix(name, "rules/") }
-
-var capabilities = sync.OnceValue(func() *ast.Capabilities { return ast.CapabilitiesForThisVersion() })
-
-// Parse reads one file of the embedded policy.
-func Parse(name string) (*ast.Module, error) {
-	source, err := policies.Files.ReadFile(name)
-	if err != nil {
-		return nil, err
-	}
-
-	options := ast.ParserOptions{ProcessAnnotation: isRule(name), Capabilities: capabilities()}
-
-	return ast.ParseModuleWithOpts(name, string(source), options)
-}
-
-func describe(file string, module *ast.Module) (Rule, error) {
-	path := strings.TrimSuffix(strings.TrimPrefix(file, "rules/"), ".rego")
-
-	family, name, _ := strings.Cut(path, "/")
-	if want := "data.fleetvet.rules." + family + "." + name; module.Package.Path.String() != want {
-		return Rule{}, fmt.Errorf("the package must be %s", want)
-	}
-
-	if len(module.Annotations) == 0 || module.Annotations[0].Scope != "package" {
-		return Rule{}, errors.New("the package has no METADATA")
-	}
-
-	about := module.Annotations[0]
-	severity, _ := about.Custom["severity"].(string)
-	fix, _ := about.Custom["fix"].(string)
-	partial, _ := about.Custom["partial"].(bool)
-	written, _ := about.Custom["written"].(bool)
-
-	rule := Rule{
-		ID: strings.ReplaceAll(path, "_", "-"), File: file, Package: [2]string{family, name},
-		Title: about.Title, Description: strings.TrimSpace(about.Description), Fix: strings.TrimSpace(fix),
-		Severity: finding.Severity(severity), Partial: partial, Written: written,
-	}
-	for _, resource := range about.RelatedResources {
-		rule.Links = append(rule.Links, resource.Ref.String())
-	}
-
-	if rule.Title == "" || rule.Description == "" || rule.Fix == "" || (rule.Severity != finding.Error && rule.Severity != finding.Warning) {
-		return Rule{}, errors.New("METADATA needs a title, a description, custom.fix, and custom.severity of error or warning")
-	}
-
-	return rule, nil
 }

@@ -1,5 +1,5 @@
-// Package rules is the checker for the built-in Rego rules. It compiles them
-// once, and evaluates only the bodies whose guards hold for a document.
+// Package rules is the checker for the built-in Rego rules. It loads them
+// already compiled, and evaluates only the bodies whose guards hold for a document.
 package rules
 
 import (
@@ -43,7 +43,7 @@ type findingsBody struct {
 	isPartial, isWritten bool
 }
 
-// New returns the rules under a configuration. Only the first call in a process compiles them.
+// New returns the rules under a configuration. Only the first call in a process loads them.
 func New(cfg *config.Config) (*Checker, error) {
 	compiled, err := loadProgram()
 	if err != nil {

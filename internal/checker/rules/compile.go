@@ -1,82 +1,46 @@
 package rules
 
 import (
-	"context"
 	"slices"
-	"sync"
 
 	"github.com/open-policy-agent/opa/v1/ast"
-	"github.com/open-policy-agent/opa/v1/storage"
-	"github.com/open-policy-agent/opa/v1/storage/inmem"
 
 	"github.com/fleetvet/fleetvet/internal/catalog"
 	"github.com/fleetvet/fleetvet/internal/checker/rules/guard"
+	"github.com/fleetvet/fleetvet/internal/snapshot"
 )
 
-// program is the embedded policy, compiled. It does not depend on the configuration.
-type program struct {
-	catalog  *catalog.Catalog
-	compiler *ast.Compiler
-	// The store is empty and never written, so one transaction serves every query.
-	store       storage.Store
-	transaction storage.Transaction
-
-	guards *guard.Index
-	// bodies is by rule id.
-	bodies map[string]bodies
-}
-
-// answer is the variable in which each query leaves its result.
-var answer = ast.VarTerm("answer")
-
-// query is a compiled body, with the guard that says when it is worth evaluating.
-type query struct {
-	body  ast.Body
-	guard guard.Guard
-	place *ast.Location
-	// rule is the id of the rule that has the body.
-	rule string
-}
-
-// bodies are those of one rule, by the set that they add to.
-type bodies struct{ findings, seeks, facts []query }
-
-var loadProgram = sync.OnceValues(newProgram)
-
-func newProgram() (*program, error) {
-	known, err := catalog.Load()
+// Snapshot compiles the embedded Rego, derives its guards, and returns what program.snapshot must hold.
+func Snapshot() ([]byte, error) {
+	modules, err := catalog.Modules()
 	if err != nil {
 		return nil, err
 	}
 
-	compiler, err := compile(known.Modules)
+	rules, err := catalog.Describe(modules)
 	if err != nil {
 		return nil, err
 	}
 
-	p := &program{catalog: known, compiler: compiler, store: inmem.New(), guards: guard.NewIndex(compiler), bodies: map[string]bodies{}}
-	if p.transaction, err = p.store.NewTransaction(context.Background()); err != nil {
+	compiler, err := compile(modules)
+	if err != nil {
 		return nil, err
 	}
 
-	for _, rule := range known.Rules {
-		p.bodies[rule.ID] = bodies{findings: p.queries(rule, "findings"), seeks: p.queries(rule, "seeks"), facts: p.queries(rule, "facts")}
-	}
+	var w snapshot.Writer
 
-	return p, nil
-}
+	w.Compiler(compiler)
 
-// queries returns one for each body of a rule's set.
-func (p *program) queries(rule catalog.Rule, set string) []query {
-	var queries []query
+	guards := guard.NewIndex(compiler)
+	eachQuery(compiler, rules, func(body ast.Body) guard.Guard {
+		derived := guards.Add(body)
+		w.Int(int(derived))
 
-	for _, definition := range p.compiler.GetRulesExact(p.compiler.Modules[rule.File].Package.Path.Append(ast.InternedTerm(set))) {
-		body := slices.Clone(definition.Body)
-		body.Append(ast.Equality.Expr(answer, definition.Head.Key))
-		queries = append(queries, query{body: body, guard: p.guards.Add(body), place: definition.Location, rule: rule.ID})
-	}
+		return derived
+	})
+	guards.Write(&w)
 
-	return queries
+	return w.Bytes()
 }
 
 // provenStages only look for mistakes. The policy is embedded and its tests

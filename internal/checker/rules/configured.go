@@ -18,7 +18,12 @@ func Modules(cfg *config.Config) (map[string]*ast.Module, error) {
 		return nil, err
 	}
 
-	modules := maps.Clone(known.Modules)
+	modules, err := catalog.Modules()
+	if err != nil {
+		return nil, err
+	}
+
+	modules = maps.Clone(modules)
 	modules["configured.rego"], err = ast.ParseModule("configured.rego", Configured(known.Rules, cfg))
 
 	return modules, err

@@ -43,7 +43,12 @@ var Load = sync.OnceValues(func() (*Analysis, error) {
 		return nil, err
 	}
 
-	modules := maps.Clone(known.Modules)
+	modules, err := catalog.Modules()
+	if err != nil {
+		return nil, err
+	}
+
+	modules = maps.Clone(modules)
 
 	err = fs.WalkDir(policies.Files, "portable", func(name string, _ fs.DirEntry, err error) error {
 		if err == nil && strings.HasSuffix(name, ".rego") && !strings.HasSuffix(name, "_test.rego") {

@@ -1,0 +1,89 @@
+package rules
+
+import (
+	"context"
+	_ "embed"
+	"slices"
+	"sync"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+	"github.com/open-policy-agent/opa/v1/storage"
+	"github.com/open-policy-agent/opa/v1/storage/inmem"
+
+	"github.com/fleetvet/fleetvet/internal/catalog"
+	"github.com/fleetvet/fleetvet/internal/checker/rules/guard"
+	"github.com/fleetvet/fleetvet/internal/snapshot"
+)
+
+// programSnapshot is the embedded Rego with its guards, as Snapshot gives it. "make generate" rewrites it.
+//
+//go:embed program.snapshot
+var programSnapshot []byte
+
+// program is the embedded policy, compiled. It does not depend on the configuration.
+type program struct {
+	catalog  *catalog.Catalog
+	compiler *ast.Compiler
+	// The store is empty and never written, so one transaction serves every query.
+	store       storage.Store
+	transaction storage.Transaction
+
+	guards *guard.Index
+	// bodies is by rule id.
+	bodies map[string]bodies
+}
+
+// answer is the variable in which each query leaves its result.
+var answer = ast.VarTerm("answer")
+
+// query is a compiled body, with the guard that says when it is worth evaluating.
+type query struct {
+	body  ast.Body
+	guard guard.Guard
+	place *ast.Location
+	// rule is the id of the rule that has the body.
+	rule string
+}
+
+// bodies are those of one rule, by the set that they add to.
+type bodies struct{ findings, seeks, facts []query }
+
+var loadProgram = sync.OnceValues(newProgram)
+
+func newProgram() (*program, error) {
+	known, err := catalog.Load()
+	if err != nil {
+		return nil, err
+	}
+
+	p, r := &program{catalog: known, store: inmem.New()}, snapshot.NewReader(programSnapshot)
+	if p.compiler, err = r.Compiler(); err != nil {
+		return nil, err
+	}
+
+	p.bodies = eachQuery(p.compiler, known.Rules, func(ast.Body) guard.Guard { return guard.Guard(r.Int()) })
+	p.guards = guard.ReadIndex(r)
+	p.transaction, err = p.store.NewTransaction(context.Background())
+
+	return p, err
+}
+
+// eachQuery makes a query of each body of each rule, always in the same order, and returns them by rule id.
+func eachQuery(compiler *ast.Compiler, rules []catalog.Rule, guardOf func(ast.Body) guard.Guard) map[string]bodies {
+	all := map[string]bodies{}
+
+	for _, rule := range rules {
+		queries := func(set string) (found []query) {
+			for _, definition := range compiler.GetRulesExact(compiler.Modules[rule.File].Package.Path.Append(ast.InternedTerm(set))) {
+				body := slices.Clone(definition.Body)
+				body.Append(ast.Equality.Expr(answer, definition.Head.Key))
+				found = append(found, query{body: body, guard: guardOf(body), place: definition.Location, rule: rule.ID})
+			}
+
+			return found
+		}
+		all[rule.ID] = bodies{findings: queries("findings"), seeks: queries("seeks"), facts: queries("facts")}
+	}
+
+	return all
+}
