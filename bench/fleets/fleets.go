@@ -13,13 +13,19 @@ const FaultEvery = 50
 // IsFaulty reports whether the Fleet with this number has an error. The others have no finding at all.
 func IsFaulty(number int) bool { return number%FaultEvery == FaultEvery-1 }
 
-const template = `apiVersion: agones.dev/v1
+// template is ordinary YAML, with a comment that is not ASCII and a block scalar.
+const template = `# Zürich — owned by team %[3]d
+apiVersion: agones.dev/v1
 kind: Fleet
 metadata:
   name: %[1]s
   namespace: games-%[2]d
   labels:
     team: team-%[3]d
+  annotations:
+    description: |
+      The %[5]s arena.
+      Scaled down at night.
 spec:
   replicas: %[4]d
   scheduling: Packed
@@ -66,7 +72,7 @@ spec:
                 memory: %[19]dMi
 `
 
-// YAML returns the Fleet with this number, of about 1.2 KB. Its name, images,
+// YAML returns the Fleet with this number, of about 1.3 KB. Its name, images,
 // ports, counter and resources are drawn afresh, always the same for one number.
 func YAML(number int) []byte {
 	random := rand.New(rand.NewPCG(uint64(number), 0))

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -32,34 +33,59 @@ func writeFiles(dir string, count int) error {
 	return nil
 }
 
-var nameAndNamespace = regexp.MustCompile(`  name: (.*)\n  namespace: .*\n`)
+var nameAndNamespace = regexp.MustCompile(`  name: .*\n  namespace: .*\n`)
 
-// writeAutoscalers gives the rules across objects something to do.
-func writeAutoscalers(dir string, count int) error {
-	for i := 0; i < count; i += 10 {
-		fleet := nameAndNamespace.FindSubmatch(fleets.YAML(i))
-		autoscaler := fmt.Appendf(nil, `apiVersion: autoscaling.agones.dev/v1
+// metadataOf returns the lines with the name and the namespace of a Fleet.
+func metadataOf(number int) []byte { return nameAndNamespace.Find(fleets.YAML(number)) }
+
+func autoscalerOf(number int) []byte {
+	return fmt.Appendf(nil, `apiVersion: autoscaling.agones.dev/v1
 kind: FleetAutoscaler
 metadata:
 %sspec:
-  fleetName: %s
+  fleetName: arena-%d
   policy:
     type: Counter
     counter: {key: players, bufferSize: 5, maxCapacity: 10000000}
-`, fleet[0], fleet[1])
+`, metadataOf(number), number)
+}
 
-		if err := os.WriteFile(fileOf(dir, "autoscaler", i), autoscaler, 0o644); err != nil {
-			return err
+func allocationOf(number int) []byte {
+	return fmt.Appendf(nil, `apiVersion: allocation.agones.dev/v1
+kind: GameServerAllocation
+metadata:
+%sspec:
+  selectors:
+  - matchLabels: {agones.dev/fleet: arena-%d}
+`, metadataOf(number), number)
+}
+
+func quotaOf(number int) []byte {
+	return fmt.Appendf(nil, "apiVersion: v1\nkind: ResourceQuota\nmetadata:\n%sspec:\n  hard: {pods: 100M}\n", metadataOf(number))
+}
+
+// writeReferrers gives the rules across objects something to do: an autoscaler
+// for every tenth Fleet, an allocation for every hundredth, a quota for every thousandth.
+func writeReferrers(dir string, count int) (err error) {
+	write := func(kind string, number int, text []byte) {
+		err = errors.Join(err, os.WriteFile(fileOf(dir, kind, number), text, 0o644))
+	}
+
+	for i := 0; i < count; i += 10 {
+		// The autoscaler owns the number of replicas.
+		write("fleet", i, replicas.ReplaceAll(fleets.YAML(i), nil))
+		write("autoscaler", i, autoscalerOf(i))
+
+		if i%100 == 0 {
+			write("allocation", i, allocationOf(i))
 		}
 
-		// The autoscaler owns the number of replicas.
-		unsized := replicas.ReplaceAll(fleets.YAML(i), nil)
-		if err := os.WriteFile(fileOf(dir, "fleet", i), unsized, 0o644); err != nil {
-			return err
+		if i%1000 == 0 {
+			write("quota", i, quotaOf(i))
 		}
 	}
 
-	return nil
+	return err
 }
 
 var replicas = regexp.MustCompile(`  replicas: .*\n`)

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 
 	"github.com/fleetvet/fleetvet/bench/fleets"
 	"github.com/fleetvet/fleetvet/bench/schemas"
@@ -19,6 +20,7 @@ import (
 type bench struct {
 	fleetvet, crds, dir string
 	count, rounds       int
+	only                string
 }
 
 func main() {
@@ -28,6 +30,7 @@ func main() {
 	flag.StringVar(&b.crds, "crds", "", "a file with Agones' CRDs, for kubeconform")
 	flag.IntVar(&b.count, "fleets", 10_000, "the number of Fleets; the scaling run takes ten times as many")
 	flag.IntVar(&b.rounds, "rounds", 5, "runs of each command, of which the median counts")
+	flag.StringVar(&b.only, "only", "", "run only the groups whose names are in this list, such as fleets,overlays")
 	flag.Parse()
 
 	if err := b.run(); err != nil {
@@ -44,8 +47,18 @@ func (b bench) run() (err error) {
 
 	fmt.Printf("%d cores, median of %d runs; each ratio is to the first line of its group\n", runtime.NumCPU(), b.rounds)
 
-	for _, group := range []func() error{b.manyFleets, b.oneFleet, b.scaling, b.largeObjects} {
-		if err := group(); err != nil {
+	for _, group := range []struct {
+		name string
+		run  func() error
+	}{
+		{"one", b.oneFleet}, {"fleets", b.manyFleets}, {"overlays", b.overlays}, {"resources", b.customResources},
+		{"more-fleets", b.scaling}, {"more-overlays", b.manyOverlays}, {"large", b.largeObjects}, {"growth", b.growth},
+	} {
+		if b.only != "" && !slices.Contains(strings.Split(b.only, ","), group.name) {
+			continue
+		}
+
+		if err := group.run(); err != nil {
 			return err
 		}
 	}
@@ -58,6 +71,14 @@ func (b bench) path(name string) string { return filepath.Join(b.dir, name) }
 // check returns a job that fails unless fleetvet finds just the faults that were planted.
 func (b bench) check(name, path string, faults int) job {
 	return job{name: name, args: []string{b.fleetvet, "check", path}, want: fmt.Sprintf(`(?m)^%d errors? and 0 warnings in`, faults)}
+}
+
+func (b bench) kubeconform(schemaFlags []string, dir string) job {
+	return job{
+		name: "kubeconform, a file each",
+		args: slices.Concat([]string{"kubeconform", "-summary"}, schemaFlags, []string{dir}),
+		want: fmt.Sprintf(`%d resources found .* Errors: 0, Skipped: 0`, b.count),
+	}
 }
 
 func (b bench) manyFleets() error {
@@ -78,11 +99,7 @@ func (b bench) manyFleets() error {
 
 	return compare(fmt.Sprintf("%d Fleets", b.count), b.rounds,
 		b.check("fleetvet, a file each", b.path("files"), faults),
-		job{
-			name: "kubeconform, a file each",
-			args: slices.Concat([]string{"kubeconform", "-summary"}, schemaFlags, []string{b.path("files")}),
-			want: fmt.Sprintf(`%d resources found .* Errors: 0, Skipped: 0`, b.count),
-		},
+		b.kubeconform(schemaFlags, b.path("files")),
 		stream,
 		b.check("fleetvet, one List", b.path("list.yaml"), faults),
 	)
@@ -97,8 +114,9 @@ func (b bench) oneFleet() error {
 		return err
 	}
 
-	return compare("One Fleet", b.rounds,
-		b.check("fleetvet", b.path("fleet.yaml"), 0),
+	return compare("One Fleet", 2*b.rounds+1,
+		job{name: "fleetvet version", args: []string{b.fleetvet, "version"}, want: "^fleetvet "},
+		b.check("fleetvet check", b.path("fleet.yaml"), 0),
 		job{name: "conftest, portable edition", args: []string{"conftest", "test", "-p", b.path("policy"), b.path("fleet.yaml")}, want: ` 0 failures`},
 	)
 }
@@ -108,14 +126,14 @@ func (b bench) scaling() error {
 
 	for _, count := range []int{b.count, 10 * b.count} {
 		dir := b.path(fmt.Sprint("scale", count))
-		if err := errors.Join(writeFiles(dir, count), writeAutoscalers(dir, count)); err != nil {
+		if err := errors.Join(writeFiles(dir, count), writeReferrers(dir, count)); err != nil {
 			return err
 		}
 
 		jobs = append(jobs, b.check(fmt.Sprintf("%d Fleets", count), dir, count/fleets.FaultEvery))
 	}
 
-	return compare("Ten times the Fleets, with an autoscaler for every tenth", min(b.rounds, 3), jobs...)
+	return compare("Ten times the Fleets, with autoscalers, allocations and quotas among them", min(b.rounds, 3), jobs...)
 }
 
 func (b bench) largeObjects() error {

@@ -18,6 +18,7 @@ func (o Options) find(ctx context.Context) ([]source.Unit, error) {
 		input.Ignores = o.ignores
 	}
 
+	input.Tree = input.Tree.Caching()
 	input.MaxDocumentSize = cmp.Or(input.MaxDocumentSize, yamlread.MaxDocumentSize)
 
 	return source.Find(ctx, input, o.sources())

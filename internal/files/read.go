@@ -16,6 +16,11 @@ var ErrTooLarge = errors.New("it has more than")
 
 // Read is fs.ReadFile with a limit on the size.
 func Read(fsys fs.FS, name string, limit int64) ([]byte, error) {
+	tree, _ := fsys.(Tree)
+	if data, isCached := tree.cache.get(name); isCached && int64(len(data)) <= limit {
+		return data, nil
+	}
+
 	file, err := fsys.Open(name)
 	if err != nil {
 		return nil, err
@@ -33,9 +38,13 @@ func Read(fsys fs.FS, name string, limit int64) ([]byte, error) {
 	}
 
 	content := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
-	_, err = content.ReadFrom(file)
+	if _, err := content.ReadFrom(file); err != nil {
+		return nil, err
+	}
 
-	return content.Bytes(), err
+	tree.cache.put(name, content.Bytes())
+
+	return content.Bytes(), nil
 }
 
 // ReadRegular is Read for a name that the user did not give. It does not wait on a pipe that has the name of a file.

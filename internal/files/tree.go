@@ -18,6 +18,8 @@ type Tree struct {
 	Dir string
 	// Overlay, if set, takes the place of one file. See With.
 	Overlay *Overlay
+
+	cache *cache
 }
 
 // OnDisk returns the name under which a library that takes no fs.FS finds a file. Such a library does not see the overlay.

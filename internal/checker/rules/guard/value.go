@@ -75,11 +75,22 @@ func (x *Index) lookup(collection, key value) value {
 
 	for _, from := range collection {
 		for _, k := range key {
-			result = x.union(result, x.given(x.and(from.when, k.when), x.lookupOne(from, k.constant)))
+			result = x.union(result, x.given(x.and(x.and(from.when, k.when), x.hasKey(from, k)), x.lookupOne(from, k.constant)))
 		}
 	}
 
 	return result
+}
+
+// hasKey is the guard under which a constant table has a part of the input among its keys.
+func (x *Index) hasKey(table, key origin) Guard {
+	if key.input == nil || table.constant == nil {
+		return always
+	}
+
+	key.when = always
+
+	return x.equal(x.keys(value{table}), value{key})
 }
 
 // lookupOne takes a nil key for one that is not known.
