@@ -33,6 +33,7 @@ findings contains outcome.refused(["apiVersion"], lifecycle.why_unserved)
 
 findings contains outcome.refused(["apiVersion"], fault) if {
 	views.kind == "UnknownKind"
+	kinds.is_built_in_group(kinds.group)
 	not lifecycle.releases
 	homes := {version: type | some version, types in served; type := types[views.resource.kind]}
 	some version, type in homes

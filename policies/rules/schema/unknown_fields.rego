@@ -101,11 +101,14 @@ in_line(here, place) if paths.is_under(here, place)
 
 in_line(here, place) if paths.is_under(place, here)
 
-places_with[name] contains node.path if {
+# A comprehension, since OPA would evaluate a partial rule again for each field that has no place.
+places_with := {name: found |
 	some name in {paths.last(problem.path) | some problem in views.problems.unknown}
-	some type, nodes in views.nodes
-	types[type].fields[name]
+	found := {node.path |
+		some type, nodes in views.nodes
+		types[type].fields[name]
 
-	# A few candidates are enough for a hint, and the limit keeps many misplaced fields cheap.
-	some node in array.slice(nodes, 0, 20)
+		# A few candidates are enough for a hint, and the limit keeps many misplaced fields cheap.
+		some node in array.slice(nodes, 0, 20)
+	}
 }
