@@ -3,8 +3,10 @@
 package e2e
 
 import (
+	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 )
@@ -30,7 +32,7 @@ func findsTheFoundingFaults(t *testing.T, binary, dir string) {
 	command.Dir = dir
 
 	result := run(t, command)
-	for _, want := range []string{"fleet.yaml:14:21: error:", "fleet.yaml:18:20: error:", "params.yaml:4:12: error:"} {
+	for _, want := range []string{"fleet.yaml:14:21: error:", "fleet.yaml:18:20: error:", "params.yaml:4:12: error:", "eu/kustomization.yaml:3:13: error:"} {
 		if result.code != 1 || !strings.Contains(result.stdout, want) {
 			t.Errorf("want exit 1 and %q, got exit %d:\n%s%s", want, result.code, result.stdout, result.stderr)
 		}
@@ -43,11 +45,16 @@ func TestInstallAndDistFromAClone(t *testing.T) {
 		t.Fatal(err)
 	}
 
-	clone, prefix, elsewhere := t.TempDir(), t.TempDir(), t.TempDir()
-	mustRunIn(t, clone, tool(t, "git"), "clone", "--quiet", "file://"+repository, ".")
+	page, err := os.ReadFile(filepath.Join(repository, "docs", "ci.md"))
+	if err != nil {
+		t.Fatal(err)
+	}
 
-	mustRunIn(t, clone, tool(t, "make"), "install", "PREFIX="+prefix)
-	findsTheFoundingFaults(t, filepath.Join(prefix, "bin", "fleetvet"), clone)
+	home, elsewhere := t.TempDir(), t.TempDir()
+	clone := filepath.Join(home, "fleetvet")
+
+	runRecipe(t, home, blockWith(t, string(page), "git clone"), "FLEETVET_GIT=file://"+repository)
+	findsTheFoundingFaults(t, filepath.Join(home, ".local", "bin", "fleetvet"), clone)
 
 	mustRunIn(t, clone, "make", "dist", "VERSION=v9.9.9")
 
@@ -65,4 +72,52 @@ func TestInstallAndDistFromAClone(t *testing.T) {
 	if got := mustRunIn(t, elsewhere, unpacked, "version"); !strings.HasPrefix(got, "fleetvet v9.9.9 ") {
 		t.Errorf("the version is not stamped in: %s", got)
 	}
+
+	for marker, want := range map[string]string{
+		`"$HOME"` + "\nexport": "v9.9.9", "actions/checkout": "::error file=overlays/eu/kustomization.yaml,line=3,", "codequality": `"path": "overlays/eu/kustomization.yaml"`,
+	} {
+		script, paths := blockWith(t, string(page), marker), filepath.Join(t.TempDir(), "paths")
+
+		// The steps of a job share one shell here, and GitHub's runner puts the lines of GITHUB_PATH on the PATH.
+		if steps := jobStep.FindAllStringSubmatch(script, -1); steps != nil {
+			script = ""
+			for _, step := range steps {
+				script += strings.ReplaceAll(step[1], "> fleetvet.json", "") + " || test $? = 1\n" + `PATH=$(cat "$GITHUB_PATH" 2>/dev/null || true):$PATH` + "\n"
+			}
+		}
+
+		script = "cd " + filepath.Join(elsewhere, "examples", "faults") + "\n" + script + "fleetvet version"
+		if got := runRecipe(t, t.TempDir(), script, "FLEETVET_ARCHIVE=file://"+archives[0], "GITHUB_PATH="+paths, "GITHUB_WORKSPACE="); !strings.Contains(got, want) {
+			t.Errorf("the recipe with %q does not print %q:\n%s", marker, want, got)
+		}
+	}
+}
+
+// jobStep matches a command of a GitHub or a GitLab job.
+var jobStep = regexp.MustCompile(`(?m)^ +- (?:run: )?((?:curl|echo|export|fleetvet) .*)$`)
+
+// blockWith returns the first code block of a page that holds a text.
+func blockWith(t *testing.T, page, text string) string {
+	t.Helper()
+
+	for i, part := range strings.Split(page, "```") {
+		if _, code, _ := strings.Cut(part, "\n"); i%2 == 1 && strings.Contains(code, text) {
+			return code
+		}
+	}
+
+	t.Fatalf("no code block holds %q", text)
+
+	return ""
+}
+
+// runRecipe runs a script with a home directory of its own, and with Go's caches where they are.
+func runRecipe(t *testing.T, home, script string, env ...string) string {
+	t.Helper()
+
+	for _, name := range []string{"GOCACHE", "GOMODCACHE", "GOENV"} {
+		env = append(env, name+"="+strings.TrimSpace(mustRunIn(t, "", tool(t, "go"), "env", name)))
+	}
+
+	return mustRunIn(t, home, tool(t, "env"), append(env, "HOME="+home, tool(t, "bash"), "-eo", "pipefail", "-c", script)...)
 }

@@ -1,0 +1,3 @@
+resources:
+  - ../../base
+namePrefix: europe-west-
