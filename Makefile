@@ -22,9 +22,11 @@ install: build
 dist:
 	tools/dist.sh '$(VERSION)' '$(LDFLAGS)'
 
+# This only shows that the code compiles, so it leaves out the optimiser.
+QUICK := -gcflags 'all=-N -l -dwarf=false' -ldflags '-s -w'
 cross:
-	GOOS=darwin GOARCH=arm64 go build -o /dev/null ./cmd/fleetvet
-	GOOS=windows GOARCH=amd64 go build -o /dev/null ./cmd/fleetvet
+	GOOS=darwin GOARCH=arm64 go build $(QUICK) -o /dev/null ./cmd/fleetvet
+	GOOS=windows GOARCH=amd64 go build $(QUICK) -o /dev/null ./cmd/fleetvet
 
 # The example is faulty on purpose, so exit code 1 is the right one.
 demo: build
