@@ -120,7 +120,7 @@ func FuzzBuiltins(f *testing.F) {
 		object := ast.ObjectTerm(ast.Item(text, other), ast.InternedItem("apiVersion", "v1"), ast.InternedItem("kind", "Pod"))
 
 		for _, builtin := range builtins.Declarations() {
-			for _, args := range [][]*ast.Term{{text, other}, {object, text}, {ast.ArrayTerm(text), ast.NullTerm()}} {
+			for _, args := range [][]*ast.Term{{text, other, object}, {text, object, other}, {object, text, other}, {ast.ArrayTerm(text), ast.NullTerm(), text}} {
 				if result, err := invoke(builtin.Name, args[:builtin.Decl.Arity()]...); result == nil && err == nil {
 					t.Fatalf("%s%v is undefined, which a rule would read as a pass", builtin.Name, args)
 				}

@@ -50,14 +50,14 @@ var syntaxBuiltins = []builtin{
 	},
 }
 
-func onText[T string | bool](judge func(string) T) func([]*ast.Term) (*ast.Term, error) {
+func onText[T string | bool](test func(string) T) func([]*ast.Term) (*ast.Term, error) {
 	return func(args []*ast.Term) (*ast.Term, error) {
 		text, err := stringArg(args[0])
 		if err != nil {
 			return nil, err
 		}
 
-		return ast.InternedTerm(judge(text)), nil
+		return ast.InternedTerm(test(text)), nil
 	}
 }
 

@@ -205,7 +205,7 @@ func scoreAgonesCases(t *testing.T, cases map[string]corpus.Case, found verdicts
 			reported = append(reported, corpus.Reported{IsError: finding.IsError, Field: finding.Field, Message: finding.Message})
 		}
 
-		switch err := next.Judge(reported); {
+		switch err := next.Verify(reported); {
 		case next.Expect == corpus.ExpectClean && !holdsLargeNumber(t, file):
 			if clean++; err != nil {
 				t.Errorf("%s: %v", next.Name, err)
@@ -219,7 +219,7 @@ func scoreAgonesCases(t *testing.T, cases map[string]corpus.Case, found verdicts
 		}
 	}
 
-	t.Logf("found %d of %d faults, and judged %d clean cases", caught, faults, clean)
+	t.Logf("found %d of %d faults, and checked %d clean cases", caught, faults, clean)
 
 	if clean == 0 || 100*caught < 85*faults {
 		t.Fail()

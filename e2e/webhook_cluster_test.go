@@ -28,7 +28,7 @@ type guardedCluster struct {
 	stop      func() error
 }
 
-// minimalCRD keeps every field, so that only the webhook judges the object.
+// minimalCRD keeps every field, so that only the webhook checks the object.
 func minimalCRD(group, kind string) string {
 	return fmt.Sprintf(`---
 apiVersion: apiextensions.k8s.io/v1

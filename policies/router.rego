@@ -36,10 +36,10 @@ is_covered(finding) if {
 # A finding that "yields" is dropped where a rule that does not yield has an error at or below its path.
 is_covered(finding) if {
 	finding.yields
-	finding.path in explained
+	finding.path in paths_with_errors
 }
 
-explained := {array.slice(finding.path, 0, length) |
+paths_with_errors := {array.slice(finding.path, 0, length) |
 	some finding in raised
 	finding.severity == "error"
 	not finding.yields

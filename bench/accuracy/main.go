@@ -18,7 +18,7 @@ import (
 var agonesGroups = []string{"metadata", "numbers", "agones", "pod"}
 
 func main() {
-	fleetvet := flag.String("fleetvet", "bin/fleetvet", "the binary to judge")
+	fleetvet := flag.String("fleetvet", "bin/fleetvet", "the binary to check")
 	crds := flag.String("crds", "", "a file with Agones' CRDs, for kubeconform")
 
 	flag.Parse()

@@ -14,7 +14,7 @@ import (
 type fixFlags struct{ write, diff bool }
 
 func (f *fixFlags) add(command *cobra.Command) {
-	command.Flags().BoolVar(&f.write, "fix", false, "put values in quotes where that is the whole cure, then report what is left")
+	command.Flags().BoolVar(&f.write, "fix", false, "put values in quotes where that is the whole fix, then report what is left")
 	command.Flags().BoolVar(&f.diff, "diff", false, "print what --fix would change, and write nothing; the report goes to standard error")
 }
 

@@ -21,9 +21,9 @@ func newExportWebhookCommand() *cobra.Command {
 
 	configFile, flags := addConfigFlag(command), command.Flags()
 	flags.StringVar(&options.Image, "image", "", "container `image` built from fleetvet's Dockerfile")
-	flags.StringVarP(&options.Namespace, "namespace", "n", deployment.DefaultNamespace, "`namespace` for the webhook alone; nothing in it is judged")
+	flags.StringVarP(&options.Namespace, "namespace", "n", deployment.DefaultNamespace, "`namespace` for the webhook alone; nothing in it is checked")
 	flags.StringVar(&options.FailurePolicy, "failure-policy", "Fail", "`policy` for writes while the webhook is down: Fail or Ignore")
-	flags.StringSliceVar(&options.Resources, "resource", nil, "also judge this `resource`, as in pods, deployments.apps or deployments.apps/scale")
+	flags.StringSliceVar(&options.Resources, "resource", nil, "also check this `resource`, as in pods, deployments.apps or deployments.apps/scale")
 	flags.StringSliceVarP(&options.Policies, "policy", "p", nil, "also run the Gatekeeper Constraints, and the conftest policies of the configured namespaces, at this `path`")
 	flags.StringSliceVarP(&options.Data, "data", "d", nil, "`path` of YAML or JSON to ship, which the policies read as data")
 	flags.StringSliceVar(&options.PolicyNamespaces, "policy-namespace", nil, "Rego `package` of the policies to run, or a glob, as -n of check (default main)")

@@ -98,7 +98,12 @@ func (r *review) enforce(findings []finding.Finding) []Fault {
 			action = milder(own, action)
 		}
 
-		if action != "" && !r.config.WaivesRequest(found, r.Subject.title(), time.Now()) {
+		switch {
+		case action == "":
+		case r.config.WaivesRequest(found, r.Subject.title(), time.Now()):
+			found.Suppressed = finding.ByWaiver
+			r.Waived = append(r.Waived, found)
+		default:
 			faults = append(faults, Fault{Finding: found, action: action})
 		}
 	}

@@ -94,6 +94,8 @@ type Verdict struct {
 	Checked  bool
 	Faults   []Fault
 	Failures []Failure
+	// Waived holds the findings that would have been faults.
+	Waived []finding.Finding
 }
 
 // Outcome is the request's label in metrics and logs.

@@ -90,6 +90,8 @@ func restate(doc document.Document, verdict admission.Verdict, all checker.Verdi
 		all.Findings, all.Tallies = append(all.Findings, enforced(failed, string(config.Deny))), append(all.Tallies, finding.Tally{Group: group})
 	}
 
+	all.Findings = append(all.Findings, verdict.Waived...)
+
 	for i := range all.Findings {
 		found := &all.Findings[i]
 		found.Object, found.At, found.Via = doc.Title(), bare(doc.Origin.Locate(doc, found.Path, document.ValuePart)[0]), nil

@@ -57,10 +57,11 @@ func TestCorpus(t *testing.T) {
 			for _, found := range result.Findings {
 				reported = append(reported, corpus.Reported{
 					IsError: found.Severity == finding.Error, Field: found.Path.String(), Message: found.Message,
+					Places: append([]finding.Location{found.At}, found.Via...),
 				})
 			}
 
-			if err := c.Judge(reported); err != nil {
+			if err := c.Verify(reported); err != nil {
 				t.Error(err)
 			}
 		})

@@ -108,7 +108,7 @@ func TestLoad(t *testing.T) {
 		},
 		"its files stand for it, once": {
 			content: chartFiles, paths: []string{"c/templates/app.yaml", "c/charts/dir/templates/sub.yaml", "c/values.yaml", "c/templates"},
-			want: renderedChart,
+			want: append([]string{"c/crds/crd.yaml object rendered"}, renderedChart...),
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

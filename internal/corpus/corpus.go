@@ -1,4 +1,4 @@
-// Package corpus gives tests the labelled cases of testdata/corpus, and judges results against them.
+// Package corpus gives tests the labelled cases of testdata/corpus, and compares results with them.
 package corpus
 
 import (
@@ -31,6 +31,9 @@ type Case struct {
 	// Fields holds the places where the fault may be reported.
 	Fields fields `json:"field"`
 	Why    string `json:"why"`
+	// AtFile and AtLine, if set, are where the fault was written.
+	AtFile string `json:"at_file"`
+	AtLine int    `json:"at_line"`
 	// Inside, if set, is the path in the folder that the user names.
 	Inside string `json:"path"`
 	// Unchecked says that something must be counted as not checked.

@@ -24,7 +24,7 @@ import (
 
 const pod = "apiVersion: v1\nkind: Pod\nspec: {containers: [{name: a, image: b}]}\nmetadata:\n  name: a\n"
 
-// quotableFindings returns a function that gives the findings which quotes would cure.
+// quotableFindings returns a function that gives the findings which quotes would fix.
 func quotableFindings(tb testing.TB) func(file string, data []byte) []finding.Finding {
 	tb.Helper()
 

@@ -96,7 +96,7 @@ func TestAnUpdateIsDeniedOnlyForWhatItBrings(t *testing.T) {
 		want        string
 	}{
 		"a new fault":                {fleet(), fleet(badLabel), "denied"},
-		"mended":                     {fleet(badLabel), fleet(), "admitted"},
+		"fixed":                      {fleet(badLabel), fleet(), "admitted"},
 		"scaled with an old fault":   {fleet(badLabel), fleet(badLabel, "replicas: 5"), "warned"},
 		"another bad value":          {fleet(badLabel), fleet(`template: {metadata: {labels: {build: "1.5+eu"}}}`), "denied"},
 		"the value in another place": {fleet(badLabel), fleet(`template: {metadata: {labels: {tag: "1.4+eu"}}}`), "denied"},

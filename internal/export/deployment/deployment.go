@@ -30,7 +30,7 @@ type Options struct {
 	Image, Namespace string
 	// FailurePolicy is "Fail" or "Ignore".
 	FailurePolicy string
-	// Resources are judged besides those of Agones and KUDO, each as in "deployments.apps/scale".
+	// Resources are checked besides those of Agones and KUDO, each as in "deployments.apps/scale".
 	Resources []string
 
 	// ConfigFile is "" for the defaults.
@@ -125,7 +125,7 @@ func (o Options) validate() error {
 	case len(validation.IsDNS1123Label(o.Namespace)) > 0:
 		return fmt.Errorf("%q is not the name of a namespace", o.Namespace)
 	case o.Namespace == "default" || strings.HasPrefix(o.Namespace, "kube-"):
-		return fmt.Errorf("the webhook does not judge its own namespace, so give it one of its own instead of %s", o.Namespace)
+		return fmt.Errorf("the webhook does not check its own namespace, so give it one of its own instead of %s", o.Namespace)
 	case o.FailurePolicy != "Fail" && o.FailurePolicy != "Ignore":
 		return fmt.Errorf("unknown failure policy %q; use Fail or Ignore", o.FailurePolicy)
 	case o.MetricsPort != 0 && (o.MetricsPort < 1024 || o.MetricsPort == 8443):

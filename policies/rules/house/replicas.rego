@@ -1,7 +1,7 @@
 # METADATA
 # title: Replicas must stay within bounds
 # description: |
-#   Off until `house.replicas` gives `min` or `max`. It judges the `replicas` written in a Fleet, a
+#   Off until `house.replicas` gives `min` or `max`. It checks the `replicas` written in a Fleet, a
 #   stand-alone GameServerSet, a Deployment, a StatefulSet or a request to scale one, and the bounds of
 #   an autoscaler's Buffer policy. A set that a controller owns is left alone, since a rollout scales it
 #   to 0.

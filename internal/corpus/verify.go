@@ -2,9 +2,12 @@ package corpus
 
 import (
 	"fmt"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/fleetvet/fleetvet/internal/finding"
 )
 
 // Reported is a finding, from any tool.
@@ -12,28 +15,38 @@ type Reported struct {
 	IsError bool
 	Field   string
 	Message string
+	// Places are its location, and the other places that made the value.
+	Places []finding.Location
 }
 
-// Judge returns nil if the findings are what the case's label asks for. A fault
+// Verify returns nil if the findings are what the case's label asks for. A fault
 // counts as found at its field, below it, or at its parent.
-func (c Case) Judge(findings []Reported) error {
+func (c Case) Verify(findings []Reported) error {
 	if c.Expect == ExpectClean {
-		for _, finding := range findings {
-			if finding.IsError || c.isAt(finding.Field, false) {
-				return fmt.Errorf("false alarm at %s: %s", finding.Field, finding.Message)
+		for _, found := range findings {
+			if found.IsError || c.isAt(found.Field, false) {
+				return fmt.Errorf("false alarm at %s: %s", found.Field, found.Message)
 			}
 		}
 
 		return nil
 	}
 
-	for _, finding := range findings {
-		if (finding.IsError || c.Expect == ExpectFinding) && (len(c.Fields) == 0 || c.isAt(finding.Field, true)) {
+	for _, found := range findings {
+		if (found.IsError || c.Expect == ExpectFinding) && (len(c.Fields) == 0 || c.isAt(found.Field, true)) && c.isWrittenAt(found.Places) {
 			return nil
 		}
 	}
 
 	return fmt.Errorf("no %s at %v (%s); got %+v", c.Expect, c.Fields, c.Why, findings)
+}
+
+func (c Case) isWrittenAt(places []finding.Location) bool {
+	const tolerance = 2
+
+	return c.AtFile == "" || slices.ContainsFunc(places, func(at finding.Location) bool {
+		return strings.HasSuffix(filepath.ToSlash(at.File), "/"+c.AtFile) && max(at.Line-c.AtLine, c.AtLine-at.Line) <= tolerance
+	})
 }
 
 var lastStep = regexp.MustCompile(`(\[[^\]]*\]|[^.\]]+)$`)
