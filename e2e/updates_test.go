@@ -20,7 +20,7 @@ import (
 
 var updateCount = flag.Int("updates", 600, "how many updates to send")
 
-const ladderCRD = `{"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition", "metadata": {"name": "ladders.games.example"},
+const transitionCRD = `{"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition", "metadata": {"name": "ladders.games.example"},
 "spec": {"group": "games.example", "scope": "Namespaced", "names": {"kind": "Ladder", "plural": "ladders"},
 "versions": [{"name": "v1", "served": true, "storage": true, "schema": {"openAPIV3Schema": {"type": "object", "properties": {"spec": {
   "type": "object", "x-kubernetes-validations": [{"rule": "has(self.region) == has(oldSelf.region)"}], "properties": {
@@ -46,7 +46,7 @@ func (u seededUpdate) name() string { return u.old.GetName() }
 func TestUpdateRulesAgreeWithTheAPIServer(t *testing.T) {
 	c := startCluster(t)
 	for _, args := range [][]string{{"create", "-f", "-"}, {"wait", "--for=condition=Established", "crd/ladders.games.example"}} {
-		if ended := c.kubectl(t, ladderCRD+growingClass, args...); ended.code != 0 {
+		if ended := c.kubectl(t, transitionCRD+growingClass, args...); ended.code != 0 {
 			t.Fatal(ended.stderr)
 		}
 	}
@@ -172,7 +172,7 @@ func updateErrors(t *testing.T, old, next string) map[string][]string {
 
 	dir := t.TempDir()
 	ended := run(t, exec.CommandContext(t.Context(), fleetvet(t), "check", "-o", "json",
-		"--cluster", writeText(t, filepath.Join(dir, "crd.json"), ladderCRD),
+		"--cluster", writeText(t, filepath.Join(dir, "crd.json"), transitionCRD),
 		"--base", writeText(t, filepath.Join(dir, "old.yaml"), old), writeText(t, filepath.Join(dir, "new.yaml"), next)))
 
 	var files []struct {
