@@ -171,15 +171,15 @@ func (g *guardedCluster) ask(t *testing.T, review string) *admissionv1.Admission
 
 func TestTheHostsAgreeOnExemptions(t *testing.T) {
 	g, cases := startGuardedCluster(t), hostCases()
-	stored := "{apiVersion: v1, kind: Namespace, metadata: {name: lab}}\n---\n{apiVersion: v1, kind: Namespace, metadata: {name: sandbox-1}}"
+	stored := []string{"{apiVersion: v1, kind: Namespace, metadata: {name: lab}}", "{apiVersion: v1, kind: Namespace, metadata: {name: sandbox-1}}"}
 
 	for _, next := range cases {
 		if next.old != "" {
-			stored += "\n---\n" + next.old
+			stored = append(stored, next.old)
 		}
 	}
 
-	g.admits(t, "# objects\n"+stored, "create", "-f", "-")
+	g.admits(t, "# objects\n"+strings.Join(stored, "\n---\n"), "create", "-f", "-")
 	g.apply(t, g.export(t, hostSettings, "--resource=pods,pods/eviction,fleets.agones.dev/status"))
 	g.mount(t)
 
@@ -204,25 +204,7 @@ func TestTheHostsAgreeOnExemptions(t *testing.T) {
 		}
 	})
 
-	t.Run("gator", func(t *testing.T) {
-		stream := withConfiguration(t, strings.Replace(hostSettings, "match: {", "match: {kinds: [Fleet, Pod, Eviction], ", 1), "export", "gatekeeper").stdout
-		g.write(t, "template.yaml", exportedObject(t, stream, "fleetvethouse"))
-		g.write(t, "constraint.yaml", exportedObject(t, stream, "fleetvet-house-deny"))
-
-		suite := "apiVersion: test.gatekeeper.sh/v1alpha1\nkind: Suite\ntests:\n- name: hosts\n  template: template.yaml\n  constraint: constraint.yaml\n  cases:\n"
-
-		for i, next := range cases {
-			g.write(t, fmt.Sprintf("%d.json", i), next.review(t))
-			suite += fmt.Sprintf("  - {name: %q, object: %d.json, assertions: [{violations: %d}]}\n", next.name, i, map[bool]int{false: 1}[next.exempt])
-		}
-
-		g.write(t, "suite.yaml", suite)
-
-		result := run(t, exec.Command(tool(t, "gator"), "verify", "-v", g.path("suite.yaml")))
-		if result.code != 0 || strings.Count(result.stdout, "--- PASS") != len(cases)+1 {
-			t.Errorf("%s%s", result.stdout, result.stderr)
-		}
-	})
+	t.Run("gator", func(t *testing.T) { agreesUnderGator(t, g, cases) })
 
 	t.Run("a namespaceSelector", func(t *testing.T) {
 		g.apply(t, g.export(t, "admission: {match: {namespaceSelector: {matchLabels: {guarded: 'yes'}}}}", "--previous-ca", g.path("ca.crt")))
@@ -248,5 +230,27 @@ func TestTheHostsAgreeOnExemptions(t *testing.T) {
 				}
 			})
 		}
+	}
+}
+
+func agreesUnderGator(t *testing.T, g *guardedCluster, cases []hostCase) {
+	t.Helper()
+
+	stream := withConfiguration(t, strings.Replace(hostSettings, "match: {", "match: {kinds: [Fleet, Pod, Eviction], ", 1), "export", "gatekeeper").stdout
+	g.write(t, "template.yaml", exportedObject(t, stream, "fleetvethouse"))
+	g.write(t, "constraint.yaml", exportedObject(t, stream, "fleetvet-house-deny"))
+
+	suite := []byte("apiVersion: test.gatekeeper.sh/v1alpha1\nkind: Suite\ntests:\n- name: hosts\n  template: template.yaml\n  constraint: constraint.yaml\n  cases:\n")
+
+	for i, next := range cases {
+		g.write(t, fmt.Sprintf("%d.json", i), next.review(t))
+		suite = fmt.Appendf(suite, "  - {name: %q, object: %d.json, assertions: [{violations: %d}]}\n", next.name, i, map[bool]int{false: 1}[next.exempt])
+	}
+
+	g.write(t, "suite.yaml", string(suite))
+
+	result := run(t, exec.Command(tool(t, "gator"), "verify", "-v", g.path("suite.yaml")))
+	if result.code != 0 || strings.Count(result.stdout, "--- PASS") != len(cases)+1 {
+		t.Errorf("%s%s", result.stdout, result.stderr)
 	}
 }

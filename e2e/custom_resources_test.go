@@ -14,6 +14,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/yaml"
+
+	"github.com/fleetvet/fleetvet/internal/cluster/crd"
 )
 
 const ladderCRD = `
@@ -156,7 +158,9 @@ func withOneMistake(random *rand.Rand, value any) any {
 	default:
 		others := []any{
 			nil, true, int64(-1), int64(0), int64(15), int64(1 << 31), 1.5, "", "Solo", "50%",
-			strings.Repeat("a", 9), strings.ToUpper(fmt.Sprint(value)), []any{}, map[string]any{},
+			strings.Repeat("a", 9), strings.ToUpper(fmt.Sprint(value)),
+			[]any{},
+			map[string]any{},
 		}
 
 		return others[random.IntN(len(others))]

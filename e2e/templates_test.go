@@ -124,12 +124,12 @@ var echoObjects = []string{
 }
 
 func TestConstraintsMatchAsUnderGator(t *testing.T) {
-	policy := echoTemplate
+	parts := []string{echoTemplate}
 	for i, spec := range echoSpecs {
-		policy += constraintOf("Echo", fmt.Sprintf("c%d", i), spec)
+		parts = append(parts, constraintOf("Echo", fmt.Sprintf("c%d", i), spec))
 	}
 
-	policyFile := writeTemp(t, "policy.yaml", policy)
+	policyFile := writeTemp(t, "policy.yaml", strings.Join(parts, ""))
 	objectFile := writeTemp(t, "objects.yaml", "---\n"+strings.Join(echoObjects, "\n---\n")+"\n")
 
 	var (
@@ -230,10 +230,11 @@ violation contains {"msg": sprintf("%s may not change %d replicas", [input.revie
 	input.review.operation == "UPDATE"
 }`)
 
-	for _, action := range []string{"deny", "warn", "dryrun"} {
-		frozen += constraintOf("Frozen", action, fmt.Sprintf("{enforcementAction: %[1]s, match: {name: %[1]s, "+
+	constraint := func(action string) string {
+		return constraintOf("Frozen", action, fmt.Sprintf("{enforcementAction: %[1]s, match: {name: %[1]s, "+
 			"namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: games}}}}", action))
 	}
+	frozen += constraint("deny") + constraint("warn") + constraint("dryrun")
 
 	// The built-in rules on large integers would speak too.
 	const settings = "version: 1\nadmission:\n  rules: {numbers: dryrun}\n"

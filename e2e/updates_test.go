@@ -135,7 +135,7 @@ func (c cluster) send(t *testing.T, stream string, args ...string) (accepted map
 	ended := c.kubectl(t, "# YAML\n"+stream, append(args, "-o", "name", "-f", "-")...)
 	accepted = map[string]bool{}
 
-	for _, line := range strings.Fields(ended.stdout) {
+	for line := range strings.FieldsSeq(ended.stdout) {
 		accepted[filepath.Base(line)] = true
 	}
 
@@ -270,11 +270,26 @@ func placesIn(parent map[string]any, path string) []editable {
 
 // enums lists the values that can stand for each other.
 var enums = [][]string{
-	{"OrderedReady", "Parallel"}, {"Filesystem", "Block"}, {"ReadWriteOnce", "ReadWriteMany"}, {"NonIndexed", "Indexed"},
-	{"ClusterFirst", "Default"}, {"IfNotPresent", "Always", "Never"}, {"File", "FallbackToLogsOnError"}, {"TCP", "UDP"}, {"HTTP", "HTTPS"},
-	{"ClusterIP", "NodePort", "LoadBalancer"}, {"Retain", "Delete"}, {"Immediate", "WaitForFirstConsumer"}, {"Role", "ClusterRole"},
-	{"Persistent", "Ephemeral"}, {"PreemptLowerPriority", "Never"}, {"IPv4", "IPv6"}, {"True", "False"}, {"YWJj", "ZGVm"},
-	{"NotTerminating", "Terminating"}, {"Exists", "DoesNotExist"},
+	{"OrderedReady", "Parallel"},
+	{"Filesystem", "Block"},
+	{"ReadWriteOnce", "ReadWriteMany"},
+	{"NonIndexed", "Indexed"},
+	{"ClusterFirst", "Default"},
+	{"IfNotPresent", "Always", "Never"},
+	{"File", "FallbackToLogsOnError"},
+	{"TCP", "UDP"},
+	{"HTTP", "HTTPS"},
+	{"ClusterIP", "NodePort", "LoadBalancer"},
+	{"Retain", "Delete"},
+	{"Immediate", "WaitForFirstConsumer"},
+	{"Role", "ClusterRole"},
+	{"Persistent", "Ephemeral"},
+	{"PreemptLowerPriority", "Never"},
+	{"IPv4", "IPv6"},
+	{"True", "False"},
+	{"YWJj", "ZGVm"},
+	{"NotTerminating", "Terminating"},
+	{"Exists", "DoesNotExist"},
 }
 
 // edit changes, respells, reorders or removes the value, and says which.

@@ -51,8 +51,14 @@ func (b bench) run() (err error) {
 		name string
 		run  func() error
 	}{
-		{"one", b.oneFleet}, {"fleets", b.manyFleets}, {"overlays", b.overlays}, {"resources", b.customResources},
-		{"more-fleets", b.scaling}, {"more-overlays", b.manyOverlays}, {"large", b.largeObjects}, {"growth", b.growth},
+		{"one", b.oneFleet},
+		{"fleets", b.manyFleets},
+		{"overlays", b.overlays},
+		{"resources", b.customResources},
+		{"more-fleets", b.scaling},
+		{"more-overlays", b.manyOverlays},
+		{"large", b.largeObjects},
+		{"growth", b.growth},
 	} {
 		if b.only != "" && !slices.Contains(strings.Split(b.only, ","), group.name) {
 			continue

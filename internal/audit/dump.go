@@ -104,6 +104,7 @@ func dumped(path string, text *yamlread.Text, hasSecrets bool) source.Unit {
 	}
 }
 
+//nolint:unparam // it implements Store, and survey has read all of a dump
 func (d *Dump) units(ctx context.Context, visit func(source.Unit)) []finding.Unchecked {
 	for i := 0; i < len(d.parts) && ctx.Err() == nil; i++ {
 		visit(d.parts[i])

@@ -24,27 +24,7 @@ func TestCorpus(t *testing.T) {
 		t.Run(c.Name, func(t *testing.T) {
 			t.Parallel()
 
-			cfg := &config.Config{}
-			if name := filepath.Join(c.Path, config.FileName); files.IsRegular(files.Tree{}, name) {
-				loaded, err := config.Load(name)
-				if err != nil {
-					t.Fatal(err)
-				}
-
-				cfg = loaded
-			}
-
-			cfg.Override(cluster.Profile{
-				Kubernetes: versionIn(t, c.Args, "--kubernetes-version", cluster.KubernetesReleases),
-				Agones:     versionIn(t, c.Args, "--agones-version", cluster.AgonesReleases),
-			})
-
-			options := check.Options{Input: source.Input{Paths: []string{c.Path}}, Config: cfg}
-			if i := slices.Index(c.Args, "--base"); i >= 0 {
-				options.Base = openBase(t, filepath.Join(filepath.Dir(c.Path), c.Args[i+1]), options.Input)
-			}
-
-			result, err := check.Run(t.Context(), options)
+			result, err := check.Run(t.Context(), optionsFor(t, c))
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -83,4 +63,30 @@ func versionIn(t *testing.T, args []string, flag string, releases cluster.Releas
 	}
 
 	return version
+}
+
+func optionsFor(t *testing.T, c corpus.Case) check.Options {
+	t.Helper()
+
+	cfg := &config.Config{}
+	if name := filepath.Join(c.Path, config.FileName); files.IsRegular(files.Tree{}, name) {
+		loaded, err := config.Load(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+
+		cfg = loaded
+	}
+
+	cfg.Override(cluster.Profile{
+		Kubernetes: versionIn(t, c.Args, "--kubernetes-version", cluster.KubernetesReleases),
+		Agones:     versionIn(t, c.Args, "--agones-version", cluster.AgonesReleases),
+	})
+
+	options := check.Options{Input: source.Input{Paths: []string{c.Path}}, Config: cfg}
+	if i := slices.Index(c.Args, "--base"); i >= 0 {
+		options.Base = openBase(t, filepath.Join(filepath.Dir(c.Path), c.Args[i+1]), options.Input)
+	}
+
+	return options
 }

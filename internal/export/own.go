@@ -189,7 +189,7 @@ findings contains host.finding(result) if {
 
 // addAdapters evaluates all the rules under one "with", so that they share the scan of the object.
 func (o Own) addAdapters(rules []conftest.Rule) error {
-	results := resultsModule
+	results := []byte(resultsModule)
 
 	for _, rule := range rules {
 		ids := ast.NewArray()
@@ -197,7 +197,7 @@ func (o Own) addAdapters(rules []conftest.Rule) error {
 			ids = ids.Append(ast.StringTerm(about.ID))
 		}
 
-		results += fmt.Sprintf(resultsBody, ids, ast.Ref{ownData}.Concat(rule.Path[1:]), ast.String(rule.Excuse), rule.Name)
+		results = fmt.Appendf(results, resultsBody, ids, ast.Ref{ownData}.Concat(rule.Path[1:]), ast.String(rule.Excuse), rule.Name)
 	}
 
 	for i, rule := range o.Rules {
@@ -207,5 +207,5 @@ func (o Own) addAdapters(rules []conftest.Rule) error {
 		}
 	}
 
-	return o.add("own/results.rego", results)
+	return o.add("own/results.rego", string(results))
 }

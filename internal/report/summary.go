@@ -80,11 +80,12 @@ func totals(result *check.Result) string {
 		text += "; " + counted(exceptions, "exception")
 	}
 
+	parts := []string{text}
 	for _, why := range slices.Sorted(maps.Keys(result.Suppressed)) {
-		text += "; " + counted(result.Suppressed[why], "finding") + " " + string(why)
+		parts = append(parts, counted(result.Suppressed[why], "finding")+" "+string(why))
 	}
 
-	return text
+	return strings.Join(parts, "; ")
 }
 
 func byReason(unchecked []finding.Unchecked) string {

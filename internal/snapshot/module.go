@@ -29,7 +29,7 @@ func (r *Reader) Compiler() (*ast.Compiler, error) {
 
 	for range r.Int() {
 		name, module := r.Text(), &ast.Module{Package: &ast.Package{Path: ReadList(r, r.Term)}}
-		module.SetRegoVersion(ast.RegoV1)
+		module.SetRegoVersionSpan(ast.RegoVersionSpanOf(ast.RegoV1))
 		module.Rules = ReadList(r, func() *ast.Rule { return r.rule(module) })
 		modules[name], blanks[name] = module, &ast.Module{Package: module.Package}
 	}

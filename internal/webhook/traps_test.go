@@ -110,7 +110,11 @@ func TestThePlainPortServesMetricsAndNoReviews(t *testing.T) {
 	for path, want := range map[string]int{"/healthz": 200, "/readyz": 200, "/metrics": 200, "/validate": 404} {
 		request := must(http.NewRequestWithContext(t.Context(), http.MethodGet, "http://"+r.plainAddr+path, nil))
 
-		response := must((&http.Transport{DisableKeepAlives: true}).RoundTrip(request))
+		response, err := (&http.Transport{DisableKeepAlives: true}).RoundTrip(request)
+		if err != nil {
+			t.Fatal(err)
+		}
+
 		if must(0, response.Body.Close()); response.StatusCode != want {
 			t.Errorf("GET %s: %d, want %d", path, response.StatusCode, want)
 		}

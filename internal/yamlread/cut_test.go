@@ -91,17 +91,17 @@ func TestOnlyARealAliasMakesAListCountAsOne(t *testing.T) {
 		"- a: echo &first *first\n": "",
 		"- *first\n":                "unknown anchor 'first' referenced), and as a whole the document holds more than 5000 values; --max-document-size",
 	} {
-		var got string
+		var reasons []string
 
 		for _, part := range Split("f.yaml", []byte(list+last))[0].cutList(limit) {
 			for _, doc := range part.Documents() {
 				if doc.IsUnreadable {
-					got += doc.Notes.Faults[0].Reason
+					reasons = append(reasons, doc.Notes.Faults[0].Reason)
 				}
 			}
 		}
 
-		if !strings.Contains(got, want) || (got == "") != (want == "") {
+		if got := strings.Join(reasons, ""); !strings.Contains(got, want) || (got == "") != (want == "") {
 			t.Errorf("%q: got %q", last, got)
 		}
 	}

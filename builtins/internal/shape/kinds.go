@@ -49,7 +49,7 @@ func clusterKinds() []apiGroup {
 	return []apiGroup{
 		{"v1", []runtime.Object{
 			&corev1.Service{}, &corev1.ServiceAccount{}, &corev1.Namespace{}, &corev1.ResourceQuota{},
-			&corev1.LimitRange{}, &corev1.Endpoints{}, &corev1.Node{}, &corev1.PersistentVolume{},
+			&corev1.LimitRange{}, &corev1.Endpoints{}, &corev1.Node{}, &corev1.PersistentVolume{}, //nolint:staticcheck // Endpoints is deprecated, and still served
 			&corev1.Event{}, &corev1.Binding{},
 		}},
 		{"apps/v1", []runtime.Object{&appsv1.ControllerRevision{}}},

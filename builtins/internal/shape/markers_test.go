@@ -76,20 +76,20 @@ func TestMarkersAreFresh(t *testing.T) {
 		}
 	}
 
-	want := markersPreface
+	want := []byte(markersPreface)
 	for _, name := range slices.Sorted(maps.Keys(lines)) {
-		want += fmt.Sprintf("  %s:\n    %s\n", name, strings.Join(lines[name], "\n    "))
+		want = fmt.Appendf(want, "  %s:\n    %s\n", name, strings.Join(lines[name], "\n    "))
 	}
 
 	file := filepath.Join(layers[1].dir, markersFile)
 	if os.Getenv("UPDATE") != "" {
-		if err := os.WriteFile(file, []byte(want), 0o600); err != nil {
+		if err := os.WriteFile(file, want, 0o600); err != nil {
 			t.Fatal(err)
 		}
 	}
 
 	got, err := os.ReadFile(file)
-	if diff := cmp.Diff(want, string(got)); err != nil || diff != "" {
+	if diff := cmp.Diff(string(want), string(got)); err != nil || diff != "" {
 		t.Errorf("%s is stale; run this test with UPDATE=1: %v\n%s", file, err, diff)
 	}
 }

@@ -30,8 +30,8 @@ func fillIn(value reflect.Value) {
 			defaults(value.Addr().Interface())
 		}
 
-		for i := range value.NumField() {
-			fillIn(value.Field(i))
+		for _, field := range value.Fields() {
+			fillIn(field)
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"text/template"
@@ -162,9 +163,7 @@ func (e *expander) instantiate(model map[string]any, set parameters) error {
 // merged returns a copy of base with over on top. Maps are merged, and an empty value replaces nothing.
 func merged(base, over map[string]any) map[string]any {
 	all := make(map[string]any, len(base)+len(over))
-	for key, value := range base {
-		all[key] = value
-	}
+	maps.Copy(all, base)
 
 	for key, value := range over {
 		inner, isMap := value.(map[string]any)
