@@ -15,7 +15,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/yaml"
 
-	"github.com/fleetvet/fleetvet/internal/cluster/crd"
 )
 
 const ladderCRD = `
