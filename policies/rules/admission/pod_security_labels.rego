@@ -26,9 +26,10 @@ modes := {"enforce", "audit", "warn"}
 
 levels := ["privileged", "baseline", "restricted"]
 
-why_not(name, value) := sprintf("level %s is not %s%s", [text.show(value), text.either(levels), spelling.hint(value, levels)]) if {
+why_not(name, value) := sprintf("level %s is not %s%s", [text.show(value), text.either(levels), hint]) if {
 	name in modes
 	not value in levels
+	hint := spelling.hint(value, levels)
 } else := sprintf("version %s is not latest, or a version such as v1.34", [text.show(value)]) if {
 	name in {"enforce-version", "audit-version", "warn-version"}
 	not regex.match(`^(latest|v1\.(0|[1-9][0-9]*))$`, value)

@@ -12,15 +12,11 @@ test_cases[name] if {
 cases := {
 	"valid": [
 		"Namespace",
-		{
-			"metadata": {
-				"labels": {
-					"pod-security.kubernetes.io/warn": "restricted",
-					"pod-security.kubernetes.io/warn-version": "latest",
-					"pod-security.kubernetes.io/other": "a",
-				},
-			},
-		},
+		{"metadata": {"labels": {
+			"pod-security.kubernetes.io/warn": "restricted",
+			"pod-security.kubernetes.io/warn-version": "latest",
+			"pod-security.kubernetes.io/other": "a",
+		}}},
 		[],
 	],
 	"level": [

@@ -14,11 +14,12 @@ import data.fleetvet.lib.outcome
 import data.fleetvet.lib.text
 import data.fleetvet.lib.views
 
-findings contains outcome.refused(["metadata", "name"], sprintf("name must be VERSION.GROUP, %s", [text.show(name)])) if {
+findings contains outcome.refused(["metadata", "name"], fault) if {
 	some spec in views.nodes.APIServiceSpec
 	not pods.has_malformed_field(spec)
 	name := concat(".", [spec.value.version, object.get(spec.value, "group", "")])
 	views.resource.metadata.name != name
+	fault := sprintf("name must be VERSION.GROUP, %s", [text.show(name)])
 }
 
 findings contains fields.invalid(spec, [name], sprintf("%s needs a service", [name])) if {

@@ -23,16 +23,17 @@ findings contains fields.required(rule, "namespaces", "unless clusterScope is tr
 	not rule.value.clusterScope
 }
 
-findings contains fields.invalid(spec, ["matchingPrecedence"], "only the schema named exempt may have precedence 1") if {
+findings contains fields.invalid(spec, ["matchingPrecedence"], fault) if {
+	not views.resource.metadata.name == "exempt"
 	some spec in views.nodes.FlowSchemaSpec
 	spec.value.matchingPrecedence == 1
-	not views.resource.metadata.name == "exempt"
+	fault := "only the schema named exempt may have precedence 1"
 }
 
 findings contains fields.invalid(spec, ["type"], "only the priority level named exempt may be Exempt") if {
+	not views.resource.metadata.name == "exempt"
 	some spec in views.nodes.PriorityLevelConfigurationSpec
 	spec.value.type == "Exempt"
-	not views.resource.metadata.name == "exempt"
 }
 
 findings contains fields.chosen_by(spec, "type", {"Limited": "limited", "Exempt": "exempt"}) if {

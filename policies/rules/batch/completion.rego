@@ -15,41 +15,41 @@ import data.fleetvet.lib.text
 import data.fleetvet.lib.views
 
 findings contains fields.needs(job, name, "completionMode: Indexed") if {
+	is_built_in
 	some job in views.nodes.JobSpec
 	some name in ["backoffLimitPerIndex", "maxFailedIndexes", "successPolicy"]
 	job.value[name]
-	is_built_in
 	not job.value.completionMode == "Indexed"
 }
 
 # A Job with neither completions nor parallelism gets 1 of each, but a CronJob's template does not.
 findings contains fields.required(job, "completions", "with completionMode: Indexed") if {
+	is_built_in
 	some job in views.nodes.JobSpec
 	job.value.completionMode == "Indexed"
-	is_built_in
 	[views.kind, fields.given(job, ["parallelism"])] != ["Job", []]
 }
 
 findings contains fields.needs(job, "maxFailedIndexes", "backoffLimitPerIndex") if {
+	is_built_in
 	some job in views.nodes.JobSpec
 	job.value.maxFailedIndexes
-	is_built_in
 	not job.value.backoffLimitPerIndex
 }
 
 findings contains fields.invalid(job, [name], fault) if {
+	is_built_in
 	some job in views.nodes.JobSpec
 	job.value.completionMode == "Indexed"
-	is_built_in
 	some name, limit in limits(job.value)
 	job.value[name] > limit
 	fault := sprintf("%s %s must be at most %s in this Job", [name, text.show(job.value[name]), text.show(limit)])
 }
 
 findings contains fields.required(job, "maxFailedIndexes", "with backoffLimitPerIndex and over 100000 completions") if {
+	is_built_in
 	some job in views.nodes.JobSpec
 	is_huge(job.value)
-	is_built_in
 }
 
 findings contains outcome.refused(["metadata", "name"], formats.fault("the Pod's host name", "dns-label", host)) if {

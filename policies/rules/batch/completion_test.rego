@@ -24,26 +24,22 @@ cases := {
 	],
 	"failed indexes": [
 		"Job",
-		{
-			"spec": {
-				"completionMode": "Indexed",
-				"completions": 2,
-				"backoffLimitPerIndex": 1,
-				"maxFailedIndexes": 3,
-			},
-		},
+		{"spec": {
+			"completionMode": "Indexed",
+			"completions": 2,
+			"backoffLimitPerIndex": 1,
+			"maxFailedIndexes": 3,
+		}},
 		["maxFailedIndexes"],
 	],
 	"huge": [
 		"Job",
-		{
-			"spec": {
-				"completionMode": "Indexed",
-				"completions": 100001,
-				"backoffLimitPerIndex": 1,
-				"parallelism": 10001,
-			},
-		},
+		{"spec": {
+			"completionMode": "Indexed",
+			"completions": 100001,
+			"backoffLimitPerIndex": 1,
+			"parallelism": 10001,
+		}},
 		["maxFailedIndexes", "parallelism"],
 	],
 	"dotted name": ["Job", {"metadata": {"name": "a.b"}, "spec": {"completionMode": "Indexed"}}, ["name"]],

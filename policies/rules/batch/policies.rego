@@ -19,14 +19,15 @@ findings contains fields.exactly_one(rule, ["onExitCodes", "onPodConditions"]) i
 }
 
 findings contains fields.invalid(rule, ["action"], "action FailIndex needs backoffLimitPerIndex") if {
+	not job.value.backoffLimitPerIndex
 	some rule in views.nodes.PodFailurePolicyRule
 	rule.value.action == "FailIndex"
-	not job.value.backoffLimitPerIndex
 }
 
-findings contains fields.invalid(job, ["podReplacementPolicy"], "podFailurePolicy needs podReplacementPolicy: Failed") if {
+findings contains fields.invalid(job, ["podReplacementPolicy"], fault) if {
 	job.value.podFailurePolicy
 	job.value.podReplacementPolicy == "TerminatingOrFailed"
+	fault := "podFailurePolicy needs podReplacementPolicy: Failed"
 }
 
 findings contains fields.invalid(codes, ["containerName"], fault) if {

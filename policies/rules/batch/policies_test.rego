@@ -17,13 +17,11 @@ cases := {
 	],
 	"codes": [
 		"Job",
-		{
-			"spec": {
-				"podFailurePolicy": {
-					"rules": [{"onExitCodes": {"containerName": "a", "operator": "In", "values": [0, 1, 1]}}],
-				},
-			},
-		},
+		{"spec": {"podFailurePolicy": {"rules": [{"onExitCodes": {
+			"containerName": "a",
+			"operator": "In",
+			"values": [0, 1, 1],
+		}}]}}},
 		[0, 2, "containerName"],
 	],
 	"replacement": [
@@ -33,22 +31,18 @@ cases := {
 	],
 	"all indexes": [
 		"Job",
-		{
-			"spec": {
-				"completions": 5,
-				"successPolicy": {"rules": [{"succeededIndexes": "0,2-4", "succeededCount": 4}]},
-			},
-		},
+		{"spec": {
+			"completions": 5,
+			"successPolicy": {"rules": [{"succeededIndexes": "0,2-4", "succeededCount": 4}]},
+		}},
 		[],
 	],
 	"too few indexes": [
 		"Job",
-		{
-			"spec": {
-				"completions": 4,
-				"successPolicy": {"rules": [{"succeededIndexes": "0,2-4", "succeededCount": 5}, {}]},
-			},
-		},
+		{"spec": {
+			"completions": 4,
+			"successPolicy": {"rules": [{"succeededIndexes": "0,2-4", "succeededCount": 5}, {}]},
+		}},
 		[1, "succeededCount", "succeededIndexes"],
 	],
 }

@@ -4,12 +4,10 @@ import data.fleetvet.lib.fixture
 import data.fleetvet.rules.crd.kinds as rule
 
 test_message[want] if {
-	some want, [resource, fault] in {
-		`no known CRD defines the kind "queue"; did you mean "Queue"?`: [
-			{"kind": "queue"},
-			{"path": ["kind"], "known": ["Ladder", "Queue"]},
-		],
-	}
+	some want, [resource, fault] in {`no known CRD defines the kind "queue"; did you mean "Queue"?`: [
+		{"kind": "queue"},
+		{"path": ["kind"], "known": ["Ladder", "Queue"]},
+	]}
 	envelope := {"object": resource, "source": {"schema": {"kind": [fault]}}}
 	found := fixture.messages(rule.findings) with input as envelope
 	[startswith(message, want) | some message in found] == [true]

@@ -23,11 +23,7 @@ cases := {
 	],
 	"both for an external metric": [
 		"HorizontalPodAutoscaler",
-		{
-			"spec": {
-				"metrics": [{"type": "External", "external": {"target": {"value": "1", "averageValue": "1"}}}],
-			},
-		},
+		{"spec": {"metrics": [{"type": "External", "external": {"target": {"value": "1", "averageValue": "1"}}}]}},
 		["averageValue"],
 	],
 	"both for an object": [

@@ -31,18 +31,18 @@ findings contains outcome.refused(["spec", "minReplicas"], fault) if {
 }
 
 findings contains fields.invalid(target, ["apiVersion"], "apiVersion must name the target's group, as in apps/v1") if {
+	versions.validates_scale_target
+	not views.live
 	some target in views.nodes.CrossVersionObjectReference
 	target.path == ["spec", "scaleTargetRef"]
 	target.value.kind != "ReplicationController"
 	not regex.match(`^[^/]+/`, object.get(target.value, "apiVersion", ""))
-	versions.validates_scale_target
-	not views.live
 }
 
 is_autoscaler if views.kind in {"HorizontalPodAutoscaler", "autoscalingHorizontalPodAutoscaler"}
 
 can_scale_to_zero if {
+	versions.scales_to_zero
 	some metric in views.resource.spec.metrics
 	metric.type in {"Object", "External"}
-	versions.scales_to_zero
 }

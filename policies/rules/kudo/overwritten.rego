@@ -14,9 +14,9 @@ import data.fleetvet.lib.paths
 import data.fleetvet.lib.text
 
 findings contains outcome.finding(path, fault, "KUDO puts the object into the Instance's") if {
+	not kinds.is_cluster_wide
 	some path in input.source.overwritten
 	path == ["metadata", "namespace"]
-	not kinds.is_cluster_wide
 	fault := sprintf("namespace %s is not used", [text.show(input.object.metadata.namespace)])
 }
 

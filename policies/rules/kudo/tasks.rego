@@ -14,13 +14,13 @@ import data.fleetvet.lib.spelling
 import data.fleetvet.lib.text
 
 findings contains params.refused(array.concat(task.path, ["kind"]), fault) if {
-	some task in tasks
+	some task in defined
 	not needs[task.kind]
 	fault := sprintf("%s is not a kind of task%s", [text.show(task.kind), spelling.hint(task.kind, object.keys(needs))])
 }
 
 findings contains params.refused(array.concat(task.path, ["spec", name]), fault) if {
-	some task in tasks
+	some task in defined
 	some name in needs[task.kind]
 	object.get(task.spec, [name, "content"], "") in {"", []}
 	fault := sprintf("a task of kind %s needs %s", [task.kind, name])
@@ -42,7 +42,7 @@ findings contains params.refused(array.concat(pipe.path, ["key"]), fault) if {
 	fault := sprintf("key %s must consist of letters, digits, _ and -", [text.show(pipe.key)])
 }
 
-findings contains params.refused(array.concat(piped[index].path, ["key"]), fault) if {
+findings contains params.refused(array.concat(later.path, ["key"]), fault) if {
 	some plan in {step.plan | some step in steps}
 	piped := [pipe | some step in steps; step.plan == plan; some pipe in pipes; pipe.task == step.task]
 	some index, later in piped
@@ -52,7 +52,7 @@ findings contains params.refused(array.concat(piped[index].path, ["key"]), fault
 }
 
 findings contains params.refused(step.path, fault) if {
-	names := {task.name | some task in tasks}
+	names := {task.name | some task in defined}
 	some step in steps
 	not step.task in names
 	fault := sprintf("task %s is not defined%s", [text.show(step.task), spelling.hint(step.task, names)])
@@ -60,10 +60,10 @@ findings contains params.refused(step.path, fault) if {
 
 findings contains object.union(outcome.finding(field.path, fault, "the plan ends in a fatal error"), advice) if {
 	some parameter in params.parameters
-	task := min(params.uses.toggle[params.word(parameter.name)])
-	field := parameter["default"]
 	params.type_of(parameter) != "boolean"
+	field := parameter["default"]
 	not field.content in booleans
+	task := min(params.uses.toggle[params.word(parameter.name)])
 	fault := sprintf("the Toggle task %s cannot read %s as a boolean", [task, text.show(field.content)])
 	advice := {"fix": `Write "true" or "false".`}
 }
@@ -79,7 +79,7 @@ needs := {
 	"Toggle": ["parameter", "resources"],
 }
 
-tasks contains {"path": item.path, "name": word(own, "name"), "kind": word(own, "kind"), "spec": spec} if {
+defined contains {"path": item.path, "name": word(own, "name"), "kind": word(own, "kind"), "spec": spec} if {
 	some item in items(params.operator.tasks)
 	own := params.fields(item.path, item.content, {"kind", "name", "spec"})
 	given := object.get(own, "spec", {"path": [], "content": {}})
@@ -87,7 +87,7 @@ tasks contains {"path": item.path, "name": word(own, "name"), "kind": word(own, 
 }
 
 pipes contains {"path": item.path, "task": task.name, "key": word(own, "key"), "fields": own} if {
-	some task in tasks
+	some task in defined
 	task.kind == "Pipe"
 	some item in items(task.spec.pipe)
 	own := params.fields(item.path, item.content, {"envFile", "file", "key", "kind"})

@@ -20,18 +20,20 @@ findings contains params.refused([name], sprintf("%s is missing", [name])) if {
 	trim_space(object.get(words, name, "")) == ""
 }
 
-findings contains params.refused(params.operator[name].path, fault) if {
+findings contains params.refused(path, fault) if {
 	some name, word in words
 	name != "name"
 	trim_space(word) != ""
 	not is_version(word)
+	path := params.operator[name].path
 	fault := sprintf("%s %s is not a semantic version", [name, text.show(word)])
 }
 
-findings contains object.union(outcome.finding(params.operator[name].path, fault, "the install fails"), advice) if {
+findings contains object.union(outcome.finding(path, fault, "the install fails"), advice) if {
 	some name, word in object.filter(words, ["appVersion", "name", "operatorVersion"])
 	true in {name == "name", is_version(word)}
 	some char in regex.find_n(`[^a-z0-9.-]`, word, 1)
+	path := params.operator[name].path
 	fault := sprintf("%s %s becomes part of an object's name, which takes no %q", [name, text.show(word), char])
 	advice := {"fix": "Use only lower-case letters, digits, dots and dashes."}
 }
@@ -42,4 +44,7 @@ words[name] := params.word(field) if {
 }
 
 # KUDO's library lets the minor and the patch be left out.
-is_version(word) := regex.match(`^v?\d+(\.\d+){0,2}(-[\dA-Za-z-]+(\.[\dA-Za-z-]+)*)?(\+[\dA-Za-z-]+(\.[\dA-Za-z-]+)*)?$`, word)
+is_version(word) := regex.match(
+	`^v?\d+(\.\d+){0,2}(-[\dA-Za-z-]+(\.[\dA-Za-z-]+)*)?(\+[\dA-Za-z-]+(\.[\dA-Za-z-]+)*)?$`,
+	word,
+)

@@ -14,10 +14,9 @@ import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
 
 findings contains object.union(outcome.finding(note.path, fault, consequence), {"covers": [note.path]}) if {
-	some note in input.source.build.rounded
-
 	# The bounds in a schema are floats anyway.
 	input.object.kind != "CustomResourceDefinition"
+	some note in input.source.build.rounded
 	fault := sprintf("%s %s is built as %s", [paths.name(note.path), note.written, note.built])
 }
 

@@ -57,8 +57,8 @@ reachable contains {"path": paths.below(list, [i]), "value": address} if {
 }
 
 reachable contains {"path": paths.below(endpoint, ["addresses", i]), "value": address} if {
-	some endpoint in views.nodes.Endpoint
 	views.resource.addressType in {"IPv4", "IPv6"}
+	some endpoint in views.nodes.Endpoint
 	some i, address in endpoint.value.addresses
 }
 

@@ -25,9 +25,9 @@ findings contains fields.exactly_one(given, ["name", "number"]) if {
 }
 
 findings contains fields.invalid(backend, ["name"], formats.fault("name", "dns1035-label", backend.value.name)) if {
+	not versions.service_names_may_start_with_digit
 	some backend in views.nodes.IngressServiceBackend
 	regex.match(`^[0-9]`, backend.value.name)
-	not versions.service_names_may_start_with_digit
 }
 
 findings contains fields.invalid(rule, ["host"], fault) if {
@@ -44,10 +44,10 @@ findings contains fields.invalid(route, ["path"], sprintf("path %s %s", [text.sh
 
 # Only a new Ingress is held to this.
 findings contains fields.invalid(spec, ["ingressClassName"], fault) if {
+	not views.live
 	some spec in views.nodes.IngressSpec
 	annotated := views.resource.metadata.annotations["kubernetes.io/ingress.class"]
 	annotated != spec.value.ingressClassName
-	not views.live
 	fault := sprintf("the annotation kubernetes.io/ingress.class names another class, %s", [text.show(annotated)])
 }
 

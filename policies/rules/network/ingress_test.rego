@@ -25,20 +25,10 @@ cases := {
 	"address as host": ["Ingress", {"spec": {"rules": [{"host": "192.0.2.1"}]}}, ["host"]],
 	"unclean path": [
 		"Ingress",
-		{
-			"spec": {
-				"rules": [
-					{
-						"http": {
-							"paths": [
-								{"path": "/a//b", "pathType": "Exact"},
-								{"path": "/a/..b", "pathType": "Exact"},
-							],
-						},
-					},
-				],
-			},
-		},
+		{"spec": {"rules": [{"http": {"paths": [
+			{"path": "/a//b", "pathType": "Exact"},
+			{"path": "/a/..b", "pathType": "Exact"},
+		]}}]}},
 		["path"],
 	],
 	"free path": [

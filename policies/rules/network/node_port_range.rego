@@ -14,9 +14,9 @@ import data.fleetvet.lib.text
 import data.fleetvet.lib.views
 
 findings contains outcome.finding(path, fault, "refused on apply, unless the cluster has another range") if {
+	not views.live
 	some spec in views.nodes.ServiceSpec
 	spec.value.type in {"LoadBalancer", "NodePort"}
-	not views.live
 	some i, port in spec.value.ports
 	is_outside(port.nodePort)
 	path := paths.below(spec, ["ports", i, "nodePort"])

@@ -17,34 +17,16 @@ cases := {
 	],
 	"exceptions": [
 		"NetworkPolicy",
-		{
-			"spec": {
-				"egress": [
-					{
-						"to": [
-							{
-								"ipBlock": {
-									"cidr": "10.0.0.0/8",
-									"except": ["010.1.0.0/16", "10.0.0.0/8", "11.0.0.0/9"],
-								},
-							},
-						],
-					},
-				],
-			},
-		},
+		{"spec": {"egress": [{"to": [{"ipBlock": {
+			"cidr": "10.0.0.0/8",
+			"except": ["010.1.0.0/16", "10.0.0.0/8", "11.0.0.0/9"],
+		}}]}]}},
 		[1, 2],
 	],
 	"one port": ["NetworkPolicy", {"spec": {"egress": [{"ports": [{"port": 80, "endPort": 80}]}]}}, []],
 	"ranges": [
 		"NetworkPolicy",
-		{
-			"spec": {
-				"egress": [
-					{"ports": [{"port": 80, "endPort": 79}, {"port": "web", "endPort": 90}, {"endPort": 90}]},
-				],
-			},
-		},
+		{"spec": {"egress": [{"ports": [{"port": 80, "endPort": 79}, {"port": "web", "endPort": 90}, {"endPort": 90}]}]}},
 		["endPort", "endPort", "endPort"],
 	],
 }

@@ -22,10 +22,11 @@ findings contains fields.invalid(spec, ["clusterIP"], formats.fault("clusterIP",
 	not k8s.is_format("ip", address)
 }
 
-findings contains fields.invalid(spec, ["clusterIPs", 0], "the first of clusterIPs must also be given as clusterIP") if {
+findings contains fields.invalid(spec, ["clusterIPs", 0], fault) if {
 	some spec in views.nodes.ServiceSpec
 	first := spec.value.clusterIPs[0]
 	not spec.value.clusterIP == first
+	fault := "the first of clusterIPs must also be given as clusterIP"
 }
 
 findings contains fields.invalid(spec, ["clusterIPs", 1], "clusterIPs takes one IPv4 and one IPv6 address") if {

@@ -15,13 +15,11 @@ cases := {
 	"only the list": ["Service", {"spec": {"clusterIPs": ["10.0.0.1"]}}, [0]],
 	"one family twice": [
 		"Service",
-		{
-			"spec": {
-				"clusterIP": "10.0.0.1",
-				"clusterIPs": ["10.0.0.1", "10.0.0.2"],
-				"ipFamilyPolicy": "RequireDualStack",
-			},
-		},
+		{"spec": {
+			"clusterIP": "10.0.0.1",
+			"clusterIPs": ["10.0.0.1", "10.0.0.2"],
+			"ipFamilyPolicy": "RequireDualStack",
+		}},
 		[1],
 	],
 	"wrong family": ["Service", {"spec": {"clusterIP": "10.0.0.1", "ipFamilies": ["IPv6"]}}, [0]],

@@ -14,17 +14,17 @@ import data.fleetvet.lib.text
 import data.fleetvet.lib.views
 
 findings contains fields.needs(spec, name, "type: LoadBalancer") if {
+	type != "LoadBalancer"
 	some spec in views.nodes.ServiceSpec
 	some name in ["allocateLoadBalancerNodePorts", "loadBalancerClass", "loadBalancerSourceRanges"]
 	name in object.keys(spec.value)
-	type != "LoadBalancer"
 }
 
 findings contains fields.invalid(spec, ["ports", i, "nodePort"], "nodePort needs type: NodePort or LoadBalancer") if {
+	type == "ClusterIP"
 	some spec in views.nodes.ServiceSpec
 	some i, port in spec.value.ports
 	port.nodePort > 0
-	type == "ClusterIP"
 }
 
 findings contains fields.needs(spec, "externalTrafficPolicy", "type: NodePort or LoadBalancer, or externalIPs") if {
@@ -40,9 +40,9 @@ findings contains fields.needs(spec, "healthCheckNodePort", "type: LoadBalancer 
 }
 
 findings contains fields.invalid(spec, ["clusterIP"], sprintf("a %s Service cannot be headless", [type])) if {
+	type in {"LoadBalancer", "NodePort"}
 	some spec in views.nodes.ServiceSpec
 	spec.value.clusterIP == "None"
-	type in {"LoadBalancer", "NodePort"}
 }
 
 findings contains fields.needs(spec, name, "another type than ExternalName") if {

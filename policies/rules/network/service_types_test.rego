@@ -42,12 +42,10 @@ cases := {
 	],
 	"affinity too long": [
 		"Service",
-		{
-			"spec": {
-				"sessionAffinity": "ClientIP",
-				"sessionAffinityConfig": {"clientIP": {"timeoutSeconds": 86401}},
-			},
-		},
+		{"spec": {
+			"sessionAffinity": "ClientIP",
+			"sessionAffinityConfig": {"clientIP": {"timeoutSeconds": 86401}},
+		}},
 		["timeoutSeconds"],
 	],
 	"unused affinity": [

@@ -32,7 +32,9 @@ written_as_null := {
 	"TypedObjectReference": ["apiGroup", `""`],
 }
 
+default consequence := "refused on apply"
+
 # Agones does not rewrite a set, but it rewrites the GameServers that it makes from one.
 consequence := outcome.admitted_then("each of its GameServers is refused") if {
 	views.kind == "GameServerSet"
-} else := "refused on apply"
+}

@@ -23,11 +23,11 @@ findings contains dropped(problem.path, fault) if {
 }
 
 findings contains dropped(paths.below(container, ["restartPolicy"]), fault) if {
+	not versions.only_sidecars_have_restart_policy
+	features.is_off("ContainerRestartRules")
 	some container in views.nodes.Container
 	container.value.restartPolicy
 	not pods.is_sidecar(container)
-	not versions.only_sidecars_have_restart_policy
-	features.is_off("ContainerRestartRules")
 	fault := "restartPolicy needs the feature gate ContainerRestartRules"
 }
 

@@ -52,8 +52,8 @@ findings contains object.union(outcome.invalid(path, fault), {"key": true, "cove
 
 findings contains outcome.invalid(paths.below(container, ["restartPolicy"]), fault) if {
 	some container in views.nodes.Container
-	fault := restart_policy_fault(container.value.restartPolicy)
 	not pods.is_sidecar(container)
+	fault := restart_policy_fault(container.value.restartPolicy)
 }
 
 findings contains outcome.invalid(paths.below(container, ["restartPolicyRules"]), fault) if {
@@ -69,10 +69,9 @@ findings contains outcome.invalid(paths.below(policy, ["restartPolicy"]), fault)
 	fault := sprintf("a resize cannot restart the container, since %s", [why_never_restarted])
 }
 
-restart_policy_fault(_) := sprintf("in %s only an init container takes a restartPolicy, and only Always", [
-	versions.kubernetes_name,
-]) if {
+restart_policy_fault(_) := fault if {
 	versions.only_sidecars_have_restart_policy
+	fault := sprintf("in %s only an init container takes a restartPolicy, and only Always", [versions.kubernetes_name])
 }
 
 restart_policy_fault(policy) := sprintf("restartPolicy %s is not Always, OnFailure or Never", [text.show(policy)]) if {

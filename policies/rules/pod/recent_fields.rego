@@ -16,9 +16,9 @@ import data.fleetvet.lib.versions
 import data.fleetvet.lib.views
 
 findings contains object.union(outcome.finding(problem.path, fault, consequence), details) if {
+	not pods.was_decoded
 	some problem in views.problems.recent
 	fault := features.why_refused(problem)
-	not pods.was_decoded
 	details := {"key": true, "covers": [problem.path]}
 }
 

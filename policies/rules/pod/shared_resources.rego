@@ -28,7 +28,7 @@ findings contains object.union(outcome.invalid(path, fault), {"key": true, "cove
 }
 
 findings contains object.union(outcome.invalid(path, "only a container takes claims"), {"covers": [path]}) if {
-	shared.claims
+	shared.claims != false
 	reaches_pod(shared.claims)
 	path := paths.below(pods.spec, ["resources", "claims"])
 }

@@ -15,15 +15,15 @@ import data.fleetvet.lib.paths
 import data.fleetvet.lib.text
 import data.fleetvet.lib.views
 
-findings contains fields.invalid(limit, [lower, name], fault) if {
+findings contains fields.invalid(limit, [lesser, name], fault) if {
 	some limit in views.nodes.LimitRangeItem
 	some name in {name | some bound in order; some name, _ in limit.value[bound]}
 	given := [bound | some bound in order; limit.value[bound][name]]
-	some i, lower in given
-	upper := given[i + 1]
-	[low, high] := [limit.value[lower][name], limit.value[upper][name]]
+	some i, lesser in given
+	greater := given[i + 1]
+	[low, high] := [limit.value[lesser][name], limit.value[greater][name]]
 	resources.milli(low) > resources.milli(high)
-	fault := sprintf("%s %s %s is above %s %s", [text.shorten(name), lower, text.show(low), upper, text.show(high)])
+	fault := sprintf("%s %s %s is above %s %s", [text.shorten(name), lesser, text.show(low), greater, text.show(high)])
 }
 
 findings contains fields.invalid(limit, ["maxLimitRequestRatio", name], fault) if {

@@ -12,13 +12,7 @@ test_cases[name] if {
 cases := {
 	"equal": [
 		"LimitRange",
-		{
-			"spec": {
-				"limits": [
-					{"min": {"cpu": "1"}, "max": {"cpu": "1000m"}, "maxLimitRequestRatio": {"cpu": "1"}},
-				],
-			},
-		},
+		{"spec": {"limits": [{"min": {"cpu": "1"}, "max": {"cpu": "1000m"}, "maxLimitRequestRatio": {"cpu": "1"}}]}},
 		[],
 	],
 	"crossed": [
@@ -28,17 +22,11 @@ cases := {
 	],
 	"ratios": [
 		"LimitRange",
-		{
-			"spec": {
-				"limits": [
-					{
-						"min": {"cpu": "1"},
-						"max": {"cpu": "2"},
-						"maxLimitRequestRatio": {"cpu": "3", "memory": "999m"},
-					},
-				],
-			},
-		},
+		{"spec": {"limits": [{
+			"min": {"cpu": "1"},
+			"max": {"cpu": "2"},
+			"maxLimitRequestRatio": {"cpu": "3", "memory": "999m"},
+		}]}},
 		["cpu", "memory"],
 	],
 	"device": [

@@ -20,7 +20,8 @@ findings contains object.union(outcome.refused(["spec", "hard", name], fault), {
 	some name, _ in hard
 	not is_resource(name)
 	hint := spelling.hint(name, standard)
-	fault := sprintf("resource %s is neither a standard one nor a name such as count/jobs.batch%s", [text.show(name), hint])
+	shown := text.show(name)
+	fault := sprintf("resource %s is neither a standard one nor a name such as count/jobs.batch%s", [shown, hint])
 }
 
 findings contains outcome.refused(["spec", "hard", name], fault) if {

@@ -22,14 +22,10 @@ cases := {
 	],
 	"references": [
 		"ResourceClaim",
-		{
-			"spec": {
-				"devices": {
-					"requests": [{"name": "a", "firstAvailable": [{"name": "b"}]}],
-					"config": [{"requests": ["a", "a/b", "b"]}],
-				},
-			},
-		},
+		{"spec": {"devices": {
+			"requests": [{"name": "a", "firstAvailable": [{"name": "b"}]}],
+			"config": [{"requests": ["a", "a/b", "b"]}],
+		}}},
 		[2],
 	],
 	"slice": ["ResourceSlice", {"spec": {"nodeName": "a", "allNodes": true}}, ["allNodes"]],

@@ -12,14 +12,10 @@ test_cases[name] if {
 cases := {
 	"two values": [
 		"Node",
-		{
-			"spec": {
-				"taints": [
-					{"key": "a", "value": "b", "effect": "NoSchedule"},
-					{"key": "a", "effect": "NoSchedule"},
-				],
-			},
-		},
+		{"spec": {"taints": [
+			{"key": "a", "value": "b", "effect": "NoSchedule"},
+			{"key": "a", "effect": "NoSchedule"},
+		]}},
 		[1],
 	],
 	"two effects": [

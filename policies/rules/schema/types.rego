@@ -23,15 +23,18 @@ findings contains object.union(outcome.refused(problem.path, fault), details(pro
 # Go also reads a list of numbers where it expects base64.
 is_list_of_bytes(problem) if {
 	is_array(problem.value)
+	problem.want == "string"
+	[problem["in"], byte_field(problem.path)] in byte_fields
 	every item in problem.value {
 		item in numbers.range(0, 255)
 	}
+}
 
-	[problem["in"], byte_field(problem.path)] in {
-		["APIServiceSpec", "caBundle"], ["ConfigMap", "binaryData"], ["Secret", "data"], ["WebhookClientConfig", "caBundle"],
-	}
-
-	problem.want == "string"
+byte_fields := {
+	["APIServiceSpec", "caBundle"],
+	["ConfigMap", "binaryData"],
+	["Secret", "data"],
+	["WebhookClientConfig", "caBundle"],
 }
 
 byte_field(path) := path[0] if {

@@ -13,22 +13,18 @@ cases := {
 	"a parameter without a name": ["StorageClass", {"parameters": {"": "a"}}, [""]],
 	"another order": [
 		"StorageClass",
-		{
-			"allowedTopologies": [
-				{"matchLabelExpressions": [{"key": "a", "values": ["b", "c"]}]},
-				{"matchLabelExpressions": [{"key": "a", "values": ["c", "b"]}]},
-			],
-		},
+		{"allowedTopologies": [
+			{"matchLabelExpressions": [{"key": "a", "values": ["b", "c"]}]},
+			{"matchLabelExpressions": [{"key": "a", "values": ["c", "b"]}]},
+		]},
 		[1],
 	],
 	"a subset": [
 		"StorageClass",
-		{
-			"allowedTopologies": [
-				{"matchLabelExpressions": [{"key": "a", "values": ["b", "c"]}]},
-				{"matchLabelExpressions": [{"key": "a", "values": ["c"]}]},
-			],
-		},
+		{"allowedTopologies": [
+			{"matchLabelExpressions": [{"key": "a", "values": ["b", "c"]}]},
+			{"matchLabelExpressions": [{"key": "a", "values": ["c"]}]},
+		]},
 		[],
 	],
 }

@@ -38,10 +38,10 @@ findings contains fields.required(spec, "nodeAffinity", "for a local volume") if
 }
 
 findings contains fields.needs(spec, "volumeAttributesClassName", "a csi source") if {
+	versions.volume_attributes_classes
 	some spec in views.nodes.PersistentVolumeSpec
 	spec.value.volumeAttributesClassName
 	not spec.value.csi
-	versions.volume_attributes_classes
 }
 
 findings contains fields.invalid(spec, ["accessModes"], "ReadWriteOncePod excludes other modes") if {

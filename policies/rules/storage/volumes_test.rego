@@ -24,24 +24,20 @@ cases := {
 	],
 	"modes": [
 		"PersistentVolume",
-		{
-			"spec": {
-				"capacity": {"storage": "1Gi"},
-				"nfs": {},
-				"accessModes": ["ReadWriteOncePod", "ReadWriteOnce"],
-			},
-		},
+		{"spec": {
+			"capacity": {"storage": "1Gi"},
+			"nfs": {},
+			"accessModes": ["ReadWriteOncePod", "ReadWriteOnce"],
+		}},
 		["accessModes"],
 	],
 	"recycled root": [
 		"PersistentVolume",
-		{
-			"spec": {
-				"capacity": {"storage": "1Gi"},
-				"hostPath": {"path": "/"},
-				"persistentVolumeReclaimPolicy": "Recycle",
-			},
-		},
+		{"spec": {
+			"capacity": {"storage": "1Gi"},
+			"hostPath": {"path": "/"},
+			"persistentVolumeReclaimPolicy": "Recycle",
+		}},
 		["persistentVolumeReclaimPolicy"],
 	],
 	"attachment": ["VolumeAttachment", {"spec": {"source": {}}}, ["source"]],
