@@ -5,7 +5,12 @@ import data.fleetvet.rules.flux.script_variable as rule
 script(text) := {"source": {"gitops": {"substitutions": [{"path": ["data", "a"], "written": text, "unset": ["dir"]}]}}}
 
 test_assigned[text] if {
-	some text in ["dir=/a\nls ${dir}", "cd /; export dir=a; ls ${dir}", "for dir in a; do ls ${dir}; done", "read dir; ${dir}"]
+	some text in [
+		"dir=/a\nls ${dir}",
+		"cd /; export dir=a; ls ${dir}",
+		"for dir in a; do ls ${dir}; done",
+		"read dir; ${dir}",
+	]
 	count(rule.findings) == 1 with input as script(text)
 }
 

@@ -16,8 +16,9 @@ findings contains outcome.refused([], "the document is an array, and not an obje
 	is_array(input.object)
 }
 
-findings contains outcome.refused([], "the file holds objects, but this document is none: it lacks apiVersion or kind") if {
+findings contains outcome.refused([], fault) if {
 	input.source.stray
 	not is_array(input.object)
 	not type_missing.is_half_known
+	fault := "the file holds objects, but this document is none: it lacks apiVersion or kind"
 }

@@ -56,9 +56,11 @@ claim_consequence := "refused on apply" if {
 	views.kind == "PersistentVolumeClaim"
 } else := outcome.admitted_then("its claim is refused")
 
+default with_sidecar := ""
+
 with_sidecar := ", with Agones' sidecar," if {
 	pods.by_agones
-} else := ""
+}
 
 # Completes "the Pod ...".
 pod_breach(side, resource, edge) := sprintf("has no %s %s", [resource, admitted.noun[bound]]) if {

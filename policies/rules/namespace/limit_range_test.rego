@@ -24,7 +24,11 @@ test_containers[name] if {
 
 test_defaults_that_differ_are_not_compared if {
 	ranges := [{"spec": {"limits": [{"type": "Container", "default": {"cpu": cpu}}]}} | some cpu in [1, 4]]
-	rule.findings == set() with input as fixture.governed(fixture.needing({"requests": {"cpu": 2}}), "limit_ranges", ranges)
+	rule.findings == set() with input as fixture.governed(
+		fixture.needing({"requests": {"cpu": 2}}),
+		"limit_ranges",
+		ranges,
+	)
 }
 
 test_the_sidecar_counts_towards_the_pod if {
@@ -37,6 +41,9 @@ test_claims[size] if {
 	some size, want in {"10Gi": [], "11Gi": ["its claim is refused"]}
 	claims := [{"metadata": {"name": "data"}, "spec": {"resources": {"requests": {"storage": size}}}}]
 	stateful := fixture.workload({"kind": "StatefulSet", "spec": {"volumeClaimTemplates": claims}})
-	found := rule.findings with input as fixture.limited(stateful, {"type": "PersistentVolumeClaim", "max": {"storage": "10Gi"}})
+	found := rule.findings with input as fixture.limited(
+		stateful,
+		{"type": "PersistentVolumeClaim", "max": {"storage": "10Gi"}},
+	)
 	fixture.says(found, want)
 }

@@ -7,7 +7,9 @@
 #   - https://kubernetes.io/docs/concepts/policy/resource-quotas/
 # custom:
 #   severity: warning
-#   fix: Set them on the container, or give the namespace a LimitRange with defaults. If it has one, pass it with --cluster.
+#   fix: >-
+#     Set them on the container, or give the namespace a LimitRange with defaults.
+#     If it has one, pass it with --cluster.
 package fleetvet.rules.namespace.quota_requirements
 
 import data.fleetvet.lib.k8s.admitted

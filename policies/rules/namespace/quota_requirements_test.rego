@@ -8,7 +8,10 @@ hard := {"hard": {"cpu": 8, "limits.memory": "8Gi", "pods": 9}}
 complete := {"limits": {"cpu": 1, "memory": "1Gi"}}
 
 test_requirements[name] if {
-	with_init := fixture.changed(fixture.needing(complete), {"spec": {"template": {"spec": {"initContainers": [{"name": "setup"}]}}}})
+	with_init := fixture.changed(
+		fixture.needing(complete),
+		{"spec": {"template": {"spec": {"initContainers": [{"name": "setup"}]}}}},
+	)
 	some name, [document, want] in {
 		"nothing": [fixture.needing({}), ["sets no limits.memory or requests.cpu"]],
 		"a limit is a request": [fixture.needing(complete), []],
@@ -21,7 +24,8 @@ test_requirements[name] if {
 }
 
 test_scopes[name] if {
-	class := {"scopeSelector": {"matchExpressions": [{"scopeName": "PriorityClass", "operator": "In", "values": ["high"]}]}}
+	high := {"scopeName": "PriorityClass", "operator": "In", "values": ["high"]}
+	class := {"scopeSelector": {"matchExpressions": [high]}}
 	some name, [scope, pod, want] in {
 		"not terminating": [{"scopes": ["NotTerminating"]}, {}, 1],
 		"terminating": [{"scopes": ["Terminating"]}, {}, 0],

@@ -40,11 +40,13 @@ is_added_up_elsewhere(quota) if {
 	not quota.scoped
 }
 
+default replicas := 1
+
 replicas := views.resource.spec.replicas if {
 	is_number(views.resource.spec.replicas)
 } else := 0 if {
 	views.kind in {"Fleet", "GameServerSet"}
-} else := 1
+}
 
 of_one_pod(key) := 1000 if {
 	key in {"pods", "count/pods"}

@@ -3,7 +3,10 @@ package fleetvet.rules.namespace.quota_size_test
 import data.fleetvet.lib.fixture
 import data.fleetvet.rules.namespace.quota_size as rule
 
-replicated(replicas, cpu) := fixture.changed(fixture.needing({"limits": {"cpu": cpu}}), {"spec": {"replicas": replicas}})
+replicated(replicas, cpu) := fixture.changed(
+	fixture.needing({"limits": {"cpu": cpu}}),
+	{"spec": {"replicas": replicas}},
+)
 
 test_size[name] if {
 	some name, [document, want] in {

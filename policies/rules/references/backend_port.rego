@@ -21,13 +21,15 @@ facts contains fact if some fact in targets.facts
 facts contains targets.packed("Backends", {"backends": routes.backends, "fields": fields}) if some _ in routes.backends
 
 # The fields of a Service's port that the controller compares.
+default fields := ["name", "port"]
+
 fields := ["name", "port", "targetPort"] if {
 	some path in [["spec", "ingressClassName"], ["metadata", "annotations", "kubernetes.io/ingress.class"]]
 	contains(targets.text_at(path), "nginx")
 } else := ["name", "port", "targetPort"] if {
 	some key, _ in views.resource.metadata.annotations
 	startswith(key, "nginx.ingress.kubernetes.io/")
-} else := ["name", "port"]
+}
 
 findings contains object.union(outcome.across(route, backend.port_path, fault, consequence), via) if {
 	some route in targets.unpacked("Backends")
@@ -36,7 +38,7 @@ findings contains object.union(outcome.across(route, backend.port_path, fault, c
 	every service in services {
 		targets.is_certain(service)
 		count(service.ports) > 0
-		not backend.port in {port[field] | some port in service.ports; some field in route.fields}
+		not backend.port in port_values(service, route.fields)
 	}
 	fault := sprintf("Service %s has no port %s, only %s", [
 		text.show(backend.name),
@@ -45,6 +47,11 @@ findings contains object.union(outcome.across(route, backend.port_path, fault, c
 	])
 	consequence := "admitted, but no request reaches the Service"
 	via := targets.via(services[0], ["spec", "ports"], "where the Service's ports are")
+}
+
+port_values(service, keys) := {value |
+	some port in service.ports
+	some value in object.filter(port, keys)
 }
 
 describe(port) := sprintf("%s (%s)", [text.show(port.port), port.name]) if {

@@ -10,7 +10,9 @@ account := fixture.in_namespace(fixture.core("ServiceAccount", "matcher", {}), "
 binding(subjects) := fixture.named({
 	"apiVersion": "rbac.authorization.k8s.io/v1",
 	"kind": "ClusterRoleBinding",
-	"subjects": [object.union({"kind": "ServiceAccount", "name": "matcher", "namespace": "games"}, one) | some one in subjects],
+	"subjects": [object.union({"kind": "ServiceAccount", "name": "matcher", "namespace": "games"}, one) |
+		some one in subjects
+	],
 })
 
 test_subjects[name] if {

@@ -1,9 +1,9 @@
 # METADATA
 # title: A PodDisruptionBudget should allow an eviction
 # description: |
-#   A budget that needs every replica blocks each drain of their nodes, and with it the cluster's upgrades. The rule counts
-#   the replicas of the Deployments and StatefulSets that the budget selects, or their autoscaler's `minReplicas`.
-#   A budget for game servers or Jobs is meant to block, and is left alone.
+#   A budget that needs every replica blocks each drain of their nodes, and with it the cluster's upgrades. The rule
+#   counts the replicas of the Deployments and StatefulSets that the budget selects, or their autoscaler's
+#   `minReplicas`. A budget for game servers or Jobs is meant to block, and is left alone.
 # related_resources:
 #   - https://kubernetes.io/docs/tasks/run-application/configure-pdb/
 # custom:

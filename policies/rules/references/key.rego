@@ -1,8 +1,9 @@
 # METADATA
 # title: A ConfigMap or a Secret should have the key that a Pod reads
 # description: |
-#   The rule reads variables, the `items` of a volume, and a mount's `subPath`. It is silent if the reference is optional,
-#   if the object is not given, or if it is empty for a controller to fill. Only the names of a Secret's keys are read.
+#   The rule reads variables, the `items` of a volume, and a mount's `subPath`. It is silent if the reference is
+#   optional, if the object is not given, or if it is empty for a controller to fill. Only the names of a Secret's keys
+#   are read.
 # custom:
 #   severity: warning
 #   fix: Correct the key or add it, or mark the reference as optional.

@@ -20,7 +20,11 @@ mounting(source, mount) := fixture.deployment({
 })
 
 test_keys[name] if {
-	made := fixture.named({"apiVersion": "external-secrets.io/v1", "kind": "ExternalSecret", "spec": {"target": {"name": "ledger"}}})
+	made := fixture.named({
+		"apiVersion": "external-secrets.io/v1",
+		"kind": "ExternalSecret",
+		"spec": {"target": {"name": "ledger"}},
+	})
 	some name, [documents, want] in {
 		"missing": [[login, reader({})], [`no key "logon"; did you mean "login"?`]],
 		"there": [[login, reader({"key": "login"})], []],
@@ -40,7 +44,10 @@ test_keys[name] if {
 
 test_other_directories[namespace] if {
 	some namespace, want in {"": 0, "games": 1}
-	files := {"a/secret.yaml": [fixture.in_namespace(login, namespace)], "b/app.yaml": [fixture.in_namespace(reader({}), namespace)]}
+	files := {
+		"a/secret.yaml": [fixture.in_namespace(login, namespace)],
+		"b/app.yaml": [fixture.in_namespace(reader({}), namespace)],
+	}
 	count(rule.findings) == want with input as fixture.repository("references/key", files)
 }
 

@@ -1,8 +1,8 @@
 # METADATA
 # title: An autoscaler's target should request the resource whose utilization it scales by
 # description: |
-#   Utilization is a share of the request. If any container that keeps running has none, the autoscaler cannot compute it.
-#   A limit serves as the request, and so does the default of a LimitRange that is given.
+#   Utilization is a share of the request. If any container that keeps running has none, the autoscaler cannot compute
+#   it. A limit serves as the request, and so does the default of a LimitRange that is given.
 # related_resources:
 #   - https://kubernetes.io/docs/tasks/run-application/horizontal-pod-autoscale/#support-for-resource-metrics
 # custom:
@@ -28,13 +28,13 @@ facts contains targets.packed("Unrequested", {"lacks": lacks}) if {
 	not views.problems.type
 	not input.source.namespace.ambiguous
 	not admitted.has_own_resources
-	lacks := {resource: first |
+	lacks := {resource: lacking[0] |
 		some resource in ["cpu", "memory"]
-		first := [object.filter(one, {"name", "path"}) |
+		lacking := [object.filter(one, {"name", "path"}) |
 			some one in admitted.containers
 			one.runs
 			not one.requests[resource]
-		][0]
+		]
 	}
 }
 
@@ -52,7 +52,7 @@ metrics contains ["cpu", ["spec", "targetCPUUtilizationPercentage"]] if {
 	views.resource.spec.targetCPUUtilizationPercentage
 }
 
-findings contains object.union(outcome.across(scaler, path, fault, "admitted, but it never scales by this metric"), via) if {
+findings contains object.union(outcome.across(scaler, path, fault, consequence), via) if {
 	some scaler in targets.unpacked("Utilization")
 	[workload] := scalers.workloads_of(scaler)
 	targets.is_certain(workload)
@@ -65,6 +65,7 @@ findings contains object.union(outcome.across(scaler, path, fault, "admitted, bu
 		resource,
 	])
 	via := targets.via(workload, container.path, "where the container is")
+	consequence := "admitted, but it never scales by this metric"
 }
 
 unrequested := {key: found[0] |

@@ -5,7 +5,10 @@ import data.fleetvet.rules.references.scale_requests as rule
 
 together(documents) := fixture.repository("references/scale_requests", {"all.yaml": documents})
 
-by(type) := fixture.scaler({}, {"metrics": [{"type": "Resource", "resource": {"name": "cpu", "target": {"type": type}}}]})
+by(type) := fixture.scaler(
+	{},
+	{"metrics": [{"type": "Resource", "resource": {"name": "cpu", "target": {"type": type}}}]},
+)
 
 test_requests[name] if {
 	[bare, share] := [fixture.workload({}), by("Utilization")]

@@ -1,9 +1,9 @@
 # METADATA
 # title: An autoscaler should name a workload that exists
 # description: |
-#   A HorizontalPodAutoscaler or a ScaledObject with a wrong target only gets a condition. The rule reports a wrong API group,
-#   and a missing target if the same directory or build has it under another kind, namespace or spelling. A chart's
-#   autoscaler should find its target in the release, if that has workloads of the kind.
+#   A HorizontalPodAutoscaler or a ScaledObject with a wrong target only gets a condition. The rule reports a wrong API
+#   group, and a missing target if the same directory or build has it under another kind, namespace or spelling. A
+#   chart's autoscaler should find its target in the release, if that has workloads of the kind.
 # custom:
 #   severity: warning
 #   fix: Give scaleTargetRef the apiVersion, the kind and the name of the workload.

@@ -1,9 +1,9 @@
 # METADATA
 # title: A Service's selector should not just miss the Pods beside it
 # description: |
-#   A Service selects by the labels of Pods. Those of a GameServer or a Deployment are not passed on to its Pods, and nor is
-#   `agones.dev/fleet`. The rule reports a Service that selects no Pod that is given, but matches those outer labels, or
-#   matches Pods of its own directory or build but for their namespace or for one label.
+#   A Service selects by the labels of Pods. Those of a GameServer or a Deployment are not passed on to its Pods, and
+#   nor is `agones.dev/fleet`. The rule reports a Service that selects no Pod that is given, but matches those outer
+#   labels, or matches Pods of its own directory or build but for their namespace or for one label.
 # custom:
 #   severity: warning
 #   fix: Put the labels in the Pod template's own metadata, or correct the selector.

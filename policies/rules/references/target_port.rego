@@ -23,7 +23,7 @@ facts contains selection.service
 
 facts contains fact if some fact in targets.workload_facts
 
-findings contains object.union(outcome.across(service, path, fault, "admitted, but the port has no endpoints"), via) if {
+findings contains object.union(outcome.across(service, path, fault, consequence), via) if {
 	some service in selection.services
 	count(service.named_ports) > 0
 	workloads := selection.selected(service)
@@ -43,6 +43,7 @@ findings contains object.union(outcome.across(service, path, fault, "admitted, b
 		hint(first),
 	])
 	via := targets.via(first, ["metadata", "name"], sprintf("where the %s is defined", [first.kind]))
+	consequence := "admitted, but the port has no endpoints"
 }
 
 hint(workload) := "; Agones adds a GameServer's ports without their names" if {

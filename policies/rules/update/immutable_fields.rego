@@ -45,7 +45,10 @@ subject(field, found) := sprintf("the %s", [views.kind]) if {
 advice(field) := {"fix": fix} if {
 	views.kind == "StatefulSet"
 	field != ["spec", "selector"]
-	fix := "Restore the old value, or first run kubectl delete statefulset --cascade=orphan, which keeps its Pods and claims."
+	fix := concat(" ", [
+		"Restore the old value, or first run kubectl delete statefulset --cascade=orphan,",
+		"which keeps its Pods and claims.",
+	])
 } else := {"fix": "Give the Job a new name, or make it a hook, or tell Flux or Argo CD to force it."} if {
 	views.kind == "Job"
 } else := {}

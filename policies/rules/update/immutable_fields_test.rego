@@ -18,14 +18,29 @@ gated(labels) := {"schedulingGates": [{"name": "a"}], "nodeSelector": labels}
 
 test_fields[name] if {
 	some name, [type, old, new, want] in {
-		"a selector": ["apps/v1 DaemonSet", selecting({"a": "1"}), selecting({"a": "1", "b": "2"}), {"spec.selector.matchLabels[b]"}],
+		"a selector": [
+			"apps/v1 DaemonSet",
+			selecting({"a": "1"}),
+			selecting({"a": "1", "b": "2"}),
+			{"spec.selector.matchLabels[b]"},
+		],
 		"replicas": ["apps/v1 Deployment", {"replicas": 1}, {"replicas": 2}, set()],
 		"another group's Deployment": ["games.example/v1 Deployment", selecting({"a": "1"}), selecting({"a": "2"}), set()],
 		"another unit": ["apps/v1 StatefulSet", claiming("1Gi"), claiming("1073741824"), set()],
-		"a label that looks like a quantity": ["apps/v1 Deployment", selecting({"a": "1k"}), selecting({"a": "1000"}), {"spec.selector.matchLabels[a]"}],
+		"a label that looks like a quantity": [
+			"apps/v1 Deployment",
+			selecting({"a": "1k"}),
+			selecting({"a": "1000"}),
+			{"spec.selector.matchLabels[a]"},
+		],
 		"a Pod's image": ["v1 Pod", running({}), running({"image": "b"}), set()],
 		"a Pod's arguments": ["v1 Pod", running({}), running({"args": ["b"]}), {"spec.containers[0].args"}],
-		"a running Job's nodes": ["batch/v1 Job", job(false, {}), job(false, {"nodeSelector": {"a": "b"}}), {"spec.template.spec.nodeSelector"}],
+		"a running Job's nodes": [
+			"batch/v1 Job",
+			job(false, {}),
+			job(false, {"nodeSelector": {"a": "b"}}),
+			{"spec.template.spec.nodeSelector"},
+		],
 		"a suspended Job's nodes": ["batch/v1 Job", job(true, {}), job(false, {"nodeSelector": {"a": "b"}}), set()],
 		"a suspended Job's neighbours": [
 			"batch/v1 Job", job(true, {}),
@@ -52,7 +67,10 @@ test_messages[want] if {
 		`serviceName changes from "a" to "b", but it is immutable`: [{"serviceName": "a"}, {"serviceName": "b"}],
 		`serviceName "a" is removed, but it is immutable`: [{"serviceName": "a"}, {}],
 		`volumeClaimTemplates goes from 0 items to 1, but it is immutable`: [{}, claiming("1Gi")],
-		`a "1" is removed, with 1 other change, but spec.selector is immutable`: [selecting({"a": "1"}), selecting({"b": "1"})],
+		`a "1" is removed, with 1 other change, but spec.selector is immutable`: [
+			selecting({"a": "1"}),
+			selecting({"b": "1"}),
+		],
 	}
 
 	found := rule.findings with input as fixture.update_of_spec("apps/v1 StatefulSet", old, new)
@@ -67,13 +85,21 @@ test_an_immutable_secret_shows_no_value if {
 }
 
 test_data_may_change_as_it_becomes_immutable if {
-	rule.findings == set() with input as fixture.update("v1 ConfigMap", {"data": {"a": "1"}}, {"immutable": true, "data": {"a": "2"}})
+	rule.findings == set() with input as fixture.update(
+		"v1 ConfigMap",
+		{"data": {"a": "1"}},
+		{"immutable": true, "data": {"a": "2"}},
+	)
 }
 
 test_a_class_in_an_annotation[class] if {
 	some class, want in {"fast": 0, "slow": 1}
 	old := {"metadata": {"annotations": {"volume.beta.kubernetes.io/storage-class": "fast"}}, "spec": {}}
-	count(rule.findings) == want with input as fixture.update("v1 PersistentVolumeClaim", old, {"spec": {"storageClassName": class}})
+	count(rule.findings) == want with input as fixture.update(
+		"v1 PersistentVolumeClaim",
+		old,
+		{"spec": {"storageClassName": class}},
+	)
 }
 
 test_annotations[name] if {
@@ -95,7 +121,10 @@ test_a_forced_deployment if {
 }
 
 test_an_unknown_value_may_be_the_same if {
-	rule.findings == set() with input as object.union(reselected, {"update": {"unknown": {["spec", "selector", "matchLabels", "app"]}}})
+	rule.findings == set() with input as object.union(
+		reselected,
+		{"update": {"unknown": {["spec", "selector", "matchLabels", "app"]}}},
+	)
 }
 
 test_a_job_that_expires[name] if {

@@ -8,7 +8,10 @@ serving(image) := {"template": {"spec": {"containers": [{"name": "game", "image"
 test_a_game_server[name] if {
 	some name, [annotations, want] in {
 		"is edited": [{}, {["spec", "template", "spec", "containers", 0, "image"]}],
-		"is forced, but never refused": [{"kustomize.toolkit.fluxcd.io/force": "enabled"}, {["spec", "template", "spec", "containers", 0, "image"]}],
+		"is forced, but never refused": [
+			{"kustomize.toolkit.fluxcd.io/force": "enabled"},
+			{["spec", "template", "spec", "containers", 0, "image"]},
+		],
 		"is replaced each time": [{"argocd.argoproj.io/sync-options": "Force=true,Replace=true"}, set()],
 		"has no Pod": [{"agones.dev/dev-address": "192.0.2.1"}, set()],
 	}

@@ -1,8 +1,9 @@
 # METADATA
 # title: A field that changes only one way must not go the other
 # description: |
-#   A Service keeps its address and its first IP family, and cannot become headless or cease to be. A claim cannot shrink.
-#   A Pod's deadline only shortens, and it keeps its tolerations. A CRD must keep the version in which objects are stored.
+#   A Service keeps its address and its first IP family, and cannot become headless or cease to be. A claim cannot
+#   shrink. A Pod's deadline only shortens, and it keeps its tolerations. A CRD must keep the version in which objects
+#   are stored.
 # custom:
 #   severity: error
 #   fix: Restore the old value, or give the object a new name, or have it deleted before the change is applied.
@@ -49,17 +50,20 @@ faults contains {"path": ["spec", "ipFamilies", 0], "msg": msg} if {
 	services.keeps_address
 	not services.was_headless
 	old.ipFamilies[0] != new.ipFamilies[0]
-	msg := sprintf("the first IP family changes from %s to %s, but a Service keeps it", [old.ipFamilies[0], new.ipFamilies[0]])
+	msg := sprintf("the first IP family changes from %s to %s, but a Service keeps it", [
+		old.ipFamilies[0],
+		new.ipFamilies[0],
+	])
 }
 
 faults contains {"path": ["spec", "healthCheckNodePort"], "msg": msg} if {
 	immutable.kind == "Service"
+	old.healthCheckNodePort != new.healthCheckNodePort
 	every spec in [old, new] {
 		spec.type == "LoadBalancer"
 		spec.externalTrafficPolicy == "Local"
 	}
 
-	old.healthCheckNodePort != new.healthCheckNodePort
 	msg := sprintf("%s, but a Service keeps it", [changes.described(changes.at(["spec", "healthCheckNodePort"]))])
 }
 
@@ -69,13 +73,17 @@ faults contains {"path": ["spec", "resources", "requests", "storage"], "msg": ms
 	after := new.resources.requests.storage
 	bigint.cmp(k8s.parse_quantity(after).milli, k8s.parse_quantity(before).milli) < 0
 	msg := sprintf("storage goes down from %s to %s, but a volume cannot shrink", [before, after])
-	fix := "Restore the old size, or move the data to a new claim. A size can go down only to take back an expansion that failed."
+	fix := concat(" ", [
+		"Restore the old size, or move the data to a new claim.",
+		"A size can go down only to take back an expansion that failed.",
+	])
 }
 
-faults contains {"path": ["spec", "volumeAttributesClassName"], "msg": "a volume's attributes class cannot be removed"} if {
+faults contains {"path": ["spec", "volumeAttributesClassName"], "msg": msg} if {
 	immutable.kind == "PersistentVolume"
 	old.volumeAttributesClassName
 	not new.volumeAttributesClassName
+	msg := "a volume's attributes class cannot be removed"
 }
 
 faults contains {"path": ["spec", "completions"], "msg": msg} if {
@@ -84,42 +92,50 @@ faults contains {"path": ["spec", "completions"], "msg": msg} if {
 	new.completionMode == "Indexed"
 	new.completions != old.completions
 	new.completions != new.parallelism
-	msg := sprintf("%s, but it can only change to equal parallelism", [changes.described(changes.at(["spec", "completions"]))])
+	change := changes.described(changes.at(["spec", "completions"]))
+	msg := sprintf("%s, but it can only change to equal parallelism", [change])
 }
 
 faults contains {"path": ["spec", "activeDeadlineSeconds"], "msg": msg} if {
 	immutable.kind == "Pod"
 	object.get(new, "activeDeadlineSeconds", old.activeDeadlineSeconds + 1) > old.activeDeadlineSeconds
-	msg := sprintf("%s, but a Pod's deadline can only shorten", [changes.described(changes.at(["spec", "activeDeadlineSeconds"]))])
+	change := changes.described(changes.at(["spec", "activeDeadlineSeconds"]))
+	msg := sprintf("%s, but a Pod's deadline can only shorten", [change])
 }
 
-faults contains {"path": ["spec", "tolerations"], "msg": "a toleration is removed or changed, but a Pod can only gain them"} if {
+faults contains {"path": ["spec", "tolerations"], "msg": msg} if {
 	immutable.kind == "Pod"
 	not has_unknown("tolerations")
 	count(tolerations(old) - tolerations(new)) > 0
+	msg := "a toleration is removed or changed, but a Pod can only gain them"
 }
 
-faults contains {"path": ["spec", "schedulingGates", i], "msg": "a scheduling gate is added, but a Pod can only lose them"} if {
+faults contains {"path": ["spec", "schedulingGates", i], "msg": msg} if {
 	immutable.kind == "Pod"
 	not has_unknown("schedulingGates")
 	some i, gate in new.schedulingGates
 	not gate in object.get(old, "schedulingGates", [])
+	msg := "a scheduling gate is added, but a Pod can only lose them"
 }
 
-faults contains {"path": ["spec", "cidrs"], "msg": "a range is removed or changed, but a ServiceCIDR can only gain a second"} if {
+faults contains {"path": ["spec", "cidrs"], "msg": msg} if {
 	immutable.kind == "ServiceCIDR"
 	not has_unknown("cidrs")
 	array.slice(new.cidrs, 0, count(old.cidrs)) != old.cidrs
+	msg := "a range is removed or changed, but a ServiceCIDR can only gain a second"
 }
 
 faults contains {"path": ["spec", "versions"], "msg": msg, "fix": fix} if {
 	views.resource.kind == "CustomResourceDefinition"
+	is_array(new.versions)
 	some version in old.versions
 	version.storage == true
-	is_array(new.versions)
 	not version.name in {other.name | some other in new.versions}
 	msg := sprintf("the version %s is removed, but objects are stored in it", [text.show(version.name)])
-	fix := "Keep the version with storage: false. Remove it later, once the objects are migrated and status.storedVersions lacks it."
+	fix := concat(" ", [
+		"Keep the version with storage: false.",
+		"Remove it later, once the objects are migrated and status.storedVersions lacks it.",
+	])
 }
 
 # Admission gives back the two that every Pod has.

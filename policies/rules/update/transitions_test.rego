@@ -5,6 +5,8 @@ import data.fleetvet.lib.paths
 import data.fleetvet.rules.update.transitions as rule
 
 fields(type, old, new) := {paths.field(path) | some path in fixture.places(found)} if {
+	# The tests share this helper, and each case needs its own input.
+	# regal ignore:with-outside-test-context
 	found := rule.findings with input as fixture.update_of_spec(type, old, new)
 }
 
@@ -30,7 +32,11 @@ test_services[name] if {
 
 sized(size) := {"resources": {"requests": {"storage": size}}}
 
-indexed(completions, parallelism) := {"completionMode": "Indexed", "completions": completions, "parallelism": parallelism}
+indexed(completions, parallelism) := {
+	"completionMode": "Indexed",
+	"completions": completions,
+	"parallelism": parallelism,
+}
 
 test_other_kinds[name] if {
 	crd := "apiextensions.k8s.io/v1 CustomResourceDefinition"
@@ -38,7 +44,12 @@ test_other_kinds[name] if {
 	some name, [type, old, new, want] in {
 		"a claim shrinks": ["v1 PersistentVolumeClaim", sized("1Gi"), sized("1G"), {"spec.resources.requests.storage"}],
 		"a claim grows": ["v1 PersistentVolumeClaim", sized("1G"), sized("1Gi"), set()],
-		"a volume loses its attributes": ["v1 PersistentVolume", {"volumeAttributesClassName": "a"}, {}, {"spec.volumeAttributesClassName"}],
+		"a volume loses its attributes": [
+			"v1 PersistentVolume",
+			{"volumeAttributesClassName": "a"},
+			{},
+			{"spec.volumeAttributesClassName"},
+		],
 		"completions alone": ["batch/v1 Job", indexed(2, 2), indexed(3, 2), {"spec.completions"}],
 		"completions in step": ["batch/v1 Job", indexed(2, 2), indexed(3, 3), set()],
 		"a deadline is removed": ["v1 Pod", {"activeDeadlineSeconds": 9}, {}, {"spec.activeDeadlineSeconds"}],
@@ -46,7 +57,12 @@ test_other_kinds[name] if {
 		"a toleration is removed": ["v1 Pod", {"tolerations": [{"key": "a"}]}, {}, {"spec.tolerations"}],
 		"a toleration is added": ["v1 Pod", {}, {"tolerations": [{"key": "a"}]}, set()],
 		"a gate is added": ["v1 Pod", {}, {"schedulingGates": [{"name": "a"}]}, {"spec.schedulingGates[0]"}],
-		"a range changes": ["networking.k8s.io/v1 ServiceCIDR", {"cidrs": ["10.1.0.0/24"]}, {"cidrs": ["10.2.0.0/24"]}, {"spec.cidrs"}],
+		"a range changes": [
+			"networking.k8s.io/v1 ServiceCIDR",
+			{"cidrs": ["10.1.0.0/24"]},
+			{"cidrs": ["10.2.0.0/24"]},
+			{"spec.cidrs"},
+		],
 		"the stored version is removed": [crd, {"versions": [v1, v2]}, {"versions": [v2]}, {"spec.versions"}],
 		"another version is removed": [crd, {"versions": [v1, v2]}, {"versions": [v1]}, set()],
 	}

@@ -24,5 +24,8 @@ test_paths[name] if {
 
 test_leaves_the_upgrade_at_hand_to_the_error if {
 	[old, new] := [{"selector": {"matchLabels": {"chart": version}}} | some version in ["1", "2"]]
-	rule.findings == set() with input as fixture.with_source(fixture.update_of_spec("apps/v1 Deployment", old, new), {"versioned": [label]})
+	rule.findings == set() with input as fixture.with_source(
+		fixture.update_of_spec("apps/v1 Deployment", old, new),
+		{"versioned": [label]},
+	)
 }
