@@ -73,9 +73,9 @@ in_game_pod(steps) := paths.below(game_servers.server, array.concat(["spec", "te
 is_left_to_stateful_pods(path) if {
 	versions.stateful_set_templates_are_unvalidated
 	views.kind == "StatefulSet"
+	not array.slice(path, 3, 4) in {["restartPolicy"], ["activeDeadlineSeconds"]}
 	some part in [["spec", "template", "spec"], ["spec", "volumeClaimTemplates"], ["spec", "serviceName"]]
 	paths.is_under(path, part)
-	not array.slice(path, 3, 4) in {["restartPolicy"], ["activeDeadlineSeconds"]}
 }
 
 in_policy_selector(path) if {

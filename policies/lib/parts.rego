@@ -12,7 +12,7 @@ pods := [placed(entry, pod) |
 	some entry in objects
 
 	# regal ignore:with-outside-test-context
-	made := derived.all with input as envelope(entry)
+	made := derived.made with input as envelope(entry)
 	some pod in made
 ]
 

@@ -96,10 +96,12 @@ port_policy_none_is_stable if agones >= 60
 crd_has_comparing_tolerations if agones >= 60
 
 # The release of Kubernetes whose Pod fields are in Agones' CRDs.
+default agones_pod_fields := 35
+
 agones_pod_fields := 32 if {
 	agones < 54
 } else := 33 if {
 	agones < 57
 } else := 34 if {
 	agones < 60
-} else := 35
+}

@@ -30,7 +30,8 @@ misnamed(name, target) := {"target": target, "path": ["metadata", "name"], "faul
 	fault := sprintf("no %s is named %s; did you mean %s?", [target.kind, text.show(name), text.show(target.name)])
 }
 
-# Two names differ only in their punctuation, or by one letter of a word. Names such as db-1 and db-2, or eu-a and eu-b, are a series.
+# Two names differ only in their punctuation, or by one letter of a word.
+# Names such as db-1 and db-2, or eu-a and eu-b, are a series.
 is_slip(name, other) if {
 	name != other
 	regex.replace(lower(name), `[-_.]`, "") == regex.replace(lower(other), `[-_.]`, "")

@@ -4,13 +4,14 @@ package fleetvet.lib.across.routes
 import data.fleetvet.lib.paths
 import data.fleetvet.lib.views
 
-# {kind, name, path}, with "namespace" if it is given, and with {port, port_path} if a port is. A port is a name or a number.
+# {kind, name, path}, with "namespace" if it is given, and with {port, port_path} if a port is.
+# A port is a name or a number.
 backends contains object.union({"kind": "Service", "name": name, "path": paths.below(backend, ["name"])}, port) if {
 	some backend in views.nodes.IngressServiceBackend
-	name := backend.value.name
 
 	# AWS' controller takes the backend from an annotation then.
 	not backend.value.port.name == "use-annotation"
+	name := backend.value.name
 	port := object.union_n([{"port": value, "port_path": paths.below(backend, ["port", field])} |
 		some field, value in object.get(backend.value, "port", {})
 		not value in {"", 0}

@@ -21,11 +21,11 @@ target := {"kind": kind, "name": name, "api_version": targets.text_at(["spec", "
 fact := targets.packed("Scaler", {"target": target, "least": least, "rendered": targets.is_rendered})
 
 # KEDA scales to zero, so its least number of running replicas is not fixed.
-least := object.get(views.resource.spec, "minReplicas", 1) if {
-	views.resource.kind == "HorizontalPodAutoscaler"
-} else := null
+default least := null
+
+least := object.get(views.resource.spec, "minReplicas", 1) if views.resource.kind == "HorizontalPodAutoscaler"
 
 # Evaluated across objects.
-all := targets.unpacked("Scaler")
+in_run := targets.unpacked("Scaler")
 
 workloads_of(scaler) := targets.named(scaler, scaler.target.kind, scaler.namespace, scaler.target.name)

@@ -97,7 +97,9 @@ is_copied if {
 
 annotations := object.get(views.resource, ["metadata", "annotations"], {})
 
-is_rendered := object.get(input.source, "installed_by", "") == "helm"
+default is_rendered := false
+
+is_rendered if input.source.installed_by == "helm"
 
 default is_mistyped := false
 
@@ -146,7 +148,7 @@ workload_kinds := {
 
 workloads := unpacked("Workload")
 
-all := array.concat([as_made(target) | some target in unpacked("Target")], workloads)
+in_run := array.concat([as_made(target) | some target in unpacked("Target")], workloads)
 
 as_made(target) := object.union(target, {"kind": target.kind_made, "name": target.name_made}) if {
 	target.kind_made
@@ -185,7 +187,7 @@ by_name := {key: found |
 }
 
 name_pairs := [[array.concat(place, [target.kind, target.name]), target] |
-	some target in all
+	some target in in_run
 	some place in places(target)
 ]
 
@@ -200,6 +202,6 @@ by_kind := {key: found |
 	found := [pair[1] | some pair in kind_pairs; pair[0] == key]
 }
 
-kind_pairs := [[[target.directory, target.kind], target] | some target in all]
+kind_pairs := [[[target.directory, target.kind], target] | some target in in_run]
 
 via(target, path, note) := {"via": [{"object": target.object, "path": path, "note": note}]}

@@ -9,19 +9,19 @@ import data.fleetvet.lib.views
 
 # {kind, name, path} for each name.
 names contains {"kind": kind, "name": name, "path": paths.below(node, [field])} if {
+	derived.template
 	some type, [kind, field] in naming_fields
 	some node in views.nodes[type]
 	not node.value.optional
 	name := node.value[field]
 	name != ""
-	derived.template
 }
 
 names contains {"kind": "ServiceAccount", "name": name, "path": paths.below(pod, ["serviceAccountName"])} if {
+	derived.template
 	some pod in views.nodes.PodSpec
 	name := pod.value.serviceAccountName
 	not name in {"", "default"}
-	derived.template
 }
 
 naming_fields := {
@@ -43,12 +43,13 @@ keys contains key_use(kind, node.value.name, paths.below(node, ["key"]), node.va
 	not node.value.optional
 }
 
-keys contains key_use(kind, node.value[field], paths.below(node, ["items", index, "key"]), item.key, "items") if {
+keys contains key_use(kind, name, paths.below(node, ["items", index, "key"]), item.key, "items") if {
 	some type in ["ConfigMapProjection", "ConfigMapVolumeSource", "SecretProjection", "SecretVolumeSource"]
 	some node in views.nodes[type]
 	not node.value.optional
 	some index, item in node.value.items
 	[kind, field] := naming_fields[type]
+	name := node.value[field]
 }
 
 keys contains key_use(kind, name, paths.below(mount, ["subPath"]), mount.value.subPath, "subPath") if {

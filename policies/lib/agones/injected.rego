@@ -55,8 +55,16 @@ labels := object.union_n([
 	{"agones.dev/safe-to-evict": json.marshal(eviction != "Never")},
 	object.get(server.template, ["metadata", "labels"], {}),
 	{"agones.dev/role": "gameserver", "agones.dev/gameserver": name},
-	{"agones.dev/port": "autopilot-passthrough" | versions.autopilot; some port in ports; port.policy == "Passthrough"},
+	passthrough_label,
 ])
+
+default passthrough_label := {}
+
+passthrough_label := {"agones.dev/port": "autopilot-passthrough"} if {
+	versions.autopilot
+	some port in ports
+	port.policy == "Passthrough"
+}
 
 annotations := object.union_n([
 	{"cluster-autoscaler.kubernetes.io/safe-to-evict": json.marshal(eviction == "Always")},
@@ -108,9 +116,9 @@ with_sidecar(field, written) := array.concat(completed(field, written), [sidecar
 	field == sidecar_field
 } else := completed(field, written)
 
-sidecar_field := "initContainers" if {
-	settings.gates.SidecarContainers
-} else := "containers"
+default sidecar_field := "containers"
+
+sidecar_field := "initContainers" if settings.gates.SidecarContainers
 
 sidecar := {"path": pods.spec.path, "injected": true, "value": object.union(
 	{
@@ -126,8 +134,12 @@ sidecar := {"path": pods.spec.path, "injected": true, "value": object.union(
 		"livenessProbe": {"httpGet": {"path": "/healthz", "port": 8080}, "initialDelaySeconds": 3, "periodSeconds": 3},
 		"securityContext": {"allowPrivilegeEscalation": false, "runAsNonRoot": true, "runAsUser": 1000},
 	},
-	{"restartPolicy": "Always" | sidecar_field == "initContainers"},
+	sidecar_restart,
 )}
+
+default sidecar_restart := {}
+
+sidecar_restart := {"restartPolicy": "Always"} if sidecar_field == "initContainers"
 
 grpc_port := text.show(given(server, ["sdkServer", "grpcPort"], 9357))
 

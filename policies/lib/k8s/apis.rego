@@ -13,7 +13,8 @@ stable := {
 	"apps/v1": {"ControllerRevision", "DaemonSet", "Deployment", "ReplicaSet", "Scale", "StatefulSet"},
 	"authentication.k8s.io/v1": {"SelfSubjectReview", "TokenReview"},
 	"authorization.k8s.io/v1": {
-		"LocalSubjectAccessReview", "SelfSubjectAccessReview", "SelfSubjectRulesReview", "SubjectAccessReview",
+		"LocalSubjectAccessReview", "SelfSubjectAccessReview",
+		"SelfSubjectRulesReview", "SubjectAccessReview",
 	},
 	"autoscaling/v1": {"HorizontalPodAutoscaler"},
 	"autoscaling/v2": {"HorizontalPodAutoscaler"},
@@ -28,7 +29,8 @@ stable := {
 	"policy/v1": {"PodDisruptionBudget"},
 	"rbac.authorization.k8s.io/v1": {"ClusterRole", "ClusterRoleBinding", "Role", "RoleBinding"},
 	"resource.k8s.io/v1": {
-		"DeviceClass", "DeviceTaintRule", "ResourceClaim", "ResourceClaimTemplate", "ResourceSlice",
+		"DeviceClass", "DeviceTaintRule", "ResourceClaim",
+		"ResourceClaimTemplate", "ResourceSlice",
 	},
 	"scheduling.k8s.io/v1": {"PriorityClass"},
 	"storage.k8s.io/v1": {

@@ -9,7 +9,9 @@ import data.fleetvet.lib.paths
 import data.fleetvet.lib.views
 
 # {path, value} of the Pod, where the path is that of its template. No kind in the table makes two different Pods.
-all := [one | one := pod]
+default made := []
+
+made := [pod]
 
 pod := {"path": template.path, "value": {"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": spec}}
 
@@ -94,7 +96,7 @@ rest_of_spec := injected.spec if {
 # A claim template replaces the volume of its name.
 of_stateful_set := object.union_n([
 	{"hostname": first_replica},
-	{"subdomain": service | service := views.resource.spec.serviceName; service != ""},
+	{"subdomain": views.resource.spec.serviceName | views.resource.spec.serviceName != ""},
 	{"volumes": array.concat(claims, kept) |
 		count(claims) > 0
 		kept := [volume | some volume in pods.spec.value.volumes; not is_claimed(volume)]

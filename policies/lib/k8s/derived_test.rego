@@ -69,11 +69,11 @@ test_no_pod[name] if {
 		"a ConfigMap": fixture.core("ConfigMap", "maps", {}),
 		"a PodTemplate": fixture.core("PodTemplate", "arena", {"template": {"spec": fixture.pod_spec({})}}),
 	}
-	derived.all == [] with input as document
+	derived.made == [] with input as document
 }
 
 test_a_pod_is_itself if {
-	derived.all == [{"path": [], "value": fixture.pod({}).object}] with input as fixture.pod({})
+	derived.made == [{"path": [], "value": fixture.pod({}).object}] with input as fixture.pod({})
 }
 
 stateful := fixture.workload({"kind": "StatefulSet", "spec": {

@@ -1,8 +1,9 @@
-# What the target does with a field that not every release has: it keeps it, refuses it or drops it.
+# What the target does with a field that not every release has: it keeps it or drops it.
 # The table of shapes marks such a field with its first release, and the scan lists it under problems.recent.
 package fleetvet.lib.k8s.features
 
 import data.fleetvet.lib.k8s.pods
+import data.fleetvet.lib.k8s.releases
 import data.fleetvet.lib.paths
 import data.fleetvet.lib.versions
 import data.fleetvet.lib.views
@@ -44,26 +45,10 @@ gates := {
 	"VolumeProjection": {"clusterTrustBundle": "ClusterTrustBundleProjection", "podCertificate": "PodCertificateRequest"},
 }
 
-# The first release that no longer has the field.
-withdrawn := {"PodSpec": {"workloadRef": 36}}
-
-# Says why a release of Kubernetes does not have the field. Undefined if it has it.
-why_absent(problem, minor) := sprintf("%s is new in Kubernetes %s", [paths.name(problem.path), problem.since]) if {
-	to_number(trim_prefix(problem.since, "1.")) > minor
-} else := sprintf("%s was removed in Kubernetes 1.%d", [paths.name(problem.path), removal]) if {
-	removal := withdrawn[problem["in"]][paths.last(problem.path)]
-	removal <= minor
-}
-
-# Says why the field is refused as unknown. Other projects' CRDs may have any Pod field.
-why_refused(problem) := why_absent(problem, versions.agones_pod_fields) if {
-	pods.by_agones
-} else := why_absent(problem, versions.kubernetes) if not pods.validated_later
-
 # Says why the field is admitted and then lost. A controller's requests are not validated strictly.
 why_dropped(problem) := fault if {
 	pods.validated_later
-	fault := why_absent(problem, versions.kubernetes)
+	fault := releases.why_absent(problem, versions.kubernetes)
 } else := sprintf("%s needs the feature gate %s", [paths.name(problem.path), gate]) if {
 	gate := gates[problem["in"]][paths.last(problem.path)]
 	is_off(gate)
@@ -96,9 +81,9 @@ lost contains mount.path if {
 }
 
 lost_volumes contains volume if {
+	is_off("ImageVolume")
 	some volume in views.nodes.Volume
 	volume.value.image
-	is_off("ImageVolume")
 }
 
 is_lost(path) if {

@@ -40,6 +40,7 @@ chosen_by(node, discriminator, members) := required(node, member, sprintf("with 
 	type := node.value[discriminator]
 	member := members[type]
 	not has(node, member)
-} else := needs(node, members[other], sprintf("%s: %s", [discriminator, other])) if {
+} else := needs(node, other_member, sprintf("%s: %s", [discriminator, other])) if {
 	other := min({type | some type, member in members; type != node.value[discriminator]; has(node, member)})
+	other_member := members[other]
 }

@@ -37,13 +37,15 @@ why_unserved := sprintf("%s was removed in Kubernetes 1.%d%s", [subject, release
 }
 
 # Names what to use instead, for the end of a message.
+default advice := ""
+
 advice := sprintf("; use %s", [max(successors)]) if {
 	count(successors) > 0
 } else := "; use Pod Security admission" if {
 	kind == "PodSecurityPolicy"
 } else := sprintf("; use %s, if the cluster enables it", [max(previews)]) if {
 	count(previews) > 0
-} else := ""
+}
 
 successors contains version if {
 	some version, served in apis.stable

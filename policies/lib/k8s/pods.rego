@@ -1,8 +1,9 @@
 # Where an object holds Pods, and who validates them.
 package fleetvet.lib.k8s.pods
 
-import data.fleetvet.lib.k8s.features
+import data.fleetvet.lib.k8s.releases
 import data.fleetvet.lib.paths
+import data.fleetvet.lib.versions
 import data.fleetvet.lib.views
 
 # A custom resource is stored without Kubernetes' validation of the Pod inside it.
@@ -58,6 +59,11 @@ is_repeated_variable(problem) if problem.path[count(problem.path) - 3] == "env"
 # Returns the names that are set as fields of the node, in order.
 given(node, names) := [name | some name in names; name in object.keys(node.value)]
 
+# Says why the field is refused as unknown. Other projects' CRDs may have any Pod field.
+why_refused(problem) := releases.why_absent(problem, versions.agones_pod_fields) if {
+	by_agones
+} else := releases.why_absent(problem, versions.kubernetes) if not validated_later
+
 # The node has an unknown or malformed field, which is the likely cause of any other fault in it.
 has_malformed_field(node) if node.path in malformed
 
@@ -68,7 +74,7 @@ malformed contains paths.parent(problem.path) if {
 }
 
 malformed contains paths.parent(problem.path) if {
-	some problem in views.problems.recent
-	features.why_refused(problem)
 	not was_decoded
+	some problem in views.problems.recent
+	why_refused(problem)
 }

@@ -5,7 +5,8 @@ import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
 import data.fleetvet.lib.text
 
-# The outermost differences at or below a field, sorted by path. Each has a path, an old and a new value; null means absent.
+# The outermost differences at or below a field, sorted by path.
+# Each has a path, an old and a new value; null means absent.
 at(field) := [change |
 	old := outline(object.get(input.update.old, field, null))
 	new := outline(object.get(input.update.new, field, null))
@@ -16,12 +17,18 @@ at(field) := [change |
 
 	some path in different
 	not is_below_one_of(path, different)
-	change := {"path": array.concat(field, path), "old": object.get(old, [path], null), "new": object.get(new, [path], null)}
+	change := {
+		"path": array.concat(field, path),
+		"old": object.get(old, [path], null),
+		"new": object.get(new, [path], null),
+	}
 	not is_unknown(change.path)
 ]
 
 # Each part of a value by its path. A list stands for its length and a map for nothing, since their items are parts too.
 outline(value) := {path: summary(part) |
+	# The path is the key of the result, which Regal overlooks.
+	# regal ignore:walk-no-path
 	walk(value, [path, part])
 	not part in {null, []}
 }
@@ -48,7 +55,10 @@ is_quantity(path) if {
 
 is_quantity(path) if array.slice(path, count(path) - 3, count(path) - 1) == ["spec", "overhead"]
 
-is_quantity(path) if array.slice(path, count(path) - 2, count(path)) in {["emptyDir", "sizeLimit"], ["resourceFieldRef", "divisor"]}
+is_quantity(path) if array.slice(path, count(path) - 2, count(path)) in {
+	["emptyDir", "sizeLimit"],
+	["resourceFieldRef", "divisor"],
+}
 
 is_below_one_of(path, others) if {
 	some length, _ in path
@@ -66,10 +76,11 @@ described(found) := sentence(found[0]) if {
 	count(found) == 1
 } else := sprintf("%s, with %s", [sentence(found[0]), text.counted(count(found) - 1, "other change")])
 
-sentence(change) := sprintf("%s goes from %s to %d", [name, text.counted(length(change.old), "item"), length(change.new)]) if {
+sentence(change) := sprintf("%s goes from %s to %d", [name, before, length(change.new)]) if {
 	name := paths.name(change.path)
 	some value in [change.old, change.new]
 	value.items
+	before := text.counted(length(change.old), "item")
 } else := sprintf("%s is added", [named(change.path, change.new)]) if {
 	change.old == null
 } else := sprintf("%s is removed", [named(change.path, change.old)]) if {

@@ -48,8 +48,8 @@ table := {
 }
 
 # The object as it is stored. Without a base, that is the one which the next upgrade will meet.
-stored := input.update.old if {
-	input.update
+stored := old if {
+	old := input.update.old
 } else := views.resource
 
 kind := views.resource.kind if kinds.group in object.keys(table)

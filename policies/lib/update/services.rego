@@ -4,14 +4,16 @@ package fleetvet.lib.update.services
 import data.fleetvet.lib.views
 
 # Undefined if the manifest leaves it to the cluster.
-address(spec) := spec.clusterIP if {
-	spec.clusterIP
+address(spec) := given if {
+	given := spec.clusterIP
 } else := spec.clusterIPs[0]
+
+default address_path := ["spec", "clusterIP"]
 
 address_path := ["spec", "clusterIPs", 0] if {
 	not views.resource.spec.clusterIP
 	views.resource.spec.clusterIPs
-} else := ["spec", "clusterIP"]
+}
 
 # An ExternalName has none, so a change to or from that type starts afresh.
 keeps_address if {

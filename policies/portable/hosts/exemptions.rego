@@ -1,4 +1,5 @@
-# The admission requests that are not validated. The export lists them in configured.exemptions, as the webhook has them.
+# The admission requests that are not validated.
+# The export lists them in configured.exemptions, as the webhook has them.
 # One holds if the request meets all its parts. In an audit and in `gator test` a review has no operation and no user.
 package fleetvet.portable.hosts.exemptions
 
@@ -25,7 +26,7 @@ meets("resource", wanted) if {
 
 meets("subresources", wanted) if subresource in wanted
 
-meets("except_subresources", unwanted) if not subresource in unwanted
+meets("except_subresources", wanted) if not subresource in wanted
 
 meets("users", wanted) if input.review.userInfo.username in wanted
 

@@ -20,6 +20,8 @@ violations contains {"msg": msg, "details": {"rule": finding.rule, "field": fiel
 	msg := sprintf("%s [%s]", [regex.replace(text, `\pC`, "\ufffd"), finding.rule])
 }
 
+default title := ""
+
 title := sprintf("%v %s", [input.review.object.kind, concat("/", names)]) if {
 	names := [name |
 		some key in ["namespace", "name"]
@@ -27,7 +29,7 @@ title := sprintf("%v %s", [input.review.object.kind, concat("/", names)]) if {
 		is_string(name)
 		name != ""
 	]
-} else := ""
+}
 
 # The ids of the rules that this constraint enforces.
 selected contains id if {

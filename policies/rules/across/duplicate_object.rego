@@ -49,4 +49,7 @@ copies := {key: found |
 	found := [pair[1] | some pair in listed; pair[0] == key]
 }
 
-listed := [[[item.scope, item.facts.identity], index] | some index, item in input.objects; item.facts.kind == "Identity"]
+listed := [[[item.scope, item.facts.identity], index] |
+	some index, item in input.objects
+	item.facts.kind == "Identity"
+]

@@ -5,7 +5,10 @@ import data.fleetvet.rules.across.renamed_reference as rule
 
 together(documents) := fixture.repository("renamed_reference", {"all.yaml": documents})
 
-loose_fleet := fixture.renamed(fixture.fleet_with_container({"envFrom": [{"configMapRef": {"name": "rules"}}]}), "eu-arena")
+loose_fleet := fixture.renamed(
+	fixture.fleet_with_container({"envFrom": [{"configMapRef": {"name": "rules"}}]}),
+	"eu-arena",
+)
 
 fleet := fixture.built(loose_fleet, "eu")
 

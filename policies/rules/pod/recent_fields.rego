@@ -9,7 +9,6 @@
 #   partial: true
 package fleetvet.rules.pod.recent_fields
 
-import data.fleetvet.lib.k8s.features
 import data.fleetvet.lib.k8s.pods
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.versions
@@ -18,7 +17,7 @@ import data.fleetvet.lib.views
 findings contains object.union(outcome.finding(problem.path, fault, consequence), details) if {
 	not pods.was_decoded
 	some problem in views.problems.recent
-	fault := features.why_refused(problem)
+	fault := pods.why_refused(problem)
 	details := {"key": true, "covers": [problem.path]}
 }
 

@@ -92,7 +92,7 @@ scaled := {index: least |
 }
 
 scaled_pairs := [[workload.object, scaler.least] |
-	some scaler in scalers.all
+	some scaler in scalers.in_run
 	some workload in scalers.workloads_of(scaler)
 ]
 

@@ -26,7 +26,7 @@ facts contains fact if some fact in targets.workload_facts
 
 # The controller looks the kind up by its group, so an old version does no harm.
 findings contains outcome.across(scaler, ["spec", "scaleTargetRef", "apiVersion"], fault, consequence) if {
-	some scaler in scalers.all
+	some scaler in scalers.in_run
 	[group, _] := split(scaler.target.api_version, "/")
 	wanted := scalers.groups[scaler.target.kind]
 	group != wanted
@@ -35,7 +35,7 @@ findings contains outcome.across(scaler, ["spec", "scaleTargetRef", "apiVersion"
 }
 
 findings contains object.union(outcome.across(scaler, path, miss.fault, consequence), via) if {
-	some scaler in scalers.all
+	some scaler in scalers.in_run
 	scalers.groups[scaler.target.kind]
 	scalers.workloads_of(scaler) == []
 	miss := missed(scaler, scaler.target)
