@@ -75,7 +75,7 @@ var (
 	}
 	gamePorts         = []string{`portPolicy: None, containerPort: 7`, `containerPort: 7, protocol: TCPUDP`, `portPolicy: Passthrough`}
 	containerRequests = []string{
-		``, `requests: {cpu: 10m}`, `requests: {cpu: 400m}`, `limits: {cpu: 200m, memory: 512Mi}`, `limits: {cpu: 1, memory: 1Gi}`,
+		``, `requests: {cpu: 10m}`, `requests: {cpu: 400m}`, `limits: {cpu: 200m, memory: 512Mi}`, `limits: {cpu: "1", memory: 1Gi}`,
 		`requests: {cpu: 100m}, limits: {cpu: 200m}`, `requests: {cpu: 100m}, limits: {cpu: 500m, memory: 2Gi}`,
 	}
 )
@@ -240,12 +240,16 @@ func namespaceWarnings(t *testing.T, clusterFile, dir string) map[string][]objec
 	ended := run(t, exec.CommandContext(t.Context(), fleetvet(t), "check", "-o", "json", "--cluster", clusterFile, dir))
 
 	var reports []objectReport
-	if err := json.Unmarshal([]byte(ended.stdout), &reports); err != nil || ended.code != 0 {
+	if err := json.Unmarshal([]byte(ended.stdout), &reports); err != nil {
 		t.Fatalf("fleetvet ended with %d: %v\n%s", ended.code, err, ended.stderr)
 	}
 
 	warnings := map[string][]objectFinding{}
 	for _, report := range reports {
+		if report.Failures != nil {
+			t.Fatalf("%s is valid, and has errors: %v", report.Filename, report.Failures)
+		}
+
 		warnings[report.Filename] = slices.DeleteFunc(report.Warnings, func(one objectFinding) bool { return !strings.HasPrefix(one.Metadata.Rule, "namespace/") })
 	}
 

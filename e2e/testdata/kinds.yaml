@@ -333,7 +333,7 @@ spec:
   selector: {matchLabels: {app: till}, matchExpressions: [{key: canary, operator: DoesNotExist}]}
   template:
     metadata: {labels: {app: till}}
-    spec: {containers: [{name: till, image: registry.example/till:1}]}
+    spec: {containers: [{name: till, image: registry.example/till:1, ports: [{name: web, containerPort: 8080}]}]}
 ---
 apiVersion: apps/v1
 kind: StatefulSet

@@ -15,7 +15,7 @@ spec:
     metadata: {labels: {app: lobby, tier: web}}
     spec:
       restartPolicy: Always
-      containers: [{name: lobby, image: registry.example/lobby:1.4}]
+      containers: [{name: lobby, image: registry.example/lobby:1.4, ports: [{name: web, containerPort: 8080}]}]
 ---
 apiVersion: apps/v1
 kind: StatefulSet
