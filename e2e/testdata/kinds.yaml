@@ -141,7 +141,7 @@ spec:
 apiVersion: policy/v1
 kind: PodDisruptionBudget
 metadata: {name: till}
-spec: {minAvailable: 60%, unhealthyPodEvictionPolicy: AlwaysAllow, selector: {matchLabels: {app: till}}}
+spec: {minAvailable: 50%, unhealthyPodEvictionPolicy: AlwaysAllow, selector: {matchLabels: {app: till}}}
 ---
 apiVersion: policy/v1
 kind: PodDisruptionBudget
