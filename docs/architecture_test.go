@@ -19,12 +19,19 @@ func TestImportsPointDownTheTable(t *testing.T) {
 	}
 
 	var layers []string
-	for _, row := range regexp.MustCompile("(?m)^\\| `([a-z/]+)` \\|").FindAllSubmatch(page, -1) {
-		layers = append(layers, module+string(row[1]))
+
+	for _, cell := range regexp.MustCompile("(?m)^\\| (`[^|]+`) \\|").FindAllSubmatch(page, -1) {
+		for name := range strings.SplitSeq(strings.ReplaceAll(string(cell[1]), "`", ""), ", ") {
+			if !slices.Contains([]string{"cmd/fleetvet", "policies", "builtins"}, name) {
+				name = "internal/" + name
+			}
+
+			layers = append(layers, module+name)
+		}
 	}
 
 	layerOf := func(name string) int {
-		// A package without a row of its own belongs to the nearest directory above it that has one.
+		// A package that is not listed belongs to the nearest directory above it that is.
 		for name != "." && !slices.Contains(layers, name) {
 			name = path.Dir(name)
 		}
@@ -52,7 +59,7 @@ func TestImportsPointDownTheTable(t *testing.T) {
 
 		for _, imported := range names[1:] {
 			if strings.HasPrefix(imported, module) && layerOf(imported) < layerOf(names[0]) {
-				t.Errorf("%s imports %s, which is not below it", names[0], imported)
+				t.Errorf("%s imports %s, which does not come after it", names[0], imported)
 			}
 		}
 	}

@@ -66,7 +66,11 @@ func TestRuleReferenceIsCurrent(t *testing.T) {
 func TestBuiltinReferenceIsCurrent(t *testing.T) {
 	page := bytes.NewBufferString(generated + `# Builtins
 
-These functions are available to the built-in rules, to your own policies, to ` + "`fleetvet eval` and to `fleetvet opa`" + `.
+fleetvet adds these functions to Rego, for Kubernetes' own validation and for exact integers of any size.
+
+` + "```console\n$ fleetvet eval -f raw 'k8s.is_format(\"dns-label\", \"Arena\")'\nfalse\n```" + `
+
+They are available to the built-in rules, to your own policies, to ` + "`fleetvet eval` and to `fleetvet opa`" + `.
 Another Go program gets them from ` + "`builtins.Register()`" + `: see the [runnable example](../builtins/example_test.go).
 A wrong argument is an evaluation error.
 `)
