@@ -23,7 +23,7 @@ type Rule struct {
 	Fix         string
 	Severity    finding.Severity
 	Links       []string
-	// Partial says that the rule holds for a patch too, since it never blames what is missing.
+	// Partial says that the rule holds for a patch too, since it never reports a missing field.
 	Partial bool
 	// Written says that the rule looks at how a file is written, which a build does not show.
 	Written bool

@@ -11,8 +11,8 @@ import (
 	"github.com/fleetvet/fleetvet/internal/source"
 )
 
-// readDocuments reads the input as check does, so that the rules know a KUDO
-// package's parameters or a patch for what they are.
+// readDocuments reads the input as check does, so that the rules recognise a KUDO
+// package's parameters or a patch.
 func readDocuments(ctx context.Context, options Options) ([]document.Document, error) {
 	input := source.Input{Paths: []string{options.Input}, Stdin: options.Stdin}
 

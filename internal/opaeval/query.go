@@ -18,7 +18,6 @@ import (
 
 	"github.com/fleetvet/fleetvet/internal/checker"
 	"github.com/fleetvet/fleetvet/internal/checker/conftest"
-	"github.com/fleetvet/fleetvet/internal/checker/rules"
 	"github.com/fleetvet/fleetvet/internal/config"
 )
 
@@ -107,11 +106,6 @@ func Run(ctx context.Context, options Options) ([]Answer, error) {
 }
 
 func prepare(ctx context.Context, options Options, store storage.Store, txn storage.Transaction) (rego.PreparedEvalQuery, error) {
-	modules, err := rules.Modules(options.Config)
-	if err != nil {
-		return rego.PreparedEvalQuery{}, err
-	}
-
 	environment, err := info.New()
 	if err != nil {
 		return rego.PreparedEvalQuery{}, err
@@ -135,9 +129,7 @@ func prepare(ctx context.Context, options Options, store storage.Store, txn stor
 		rego.EnablePrintStatements(true), rego.PrintHook(topdown.NewPrintHook(options.Prints)),
 	}
 
-	for _, module := range modules {
-		settings = append(settings, rego.ParsedModule(module))
-	}
+	settings = append(settings, withLibrary(options.Config, queryPaths(options, version))...)
 
 	for _, bundle := range options.Bundles {
 		settings = append(settings, rego.LoadBundle(bundle))
@@ -171,7 +163,7 @@ func prepare(ctx context.Context, options Options, store storage.Store, txn stor
 	return prepared, nil
 }
 
-// readDeclared reads the policies of the configuration, but for those that a flag loads.
+// readDeclared reads the policies of the configuration, except those that a flag loads.
 func readDeclared(options Options) (*conftest.Source, error) {
 	policies, given := checker.PolicyOptions{}.Under(options.Config), slices.Concat(options.Data, options.Bundles)
 

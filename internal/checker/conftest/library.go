@@ -9,6 +9,7 @@ import (
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
+	"github.com/fleetvet/fleetvet/internal/catalog"
 	"github.com/fleetvet/fleetvet/internal/checker"
 	"github.com/fleetvet/fleetvet/internal/checker/rules"
 	"github.com/fleetvet/fleetvet/internal/config"
@@ -21,7 +22,38 @@ var (
 	publicLibrary   = ast.MustParseRef("data.fleetvet.v1")
 	libraryRequest  = ast.MustParseRef("data.fleetvet.v1.request")
 	builtInFindings = ast.MustParseRef("data.fleetvet.findings")
+	configured      = ast.MustParseRef("data.fleetvet.configured")
 )
+
+// LibraryPrefix starts the file name of each module of Library, since the user may have a file of the same name.
+const LibraryPrefix = "fleetvet:"
+
+// Library returns the modules of fleetvet's own Rego that these paths under data lead to, by file name.
+func Library(cfg *config.Config, paths ...ast.Ref) (map[string]*ast.Module, error) {
+	reached, err := catalog.Reached(paths...)
+	if err != nil {
+		return nil, err
+	}
+
+	if overlapsAny(configured, slices.Concat(paths, catalog.Imported(reached))) {
+		known, err := catalog.Load()
+		if err != nil {
+			return nil, err
+		}
+
+		const name = "configured.rego"
+		if reached[name], err = ast.ParseModule(name, rules.Configured(known.Rules, cfg)); err != nil {
+			return nil, err
+		}
+	}
+
+	modules := make(map[string]*ast.Module, len(reached))
+	for name, module := range reached {
+		modules[LibraryPrefix+name] = module
+	}
+
+	return modules, nil
+}
 
 // library is what the user's modules need of fleetvet's own Rego.
 type library struct {
@@ -32,7 +64,7 @@ type library struct {
 
 // reads reports whether a reference may lead to or into a path.
 func (l library) reads(path ast.Ref) bool {
-	return slices.ContainsFunc(l.refs, func(term *ast.Term) bool { return overlaps(constantPart(term), path) })
+	return slices.ContainsFunc(l.refs, func(term *ast.Term) bool { return catalog.Overlap(constantPart(term), path) })
 }
 
 // link finds the modules that the user's references under data.fleetvet lead to, and refuses a reference
@@ -40,19 +72,9 @@ func (l library) reads(path ast.Ref) bool {
 func link(source *Source, options checker.PolicyOptions) (library, error) {
 	own := withoutExport(source.Modules)
 
-	linked := library{modules: map[string]*ast.Module{}, refs: libraryRefs(own)}
+	linked := library{refs: libraryRefs(own)}
 	if len(linked.refs) == 0 {
 		return linked, nil
-	}
-
-	// An exported folder brings its own copy of the library, which a second one would conflict with.
-	var embedded map[string]*ast.Module
-
-	if len(own) == len(source.Modules) {
-		var err error
-		if embedded, err = rules.Modules(cmp.Or(options.Config, &config.Config{})); err != nil {
-			return library{}, err
-		}
 	}
 
 	data, err := ast.InterfaceToValue(map[string]any{"fleetvet": source.Data["fleetvet"]})
@@ -60,58 +82,46 @@ func link(source *Source, options checker.PolicyOptions) (library, error) {
 		return library{}, err
 	}
 
-	var (
-		failures []error
-		theirs   = definitions(source.Modules)
-		ours     = definitions(embedded)
-	)
-
-	for _, term := range linked.refs {
+	theirs := definitions(source.Modules)
+	open := slices.DeleteFunc(slices.Clone(linked.refs), func(term *ast.Term) bool {
 		ref := constantPart(term)
-		leadsTo := func(one definition) bool { return overlaps(ref, one.path) }
+		value, _ := data.Find(ref[1:min(len(ref), 3)])
 
-		if value, _ := data.Find(ref[1:min(len(ref), 3)]); slices.ContainsFunc(theirs, leadsTo) || value != nil && value != ast.NullValue {
-			continue
+		return overlapsAny(ref, theirs) || value != nil && value != ast.NullValue
+	})
+
+	embedded := func(paths ...ast.Ref) (map[string]*ast.Module, error) {
+		// An exported folder brings its own copy of the library, which a second one would conflict with.
+		if len(own) < len(source.Modules) {
+			return nil, nil
 		}
 
-		if !slices.ContainsFunc(ours, leadsTo) {
-			failures = append(failures, fmt.Errorf("%s: %s", term.Location, unknownName(ref, slices.Concat(theirs, ours))))
+		return Library(cmp.Or(options.Config, &config.Config{}), paths...)
+	}
 
-			continue
-		}
+	paths := make([]ast.Ref, len(open))
+	for i, term := range open {
+		paths[i] = constantPart(term)
+	}
 
-		if !overlaps(ref, publicLibrary) && !overlaps(ref, builtInFindings) {
-			options.Notef("%s reads %s, which is made for the input of the built-in rules; yours can rely on %s", term.Location, ref, publicLibrary)
-		}
+	if linked.modules, err = embedded(paths...); err != nil {
+		return library{}, err
+	}
 
-		for _, one := range ours {
-			if leadsTo(one) {
-				linked.add(embedded, one.pkg, ast.Ref.Equal)
-			}
+	var failures []error
+
+	ours := definitions(linked.modules)
+
+	for i, ref := range paths {
+		if !overlapsAny(ref, ours) {
+			all, err := embedded(libraryRoot)
+			failures = append(failures, err, fmt.Errorf("%s: %s", open[i].Location, unknownName(ref, slices.Concat(theirs, definitions(all)))))
+		} else if !overlapsAny(ref, []ast.Ref{publicLibrary, builtInFindings}) {
+			options.Notef("%s reads %s, which is made for the input of the built-in rules; yours can rely on %s", open[i].Location, ref, publicLibrary)
 		}
 	}
 
 	return linked, errors.Join(failures...)
-}
-
-// add takes the modules whose package matches a path, and all that they import. The library refers to itself only by imports.
-func (l library) add(embedded map[string]*ast.Module, path ast.Ref, matches func(ast.Ref, ast.Value) bool) {
-	isBelow := func(pkg ast.Ref, path ast.Value) bool {
-		prefix, _ := path.(ast.Ref)
-
-		return pkg.HasPrefix(prefix)
-	}
-
-	for file, module := range embedded {
-		// The user may have a file of the same name.
-		if name := "fleetvet:" + file; l.modules[name] == nil && matches(module.Package.Path, path) {
-			l.modules[name] = module
-
-			for _, imported := range module.Imports {
-				l.add(embedded, constantPart(imported.Path), isBelow)
-			}
-		}
-	}
 }
 
 // libraryRefs returns the references under data.fleetvet, with imports spelled out.
@@ -153,32 +163,28 @@ func constantPart(term *ast.Term) ast.Ref {
 	return nil
 }
 
-func overlaps(a, b ast.Ref) bool { return a.HasPrefix(b) || b.HasPrefix(a) }
+func overlapsAny(path ast.Ref, others []ast.Ref) bool {
+	return slices.ContainsFunc(others, func(other ast.Ref) bool { return catalog.Overlap(path, other) })
+}
 
-// definition is the path of a rule, and that of its package.
-type definition struct{ path, pkg ast.Ref }
-
-func definitions(modules map[string]*ast.Module) []definition {
-	var all []definition
-
+// definitions returns the path of each rule.
+func definitions(modules map[string]*ast.Module) []ast.Ref {
+	var all []ast.Ref
 	for _, module := range modules {
-		for _, rule := range module.Rules {
-			pkg := module.Package.Path
-			all = append(all, definition{path: pkg.Append(ast.StringTerm(rule.Head.Ref()[0].String())), pkg: pkg})
-		}
+		all = append(all, catalog.Defined(module)...)
 	}
 
 	return all
 }
 
-// unknownName blames the first step of a reference that no definition has.
-func unknownName(ref ast.Ref, known []definition) string {
+// unknownName names the first step of a reference that no definition has, and suggests a correction.
+func unknownName(ref ast.Ref, known []ast.Ref) string {
 	for length := len(ref) - 1; length >= len(libraryRoot); length-- {
 		var names []string
 
-		for _, one := range known {
-			if len(one.path) > length && one.path.HasPrefix(ref[:length]) {
-				names = append(names, terms.Text(one.path[length]))
+		for _, path := range known {
+			if len(path) > length && path.HasPrefix(ref[:length]) {
+				names = append(names, terms.Text(path[length]))
 			}
 		}
 

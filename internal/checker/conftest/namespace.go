@@ -38,7 +38,7 @@ type Rule struct {
 	// Path is that of its package, and Name the set in it that holds its results.
 	Path ast.Ref
 	Name string
-	// Excuse is the name by which the package's exception exempts a document from it.
+	// Excuse is the name that the package's exception rule lists to exempt a document from this rule.
 	Excuse string
 	// ResultIDs are those that its results spell out, in place of its own.
 	ResultIDs []string

@@ -55,7 +55,7 @@ func Read(options checker.PolicyOptions) (*Source, error) {
 	return source, nil
 }
 
-// ReadOwn is Read for a host that holds all of fleetvet's Rego. It leaves out an exported copy of that, and checks the references to it.
+// ReadOwn is Read for a caller that adds the Library itself. It leaves out an exported copy of that, and checks the references to it.
 func ReadOwn(options checker.PolicyOptions) (*Source, error) {
 	source, err := Read(options)
 	if err != nil {

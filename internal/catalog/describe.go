@@ -3,52 +3,13 @@ package catalog
 import (
 	"errors"
 	"fmt"
-	"io/fs"
-	"runtime"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/open-policy-agent/opa/v1/ast"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/fleetvet/fleetvet/internal/finding"
-	"github.com/fleetvet/fleetvet/policies"
 )
-
-// Modules parses the router, the libraries and the rules on first use, and returns them by file name.
-// Callers must not change them.
-var Modules = sync.OnceValues(func() (map[string]*ast.Module, error) {
-	names, err := moduleNames()
-	if err != nil {
-		return nil, err
-	}
-
-	modules := make([]*ast.Module, len(names))
-
-	var parsers errgroup.Group
-
-	parsers.SetLimit(runtime.GOMAXPROCS(0))
-
-	for i, name := range names {
-		parsers.Go(func() (err error) {
-			modules[i], err = Parse(name)
-
-			return err
-		})
-	}
-
-	if err := parsers.Wait(); err != nil {
-		return nil, err
-	}
-
-	byName := map[string]*ast.Module{}
-	for i, name := range names {
-		byName[name] = modules[i]
-	}
-
-	return byName, nil
-})
 
 // Describe reads the METADATA of the rules among the modules, and sorts them by id.
 func Describe(modules map[string]*ast.Module) ([]Rule, error) {
@@ -70,40 +31,6 @@ func Describe(modules map[string]*ast.Module) ([]Rule, error) {
 	slices.SortFunc(rules, func(a, b Rule) int { return strings.Compare(a.ID, b.ID) })
 
 	return rules, nil
-}
-
-func moduleNames() ([]string, error) {
-	var names []string
-
-	err := fs.WalkDir(policies.Files, ".", func(name string, _ fs.DirEntry, err error) error {
-		if name == "portable" {
-			return fs.SkipDir
-		}
-
-		if strings.HasSuffix(name, ".rego") && !strings.HasSuffix(name, "_test.rego") {
-			names = append(names, name)
-		}
-
-		return err
-	})
-
-	return names, err
-}
-
-func isRule(name string) bool { return strings.HasPrefix(name, "rules/") }
-
-var capabilities = sync.OnceValue(func() *ast.Capabilities { return ast.CapabilitiesForThisVersion() })
-
-// Parse reads one file of the embedded policy.
-func Parse(name string) (*ast.Module, error) {
-	source, err := policies.Files.ReadFile(name)
-	if err != nil {
-		return nil, err
-	}
-
-	options := ast.ParserOptions{ProcessAnnotation: isRule(name), Capabilities: capabilities()}
-
-	return ast.ParseModuleWithOpts(name, string(source), options)
 }
 
 func describe(file string, module *ast.Module) (Rule, error) {
