@@ -18,8 +18,10 @@ import (
 )
 
 var (
-	unbuiltBase = finding.Reason{ID: "base", Noun: "part{s} of the base that could not be built", Advice: "their faults count as new, and their updates are unknown"}
-	faultyBase  = finding.Reason{ID: "base-errors", Noun: "update{s} of an object that had errors"}
+	unbuiltBase  = finding.Reason{ID: "base", Noun: "part{s} of the base that could not be built", Advice: "their faults count as new, and their updates are unknown"}
+	faultyBase   = finding.Reason{ID: "base-errors", Noun: "update{s} of an object that had errors"}
+	otherVersion = finding.Reason{ID: "base-api-version", Noun: "update{s} to another apiVersion"}
+	unpaired     = finding.Reason{ID: "base-unpaired", Noun: "possible update{s} of an object that moved"}
 )
 
 // Base is the earlier revision of the input.
@@ -64,17 +66,24 @@ func (r *run) loadBase(ctx context.Context, options Options, configured *cluster
 
 	r.countUnbuilt()
 
-	return c.loadChanged(ctx)
+	updates, unsure := pairObjects(c.then.objects, c.now.objects)
+	c.then.objects, c.now.objects = nil, nil
+
+	if !r.PoliciesOnly {
+		r.countUncompared(updates, unsure)
+	}
+
+	return c.loadChanged(ctx, updates)
 }
 
 // earlier returns options that name the same things in the base.
 func (o Options) earlier() Options {
-	base, earlier := o.Base, o
+	base, earlier, ignores := o.Base, o, o.ignorer()
 
 	earlier.Base, earlier.Progress = nil, nil
 	earlier.Input = source.Input{
 		Tree: base.Tree, Paths: base.Paths, MaxDocumentSize: o.Input.MaxDocumentSize,
-		Ignores: func(path string) bool { return o.ignores(base.Current(path)) },
+		Ignores: func(path string) bool { return ignores(base.Current(path)) },
 	}
 
 	earlier.Sources.Helm.ValueFiles = nil
@@ -101,20 +110,18 @@ func (o Options) earlier() Options {
 }
 
 // loadChanged loads the old form of each object that has changed.
-func (c *comparison) loadChanged(ctx context.Context) error {
+func (c *comparison) loadChanged(ctx context.Context, updates []update) error {
 	var (
 		mutex    sync.Mutex
 		subjects []checker.Subject
 		slots    []slot
 	)
 
-	for _, pair := range pairObjects(c.then.objects, c.now.objects) {
+	for _, pair := range updates {
 		if pair.old.digest != pair.next.digest {
 			subjects, slots = append(subjects, pair.old.Subject), append(slots, pair.next.slot)
 		}
 	}
-
-	c.then.objects, c.now.objects = nil, nil
 
 	return checker.Reload(ctx, c.earlier.target, subjects, func(i int, doc document.Document) error {
 		mutex.Lock()
@@ -126,7 +133,27 @@ func (c *comparison) loadChanged(ctx context.Context) error {
 	})
 }
 
-// countUnbuilt counts, once for each file, what the base does not show of something that the input still has.
+// countUncompared counts the changed objects that the rules on updates cannot compare with an earlier form.
+func (r *run) countUncompared(updates, unsure []update) {
+	count := func(reason finding.Reason, next *entry, why string) {
+		r.result.Unchecked = append(r.result.Unchecked, finding.Unchecked{
+			Reason: reason, At: finding.Location{File: next.File, Position: finding.Position{Line: next.Line}},
+			Message: fmt.Sprintf("%s %s in %s is checked as a new object, since %s", next.GroupKind.Kind, next.name, next.home, why),
+		})
+	}
+
+	for _, pair := range updates {
+		if old, next := pair.old.apiVersion, pair.next.apiVersion; old != next {
+			count(otherVersion, pair.next, fmt.Sprintf("only the cluster can convert it from %s to %s", old, next))
+		}
+	}
+
+	for _, pair := range unsure {
+		count(unpaired, pair.next, "it may or may not replace the one that the base has in "+pair.old.home)
+	}
+}
+
+// countUnbuilt counts, once for each file, each part of the input whose earlier form could not be read or built.
 func (r *run) countUnbuilt() {
 	c, reasons := r.base, map[string]string{}
 	note := func(file, reason string) { reasons[file] = min(cmp.Or(reasons[file], reason), reason) }

@@ -15,15 +15,15 @@ import (
 type placed struct {
 	*finding.Finding
 	resident
-	// file is the input's name for that of At.
+	// file is At.File, under the name that the input has now.
 	file string
 	// isDisplaced says that the other revision does not have its document in this home.
 	isDisplaced bool
-	// content stands for a file that cannot be read.
+	// content is the digest of the file, if the finding says that it cannot be read.
 	content finding.Digest
 }
 
-// groupings each name the findings among which one may stand for another, or give "" for none. The strictest comes first.
+// groupings are tried in turn, the strictest first. Two findings can be paired if one of these gives both the same key other than "".
 var groupings = []func(placed) string{
 	// Any edit to an unreadable file may bring a fault that its old error would hide.
 	func(p placed) string { return keyIf(p.content != finding.Digest{}, fmt.Sprint(p.content)) },
@@ -97,7 +97,7 @@ func place(findings []finding.Finding, tree files.Tree, other *inventory, curren
 	return all
 }
 
-// pairFindings suppresses each finding that has an earlier self in its group, and returns those of both revisions that are left.
+// pairFindings suppresses each finding that the base has in the same group, and returns those of both revisions that are left.
 func pairFindings(now, then []placed, groupOf func(placed) string) (nowLeft, thenLeft []placed) {
 	keys := func(all []placed, alone string) []finding.Key {
 		list := make([]finding.Key, len(all))

@@ -21,11 +21,13 @@ import (
 // A document's home is its build or release, or else its file.
 type inventory struct {
 	objects []*entry
-	// homes has every home, filled those that have an object, and residents every document.
+	// homes has every home, and filled those that have an object.
 	homes, filled map[string]bool
-	residents     map[resident]bool
-	// failures says by home why something did not build, and unreadable by the revision's own name of a file why it was not read.
-	failures   map[string]finding.Unchecked
+	// residents has every document.
+	residents map[resident]bool
+	// failures says, for each home, why something in it did not build.
+	failures map[string]finding.Unchecked
+	// unreadable says why a file was not read. Unlike the others, it uses the revision's own name for the file.
 	unreadable map[string]string
 	// gaps holds the message of each thing that the sources left out.
 	gaps map[gap]string
@@ -48,11 +50,12 @@ type slot struct {
 	home string
 }
 
-// entry is an object that is applied as it stands.
+// entry is a whole object that is applied to a cluster.
 type entry struct {
 	checker.Subject
 	slot
-	digest finding.Digest
+	apiVersion string
+	digest     finding.Digest
 }
 
 // takeInventory loads every unit. current translates the names of files and scopes.
@@ -67,8 +70,8 @@ func (r *run) takeInventory(ctx context.Context, units []source.Unit, current fu
 		batch := load(ctx, r.target)
 
 		for i, doc := range batch.Documents {
-			one := &entry{Subject: checker.Subject{
-				File: current(doc.File), Scope: current(doc.Origin.Scope()), Cluster: current(doc.Cluster), Unit: &load, Index: i,
+			one := &entry{apiVersion: doc.Text("apiVersion"), Subject: checker.Subject{
+				File: current(doc.File), Line: doc.Start().Line, Scope: current(doc.Origin.Scope()), Cluster: current(doc.Cluster), Unit: &load, Index: i,
 			}}
 			if one.slot = slotOf(doc, one.File, one.Scope); isApplied(doc) {
 				one.digest = sha256.Sum256([]byte(doc.Value.String()))

@@ -4,6 +4,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/fleetvet/fleetvet/internal/finding"
 )
 
 // maxMoved limits the moved copies of one object that are compared with each other, so that the time stays linear.
@@ -13,13 +15,10 @@ const maxMoved = 64
 type update struct{ old, next *entry }
 
 // pairObjects pairs each object with the one of its identity in the same home, or else with one that has plainly moved.
-// A wrong pair would give a false error, so whatever is ambiguous stays unpaired.
-func pairObjects(then, now []*entry) []update {
-	var (
-		pairs         []update
-		left, arrived = map[identity][]*entry{}, map[identity][]*entry{}
-		before, after = bySlot(then), bySlot(now)
-	)
+// A wrong pair would give a false error, so whatever is ambiguous is returned apart, as unsure.
+func pairObjects(then, now []*entry) (pairs, unsure []update) {
+	left, arrived := map[identity][]*entry{}, map[identity][]*entry{}
+	before, after := bySlot(then), bySlot(now)
 
 	for at, old := range before {
 		switch next := after[at]; {
@@ -48,7 +47,45 @@ func pairObjects(then, now []*entry) []update {
 		}
 	}
 
-	return pairs
+	return pairs, possibleUpdates(then, now, pairs)
+}
+
+// possibleUpdates returns each unpaired object whose identity the base has unpaired too, but never with the same content.
+func possibleUpdates(then, now []*entry, pairs []update) []update {
+	type content struct {
+		identity
+		digest finding.Digest
+	}
+
+	isPaired := map[*entry]bool{}
+	for _, pair := range pairs {
+		isPaired[pair.old], isPaired[pair.next] = true, true
+	}
+
+	// Of several earlier forms, the one with the first home is named, whatever the order of the workers.
+	first, contents := map[identity]*entry{}, map[content]bool{}
+
+	for _, old := range then {
+		if isPaired[old] {
+			continue
+		}
+
+		contents[content{old.identity, old.digest}] = true
+
+		if other := first[old.identity]; other == nil || old.home < other.home {
+			first[old.identity] = old
+		}
+	}
+
+	var possible []update
+
+	for _, next := range now {
+		if old := first[next.identity]; old != nil && !isPaired[next] && !contents[content{next.identity, next.digest}] {
+			possible = append(possible, update{old: old, next: next})
+		}
+	}
+
+	return possible
 }
 
 func bySlot(entries []*entry) map[slot][]*entry {

@@ -15,7 +15,7 @@ import (
 func (o Options) find(ctx context.Context) ([]source.Unit, error) {
 	input := o.Input
 	if input.Ignores == nil {
-		input.Ignores = o.ignores
+		input.Ignores = o.ignorer()
 	}
 
 	input.Tree = input.Tree.Caching()
@@ -24,20 +24,30 @@ func (o Options) find(ctx context.Context) ([]source.Unit, error) {
 	return source.Find(ctx, input, o.sources())
 }
 
-// ignores leaves out what the configuration does, and the cluster's own objects and the base where a walk meets them.
-func (o Options) ignores(path string) bool {
-	isPath := func(other string) bool {
-		a, _ := o.Input.Tree.Abs(path)
-		b, _ := o.Input.Tree.Abs(other)
+// ignorer returns the test for the paths that a walk leaves out: those that the configuration ignores,
+// the base, and the cluster's own objects unless they are named as input.
+func (o Options) ignorer() func(path string) bool {
+	absolute := func(path string) string {
+		// Without a working directory, the walk itself fails.
+		name, _ := o.Input.Tree.Abs(path)
 
-		return a == b
+		return name
 	}
 
-	if o.Base != nil && o.Base.Dir != "" && isPath(o.Base.Dir) {
-		return true
+	others := map[string]bool{}
+	for _, path := range o.Config.Cluster {
+		others[absolute(path)] = true
 	}
 
-	return o.Config.Ignores(path) || slices.ContainsFunc(o.Config.Cluster, isPath) && !slices.ContainsFunc(o.Input.Paths, isPath)
+	for _, path := range o.Input.Paths {
+		delete(others, absolute(path))
+	}
+
+	if o.Base != nil && o.Base.Dir != "" {
+		others[absolute(o.Base.Dir)] = true
+	}
+
+	return func(path string) bool { return len(others) > 0 && others[absolute(path)] || o.Config.Ignores(path) }
 }
 
 // Load returns, as one batch and in order, the documents that Run would check, and the target that it would check them for.
@@ -47,15 +57,15 @@ func Load(ctx context.Context, options Options) (source.Batch, *cluster.Target, 
 		return source.Batch{}, nil, err
 	}
 
-	target, err := options.configuredTarget(ctx)
-	if err != nil {
+	// With one worker, the order of the documents and files is fixed.
+	options.Workers = 1
+
+	r := newRun(options)
+	if r.target, err = options.configuredTarget(ctx); err != nil {
 		return source.Batch{}, nil, err
 	}
 
-	// With one worker, the order of the documents and files is fixed.
-	r := &run{Options: options}
-	r.target, units = learn(ctx, 1, target, units)
-	r.assume(ctx, 1, units)
+	units = r.prepare(ctx, units)
 
 	return loadAll(ctx, r.target, units), r.target, ctx.Err()
 }
