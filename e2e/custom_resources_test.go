@@ -14,20 +14,11 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/yaml"
+
+	"github.com/fleetvet/fleetvet/internal/corpus"
 )
 
-const ladderCRD = `
-apiVersion: apiextensions.k8s.io/v1
-kind: CustomResourceDefinition
-metadata: {name: ladders.games.example}
-spec:
-  group: games.example
-  scope: Namespaced
-  names: {kind: Ladder, plural: ladders}
-  versions:
-  - name: v1
-    served: true
-    storage: true
+var ladderCRD = corpus.CRD("games.example", "Ladder", `
     subresources:
       status: {}
       scale: {specReplicasPath: .spec.shards, statusReplicasPath: .status.shards}
@@ -62,7 +53,7 @@ spec:
                   type: object
                   required: [name]
                   properties: {name: {type: string, maxLength: 8}, size: {type: integer, minimum: 1}}
-`
+`)
 
 const ladder = `
 apiVersion: games.example/v1

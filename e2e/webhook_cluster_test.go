@@ -16,6 +16,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/fleetvet/fleetvet/internal/corpus"
 )
 
 // guardedCluster runs the exported manifests as far as a cluster without nodes
@@ -30,18 +32,7 @@ type guardedCluster struct {
 
 // minimalCRD keeps every field, so that only the webhook checks the object.
 func minimalCRD(group, kind string) string {
-	return fmt.Sprintf(`---
-apiVersion: apiextensions.k8s.io/v1
-kind: CustomResourceDefinition
-metadata: {name: %[3]s.%[1]s}
-spec:
-  group: %[1]s
-  scope: Namespaced
-  names: {kind: %[2]s, plural: %[3]s}
-  versions:
-  - name: v1
-    served: true
-    storage: true
+	return "---\n" + corpus.CRD(group, kind, `
     subresources:
       status: {}
       scale: {specReplicasPath: .spec.replicas, statusReplicasPath: .status.replicas}
@@ -51,7 +42,7 @@ spec:
         properties:
           spec: {type: object, x-kubernetes-preserve-unknown-fields: true, properties: {replicas: {type: integer}}}
           status: {type: object, x-kubernetes-preserve-unknown-fields: true}
-`, group, kind, strings.ToLower(kind)+"s")
+`)
 }
 
 func startGuardedCluster(t *testing.T) *guardedCluster {

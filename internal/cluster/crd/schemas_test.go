@@ -12,6 +12,7 @@ import (
 	"github.com/open-policy-agent/opa/v1/ast"
 	"k8s.io/apimachinery/pkg/util/version"
 
+	"github.com/fleetvet/fleetvet/internal/corpus"
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/fieldpath"
 	"github.com/fleetvet/fleetvet/internal/files"
@@ -21,19 +22,9 @@ func read(text string) document.Document { return document.Read("a.yaml", []byte
 
 // ladderCRD takes the schema of spec, without its type and its outer braces.
 func ladderCRD(spec string) document.Document {
-	return read(`apiVersion: apiextensions.k8s.io/v1
-kind: CustomResourceDefinition
-metadata: {name: ladders.games.example}
-spec:
-  group: games.example
-  scope: Namespaced
-  names: {kind: Ladder, plural: ladders}
-  versions:
-  - name: v1
-    served: true
-    storage: true
+	return read(corpus.CRD("games.example", "Ladder", `
     subresources: {status: {}}
-    schema: {openAPIV3Schema: {type: object, properties: {status: {type: integer}, spec: {type: object, ` + spec + "}}}}\n")
+    schema: {openAPIV3Schema: {type: object, properties: {status: {type: integer}, spec: {type: object, `+spec+"}}}}\n"))
 }
 
 func ladder(spec string) document.Document {
