@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/fleetvet/fleetvet/internal/check"
 	"github.com/fleetvet/fleetvet/internal/cluster"
@@ -63,7 +62,7 @@ func newCheckCommand() *cobra.Command {
 	addClusterFlags(command, &flags.known)
 
 	flags.fixing.add(command)
-	addChartFlags(command, &flags.sources)
+	addSourceFlags(command, &flags.sources)
 
 	return command
 }
@@ -142,11 +141,10 @@ func (f *checkFlags) report(command *cobra.Command, format report.Format, result
 		out, format.HasSummary = io.Discard, false
 	}
 
-	err := format.Write(out, result, report.Options{
-		Colour:  !f.noColor && os.Getenv("NO_COLOR") == "" && isTerminal(os.Stdout),
-		Version: buildVersion(), Workspace: os.Getenv("GITHUB_WORKSPACE"), Verbose: f.verbose,
-		SuppressExceptions: f.policies.suppressExceptions,
-	})
+	options := reportOptions(f.noColor)
+	options.Verbose, options.SuppressExceptions = f.verbose, f.policies.suppressExceptions
+
+	err := format.Write(out, result, options)
 
 	// Nothing is skipped in silence, even where the format has no place to say so.
 	if err == nil && !format.HasSummary && (len(result.Unchecked) > 0 || result.Assumed != "") {
@@ -154,8 +152,4 @@ func (f *checkFlags) report(command *cobra.Command, format report.Format, result
 	}
 
 	return err
-}
-
-func isTerminal(file *os.File) bool {
-	return term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
 }

@@ -2,10 +2,7 @@ package main
 
 import (
 	"errors"
-	"fmt"
-	"io"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -14,7 +11,6 @@ import (
 	"github.com/fleetvet/fleetvet/internal/checker/conftest"
 	"github.com/fleetvet/fleetvet/internal/checker/gatekeeper"
 	"github.com/fleetvet/fleetvet/internal/files"
-	"github.com/fleetvet/fleetvet/internal/report"
 	"github.com/fleetvet/fleetvet/internal/spell"
 )
 
@@ -98,19 +94,4 @@ func (f *policyFlags) load(command *cobra.Command, options *check.Options) (err 
 	options.Policies, err = check.LoadPolicies(command.Context(), f.options)
 
 	return err
-}
-
-// note tells of something that changes no verdict, and leaves standard output to the report.
-func note(command *cobra.Command, text string) {
-	printLines(command.ErrOrStderr(), []string{"fleetvet: note: " + text})
-}
-
-// printLines writes once, so that the lines of two workers do not mix.
-func printLines(out io.Writer, lines []string) {
-	var text strings.Builder
-	for _, line := range lines {
-		text.WriteString(report.PrintableLine(line) + "\n")
-	}
-
-	fmt.Fprint(out, text.String())
 }

@@ -31,7 +31,7 @@ func (s *conftestSettings) add(command *cobra.Command) {
 }
 
 // apply sets each flag that the file names and the command line does not. One file serves
-// several commands, so a key that is another command's flag is passed over.
+// several commands, so a key that is another command's flag is ignored.
 func (s *conftestSettings) apply(command *cobra.Command, except ...string) error {
 	var settings map[string]any
 

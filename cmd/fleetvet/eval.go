@@ -81,6 +81,8 @@ func (f *evalFlags) run(command *cobra.Command, args []string) error {
 		return err
 	}
 
+	collectLessOften()
+
 	ctx := command.Context()
 
 	if f.timeout != 0 {

@@ -30,6 +30,8 @@ func addOwnFlags(command *cobra.Command, verb string) *ownFlags {
 }
 
 func (f *ownFlags) load(command *cobra.Command) (*config.Config, []checker.Checker, error) {
+	collectLessOften()
+
 	cfg, err := config.Load(*f.config, f.options.Policies...)
 	if err != nil {
 		return nil, nil, err

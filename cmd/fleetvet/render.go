@@ -39,7 +39,7 @@ func newRenderCommand() *cobra.Command {
 	addVersionFlags(command, &flags.versions)
 	command.Flags().Var(&flags.maxSize, "max-document-size", "refuse a larger document; also lifts the limits on values and on a file")
 	command.Flags().BoolVar(&flags.pods, "pods", false, "print the Pods that the objects' controllers would make")
-	addChartFlags(command, &flags.sources)
+	addSourceFlags(command, &flags.sources)
 
 	return command
 }
@@ -48,6 +48,8 @@ func (f *renderFlags) run(command *cobra.Command, paths []string) error {
 	if len(paths) == 0 {
 		return errors.New("name a file or a folder to render, or - for standard input")
 	}
+
+	collectLessOften()
 
 	cfg, err := config.Load(*f.config)
 	if err != nil {

@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"io"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -59,6 +58,8 @@ are those under --policy. It exits 1 if a test fails, and 3 if there is no test.
 }
 
 func (f *verifyFlags) run(command *cobra.Command, suites []string) error {
+	collectLessOften()
+
 	policies := &f.options.Policies
 
 	if runsRego := len(suites) == 0 || len(policies.Policies) > 0; runsRego || f.settings.file != "" {
@@ -69,7 +70,7 @@ func (f *verifyFlags) run(command *cobra.Command, suites []string) error {
 	}
 
 	if len(suites) == 0 || len(policies.Policies) > 0 {
-		// A test needs no ids, so the default path stands in for whatever check is given.
+		// Naming a path of policies keeps Load from refusing the ids of the user's rules, which tests do not need.
 		cfg, err := config.Load(*f.config, defaultPolicies)
 		if err != nil {
 			return err
@@ -110,10 +111,7 @@ func (f *verifyFlags) run(command *cobra.Command, suites []string) error {
 	if f.output == "text" {
 		err = verify.WriteText(out, outcomes, f.verbose)
 	} else {
-		err = cmp.Or(format.Write(out, verify.AsResult(outcomes), report.Options{
-			Colour:  !f.noColor && os.Getenv("NO_COLOR") == "" && isTerminal(os.Stdout),
-			Version: buildVersion(), Workspace: os.Getenv("GITHUB_WORKSPACE"),
-		}), listSkipped(command, outcomes))
+		err = cmp.Or(format.Write(out, verify.AsResult(outcomes), reportOptions(f.noColor)), listSkipped(command, outcomes))
 	}
 
 	if err != nil {

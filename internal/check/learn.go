@@ -46,7 +46,7 @@ func (o Options) configuredTarget(ctx context.Context) (*cluster.Target, error) 
 // stored reads the objects at a path as it would read input, so the path may be a chart or a kustomization too.
 func (o Options) stored(ctx context.Context, target *cluster.Target, path string) ([]cluster.Object, error) {
 	if path == source.Stdin && (o.Input.Stdin == nil || slices.Contains(o.Input.Paths, path)) {
-		return nil, fmt.Errorf("%s stands for standard input, which is not free here", path)
+		return nil, fmt.Errorf("%s means standard input, which cannot be read for the cluster here", path)
 	}
 
 	reading := Options{Input: o.Input, Sources: SourceOptions{RenderTime: o.Sources.RenderTime}, Config: &config.Config{}}

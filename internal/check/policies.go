@@ -3,71 +3,94 @@ package check
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/fleetvet/fleetvet/internal/catalog"
 	"github.com/fleetvet/fleetvet/internal/checker"
 	"github.com/fleetvet/fleetvet/internal/checker/conftest"
-	"github.com/fleetvet/fleetvet/internal/cluster"
-	"github.com/fleetvet/fleetvet/internal/config"
-	"github.com/fleetvet/fleetvet/internal/finding"
+	"github.com/fleetvet/fleetvet/internal/checker/gatekeeper"
+	"github.com/fleetvet/fleetvet/internal/document"
 )
 
-// configured gives the findings of a user's policies the severities of the configuration, and drops those of rules that are off.
-type configured struct {
-	checker.Checker
-	config *config.Config
+// LoadPolicies returns a checker for each kind of policy at the user's paths.
+// It fails if the configuration names a rule that is neither built in nor theirs.
+func LoadPolicies(ctx context.Context, options checker.PolicyOptions) ([]checker.Checker, error) {
+	policies, err := compilePolicies(ctx, options)
+	if err != nil || options.Config == nil {
+		return policies, err
+	}
+
+	known := OwnRules(policies)
+	if rego := Rego(policies); rego != nil {
+		known = append(known, rego.Unselected()...)
+	}
+
+	for i, one := range policies {
+		policies[i] = configured{Checker: one, config: options.Config}
+	}
+
+	return policies, options.Config.CheckIDs(known)
 }
 
-// Rules implements checker.Checker.
-func (c configured) Rules() []catalog.Rule {
-	var rules []catalog.Rule
+func compilePolicies(ctx context.Context, options checker.PolicyOptions) ([]checker.Checker, error) {
+	resources, hasRego, err := findPolicies(options.Policies)
+	if err != nil {
+		return nil, err
+	}
 
-	for _, rule := range c.Checker.Rules() {
-		var on bool
-		if rule.Severity, on = c.config.Severity(rule); on {
-			rules = append(rules, rule)
+	var checkers []checker.Checker
+
+	constraints, err := gatekeeper.Load(resources, options)
+	if err != nil {
+		return nil, err
+	}
+
+	if constraints != nil {
+		checkers = append(checkers, constraints)
+	}
+
+	if !hasRego {
+		if len(resources) > 0 && !slices.ContainsFunc(resources, gatekeeper.IsConstraint) {
+			return nil, errors.New("the policies have no Constraint, and a ConstraintTemplate checks nothing without one")
 		}
+
+		return checkers, nil
 	}
 
-	return rules
+	switch policies, err := conftest.Load(ctx, options); {
+	case errors.Is(err, conftest.ErrNoRule) && constraints != nil && len(options.Namespaces) == 0:
+		// The sources and unit tests of templates often lie beside them.
+		options.Notef("only the Constraints are run: %v", err)
+	case err != nil:
+		return nil, err
+	case policies != nil:
+		checkers = slices.Insert(checkers, 0, checker.Checker(policies))
+	}
+
+	return checkers, nil
 }
 
-// Check implements checker.Checker.
-func (c configured) Check(ctx context.Context, request checker.Request) (checker.Verdict, error) {
-	verdict, err := c.Checker.Check(ctx, request)
-
-	return c.revise(verdict), err
-}
-
-// Finish implements checker.Checker.
-func (c configured) Finish(ctx context.Context, target *cluster.Target, subjects []checker.Subject) (checker.Verdict, error) {
-	verdict, err := c.Checker.Finish(ctx, target, subjects)
-
-	return c.revise(verdict), err
-}
-
-func (c configured) revise(verdict checker.Verdict) checker.Verdict {
-	var kept []finding.Finding
-
-	for _, found := range verdict.Findings {
-		var on bool
-		if found.Severity, on = c.config.Severity(catalog.Rule{ID: found.Rule, Severity: found.Severity, Own: true}); on {
-			kept = append(kept, found)
+// findPolicies returns Gatekeeper's resources at the paths, and whether there is Rego too.
+// Each path must hold some policy, so that an empty one cannot hide behind the others.
+func findPolicies(paths []string) (resources []document.Document, hasRego bool, err error) {
+	for _, path := range paths {
+		found, err := gatekeeper.Find(path)
+		if err != nil {
+			return nil, false, err
 		}
+
+		if conftest.HasRego(path) {
+			hasRego = true
+		} else if len(found) == 0 {
+			return nil, false, fmt.Errorf("found no .rego file in %s, and no ConstraintTemplate or Constraint", path)
+		}
+
+		resources = append(resources, found...)
 	}
 
-	verdict.Findings = kept
-
-	return verdict
-}
-
-func unwrapped(one checker.Checker) checker.Checker {
-	if wrapper, is := one.(configured); is {
-		return wrapper.Checker
-	}
-
-	return one
+	return resources, hasRego, nil
 }
 
 // Rego returns the checker for the user's Rego, or nil.
@@ -94,24 +117,4 @@ func OwnRules(policies []checker.Checker) []catalog.Rule {
 	rules = slices.CompactFunc(rules, func(a, b catalog.Rule) bool { return a.ID == b.ID })
 
 	return slices.DeleteFunc(rules, func(rule catalog.Rule) bool { return rule.ID == "" })
-}
-
-// LoadPolicies returns a checker for each kind of policy at the user's paths.
-// It fails if the configuration names a rule that is neither built in nor theirs.
-func LoadPolicies(ctx context.Context, options checker.PolicyOptions) ([]checker.Checker, error) {
-	policies, err := loadPolicies(ctx, options)
-	if err != nil || options.Config == nil {
-		return policies, err
-	}
-
-	known := OwnRules(policies)
-	if rego := Rego(policies); rego != nil {
-		known = append(known, rego.Unselected()...)
-	}
-
-	for i, one := range policies {
-		policies[i] = configured{Checker: one, config: options.Config}
-	}
-
-	return policies, options.Config.CheckIDs(known)
 }

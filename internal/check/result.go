@@ -85,6 +85,12 @@ func isUnreadable(found finding.Finding) bool {
 	return found.Policy == nil && found.Rule == "input/unreadable"
 }
 
+// Add enters a verdict on a stored object, which an audit gets from the webhook's reviewer.
+func (r *Result) Add(verdict checker.Verdict) { r.add(verdict) }
+
+// SettleStored puts the result of an audit in order. The reviewer has already left out what is waived.
+func (r *Result) SettleStored() { r.settle(nil) }
+
 func (r *Result) add(verdict checker.Verdict) {
 	r.Findings, r.Tallies = append(r.Findings, verdict.Findings...), append(r.Tallies, verdict.Tallies...)
 	r.Unchecked = append(r.Unchecked, verdict.Unchecked...)
@@ -99,7 +105,7 @@ func (r *Result) settle(waivers []*config.Waiver) {
 		return cmp.Or(finding.CompareLocations(a.At, b.At), cmp.Compare(a.Reason.Noun, b.Reason.Noun), cmp.Compare(a.Message, b.Message))
 	})
 
-	// Every build that uses a base meets what is unchecked in it.
+	// Every build that uses a kustomize base reports what is unchecked in it.
 	r.Unchecked = slices.CompactFunc(r.Unchecked, func(a, b finding.Unchecked) bool {
 		return a.At.Line > 0 && finding.CompareLocations(a.At, b.At) == 0 && a.Reason == b.Reason && a.Message == b.Message
 	})

@@ -3,17 +3,11 @@ package check
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"slices"
 	"time"
 
 	"github.com/fleetvet/fleetvet/internal/checker"
-	"github.com/fleetvet/fleetvet/internal/checker/conftest"
-	"github.com/fleetvet/fleetvet/internal/checker/gatekeeper"
 	"github.com/fleetvet/fleetvet/internal/checker/rules"
 	"github.com/fleetvet/fleetvet/internal/config"
-	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/source"
 	"github.com/fleetvet/fleetvet/internal/source/file"
 	"github.com/fleetvet/fleetvet/internal/source/gitops"
@@ -48,56 +42,6 @@ func (o Options) sources() []source.Source {
 		kudo.Source{TimeLimit: limit},
 		file.Source{ForPolicies: hasRego, ParsesAnyName: o.Sources.ParsesAnyName},
 	}
-}
-
-func loadPolicies(ctx context.Context, options checker.PolicyOptions) ([]checker.Checker, error) {
-	var (
-		checkers  []checker.Checker
-		resources []document.Document
-	)
-
-	// Each path is read alone, so that an empty one cannot hide behind the others.
-	for _, path := range options.Policies {
-		found, err := gatekeeper.Find(path)
-		if err != nil {
-			return nil, err
-		}
-
-		if len(found) == 0 && !conftest.HasRego(path) {
-			return nil, fmt.Errorf("found no .rego file in %s, and no ConstraintTemplate or Constraint", path)
-		}
-
-		resources = append(resources, found...)
-	}
-
-	constraints, err := gatekeeper.Load(resources, options)
-	if err != nil {
-		return nil, err
-	}
-
-	if constraints != nil {
-		checkers = append(checkers, constraints)
-	}
-
-	if !slices.ContainsFunc(options.Policies, conftest.HasRego) {
-		if len(resources) > 0 && !slices.ContainsFunc(resources, gatekeeper.IsConstraint) {
-			return nil, errors.New("the policies have no Constraint, and a ConstraintTemplate checks nothing without one")
-		}
-
-		return checkers, nil
-	}
-
-	switch policies, err := conftest.Load(ctx, options); {
-	case errors.Is(err, conftest.ErrNoRule) && constraints != nil && len(options.Namespaces) == 0:
-		// The sources and unit tests of templates often lie beside them.
-		options.Notef("only the Constraints are run: %v", err)
-	case err != nil:
-		return nil, err
-	case policies != nil:
-		checkers = slices.Insert(checkers, 0, checker.Checker(policies))
-	}
-
-	return checkers, nil
 }
 
 // Checkers returns all that Run would use: the built-in rules, and then the user's policies.

@@ -174,7 +174,7 @@ func (a *Admission) read(admission node, names *ruleNames) {
 	})
 }
 
-// subjectName refuses a pattern, which would be found to exempt nobody only in the emergency.
+// subjectName refuses a pattern, because it would exempt nobody, and that would show only in an emergency.
 var subjectName = regexp.MustCompile(`^[^*]+$`)
 
 func (a *Admission) readNamespaceSelector(selector node) {
@@ -231,3 +231,6 @@ func readServiceAccount(account node) string {
 
 	return string(text)
 }
+
+// Enforce replaces admission.enforcement, so that an audit can try the next step of a rollout.
+func (a *Admission) Enforce(action Action) { a.overall.Action = action }

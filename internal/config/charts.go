@@ -1,8 +1,6 @@
 package config
 
 import (
-	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/open-policy-agent/opa/v1/ast"
@@ -37,7 +35,7 @@ type ValueFile struct {
 }
 
 func (c *Config) readCharts(charts node) {
-	charts.doc.File = nearby(charts.doc.File)
+	charts.doc.File = fromWorkDir(charts.doc.File)
 
 	charts.items(func(chart node) {
 		var (
@@ -104,29 +102,4 @@ func (c *Config) readEnvironment(item node) Environment {
 	}
 
 	return environment
-}
-
-// readChartPath reads a path that starts at the configuration's directory.
-func (c *Config) readChartPath(name node) string {
-	path := name.text()
-	if path == "" || filepath.IsAbs(path) {
-		return path
-	}
-
-	return nearby(filepath.Join(c.dir, path))
-}
-
-// nearby names a file from the working directory, as findings do.
-func nearby(path string) string {
-	// Without a working directory, Rel fails too.
-	dir, _ := os.Getwd()
-	if relative, err := filepath.Rel(dir, path); err == nil {
-		return relative
-	}
-
-	return path
-}
-
-func (n node) location() finding.Location {
-	return n.doc.Origin.Locate(n.doc, n.path, document.ValuePart)[0]
 }

@@ -7,10 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
 	"github.com/open-policy-agent/opa/v1/ast"
 
 	"github.com/fleetvet/fleetvet/internal/catalog"
@@ -136,74 +133,4 @@ func (c *Config) Settings() ast.Object {
 	}
 
 	return settings
-}
-
-// Ignores reports whether a file or folder is left out. As in .gitignore, a
-// pattern without a slash matches at any depth, and a folder takes all below it.
-func (c *Config) Ignores(path string) bool { return c.matches(c.ignore, path) }
-
-func (c *Config) matches(patterns []string, path string) bool {
-	if len(patterns) == 0 {
-		return false
-	}
-
-	relative, err := filepath.Abs(path)
-	if err == nil {
-		relative, err = filepath.Rel(c.dir, relative)
-	}
-
-	if err != nil || relative == "." {
-		return false
-	}
-
-	return slices.ContainsFunc(patterns, func(pattern string) bool {
-		return doublestar.MatchUnvalidated(anchored(pattern)+"{,/**}", filepath.ToSlash(relative))
-	})
-}
-
-// anchored spells a pattern from the configuration's directory.
-func anchored(pattern string) string {
-	if pattern = strings.TrimSuffix(pattern, "/"); !strings.Contains(pattern, "/") {
-		pattern = "**/" + pattern
-	}
-
-	return strings.TrimPrefix(strings.TrimPrefix(pattern, "./"), "/")
-}
-
-// WithoutIgnores returns a copy that leaves no path out.
-func (c *Config) WithoutIgnores() *Config {
-	all := *c
-	all.ignore = nil
-
-	return &all
-}
-
-// Target returns the cluster that the input is meant for.
-func (c *Config) Target() *cluster.Target {
-	target := cluster.Default()
-	target.Profile = c.profile.Or(target.Profile)
-
-	return target
-}
-
-// Override lets the flags win over the file.
-func (c *Config) Override(flags cluster.Profile) { c.profile = flags.Or(c.profile) }
-
-// Profile returns what the file and the flags say of the cluster, without defaults.
-func (c *Config) Profile() cluster.Profile { return c.profile }
-
-// WithProfile returns a copy that says this of the cluster, and nothing else.
-func (c *Config) WithProfile(profile cluster.Profile) *Config {
-	next := *c
-	next.profile = profile
-
-	return &next
-}
-
-// Assuming returns a configuration in which the profile fills in what this one leaves open.
-func (c *Config) Assuming(profile cluster.Profile) *Config {
-	next := *c
-	next.profile = c.profile.Or(profile)
-
-	return &next
 }

@@ -58,3 +58,31 @@ func readNames(list node) *ast.Array {
 
 	return ast.NewArray(names...)
 }
+
+func set(object ast.Object, key string, value ast.Value) {
+	object.Insert(ast.InternedTerm(key), ast.NewTerm(value))
+}
+
+// readBounds reads {min, max}, of which either may be left out.
+func readBounds(bounds node, low, high int64, spell func(int64) ast.Value) ast.Object {
+	result, least, most := ast.NewObject(), low, high
+
+	bounds.fields(map[string]func(node){
+		"min": func(bound node) {
+			least = bound.integer(low, high)
+			set(result, "min", spell(least))
+		},
+		"max": func(bound node) {
+			most = bound.integer(low, high)
+			set(result, "max", spell(most))
+		},
+	})
+
+	if least > most {
+		bounds.fail("min is above max")
+	}
+
+	return result
+}
+
+func asNumber(n int64) ast.Value { return ast.InternedValue(n) }

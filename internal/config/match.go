@@ -27,7 +27,7 @@ func (m Match) Covers(kind, namespace string) bool {
 	return (len(m.Kinds) == 0 || slices.Contains(m.Kinds, kind)) && m.CoversNamespace(namespace)
 }
 
-// CoversNamespace reports whether a namespace matches. Namespaces say nothing about an object that has none.
+// CoversNamespace reports whether a namespace matches. An object without one always does.
 func (m Match) CoversNamespace(namespace string) bool {
 	matches := func(pattern string) bool { return MatchesWildcard(pattern, namespace) }
 

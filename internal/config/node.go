@@ -12,10 +12,11 @@ import (
 
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/fieldpath"
+	"github.com/fleetvet/fleetvet/internal/finding"
 	"github.com/fleetvet/fleetvet/internal/spell"
 )
 
-// node is a value of the configuration that can blame its own line. Its
+// node is a value of the configuration that knows its line. Its
 // methods record what is wrong and carry on, so that one run names every mistake.
 type node struct {
 	doc    document.Document
@@ -138,4 +139,8 @@ func (n node) integer(low, high int64) int64 {
 	}
 
 	return value.Int64()
+}
+
+func (n node) location() finding.Location {
+	return n.doc.Origin.Locate(n.doc, n.path, document.ValuePart)[0]
 }

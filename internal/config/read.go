@@ -1,7 +1,6 @@
 package config
 
 import (
-	"github.com/bmatcuk/doublestar/v4"
 	"github.com/open-policy-agent/opa/v1/ast"
 
 	"github.com/fleetvet/fleetvet/internal/catalog"
@@ -45,46 +44,3 @@ func (c *Config) read(root node) error {
 
 	return nil
 }
-
-func readPatterns(list node) []string {
-	var patterns []string
-
-	list.items(func(pattern node) {
-		text := pattern.text()
-		if !doublestar.ValidatePattern(text) {
-			pattern.fail("not a valid path pattern")
-		}
-
-		patterns = append(patterns, text)
-	})
-
-	return patterns
-}
-
-func set(object ast.Object, key string, value ast.Value) {
-	object.Insert(ast.InternedTerm(key), ast.NewTerm(value))
-}
-
-// readBounds reads {min, max}, of which either may be left out.
-func readBounds(bounds node, low, high int64, spell func(int64) ast.Value) ast.Object {
-	result, least, most := ast.NewObject(), low, high
-
-	bounds.fields(map[string]func(node){
-		"min": func(bound node) {
-			least = bound.integer(low, high)
-			set(result, "min", spell(least))
-		},
-		"max": func(bound node) {
-			most = bound.integer(low, high)
-			set(result, "max", spell(most))
-		},
-	})
-
-	if least > most {
-		bounds.fail("min is above max")
-	}
-
-	return result
-}
-
-func asNumber(n int64) ast.Value { return ast.InternedValue(n) }

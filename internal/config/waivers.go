@@ -52,7 +52,7 @@ func (w *Waiver) Matches(found finding.Finding) bool {
 		(w.Paths == nil || w.Covers(found.At.File) || slices.ContainsFunc(found.Scopes, w.Covers))
 }
 
-// Covers reports whether one of its paths takes in a file.
+// Covers reports whether one of its paths matches a file.
 func (w *Waiver) Covers(file string) bool { return w.config.matches(w.Paths, file) }
 
 // HasFiles reports whether anything exists at its paths.

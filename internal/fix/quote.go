@@ -53,7 +53,7 @@ func Quote(data []byte, findings []finding.Finding) ([]byte, int, error) {
 		return data, 0, nil
 	}
 
-	// An alias can also be a key, for one.
+	// For example, an alias may use the scalar as a key.
 	after := document.Read("", quoted)
 	if !slices.EqualFunc(before, after, func(old, fixed document.Document) bool { return isOnlyQuoted(old, fixed.Value, scalars) }) {
 		return nil, 0, errOtherChange
@@ -157,7 +157,7 @@ func endsLine(char rune, rest []byte) bool {
 	return char == '\n' || char == '\u0085' || char == '\u2028' || char == '\u2029' || char == '\r' && !bytes.HasPrefix(rest, []byte("\n"))
 }
 
-// isOnlyQuoted reports whether a value is the document's own, but for these scalars having become their text.
+// isOnlyQuoted reports whether a value equals the document's, except that these scalars have become strings.
 func isOnlyQuoted(doc document.Document, fixed ast.Value, scalars map[place]bool) bool {
 	var same func(path fieldpath.Path, old, fixed ast.Value) bool
 

@@ -20,7 +20,7 @@ type Options struct {
 	Workspace string
 	// Verbose lists each thing that was not checked.
 	Verbose bool
-	// SuppressExceptions is conftest's flag of that name, which only its stdout format heeds.
+	// SuppressExceptions is conftest's flag of that name, which only its stdout format obeys.
 	SuppressExceptions bool
 }
 

@@ -15,7 +15,7 @@ var (
 	githubProperty = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
 )
 
-// maxAnnotations is how many errors, and how many warnings, GitHub shows for one step. It drops the rest without a word.
+// maxAnnotations is how many errors, and how many warnings, GitHub shows for one step. It silently drops the rest.
 const maxAnnotations = 10
 
 // writeGitHub writes an annotation for each finding that GitHub will show, the others as text, and then a summary.

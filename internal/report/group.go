@@ -12,7 +12,7 @@ import (
 	"github.com/fleetvet/fleetvet/internal/finding"
 )
 
-// builtinNamespace stands where conftest names the Rego package of a result.
+// builtinNamespace is the namespace of the built-in rules in conftest's formats.
 const builtinNamespace = "fleetvet"
 
 // group is conftest's unit of report: what one namespace says about one file.
@@ -76,15 +76,15 @@ func groups(result *check.Result, unchecked ...finding.Unchecked) iter.Seq[group
 	}
 }
 
-// conftest returns the group in conftest's terms, given a way to turn each finding.
-func (g group) conftest(turn func(finding.Finding) output.Result) output.CheckResult {
+// conftest returns the group in conftest's terms, given a way to convert each finding.
+func (g group) conftest(convert func(finding.Finding) output.Result) output.CheckResult {
 	result := output.CheckResult{FileName: g.Input, Namespace: g.Namespace, Successes: g.Successes}
 
 	for _, found := range g.findings {
 		if found.Severity == finding.Error {
-			result.Failures = append(result.Failures, turn(found))
+			result.Failures = append(result.Failures, convert(found))
 		} else {
-			result.Warnings = append(result.Warnings, turn(found))
+			result.Warnings = append(result.Warnings, convert(found))
 		}
 	}
 

@@ -65,11 +65,7 @@ func RulePage(out io.Writer, rule catalog.Rule) error {
 
 	fmt.Fprintf(&page, "## %s\n\n%s (%s).\n\n%s\n\nFix: %s\n", rule.ID, rule.Title, rule.Severity, rule.Description, rule.Fix)
 
-	if reason := portable.WhyNot(rule); reason != "" {
-		fmt.Fprintf(&page, "\nPortable: no, it %s.\n", reason)
-	} else {
-		fmt.Fprint(&page, "\nPortable: yes, stock conftest, OPA and Gatekeeper can run it.\n")
-	}
+	fmt.Fprintf(&page, "\n%s\n", portabilityLine(portable.WhyNot(rule)))
 
 	for _, link := range rule.Links {
 		fmt.Fprintf(&page, "\nSee <%s>.\n", link)
@@ -95,11 +91,7 @@ func OwnRulePage(out io.Writer, rule catalog.Rule, obstacle string) error {
 		parts = append(parts, "Fix: "+rule.Fix)
 	}
 
-	if obstacle != "" {
-		parts = append(parts, "Portable: no, it "+obstacle+".")
-	} else {
-		parts = append(parts, "Portable: yes, stock conftest, OPA and Gatekeeper can run it.")
-	}
+	parts = append(parts, portabilityLine(obstacle))
 
 	for _, link := range rule.Links {
 		parts = append(parts, "See <"+link+">.")
@@ -117,6 +109,14 @@ func OwnRulePage(out io.Writer, rule catalog.Rule, obstacle string) error {
 	_, err := fmt.Fprintln(out, strings.Join(lines, "\n"))
 
 	return err
+}
+
+func portabilityLine(obstacle string) string {
+	if obstacle != "" {
+		return "Portable: no, it " + obstacle + "."
+	}
+
+	return "Portable: yes, stock conftest, OPA and Gatekeeper can run it."
 }
 
 func writeFiles(page *strings.Builder, label string, files []txtar.File) {

@@ -24,7 +24,7 @@ type Copy struct {
 
 	// current is the tree of the input itself.
 	current files.Tree
-	// The copy has at to what the input has at from. Both are absolute and without symbolic links.
+	// The path from in the input corresponds to the path to in the copy. Both are absolute and without symbolic links.
 	from, to string
 	// names holds the pairs of a name in the copy and in the input, where the two differ.
 	names [][2]string
@@ -32,7 +32,7 @@ type Copy struct {
 	temporary string
 }
 
-// Open finds the base that a name stands for, which is a directory, a file or a revision.
+// Open finds the base with this name, which is a directory, a file or a revision.
 func Open(ctx context.Context, name string, input source.Input) (*Copy, error) {
 	if name == "" {
 		return nil, errors.New("the value is empty; name a git revision or a directory")
@@ -172,7 +172,7 @@ func (c *Copy) Has(name string) bool {
 	return isWithin
 }
 
-// Earlier returns the name in Tree of a file of the input. A file beyond the copy's reach stands for itself.
+// Earlier returns the name in Tree of a file of the input. A file outside the copy keeps its own name.
 func (c *Copy) Earlier(name string) string {
 	rest, isWithin := within(c.from, c.real(name))
 

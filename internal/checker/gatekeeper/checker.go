@@ -67,7 +67,7 @@ func (c *Checker) Rules() []catalog.Rule {
 	return rules
 }
 
-// Check implements checker.Checker. It passes over a patch, in which a template would miss every field.
+// Check implements checker.Checker. It skips a patch, since a template would report the fields that it lacks.
 func (c *Checker) Check(ctx context.Context, request checker.Request) (checker.Verdict, error) {
 	var verdict checker.Verdict
 
@@ -199,7 +199,7 @@ func (a *application) evaluate(ctx context.Context, one *Constraint) {
 		report(terms.Text(result, "msg"), result, one.action)
 	}
 
-	// A response has no place for what is unchecked. Gatekeeper takes an error as a violation, and passes over a builtin that fails.
+	// A response has no place for what is unchecked. Gatekeeper takes an error as a violation, and ignores a builtin that fails.
 	switch {
 	case err != nil && one.options.Webhook:
 		report("the template could not be evaluated: "+err.Error(), nil, one.action)

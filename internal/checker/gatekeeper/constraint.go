@@ -30,7 +30,7 @@ var (
 	enforcementPoints = []string{"*", webhookPoint, gatorPoint, "audit" + domain, "vap.k8s.io"}
 )
 
-// enforcementPoint is the part of Gatekeeper that this run stands in for.
+// enforcementPoint is the part of Gatekeeper whose role this run plays.
 func enforcementPoint(options checker.PolicyOptions) string {
 	if options.Webhook {
 		return webhookPoint

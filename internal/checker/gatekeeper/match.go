@@ -57,7 +57,7 @@ func (m *match) compile() (err error) {
 		return fmt.Errorf("%w: the source %q must be All, Original or Generated", ErrSchema, m.Source)
 	}
 
-	// Left out, a selector takes everything, where apimachinery's takes nothing.
+	// A missing selector matches everything, whereas apimachinery's nil selector matches nothing.
 	if m.objectLabels, err = metav1.LabelSelectorAsSelector(cmp.Or(m.LabelSelector, &metav1.LabelSelector{})); err != nil {
 		return fmt.Errorf("invalid labelSelector: %w", err)
 	}
@@ -69,7 +69,7 @@ func (m *match) compile() (err error) {
 	return nil
 }
 
-// needsNamespace reports whether the name of a namespace is too little to decide the namespaceSelector.
+// needsNamespace reports whether the name of a namespace is not enough to evaluate the namespaceSelector.
 func (m *match) needsNamespace() bool {
 	requirements, _ := m.namespaceLabels.Requirements()
 
@@ -84,7 +84,7 @@ func (m *match) coversScope(isNamespaced bool) bool {
 	return m.Scope != "Namespaced"
 }
 
-// covers decides all that an object says of itself. Lists of namespaces say nothing about one that has none.
+// covers applies the parts of the match that need only the object. Lists of namespaces do not apply to an object without one.
 func (m *match) covers(object *ast.Term, namespace string) bool {
 	kind := groupKindOf(object)
 	if kind == namespaceKind {

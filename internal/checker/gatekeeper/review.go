@@ -60,7 +60,7 @@ func newReview(request checker.Request) *review {
 	return r
 }
 
-// withScope tells a manifest that leaves its namespace to kubectl from a cluster-scoped object. A request or a suite means what it says.
+// withScope tells a manifest that leaves its namespace to kubectl from a cluster-scoped object. The object of a request or a suite is taken as it is.
 func (r *review) withScope() *review {
 	if r.namespace == "" && r.request.Operation == "" {
 		isNamespaced, isKnown := openapi.IsNamespaceScoped(yaml.TypeMeta{APIVersion: terms.Text(r.object, "apiVersion"), Kind: r.request.Kind.Kind})

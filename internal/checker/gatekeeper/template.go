@@ -207,7 +207,7 @@ func (t *Template) inspect(module *ast.Module) (err error) {
 	visit := func(term *ast.Term) bool {
 		switch value := term.Value.(type) {
 		case ast.String:
-			// A key counts wherever it stands, since a variable or object.get can lead to it.
+			// A key counts wherever it appears, since a variable or object.get can lead to it.
 			t.readsNamespace = t.readsNamespace || value == "namespaceObject"
 			t.readsUser = t.readsUser || value == "userInfo"
 		case ast.Ref:

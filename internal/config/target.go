@@ -10,6 +10,46 @@ import (
 	"github.com/fleetvet/fleetvet/internal/spell"
 )
 
+// Target returns the cluster that the input is meant for.
+func (c *Config) Target() *cluster.Target {
+	target := cluster.Default()
+	target.Profile = c.profile.Or(target.Profile)
+
+	return target
+}
+
+// Override lets the flags win over the file.
+func (c *Config) Override(flags cluster.Profile) { c.profile = flags.Or(c.profile) }
+
+// Profile returns what the file and the flags say of the cluster, without defaults.
+func (c *Config) Profile() cluster.Profile { return c.profile }
+
+// WithProfile returns a copy that says this of the cluster, and nothing else.
+func (c *Config) WithProfile(profile cluster.Profile) *Config {
+	next := *c
+	next.profile = profile
+
+	return &next
+}
+
+// Assuming returns a configuration in which the profile fills in what this one leaves open.
+func (c *Config) Assuming(profile cluster.Profile) *Config {
+	return c.WithProfile(c.profile.Or(profile))
+}
+
+// Known names the files that describe the cluster. They are read, and not checked.
+type Known struct {
+	// Cluster holds the paths of objects that the cluster already has.
+	Cluster []string
+	// SchemaLocations lead to JSON schemas, as kubeconform's do. The first that has a kind wins.
+	SchemaLocations []string
+}
+
+// Know adds the paths of the flags, ahead of those of the file.
+func (c *Config) Know(flags Known) {
+	c.Cluster, c.SchemaLocations = slices.Concat(flags.Cluster, c.Cluster), slices.Concat(flags.SchemaLocations, c.SchemaLocations)
+}
+
 func (c *Config) readKubernetes(kubernetes node) {
 	kubernetes.fields(map[string]func(node){
 		"version": func(version node) { c.profile.Kubernetes = readVersion(version, cluster.KubernetesReleases) },

@@ -8,8 +8,8 @@ import (
 	"github.com/fleetvet/fleetvet/internal/source/valuetrace"
 )
 
-// addChartFlags adds Helm's flags, and the limit on rendering.
-func addChartFlags(command *cobra.Command, options *check.SourceOptions) {
+// addSourceFlags adds Helm's flags, --no-build and the limit on rendering.
+func addSourceFlags(command *cobra.Command, options *check.SourceOptions) {
 	flags, release := command.Flags(), &options.Helm
 
 	flags.StringSliceVarP(&release.ValueFiles, "values", "f", nil, "values `file` for the named charts (repeatable)")

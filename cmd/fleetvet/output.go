@@ -1,0 +1,40 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/fleetvet/fleetvet/internal/report"
+)
+
+// reportOptions returns those that come from the environment.
+func reportOptions(noColor bool) report.Options {
+	return report.Options{
+		Colour:  !noColor && os.Getenv("NO_COLOR") == "" && isTerminal(os.Stdout),
+		Version: buildVersion(), Workspace: os.Getenv("GITHUB_WORKSPACE"),
+	}
+}
+
+func isTerminal(file *os.File) bool {
+	return term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
+}
+
+// note prints a remark that changes no verdict. It uses standard error, since standard output holds the report.
+func note(command *cobra.Command, text string) {
+	printLines(command.ErrOrStderr(), []string{"fleetvet: note: " + text})
+}
+
+// printLines writes once, so that the lines of two workers do not mix.
+func printLines(out io.Writer, lines []string) {
+	var text strings.Builder
+	for _, line := range lines {
+		text.WriteString(report.PrintableLine(line) + "\n")
+	}
+
+	fmt.Fprint(out, text.String())
+}
