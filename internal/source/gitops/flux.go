@@ -272,6 +272,10 @@ func (r *run) finishKustomization(one declaration, built source.Batch) source.Ba
 		batch.Documents = append(batch.Documents, doc)
 	}
 
+	if name := vars.invalidName(); vars.isApplied && name != "" {
+		r.fail(fluxBuild, vars.byName[name].from, `Flux refuses the variable name %q; use only letters, digits and "_", and no digit first`, name)
+	}
+
 	if left := vars.unknownNames(); left != "" {
 		batch.Unchecked = append(batch.Unchecked, r.unchecked(unknownValue, one.at("spec", "postBuild"), "the values of %s are not in the input", left))
 	}

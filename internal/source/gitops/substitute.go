@@ -34,6 +34,8 @@ func (v *variables) substitute(doc document.Document) document.Document {
 		return doc
 	}
 
+	v.isApplied = true
+
 	if hasDollar := fieldpath.Where(doc.Value, func(key, value *ast.Term) bool {
 		return strings.Contains(terms.Text(key), "$") || strings.Contains(terms.Text(value), "$")
 	}); len(hasDollar) > 0 {

@@ -2,6 +2,7 @@ package gitops
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -23,6 +24,8 @@ type variables struct {
 	isOpen bool
 	// isAlways says that Flux substitutes even if there is no variable.
 	isAlways bool
+	// isApplied says that some object has not opted out.
+	isApplied bool
 	// missed holds the names without a known value that the objects have used.
 	missed map[string]bool
 }
@@ -79,6 +82,19 @@ func (v *variables) set(name string, from field, isUnknown bool) {
 		value: strings.ReplaceAll(from.text(), "\n", ""), from: from,
 		isUnknown: isUnknown || !from.isText() || from.isUnknown() || document.IsCiphertext(from.text()),
 	}
+}
+
+var variableName = regexp.MustCompile(`^[_[:alpha:]]\w*$`)
+
+// invalidName returns the first name that Flux refuses, used or not, or "". One that awaits a parent's variable is not known yet.
+func (v *variables) invalidName() (first string) {
+	for name := range v.byName {
+		if !variableName.MatchString(name) && !strings.Contains(name, "${") && (first == "" || name < first) {
+			first = name
+		}
+	}
+
+	return first
 }
 
 func (v *variables) isUnknown(name string) bool {
