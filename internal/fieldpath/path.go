@@ -96,7 +96,7 @@ func Where(root ast.Value, matches func(step, value *ast.Term) bool) []Path {
 			}
 		}
 	}
-	visit(nil, ast.NewTerm(root))
+	visit(make(Path, 0, 16), ast.NewTerm(root))
 
 	return paths
 }

@@ -20,7 +20,7 @@ type Writer struct {
 func (w *Writer) Bytes() ([]byte, error) { return w.data, w.err }
 
 // Int writes a number.
-func (w *Writer) Int(n int) { w.data = binary.AppendVarint(w.data, int64(n)) }
+func (w *Writer) Int(n int) { w.data = binary.AppendUvarint(w.data, uint64(n)) }
 
 // Bool writes a truth value.
 func (w *Writer) Bool(is bool) {
@@ -60,18 +60,24 @@ func WriteList[T any](w *Writer, items []T, write func(T)) {
 // Reader reads back, in the same order, what a Writer wrote.
 type Reader struct {
 	data  []byte
-	texts []string
-	// scalars shares one term among all uses of a string or a variable.
-	scalars map[scalar]*ast.Term
+	at    int
+	texts []*text
+	last  *ast.Location
+}
+
+// text is a string, with the one term that all of its uses as a number, a string or a variable share.
+type text struct {
+	string
+	terms [varTerm - numberTerm + 1]*ast.Term
 }
 
 // NewReader trusts its data, which is a part of the program.
-func NewReader(data []byte) *Reader { return &Reader{data: data, scalars: map[scalar]*ast.Term{}} }
+func NewReader(data []byte) *Reader { return &Reader{data: data} }
 
 // Int reads a number.
 func (r *Reader) Int() int {
-	n, size := binary.Varint(r.data)
-	r.data = r.data[size:]
+	n, size := binary.Uvarint(r.data[r.at:])
+	r.at += size
 
 	return int(n)
 }
@@ -80,16 +86,16 @@ func (r *Reader) Int() int {
 func (r *Reader) Bool() bool { return r.Int() != 0 }
 
 // Text reads a string.
-func (r *Reader) Text() string { return r.texts[r.textNumber()] }
+func (r *Reader) Text() string { return r.text().string }
 
-func (r *Reader) textNumber() int {
+func (r *Reader) text() *text {
 	number := r.Int()
 	if number == len(r.texts) {
 		size := r.Int()
-		r.texts, r.data = append(r.texts, string(r.data[:size])), r.data[size:]
+		r.texts, r.at = append(r.texts, &text{string: string(r.data[r.at : r.at+size])}), r.at+size
 	}
 
-	return number
+	return r.texts[number]
 }
 
 // ReadList reads what WriteList wrote. An empty list is nil.

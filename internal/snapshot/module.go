@@ -14,8 +14,21 @@ func (w *Writer) Compiler(compiler *ast.Compiler) {
 	WriteList(w, slices.Sorted(maps.Keys(compiler.Modules)), func(name string) {
 		w.Text(name)
 		WriteList(w, compiler.Modules[name].Package.Path, w.Term)
-		WriteList(w, compiler.Modules[name].Rules, w.rule)
+		WriteList(w, compiler.Modules[name].Rules, func(rule *ast.Rule) {
+			w.rule(rule)
+			w.Bool(hasComprehensionIndex(compiler, rule))
+		})
 	})
+}
+
+func hasComprehensionIndex(compiler *ast.Compiler, rule *ast.Rule) (found bool) {
+	ast.WalkTerms(rule, func(term *ast.Term) bool {
+		found = found || compiler.ComprehensionIndex(term) != nil
+
+		return found
+	})
+
+	return found
 }
 
 // indexStages build the trees and indexes that evaluation needs. The other stages have done their work on the modules.
@@ -25,30 +38,43 @@ var indexStages = []ast.StageID{
 
 // Compiler returns one that is ready to evaluate the modules.
 func (r *Reader) Compiler() (*ast.Compiler, error) {
-	modules, blanks := map[string]*ast.Module{}, map[string]*ast.Module{}
+	// indexed holds only the rules with a comprehension to index. Searching all rules for them takes a third of the time to load.
+	modules, indexed := map[string]*ast.Module{}, map[string]*ast.Module{}
 
 	for range r.Int() {
 		name, module := r.Text(), &ast.Module{Package: &ast.Package{Path: ReadList(r, r.Term)}}
 		module.SetRegoVersionSpan(ast.RegoVersionSpanOf(ast.RegoV1))
-		module.Rules = ReadList(r, func() *ast.Rule { return r.rule(module) })
-		modules[name], blanks[name] = module, &ast.Module{Package: module.Package}
+		modules[name], indexed[name] = module, &ast.Module{Package: module.Package}
+
+		for range r.Int() {
+			rule := r.rule(module)
+			if module.Rules = append(module.Rules, rule); r.Bool() {
+				indexed[name].Rules = append(indexed[name].Rules, rule)
+			}
+		}
 	}
 
-	// Compile copies the modules that it is given, so it gets blank ones, and the first stage puts the real ones in their place.
-	replace := func(compiler *ast.Compiler) *ast.Error {
-		maps.Copy(compiler.Modules, modules)
-
-		return nil
-	}
 	skipped := slices.DeleteFunc(ast.AllStages(), func(stage ast.StageID) bool { return slices.Contains(indexStages, stage) })
 
+	// Compile copies the modules that it is given, so it gets the small ones, and a stage puts the real ones in their place.
 	compiler := ast.NewCompiler().WithSkipStages(skipped...).
-		WithStageAfterID(ast.StageRemoveImports, ast.CompilerStageDefinition{Name: "LoadSnapshot", Stage: replace})
-	if compiler.Compile(blanks); compiler.Failed() {
+		WithStageAfterID(ast.StageRemoveImports, use(modules)).
+		WithStageAfterID(ast.StageBuildRuleIndices, use(indexed)).
+		WithStageAfterID(ast.StageBuildComprehensionIndices, use(modules))
+	if compiler.Compile(indexed); compiler.Failed() {
 		return nil, compiler.Errors
 	}
 
 	return compiler, nil
+}
+
+// use returns a stage that replaces the compiler's modules.
+func use(modules map[string]*ast.Module) ast.CompilerStageDefinition {
+	return ast.CompilerStageDefinition{Name: "UseModules", Stage: func(compiler *ast.Compiler) *ast.Error {
+		maps.Copy(compiler.Modules, modules)
+
+		return nil
+	}}
 }
 
 func (w *Writer) rule(rule *ast.Rule) {
@@ -140,4 +166,11 @@ func (w *Writer) location(at *ast.Location) {
 	w.Int(at.Row)
 }
 
-func (r *Reader) location() *ast.Location { return &ast.Location{File: r.Text(), Row: r.Int()} }
+// location shares one among the expressions that the compiler has made of one line.
+func (r *Reader) location() *ast.Location {
+	if file, row := r.Text(), r.Int(); r.last == nil || r.last.Row != row || r.last.File != file {
+		r.last = &ast.Location{File: file, Row: row}
+	}
+
+	return r.last
+}

@@ -83,9 +83,6 @@ func (w *Writer) tagged(tag int, parts ...*ast.Term) {
 	WriteList(w, parts, w.Term)
 }
 
-// scalar is a tag and the number of a string.
-type scalar struct{ tag, text int }
-
 // Term reads a term, or nil.
 func (r *Reader) Term() *ast.Term {
 	switch tag := r.Int(); tag {
@@ -96,30 +93,26 @@ func (r *Reader) Term() *ast.Term {
 	case booleanTerm:
 		return ast.InternedTerm(r.Bool())
 	case numberTerm, stringTerm, varTerm:
-		return r.scalar(scalar{tag: tag, text: r.textNumber()})
+		return r.text().term(tag)
 	default:
 		return r.composite(tag, ReadList(r, r.Term))
 	}
 }
 
-func (r *Reader) scalar(key scalar) *ast.Term {
-	term := r.scalars[key]
-	if term != nil {
-		return term
-	}
+func (t *text) term(tag int) *ast.Term {
+	term := &t.terms[tag-numberTerm]
 
-	switch text := r.texts[key.text]; key.tag {
-	case numberTerm:
-		term = ast.NewTerm(ast.Number(text))
-	case stringTerm:
-		term = ast.InternedTerm(text)
+	switch {
+	case *term != nil:
+	case tag == numberTerm:
+		*term = ast.NewTerm(ast.Number(t.string))
+	case tag == stringTerm:
+		*term = ast.InternedTerm(t.string)
 	default:
-		term = ast.VarTerm(text)
+		*term = ast.VarTerm(t.string)
 	}
 
-	r.scalars[key] = term
-
-	return term
+	return *term
 }
 
 func (r *Reader) composite(tag int, parts []*ast.Term) *ast.Term {

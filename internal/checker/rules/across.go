@@ -25,6 +25,11 @@ func (r *evaluation) keep(ctx context.Context, doc document.Document) (*checker.
 	kept := checker.Facts{IsIdle: true}
 
 	for _, q := range r.seeks {
+		// answers would skip it too, but only after the function below has been allocated.
+		if !r.seen.Allows(q.guard) {
+			continue
+		}
+
 		err := r.answers(ctx, q, func(ref *ast.Term) {
 			kept.Seeks = append(kept.Seeks, checker.Ref{Kind: strings.Clone(terms.Text(ref, "kind")), Name: strings.Clone(terms.Text(ref, "name"))})
 			kept.IsIdle = kept.IsIdle && terms.IsTrue(ref, "optional")

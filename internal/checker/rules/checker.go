@@ -120,7 +120,7 @@ func (c *Checker) Check(ctx context.Context, request checker.Request) (checker.V
 }
 
 // beginOn starts the evaluation of one document. The target and the update may be nil.
-func (c *Checker) beginOn(ctx context.Context, target *cluster.Target, doc document.Document, update *ast.Term) (run *evaluation, end func() bool, err error) {
+func (c *Checker) beginOn(ctx context.Context, target *cluster.Target, doc document.Document, update *ast.Term) (run *evaluation, end func(), err error) {
 	object := ast.NewTerm(doc.Value)
 
 	notes, err := doc.Source()

@@ -10,8 +10,8 @@ import (
 	"github.com/fleetvet/fleetvet/internal/snapshot"
 )
 
-// Snapshot compiles the embedded Rego, derives its guards, and returns what program.snapshot must hold.
-func Snapshot() ([]byte, error) {
+// compileSnapshot compiles the embedded Rego, derives its guards, and returns what program.snapshot must hold.
+func compileSnapshot() ([]byte, error) {
 	modules, err := catalog.Modules()
 	if err != nil {
 		return nil, err
@@ -31,14 +31,14 @@ func Snapshot() ([]byte, error) {
 
 	w.Compiler(compiler)
 
-	guards := guard.NewIndex(compiler)
-	eachQuery(compiler, rules, func(body ast.Body) guard.Guard {
-		derived := guards.Add(body)
-		w.Int(int(derived))
+	_, queries := queriesOf(compiler, rules)
+	index, guards := guard.NewIndex(compiler), make([]guard.Guard, len(queries))
 
-		return derived
-	})
-	guards.Write(&w)
+	for i, q := range queries {
+		guards[i] = index.Add(q.body)
+	}
+
+	index.Write(&w, guards)
 
 	return w.Bytes()
 }

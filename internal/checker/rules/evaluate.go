@@ -19,18 +19,23 @@ type evaluation struct {
 	*Checker
 
 	input  *ast.Term
-	seen   guard.Observation
+	seen   *guard.Observation
 	cache  topdown.VirtualCache
 	cancel topdown.Cancel
 }
 
-func (c *Checker) begin(ctx context.Context, envelope *ast.Term) (run *evaluation, end func() bool) {
+func (c *Checker) begin(ctx context.Context, envelope *ast.Term) (run *evaluation, end func()) {
 	run = &evaluation{
 		Checker: c, input: envelope, seen: c.guards.Observe(envelope),
 		cache: topdown.NewVirtualCache(), cancel: topdown.NewCancel(),
 	}
 
-	return run, context.AfterFunc(ctx, run.cancel.Cancel)
+	stop := context.AfterFunc(ctx, run.cancel.Cancel)
+
+	return run, func() {
+		stop()
+		run.seen.Release()
+	}
 }
 
 func (r *evaluation) answers(ctx context.Context, q query, each func(*ast.Term)) error {

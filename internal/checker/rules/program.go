@@ -15,7 +15,7 @@ import (
 	"github.com/fleetvet/fleetvet/internal/snapshot"
 )
 
-// programSnapshot is the embedded Rego with its guards, as Snapshot gives it. "make generate" rewrites it.
+// programSnapshot is the embedded Rego with its guards, as compileSnapshot gives it. "make generate" rewrites it.
 //
 //go:embed program.snapshot
 var programSnapshot []byte
@@ -51,6 +51,9 @@ type bodies struct{ findings, seeks, facts []query }
 var loadProgram = sync.OnceValues(newProgram)
 
 func newProgram() (*program, error) {
+	// The first scan builds the table of shapes, which another core can do meanwhile.
+	go scan(ast.InternedNullTerm) //nolint:errcheck // the first document gets the error
+
 	known, err := catalog.Load()
 	if err != nil {
 		return nil, err
@@ -61,29 +64,42 @@ func newProgram() (*program, error) {
 		return nil, err
 	}
 
-	p.bodies = eachQuery(p.compiler, known.Rules, func(ast.Body) guard.Guard { return guard.Guard(r.Int()) })
-	p.guards = guard.ReadIndex(r)
+	var (
+		all    []*query
+		guards []guard.Guard
+	)
+
+	p.guards, guards = guard.ReadIndex(r)
+	p.bodies, all = queriesOf(p.compiler, known.Rules)
+
+	for i, q := range all {
+		q.guard = guards[i]
+	}
+
 	p.transaction, err = p.store.NewTransaction(context.Background())
 
 	return p, err
 }
 
-// eachQuery makes a query of each body of each rule, always in the same order, and returns them by rule id.
-func eachQuery(compiler *ast.Compiler, rules []catalog.Rule, guardOf func(ast.Body) guard.Guard) map[string]bodies {
-	all := map[string]bodies{}
+// queriesOf makes a query, still without its guard, of each body of each rule. It returns them by rule id, and as a list in a fixed order.
+func queriesOf(compiler *ast.Compiler, rules []catalog.Rule) (byRule map[string]bodies, all []*query) {
+	byRule = make(map[string]bodies, len(rules))
 
 	for _, rule := range rules {
-		queries := func(set string) (found []query) {
-			for _, definition := range compiler.GetRulesExact(compiler.Modules[rule.File].Package.Path.Append(ast.InternedTerm(set))) {
+		queries := func(set string) []query {
+			definitions := compiler.GetRulesExact(compiler.Modules[rule.File].Package.Path.Append(ast.InternedTerm(set)))
+			found := make([]query, len(definitions))
+
+			for i, definition := range definitions {
 				body := slices.Clone(definition.Body)
 				body.Append(ast.Equality.Expr(answer, definition.Head.Key))
-				found = append(found, query{body: body, guard: guardOf(body), place: definition.Location, rule: rule.ID})
+				found[i], all = query{body: body, place: definition.Location, rule: rule.ID}, append(all, &found[i])
 			}
 
 			return found
 		}
-		all[rule.ID] = bodies{findings: queries("findings"), seeks: queries("seeks"), facts: queries("facts")}
+		byRule[rule.ID] = bodies{findings: queries("findings"), seeks: queries("seeks"), facts: queries("facts")}
 	}
 
-	return all
+	return byRule, all
 }

@@ -30,7 +30,7 @@ func TestTheSnapshotIsFresh(t *testing.T) {
 		t.Fatal(err)
 	}
 
-	program, err := Snapshot()
+	program, err := compileSnapshot()
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -67,7 +67,23 @@ func TestTheSnapshotHoldsWhatTheCompilerMakes(t *testing.T) {
 		// The text of a rule leaves out its METADATA, which the snapshot does not need.
 		sameText := func(a, b *ast.Rule) bool { return a.String() == b.String() && a.Location.Row == b.Location.Row }
 		if got := loaded.compiler.Modules[name]; got == nil || !slices.EqualFunc(got.Rules, module.Rules, sameText) {
-			t.Errorf("%s differs", name)
+			t.Fatalf("%s differs", name)
+		}
+
+		if got, want := indexedComprehensions(loaded.compiler, name), indexedComprehensions(fromSource, name); !slices.Equal(got, want) {
+			t.Errorf("%s has indexes for %q, want %q", name, got, want)
 		}
 	}
+}
+
+func indexedComprehensions(compiler *ast.Compiler, module string) (found []string) {
+	ast.WalkTerms(compiler.Modules[module], func(term *ast.Term) bool {
+		if compiler.ComprehensionIndex(term) != nil {
+			found = append(found, term.String())
+		}
+
+		return false
+	})
+
+	return found
 }

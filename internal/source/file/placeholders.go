@@ -23,8 +23,11 @@ var placeholder = regexp.MustCompile(strings.Join([]string{
 	`REPLACE|PLACEHOLDER|CHANGE[-_]?ME|YOUR[-_]`,
 }, "|"))
 
-// placeholderMarks holds a character of everything that the pattern matches.
-const placeholderMarks = "${(<_%@EY"
+// placeholderMarks holds a part of everything that the pattern matches. They are much faster to search for.
+var placeholderMarks = []string{"$", "{", "(", "<", "__", "%", "@", "PLACE", "CHANGE", "YOUR"}
+
+// markStarts holds the first character of each mark.
+const markStarts = "${(<_%@PCY"
 
 // shellVariable is the one form that is taken for a placeholder even where the rules would accept it as it is.
 var shellVariable = regexp.MustCompile(`^[^\n]*\$\{[A-Za-z_]\w*([:=-][^}]*)?\}[^\n]*$`)
@@ -70,7 +73,10 @@ func withPlaceholders(doc document.Document) document.Document {
 // placeholderIn returns the first one in a string. One of several lines is a script or a file, with variables of its own.
 func placeholderIn(term *ast.Term) string {
 	text := strings.TrimSpace(terms.Text(term))
-	if !strings.ContainsAny(text, placeholderMarks) || strings.Contains(text, "\n") {
+
+	isMarked := strings.ContainsAny(text, markStarts) &&
+		slices.ContainsFunc(placeholderMarks, func(mark string) bool { return strings.Contains(text, mark) })
+	if !isMarked || strings.Contains(text, "\n") {
 		return ""
 	}
 

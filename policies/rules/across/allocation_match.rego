@@ -3,7 +3,7 @@
 # description: |
 #   An allocation sees the labels of GameServers in its own namespace: a Fleet's
 #   `spec.template.metadata.labels` and `agones.dev/fleet`, not the labels of the Fleet or of its Pods.
-#   The rule speaks only if none of the selectors can match the Fleets given, and passes over labels
+#   The rule reports an allocation only if none of the selectors can match the Fleets given, and ignores labels
 #   that the SDK, an overflow or another allocation may add.
 # related_resources:
 #   - https://agones.dev/site/docs/reference/gameserverallocation/

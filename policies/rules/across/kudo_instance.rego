@@ -1,7 +1,7 @@
 # METADATA
 # title: An Instance must fit its OperatorVersion
 # description: |
-#   KUDO's admission webhook holds each value against the parameter's `value-type`, and against its `enum`
+#   KUDO's admission webhook validates each value against the parameter's `value-type`, and against its `enum`
 #   as exact text. A required parameter without a default needs a value. The default of an immutable
 #   parameter is copied into the Instance, and is checked too.
 # custom:

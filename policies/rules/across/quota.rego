@@ -2,7 +2,7 @@
 # title: A namespace's Fleets should fit its ResourceQuota
 # description: |
 #   Agones keeps making GameServers whose Pods the quota refuses. The rule adds up the replicas of the
-#   Fleets in one folder, with each one's sidecar, and holds them against the nearest quotas of
+#   Fleets in one folder, with each one's sidecar, and compares the sum with the nearest quotas of
 #   their namespace.
 # custom:
 #   severity: warning

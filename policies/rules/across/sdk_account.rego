@@ -1,8 +1,8 @@
 # METADATA
 # title: A Fleet's namespace needs the agones-sdk service account
 # description: |
-#   Agones' install creates it only in the namespaces under `gameservers.namespaces`. The rule speaks
-#   only if the input installs Agones with values that can be read, or holds the rendered install.
+#   Agones' install creates it only in the namespaces under `gameservers.namespaces`. The rule applies only if
+#   the input installs Agones with values that can be read, or holds the rendered install.
 # related_resources:
 #   - https://agones.dev/site/docs/advanced/service-accounts/
 # custom:

@@ -1,5 +1,5 @@
 # METADATA
-# title: A webhook must have one address, and speak a version that the API server knows
+# title: A webhook must have one address, and accept a review version that the API server knows
 # description: |
 #   `clientConfig` has either a `url` or a `service`, and `admissionReviewVersions` includes `v1` or
 #   `v1beta1`.

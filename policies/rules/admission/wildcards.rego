@@ -1,5 +1,5 @@
 # METADATA
-# title: A wildcard must not stand beside what it already matches
+# title: A wildcard must not be listed with what it already matches
 # description: |
 #   In the rules of webhooks, admission policies and flow schemas, `*` is the only item of its list. Among
 #   admission's resources `*` matches no subresource, so `pods/log` may stand beside it.

@@ -20,7 +20,8 @@ import data.fleetvet.lib.views
 findings contains replaced(paths.below(spec, ["container"]), written, sole.name, "the only container") if {
 	some spec in views.nodes.GameServerSpec
 	written := spec.value.container
-	[sole] := spec.value.template.spec.containers
+	count(spec.value.template.spec.containers) == 1
+	sole := spec.value.template.spec.containers[0]
 	not "" in {written, sole.name}
 }
 

@@ -1,7 +1,7 @@
 # METADATA
 # title: A port that Agones must complete needs an installed range
 # description: |
-#   Agones passes over a port whose `range` it was not installed with. A Passthrough port then has no
+#   Agones ignores a port whose `range` it was not installed with. A Passthrough port then has no
 #   number, and a TCPUDP port is not split in two, so the Pod is refused.
 # related_resources:
 #   - https://agones.dev/site/docs/reference/gameserver/

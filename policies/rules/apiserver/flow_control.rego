@@ -1,8 +1,9 @@
 # METADATA
 # title: Flow schemas and priority levels must be complete
 # description: |
-#   A subject, a priority level and its response each have the one block that their kind or type names. Only
-#   the objects named `exempt` may be exempt or come first, and a hand of queues must fit into 60 bits.
+#   A subject, a priority level and its response each have the one block that their kind or type names. Only the
+#   objects named `exempt` may be exempt or come first, and `queues` and `handSize` may need at most 60 bits of
+#   entropy.
 # custom:
 #   severity: error
 #   fix: Correct the flow schema or the priority level.

@@ -2,7 +2,7 @@
 # title: A custom resource may have only the fields of its schema
 # description: |
 #   The API server prunes a field that the CRD does not list. kubectl's strict validation refuses the object, and
-#   other clients lose the field without a word. The fields of a CRD itself are checked in the same way.
+#   other clients silently lose the field. The fields of a CRD itself are checked in the same way.
 # custom:
 #   severity: error
 #   fix: Correct the name, move the field, or remove it.

@@ -3,9 +3,9 @@
 # description: |
 #   Helm reads every unquoted number as a float64, so a template prints `432000000` as `4.32e+08`, `1.10` as
 #   `1.1` and `0755` as `493`; `yes` becomes `true`. fleetvet renders the chart again with the value kept as
-#   written, and reports it where the changed spelling lands inside a string, loses digits, turns into 0 or
-#   breaks a `printf`, or where a template makes something else of it. An unquoted `appVersion` changes
-#   in a like way.
+#   written, and reports it where the changed spelling ends up inside a string, loses digits, turns into 0 or
+#   breaks a `printf`, or where a template makes something else of it. An unquoted `appVersion` changes in a
+#   similar way.
 # custom:
 #   severity: error
 #   fix: Put the value in quotes, or print a whole number through int64.

@@ -1,7 +1,7 @@
 # METADATA
 # title: Values for Flux or Argo CD should survive being loaded
 # description: |
-#   The chart is not at hand, so this covers only what no template can restore: a tag or version such as
+#   The chart is not in the input, so this covers only what no template can restore: a tag or version such as
 #   `2.30`, which is read as the number 2.3, an id such as `012345678901`, which loses its first digit, and a
 #   whole number beyond 2^53, which Helm rounds.
 # custom:

@@ -2,7 +2,7 @@
 # title: A subchart should match the version that its alias asks for
 # description: |
 #   Helm gives a subchart its alias only if its version is in the dependency's range. Otherwise it installs the
-#   subchart under its own name, without a word.
+#   subchart under its own name, with no warning.
 # custom:
 #   severity: warning
 #   fix: Run helm dependency update, or correct the version.

@@ -1,7 +1,7 @@
 # METADATA
 # title: A chart's number should keep its spelling
 # description: |
-#   The value lands as a whole unquoted scalar, of the manifest or of YAML or JSON inside it, with an
+#   The value is printed as a whole unquoted scalar, of the manifest or of YAML or JSON inside it, with an
 #   exponent or, for a tag or version, without its last zero. Kubernetes reads `1e+06` back as the same
 #   number, but many programs refuse it for an integer. `1.0` as "1" and `0.50` as "0.5" count too.
 # custom:

@@ -1,9 +1,9 @@
 # METADATA
 # title: A chart that is found should render with its defaults
 # description: |
-#   A chart met in a folder is rendered with its defaults. Many need values first, so a
-#   failure is only a warning that its objects were not checked. So is a chart whose suspect values took too
-#   long to follow, and any chart that fails only because `lookup` finds nothing offline.
+#   A chart met in a folder is rendered with its defaults. Many need values first, so a failure is only a
+#   warning that its objects were not checked. So is a chart whose values took too long to trace, and any chart
+#   that fails only because `lookup` finds nothing offline.
 # custom:
 #   severity: warning
 #   fix: Name the chart as a path, with the --values or --set that it needs.

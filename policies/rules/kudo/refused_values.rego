@@ -1,7 +1,7 @@
 # METADATA
 # title: A default must fit its type and its enum
 # description: |
-#   `kudo package verify` and `package create` hold each default and enum entry against the parameter's
+#   `kudo package verify` and `package create` validate each default and enum entry against the parameter's
 #   `type`, and the default against the `enum`. Every unquoted number is a float to them, so `type: integer`
 #   refuses even `3`.
 # custom:

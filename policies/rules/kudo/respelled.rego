@@ -1,7 +1,7 @@
 # METADATA
 # title: A KUDO value should keep its spelling
 # description: |
-#   Templates get the same number or truth in another spelling: `1.0` of type `number` as `1`, `True` as
+#   Templates get the same number or boolean in another spelling: `1.0` of type `number` as `1`, `True` as
 #   `true`, or a large number from an array or map default as a bare `2e+06`. Kubernetes reads that back
 #   correctly; another program may not.
 # custom:

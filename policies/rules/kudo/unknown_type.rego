@@ -1,8 +1,8 @@
 # METADATA
 # title: A parameter's type must be one that KUDO knows
 # description: |
-#   KUDO has `string`, `integer`, `number`, `boolean`, `array` and `map`. It takes any other word, such as
-#   `long` or `list`, in silence: it then checks no value, and templates get text.
+#   KUDO has `string`, `integer`, `number`, `boolean`, `array` and `map`. It silently accepts any other word,
+#   such as `long` or `list`: it then checks no value, and templates get text.
 # custom:
 #   severity: warning
 #   fix: Use one of KUDO's types, or none.

@@ -2,7 +2,7 @@
 # title: A patch's target or an image should match something
 # description: |
 #   kustomize skips a patch whose target selects no object, and an entry of `images` that names no image,
-#   without a word. A component is reported only if it matches nothing in any build that uses it.
+#   with no warning. A component is reported only if it matches nothing in any build that uses it.
 # custom:
 #   severity: warning
 #   fix: Correct the name, or remove the entry.

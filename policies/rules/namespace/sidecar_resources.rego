@@ -3,7 +3,7 @@
 # description: |
 #   A stock install gives the sidecar a CPU request of 30m and nothing else, and a template cannot change that. A quota
 #   on memory or on limits then refuses every Pod, as does a LimitRange with a higher minimum. fleetvet reads
-#   `agones.image.sdk` where the input installs Agones. If it is set out of sight, switch this rule off.
+#   `agones.image.sdk` where the input installs Agones. If it is set outside the input, switch this rule off.
 # related_resources:
 #   - https://agones.dev/site/docs/installation/install-agones/helm/
 # custom:

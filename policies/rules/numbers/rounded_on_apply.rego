@@ -2,8 +2,8 @@
 # title: An integer must survive kubectl apply
 # description: |
 #   When client-side `kubectl apply` changes a number on an existing object, the number passes through a
-#   float64, and what is stored is the shortest decimal that identifies that float. Creation and server-
-#   side apply are exact, so the fault shows only on a later edit. This rule covers the kinds that
+#   float64, and what is stored is the shortest decimal that identifies that float. Creation and
+#   server-side apply are exact, so the fault shows only on a later edit. This rule covers the kinds that
 #   people re-apply: Fleet, GameServerSet and FleetAutoscaler.
 # custom:
 #   severity: error

@@ -1,7 +1,7 @@
 # METADATA
 # title: A Pod should get what was written
 # description: |
-#   Kubernetes drops some fields without a word while their feature gates are off, and replaces a few
+#   Kubernetes silently drops some fields while their feature gates are off, and replaces a few
 #   values. The gates are taken to have the defaults of the [target's release](../versions.md).
 #   Switch this rule off if your cluster has those gates on.
 # custom:

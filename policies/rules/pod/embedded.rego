@@ -1,9 +1,9 @@
 # METADATA
 # title: A template inside another kind must hold legal values
 # description: |
-#   Many operators complete a partial Pod, so in a kind that fleetvet does not know it never blames what a
-#   template lacks. It checks only the labels, annotations, names, ports and quantities that are there, and
-#   passes over placeholders such as `{{name}}` and `${name}`.
+#   Many operators complete a partial Pod, so in a kind that fleetvet does not know the rule never reports a
+#   missing field. It checks only the labels, annotations, names, ports and quantities that are there, and
+#   ignores placeholders such as `{{name}}` and `${name}`.
 # custom:
 #   severity: error
 #   fix: Use a value that Kubernetes allows.
@@ -16,18 +16,17 @@ import data.fleetvet.lib.k8s.templates
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
 import data.fleetvet.lib.text
-import data.fleetvet.lib.views
 
 findings contains finding(paths.below(labels, [problem.key]), problem.msg) if {
-	views.kind == "UnknownKind"
-	some labels in maps.labels
+	some labels in maps
+	labels.holds == "labels"
 	some problem in k8s.validate_labels(labels.value)
 	is_literal([problem.key, labels.value[problem.key]])
 }
 
 findings contains finding(paths.below(annotations, [problem.key]), problem.msg) if {
-	views.kind == "UnknownKind"
-	some annotations in maps.annotations
+	some annotations in maps
+	annotations.holds == "annotations"
 	some problem in k8s.validate_annotations(annotations.value)
 	problem.key != ""
 	is_literal(problem.key)
@@ -44,7 +43,7 @@ findings contains finding(path, sprintf("%s %s %s", [paths.name(path), text.show
 	path := templates.path_in(pod, problem.path)
 }
 
-maps[field] contains {"path": paths.below(part, [field]), "value": entries} if {
+maps contains {"holds": field, "path": paths.below(part, [field]), "value": entries} if {
 	some part in templates.parts
 	paths.last(part.path) == "metadata"
 	some field in ["labels", "annotations"]
@@ -52,9 +51,10 @@ maps[field] contains {"path": paths.below(part, [field]), "value": entries} if {
 	is_object(entries)
 }
 
-maps.labels contains {"path": paths.below(pod, ["nodeSelector"]), "value": pod.value.nodeSelector} if {
+maps contains {"holds": "labels", "path": paths.below(pod, ["nodeSelector"]), "value": selector} if {
 	some [pod, _] in templates.scans
-	is_object(pod.value.nodeSelector)
+	selector := pod.value.nodeSelector
+	is_object(selector)
 }
 
 is_literal(value) if not regex.match(`\{\{|\$[({A-Za-z]|\(\(|[*?]|\\u003c`, json.marshal(value))

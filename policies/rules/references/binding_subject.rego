@@ -1,8 +1,8 @@
 # METADATA
-# title: A binding's subject should not just miss the service account beside it
+# title: A binding's subject should match the service account that it almost names
 # description: |
 #   The API server takes a subject that does not exist. The rule reports one only if the same directory or build has an
-#   account that the binding leaves out, with that name in another namespace or with a name one slip away.
+#   account that the binding leaves out, with that name in another namespace or with a name that differs by one typo.
 # custom:
 #   severity: warning
 #   fix: Give the subject the name and the namespace of the service account.

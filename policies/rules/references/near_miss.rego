@@ -1,10 +1,10 @@
 # METADATA
-# title: A reference should not just miss the object beside it
+# title: A reference should match the object that it almost names
 # description: |
-#   An absent target is normal, since it may be applied from elsewhere. The rule reports one only if the same directory
-#   or build has an object that nothing else there uses, with that name in another namespace or with a name one slip
-#   away. It reads a Pod's ConfigMaps, Secrets, claims and service account, the backends of a route, and a binding's
-#   role.
+#   An absent target is normal, since it may be applied from elsewhere. The rule reports one only if the same
+#   directory or build has an object that nothing else there uses, with that name in another namespace or with a
+#   name that differs by one typo. It reads a Pod's ConfigMaps, Secrets, claims and service account, the
+#   backends of a route, and a binding's role.
 # custom:
 #   severity: warning
 #   fix: Correct the name, or put both objects in one namespace.

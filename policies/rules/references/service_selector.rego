@@ -1,5 +1,5 @@
 # METADATA
-# title: A Service's selector should not just miss the Pods beside it
+# title: A Service's selector should match the Pods that it almost selects
 # description: |
 #   A Service selects by the labels of Pods. Those of a GameServer or a Deployment are not passed on to its Pods, and
 #   nor is `agones.dev/fleet`. The rule reports a Service that selects no Pod that is given, but matches those outer

@@ -2,7 +2,7 @@
 # title: Every field must exist
 # description: |
 #   Field names are case-sensitive. kubectl's strict validation refuses an unknown one; other clients
-#   drop it without a word.
+#   silently drop it.
 # custom:
 #   severity: error
 #   fix: Correct the name, move the field, or remove it.
@@ -28,7 +28,7 @@ findings contains object.union(outcome.finding(problem.path, fault, consequence)
 
 default consequence := "refused on apply, or dropped if validation is not strict"
 
-consequence := "dropped without a word" if views.kind == "GameServerAllocation"
+consequence := "silently dropped" if views.kind == "GameServerAllocation"
 
 types := shape.table().types
 

@@ -1,5 +1,5 @@
 # METADATA
-# title: A Service's ports must be told apart
+# title: A Service's ports must be distinct
 # description: |
 #   A Service needs a port unless it is headless or an alias. With several, each needs a name, and no
 #   two may share a number and a protocol.

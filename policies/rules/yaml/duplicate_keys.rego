@@ -1,7 +1,7 @@
 # METADATA
 # title: A key must not be given twice
 # description: |
-#   kubectl keeps the last value and drops the first without a word. Stricter tools, such as kustomize
+#   kubectl keeps the last value and silently drops the first. Stricter tools, such as kustomize
 #   and Flux, refuse the file even if the two values are the same.
 # custom:
 #   severity: error

@@ -2,12 +2,16 @@
 // evaluating them.
 //
 // It reads a compiled body for what it needs of the input: that a path exists,
-// that it holds one of some constants, or that it is above or below an integer. Whatever
-// it does not understand counts as possible, so a guard can only rule out a body
-// that has no result.
+// that it holds one of some constants, or that it is above or below an integer.
+// A path may lead through a cheap builtin, such as regex.match. Whatever it does not
+// understand counts as possible, so a guard can only rule out a body that has no result.
 package guard
 
-import "github.com/open-policy-agent/opa/v1/ast"
+import (
+	"sync"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+)
 
 // Guard is a condition on the input that a body needs to hold.
 type Guard int32
@@ -24,11 +28,13 @@ type operator uint8
 
 const (
 	observed operator = iota // a fact that a probe records
+	called                   // the fact that a call has an operand; asking for it runs the call
+	derived                  // a fact about the result of a call
 	both
 	either
 )
 
-// condition joins two guards. An observed one has, as its left, the fact that must hold for it to be observed.
+// condition is a fact, or joins two guards. A fact has, as its left, the fact that must hold for it to be observed.
 type condition struct {
 	operator    operator
 	left, right Guard
@@ -41,7 +47,10 @@ type Index struct {
 	conditions []condition
 	shared     map[condition]Guard
 	root       *probe
+	calls      map[Guard]*call
 	rules      map[*ast.TreeNode]value
+	memo       memo
+	released   sync.Pool
 }
 
 // NewIndex returns an index without guards.
@@ -51,6 +60,7 @@ func NewIndex(compiler *ast.Compiler) *Index {
 		conditions: make([]condition, always+1),
 		shared:     map[condition]Guard{},
 		root:       &probe{exists: always},
+		calls:      map[Guard]*call{},
 		rules:      map[*ast.TreeNode]value{},
 	}
 }
@@ -61,7 +71,15 @@ func (x *Index) Add(body ast.Body) Guard {
 }
 
 func (x *Index) newFact(within Guard) Guard {
-	x.conditions = append(x.conditions, condition{operator: observed, left: within})
+	if above := x.conditions[within].operator; above == called || above == derived {
+		return x.add(condition{operator: derived, left: within})
+	}
+
+	return x.add(condition{operator: observed, left: within})
+}
+
+func (x *Index) add(c condition) Guard {
+	x.conditions = append(x.conditions, c)
 
 	return Guard(len(x.conditions) - 1)
 }
@@ -85,8 +103,7 @@ func (x *Index) join(operator operator, a, b, decisive, neutral Guard) Guard {
 
 	joined := condition{operator: operator, left: a, right: b}
 	if _, known := x.shared[joined]; !known {
-		x.shared[joined] = Guard(len(x.conditions))
-		x.conditions = append(x.conditions, joined)
+		x.shared[joined] = x.add(joined)
 	}
 
 	return x.shared[joined]
@@ -102,48 +119,11 @@ func (x *Index) implies(a, b Guard, depth int) bool {
 		return true
 	case a <= always || depth == 0:
 		return false
-	case c.operator == observed:
-		return x.implies(c.left, b, depth)
 	case c.operator == both:
 		return x.implies(c.left, b, depth-1) || x.implies(c.right, b, depth-1)
-	default:
+	case c.operator == either:
 		return x.implies(c.left, b, depth-1) && x.implies(c.right, b, depth-1)
+	default:
+		return x.implies(c.left, b, depth)
 	}
-}
-
-type truth uint8
-
-const (
-	undecided truth = iota
-	holds
-	fails
-)
-
-// Observation is what one input says about the guards.
-type Observation struct {
-	conditions []condition
-	truths     []truth
-}
-
-// Observe looks once at each part of the input that a guard asks about.
-func (x *Index) Observe(input *ast.Term) Observation {
-	seen := Observation{conditions: x.conditions, truths: make([]truth, len(x.conditions))}
-	x.root.observe(input, seen.truths)
-
-	return seen
-}
-
-// Allows reports whether a body with this guard may have a result.
-func (o Observation) Allows(guard Guard) bool {
-	if o.truths[guard] == undecided {
-		o.truths[guard] = fails
-
-		switch c := o.conditions[guard]; {
-		case c.operator == both && o.Allows(c.left) && o.Allows(c.right),
-			c.operator == either && (o.Allows(c.left) || o.Allows(c.right)):
-			o.truths[guard] = holds
-		}
-	}
-
-	return o.truths[guard] == holds
 }

@@ -29,6 +29,26 @@ else := x.b
 is_fleet if input.kind == "Fleet"
 
 is_fleet if input.kind == "GameServerSet"
+
+is_plain if {
+	given := input.meta
+	not given.prefix
+	regex.match("^[a-z]+$", given.name)
+	startswith(object.get(given, "space", "default"), "d")
+}
+
+has_host if {
+	some port in input.ports
+	port.host
+}
+
+default is_on := true
+
+is_on := false if input.off
+
+is_short(name) if count(name) == 1
+
+is_short("ab")
 `
 
 func TestGuards(t *testing.T) {
@@ -42,6 +62,56 @@ func TestGuards(t *testing.T) {
 		{`input.a.b`, `{"a": {"b": 1}}`, holds},
 		{`input.a.b`, `{"a": {}, "b": 1}`, ruledOut},
 		{`not input.a`, `{}`, holds},
+		{`not input.a`, `{"a": false}`, holds},
+		{`not input.a`, `{"a": 0}`, ruledOut},
+		{`not input.a.b`, `{"a": "text"}`, holds},
+		{`not input.a[1]`, `{"a": [1]}`, holds},
+		{`not input.a[1]`, `{"a": [1, 2]}`, ruledOut},
+		{`some p in input.ports; not p.host`, `{"ports": [{"host": 1}, {}]}`, holds},
+		{`some p in input.ports; not p.host`, `{"ports": [{"host": 1}]}`, ruledOut},
+		{`some p in ports; not p.port.host`, `{"ports": [{}]}`, holds},
+		{`some p in input.ports; not p`, `{"ports": [false]}`, holds},
+		{`not input.kind == "A"`, `{}`, holds},
+		{`not input.kind == "A"`, `{"kind": "A"}`, ruledOut},
+		{`not input.kind in {"A"}`, `{"kind": "B"}`, holds},
+		{`not input.kind in {"A"}`, `{"kind": "A"}`, ruledOut},
+		{`not input.a == input.b`, `{"a": 1, "b": 2}`, holds},
+		{`[a, _] := input.pair; not a == input.b`, `{"pair": [1, 1], "b": 2}`, holds},
+		{`not is_fleet`, `{"kind": "Pod"}`, holds},
+		{`not is_fleet`, `{"kind": "Fleet"}`, ruledOut},
+		{`not is_fleet with input.kind as "Pod"`, `{"kind": "Fleet"}`, holds},
+		{`not is_plain`, `{"meta": {"name": "a"}}`, ruledOut},
+		{`not is_plain`, `{}`, holds},
+		{`not is_plain`, `{"meta": {}}`, holds},
+		{`not is_plain`, `{"meta": {"name": "A"}}`, holds},
+		{`not is_plain`, `{"meta": {"name": 1}}`, holds},
+		{`not is_plain`, `{"meta": {"name": "a", "prefix": "p"}}`, holds},
+		{`not is_plain`, `{"meta": {"name": "a", "space": "x"}}`, holds},
+		{`not has_host`, `{"ports": []}`, holds},
+		{`not is_on`, `{"off": true}`, holds},
+		{`not mode`, `{"mode": false}`, holds},
+		{`not by_name.a`, `{"ports": [{"name": "b"}]}`, holds},
+		{`not is_short(input.name)`, `{"name": "abc"}`, holds},
+		{`not is_short(input.name)`, `{"name": "a"}`, ruledOut},
+		{`not is_short(input.name)`, `{"name": "ab"}`, possible},
+		{`input.kind != "A"`, `{"kind": "B"}`, holds},
+		{`input.kind != "A"`, `{"kind": "A"}`, ruledOut},
+		{`input.n != 1`, `{"n": 1.0}`, ruledOut},
+		{`some p in input.ports; regex.match("^a", p.name)`, `{"ports": [{"name": "b"}, {"name": "a"}]}`, holds},
+		{`some p in input.ports; regex.match("^a", p.name)`, `{"ports": [{"name": "b"}]}`, ruledOut},
+		{`regex.match(input.pattern, input.name)`, `{"pattern": "a", "name": "b"}`, possible},
+		{`count(json.marshal(input.a)) > 4`, `{"a": "abc"}`, holds},
+		{`count(json.marshal(input.a)) > 4`, `{"a": "ab"}`, ruledOut},
+		{`count(input.a)`, `{"a": []}`, holds},
+		{`some part in split(input.a, "/"); part == "x"`, `{"a": "w/x"}`, holds},
+		{`some part in split(input.a, "/"); part == "x"`, `{"a": "w/y"}`, ruledOut},
+		{`split(input.a, "/")[0] == "x"`, `{"a": "x/y"}`, holds},
+		{`split(input.a, "/")[0] == "x"`, `{"a": "w/x"}`, ruledOut},
+		{`first(input.x) == "v"`, `{"x": {"a": false, "b": "v"}}`, holds},
+		{`first(input.x) == "v"`, `{"x": {"a": "u", "b": "v"}}`, ruledOut},
+		{`some x in input.xs; first(x) == "v"`, `{"xs": [{"a": "u"}, {"b": "v"}]}`, holds},
+		{`endswith(mode, "ne")`, `{}`, holds},
+		{`endswith(mode, "x")`, `{"mode": "y"}`, ruledOut},
 		{`some p in input.ports; p.host`, `{"ports": [{}, {"host": 1}]}`, holds},
 		{`some p in input.ports; p.host`, `{"ports": [{}]}`, ruledOut},
 		{`input.ports[1].host`, `{"ports": [{"host": 1}, {}]}`, possible},

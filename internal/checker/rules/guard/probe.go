@@ -20,6 +20,8 @@ type probe struct {
 	equals map[ast.Value]Guard
 	// ranges does the same for integers.
 	ranges []span
+	// calls are the builtins that take the value as an argument.
+	calls []*call
 }
 
 // span is the fact that a value lies between two integers, both included.
@@ -103,19 +105,23 @@ func hasOneSpelling(value ast.Value) bool {
 	}
 }
 
-func (p *probe) observe(term *ast.Term, truths []truth) {
-	truths[p.exists] = holds
+func (p *probe) observe(term *ast.Term, seen *Observation) {
+	seen.truths.set(p.exists, holds)
+
+	if p.calls != nil {
+		seen.operands = append(seen.operands, operand{at: p, value: term})
+	}
 
 	if p.equals != nil && hasOneSpelling(term.Value) {
 		if fact, asked := p.equals[term.Value]; asked {
-			truths[fact] = holds
+			seen.truths.set(fact, holds)
 		}
 	}
 
 	for _, asked := range p.ranges {
 		// Rego also orders floats and other types against an integer, so those may lie anywhere.
 		if n, isInteger := integerOf(term.Value); !isInteger || asked.low <= n && n <= asked.high {
-			truths[asked.fact] = holds
+			seen.truths.set(asked.fact, holds)
 		}
 	}
 
@@ -125,39 +131,39 @@ func (p *probe) observe(term *ast.Term, truths []truth) {
 
 	switch collection := term.Value.(type) {
 	case ast.Object:
-		p.observeObject(collection, truths)
+		p.observeObject(collection, seen)
 	case ast.Set:
-		collection.Foreach(func(member *ast.Term) { p.observeEntry(member, member, truths) })
+		collection.Foreach(func(member *ast.Term) { p.observeEntry(member, member, seen) })
 	case *ast.Array:
 		for i := 0; p.each != nil && i < collection.Len(); i++ {
-			p.each.observe(collection.Elem(i), truths)
+			p.each.observe(collection.Elem(i), seen)
 		}
 	}
 }
 
 // observeObject goes through whichever is shorter: the object, or the fields that are asked about.
-func (p *probe) observeObject(object ast.Object, truths []truth) {
+func (p *probe) observeObject(object ast.Object, seen *Observation) {
 	if p.each != nil || len(p.asked) > object.Len() {
-		object.Foreach(func(key, child *ast.Term) { p.observeEntry(key, child, truths) })
+		object.Foreach(func(key, child *ast.Term) { p.observeEntry(key, child, seen) })
 
 		return
 	}
 
 	for _, field := range p.asked {
 		if child := object.Get(field.key); child != nil {
-			field.observe(child, truths)
+			field.observe(child, seen)
 		}
 	}
 }
 
-func (p *probe) observeEntry(key, child *ast.Term, truths []truth) {
+func (p *probe) observeEntry(key, child *ast.Term, seen *Observation) {
 	if name, ok := key.Value.(ast.String); ok {
 		if field := p.fields[name]; field != nil {
-			field.observe(child, truths)
+			field.observe(child, seen)
 		}
 	}
 
 	if p.each != nil {
-		p.each.observe(child, truths)
+		p.each.observe(child, seen)
 	}
 }

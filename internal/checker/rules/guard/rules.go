@@ -76,17 +76,23 @@ func (x *Index) function(name ast.Ref, args []value) value {
 	return result
 }
 
-// branches joins the values of a rule and of its else branches.
+// branches joins the values of a rule and of its else branches, each of which is reached only if those before it may fail.
 func (x *Index) branches(rule *ast.Rule, args []value) value {
 	var result value
 
-	for ; rule != nil; rule = rule.Else {
+	for reached := always; rule != nil; rule = rule.Else {
 		inner := newScope(x, nil)
 		for i, parameter := range rule.Head.Args[:min(len(args), len(rule.Head.Args))] {
 			inner.unify(parameter, args[i])
 		}
 
-		result = x.union(result, inner.result(rule.Head.Value, rule.Body))
+		inner.bindRest(rule.Head.Args.Vars())
+
+		result = x.union(result, x.given(reached, inner.result(rule.Head.Value, rule.Body)))
+
+		if rule.Else != nil {
+			reached = x.and(reached, newScope(x, nil).definitionFails(rule, args))
+		}
 	}
 
 	return result

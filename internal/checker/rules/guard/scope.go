@@ -2,8 +2,10 @@ package guard
 
 import (
 	"maps"
+	"slices"
 
 	"github.com/open-policy-agent/opa/v1/ast"
+	"github.com/open-policy-agent/opa/v1/types"
 )
 
 // scope follows one body from top to bottom. The compiler has ordered it so
@@ -36,19 +38,30 @@ func (s *scope) use(term *ast.Term) value {
 
 func (s *scope) body(body ast.Body) Guard {
 	for _, expr := range body {
-		if expr.Negated || len(expr.With) > 0 {
-			continue
+		switch term, isTerm := expr.Terms.(*ast.Term); {
+		case len(expr.With) > 0:
+		case expr.Negated:
+			s.require(s.fails(expr.Complement()))
+		case isTerm:
+			s.use(term)
+		case expr.IsCall():
+			s.call(expr.Operator(), expr.Operands())
 		}
 
-		switch terms := expr.Terms.(type) {
-		case *ast.Term:
-			s.use(terms)
-		case []*ast.Term:
-			s.call(expr.Operator(), terms[1:])
-		}
+		s.bindRest(expr.Vars(ast.VarVisitorParams{SkipRefCallHead: true, SkipClosures: true}))
 	}
 
 	return s.needs
+}
+
+// bindRest makes unknown the variables that were bound in a way that the scope does not follow, as by [a, b] := pair.
+// A later comparison with one must not pass for an assignment.
+func (s *scope) bindRest(names ast.VarSet) {
+	for name := range names {
+		if s.isFree(ast.NewTerm(name)) {
+			s.vars[name] = unknown
+		}
+	}
 }
 
 func (s *scope) call(operator ast.Ref, operands []*ast.Term) {
@@ -86,11 +99,13 @@ func (s *scope) call(operator ast.Ref, operands []*ast.Term) {
 
 		if len(operands) > arity {
 			s.unify(operands[arity], result)
+		} else if slices.Contains(callable, name) && ast.BuiltinMap[name].Decl.Result() == types.B {
+			s.require(s.equal(result, isTrue))
 		}
 	}
 }
 
-// builtin follows the few builtins that hand on parts of their arguments.
+// builtin follows the few builtins that hand on parts of their arguments, and those that a guard may call.
 func (s *scope) builtin(name string, args []value) value {
 	switch name {
 	case ast.ObjectGet.Name:
@@ -99,6 +114,10 @@ func (s *scope) builtin(name string, args []value) value {
 		}
 	case ast.ArrayConcat.Name, ast.Or.Name:
 		return collectionOf(s.union(s.lookup(args[0], unknown), s.lookup(args[1], unknown)))
+	}
+
+	if slices.Contains(callable, name) {
+		return s.called(name, args)
 	}
 
 	return unknown

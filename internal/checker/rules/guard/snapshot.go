@@ -11,46 +11,95 @@ import (
 	"github.com/fleetvet/fleetvet/internal/terms"
 )
 
-// Write stores what Observe needs.
-func (x *Index) Write(w *snapshot.Writer) {
-	snapshot.WriteList(w, x.conditions, func(c condition) {
+// Write stores some guards, and what Observe needs for them. The analysis leaves many conditions that no guard uses.
+func (x *Index) Write(w *snapshot.Writer, guards []Guard) {
+	out := writer{Writer: w, numbers: map[Guard]Guard{never: never, always: always}, conditions: make([]condition, always+1)}
+	for _, guard := range guards {
+		out.keep(x.conditions, guard)
+	}
+
+	snapshot.WriteList(w, guards, out.guard)
+	snapshot.WriteList(w, out.conditions, func(c condition) {
 		w.Int(int(c.operator))
 		w.Int(int(c.left))
 		w.Int(int(c.right))
 	})
-	x.root.write(w)
+	out.probe(x.root)
 }
 
-// ReadIndex returns an index that can Observe. No guard can be added to it.
-func ReadIndex(r *snapshot.Reader) *Index {
-	conditions := snapshot.ReadList(r, func() condition {
+// ReadIndex returns the guards that were written, and an index that can Observe. No guard can be added to it.
+func ReadIndex(r *snapshot.Reader) (*Index, []Guard) {
+	guards := snapshot.ReadList(r, func() Guard { return Guard(r.Int()) })
+
+	x := &Index{calls: map[Guard]*call{}}
+	x.conditions = snapshot.ReadList(r, func() condition {
 		return condition{operator: operator(r.Int()), left: Guard(r.Int()), right: Guard(r.Int())}
 	})
+	x.root = x.readProbe(r)
 
-	return &Index{conditions: conditions, root: readProbe(r)}
+	return x, guards
 }
 
-func (p *probe) write(w *snapshot.Writer) {
-	w.Int(int(p.exists))
+// writer numbers afresh the conditions that are in use, each after its parts.
+type writer struct {
+	*snapshot.Writer
+
+	numbers    map[Guard]Guard
+	conditions []condition
+}
+
+func (w *writer) keep(all []condition, guard Guard) Guard {
+	if !w.isKept(guard) {
+		c := all[guard]
+		c.left, c.right = w.keep(all, c.left), w.keep(all, c.right)
+		w.numbers[guard], w.conditions = Guard(len(w.conditions)), append(w.conditions, c)
+	}
+
+	return w.numbers[guard]
+}
+
+func (w *writer) isKept(guard Guard) bool {
+	_, isKept := w.numbers[guard]
+
+	return isKept
+}
+
+func (w *writer) guard(guard Guard) { w.Int(int(w.numbers[guard])) }
+
+// writeKept writes those of the items whose fact is in use.
+func writeKept[T any](w *writer, items []T, fact func(T) Guard, write func(T)) {
+	snapshot.WriteList(w.Writer, slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !w.isKept(fact(item)) }), write)
+}
+
+func (w *writer) probe(p *probe) {
+	w.guard(p.exists)
 	w.Term(p.key)
-	snapshot.WriteList(w, p.asked, func(field *probe) { field.write(w) })
-	snapshot.WriteList(w, slices.SortedFunc(maps.Keys(p.equals), ast.Value.Compare), func(constant ast.Value) {
+	writeKept(w, p.asked, func(field *probe) Guard { return field.exists }, w.probe)
+
+	constants := slices.SortedFunc(maps.Keys(p.equals), ast.Value.Compare)
+	writeKept(w, constants, func(constant ast.Value) Guard { return p.equals[constant] }, func(constant ast.Value) {
 		w.Term(ast.NewTerm(constant))
-		w.Int(int(p.equals[constant]))
+		w.guard(p.equals[constant])
 	})
-	snapshot.WriteList(w, p.ranges, func(asked span) {
+	writeKept(w, p.ranges, func(asked span) Guard { return asked.fact }, func(asked span) {
 		w.Text(strconv.FormatInt(asked.low, 10))
 		w.Text(strconv.FormatInt(asked.high, 10))
-		w.Int(int(asked.fact))
+		w.guard(asked.fact)
+	})
+	writeKept(w, p.calls, func(c *call) Guard { return c.result.exists }, func(c *call) {
+		w.Text(c.builtin)
+		snapshot.WriteList(w.Writer, c.args, w.Term)
+		w.probe(c.result)
 	})
 
-	if w.Bool(p.each != nil); p.each != nil {
-		p.each.write(w)
+	hasEach := p.each != nil && w.isKept(p.each.exists)
+	if w.Bool(hasEach); hasEach {
+		w.probe(p.each)
 	}
 }
 
-func readProbe(r *snapshot.Reader) *probe {
-	p := &probe{exists: Guard(r.Int()), key: r.Term(), asked: snapshot.ReadList(r, func() *probe { return readProbe(r) })}
+func (x *Index) readProbe(r *snapshot.Reader) *probe {
+	p := &probe{exists: Guard(r.Int()), key: r.Term(), asked: snapshot.ReadList(r, func() *probe { return x.readProbe(r) })}
 
 	if p.asked != nil {
 		p.fields = make(map[ast.String]*probe, len(p.asked))
@@ -75,8 +124,15 @@ func readProbe(r *snapshot.Reader) *probe {
 		return span{low: low, high: high, fact: Guard(r.Int())}
 	})
 
+	p.calls = snapshot.ReadList(r, func() *call {
+		c := &call{builtin: r.Text(), args: snapshot.ReadList(r, r.Term), operand: p, result: x.readProbe(r)}
+		x.calls[c.result.exists] = c
+
+		return c
+	})
+
 	if r.Bool() {
-		p.each = readProbe(r)
+		p.each = x.readProbe(r)
 	}
 
 	return p

@@ -25,7 +25,11 @@ type origin struct {
 	items  *value
 }
 
-var unknown = value{{when: always}}
+var (
+	unknown = value{{when: always}}
+	isTrue  = value{{when: always, constant: ast.Boolean(true)}}
+	isFalse = value{{when: always, constant: ast.Boolean(false)}}
+)
 
 func collectionOf(items value) value { return value{{when: always, items: &items}} }
 
@@ -96,8 +100,12 @@ func (x *Index) hasKey(table, key origin) Guard {
 // lookupOne takes a nil key for one that is not known.
 func (x *Index) lookupOne(from origin, key ast.Value) value {
 	name, isName := key.(ast.String)
+	_, isIndex := key.(ast.Number)
 
 	switch {
+	case from.input != nil && isIndex && x.conditions[from.input.exists].operator == called:
+		// The parts that split gives differ by their place, where the items of a list in an object do not.
+		return x.get(value{{when: always, input: from.input}}, ast.NewTerm(key))
 	case from.input != nil && isName:
 		child := x.field(from.input, name)
 
