@@ -36,7 +36,8 @@ func (c *cache) get(name string) ([]byte, bool) {
 
 func (c *cache) put(name string, data []byte) {
 	// One large file must not keep all the others out.
-	if c != nil && len(data) < cacheSize/16 && c.size.Add(int64(cap(data))) <= cacheSize {
-		c.contents.Store(name, slices.Clip(data))
+	if c != nil && len(data) < cacheSize/16 && c.size.Add(int64(len(data))) <= cacheSize {
+		// The copy leaves out the spare room of the buffer that the file was read into.
+		c.contents.Store(name, slices.Clip(slices.Clone(data)))
 	}
 }

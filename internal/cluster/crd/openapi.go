@@ -25,6 +25,10 @@ import (
 
 // schemaFaults validates against the OpenAPI schema. It reads the library's own errors, which say more than field errors.
 func (v *servedVersion) schemaFaults(written ast.Value, object, old map[string]any, correlated *common.CorrelatedObject) []document.SchemaFault {
+	if v.reusing.Validate(object).IsValid() {
+		return nil
+	}
+
 	var result *validate.Result
 
 	if old == nil {

@@ -24,6 +24,7 @@ import (
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
 	"k8s.io/apiserver/pkg/cel/common"
 	"k8s.io/kube-openapi/pkg/validation/spec"
+	"k8s.io/kube-openapi/pkg/validation/validate"
 
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/fieldpath"
@@ -39,6 +40,10 @@ type servedVersion struct {
 
 	structural *structuralschema.Structural
 	openAPI    validation.SchemaValidator
+	// reusing tells faster than openAPI that an object is valid.
+	reusing validate.ValueValidator
+	// These say which steps of the API server have anything to do under this schema.
+	hasDefaults, hasEmbedded, hasListTypes bool
 	// rules is nil for a schema without CEL rules.
 	rules *cel.Validator
 }
@@ -67,6 +72,14 @@ func compile(crd *apiextensions.CustomResourceDefinition, served apiextensions.C
 		return nil, err
 	}
 
+	(&structuralschema.Visitor{Structural: func(node *structuralschema.Structural) (changed bool) {
+		v.hasDefaults = v.hasDefaults || node.Default.Object != nil
+		v.hasEmbedded = v.hasEmbedded || node.XEmbeddedResource
+		v.hasListTypes = v.hasListTypes || node.XListType != nil
+
+		return false
+	}}).Visit(v.structural)
+
 	var openAPI spec.Schema
 
 	stripFormat := validation.StripUnsupportedFormatsPostProcessorForVersion(kubernetes)
@@ -84,6 +97,7 @@ func compile(crd *apiextensions.CustomResourceDefinition, served apiextensions.C
 	}
 
 	v.openAPI, v.rules = validation.NewSchemaValidatorFromOpenAPI(&openAPI), cel.NewValidator(v.structural, true, celconfig.PerCallLimit)
+	v.reusing = newReusingValidator(&openAPI)
 
 	return v, nil
 }
@@ -111,9 +125,12 @@ func (v *servedVersion) faults(ctx context.Context, doc document.Document, oldVa
 
 	faults = append(faults, v.schemaFaults(doc.Value, object, old, correlated)...)
 	faults = append(faults, v.scaleFaults(object, faults)...)
-	faults = append(faults, faultsOf(doc.Value, document.BadMetadata, objectmeta.Validate(ctx, nil, object, v.structural, false))...)
 
-	if old == nil || listtype.ValidateListSetsAndMaps(nil, v.structural, old) == nil {
+	if v.hasEmbedded {
+		faults = append(faults, faultsOf(doc.Value, document.BadMetadata, objectmeta.Validate(ctx, nil, object, v.structural, false))...)
+	}
+
+	if v.hasListTypes && (old == nil || listtype.ValidateListSetsAndMaps(nil, v.structural, old) == nil) {
 		duplicates := listtype.ValidateListSetsAndMaps(nil, v.structural, object).Filter(field.NewErrorTypeMatcher(field.ErrorTypeInvalid))
 		faults = append(faults, faultsOf(doc.Value, document.DuplicateItem, duplicates)...)
 	}
@@ -151,16 +168,20 @@ func (v *servedVersion) decode(value ast.Value) (map[string]any, []document.Sche
 		defaulting.PruneNonNullableNullsWithoutDefaults(object, v.structural)
 	}
 
-	err, inMetadata := objectmeta.CoerceWithOptions(nil, object, v.structural, false, objectmeta.CoerceOptions{ReturnUnknownFieldPaths: true})
-	if err != nil {
-		faults = append(faults, faultsOf(value, document.BadMetadata, field.ErrorList{err})...)
+	if v.hasEmbedded {
+		err, inMetadata := objectmeta.CoerceWithOptions(nil, object, v.structural, false, objectmeta.CoerceOptions{ReturnUnknownFieldPaths: true})
+		if unknown = append(unknown, inMetadata...); err != nil {
+			faults = append(faults, faultsOf(value, document.BadMetadata, field.ErrorList{err})...)
+		}
 	}
 
-	for _, text := range slices.Concat(unknown[:min(len(unknown), maxFaults)], inMetadata) {
+	for _, text := range unknown[:min(len(unknown), maxFaults)] {
 		faults = append(faults, v.unknownField(resolve(value, text)))
 	}
 
-	defaulting.Default(object, v.structural)
+	if v.hasDefaults {
+		defaulting.Default(object, v.structural)
+	}
 
 	return object, faults
 }

@@ -3,7 +3,7 @@ types:
   Container:
     name: required format=dns-label as=SidecarName when=^agones-gameserver-sidecar$
     env: unique=name
-    image: required as=PaddedImage when=^[\s\pZ]|[\s\pZ]$
+    image: required as=PaddedImage unless=^[!-~]*$
     imagePullPolicy: enum=Always,IfNotPresent,Never
     ports: unique=name
     resizePolicy: unique=resourceName since=1.27
