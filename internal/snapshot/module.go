@@ -3,21 +3,16 @@ package snapshot
 import (
 	"cmp"
 	"fmt"
-	"maps"
-	"slices"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 )
 
-// Compiler writes the modules of a compiler that has compiled them. Only rules and expressions keep their lines.
-func (w *Writer) Compiler(compiler *ast.Compiler) {
-	WriteList(w, slices.Sorted(maps.Keys(compiler.Modules)), func(name string) {
-		w.Text(name)
-		WriteList(w, compiler.Modules[name].Package.Path, w.Term)
-		WriteList(w, compiler.Modules[name].Rules, func(rule *ast.Rule) {
-			w.rule(rule)
-			w.Bool(hasComprehensionIndex(compiler, rule))
-		})
+// module writes a compiled module. Only rules and expressions keep their lines.
+func (w *Writer) module(compiler *ast.Compiler, module *ast.Module) {
+	WriteList(w, module.Package.Path, w.Term)
+	WriteList(w, module.Rules, func(rule *ast.Rule) {
+		w.rule(rule)
+		w.Bool(hasComprehensionIndex(compiler, rule))
 	})
 }
 
@@ -31,50 +26,19 @@ func hasComprehensionIndex(compiler *ast.Compiler, rule *ast.Rule) (found bool) 
 	return found
 }
 
-// indexStages build the trees and indexes that evaluation needs. The other stages have done their work on the modules.
-var indexStages = []ast.StageID{
-	ast.StageRemoveImports, ast.StageSetModuleTree, ast.StageSetRuleTree, ast.StageBuildRuleIndices, ast.StageBuildComprehensionIndices,
-}
-
-// Compiler returns one that is ready to evaluate the modules.
-func (r *Reader) Compiler() (*ast.Compiler, error) {
-	// indexed holds only the rules with a comprehension to index. Searching all rules for them takes a third of the time to load.
-	modules, indexed := map[string]*ast.Module{}, map[string]*ast.Module{}
+func (r *Reader) module() (whole, withComprehensions *ast.Module) {
+	whole = &ast.Module{Package: &ast.Package{Path: ReadList(r, r.Term)}}
+	whole.SetRegoVersionSpan(ast.RegoVersionSpanOf(ast.RegoV1))
+	withComprehensions = &ast.Module{Package: whole.Package}
 
 	for range r.Int() {
-		name, module := r.Text(), &ast.Module{Package: &ast.Package{Path: ReadList(r, r.Term)}}
-		module.SetRegoVersionSpan(ast.RegoVersionSpanOf(ast.RegoV1))
-		modules[name], indexed[name] = module, &ast.Module{Package: module.Package}
-
-		for range r.Int() {
-			rule := r.rule(module)
-			if module.Rules = append(module.Rules, rule); r.Bool() {
-				indexed[name].Rules = append(indexed[name].Rules, rule)
-			}
+		rule := r.rule(whole)
+		if whole.Rules = append(whole.Rules, rule); r.Bool() {
+			withComprehensions.Rules = append(withComprehensions.Rules, rule)
 		}
 	}
 
-	skipped := slices.DeleteFunc(ast.AllStages(), func(stage ast.StageID) bool { return slices.Contains(indexStages, stage) })
-
-	// Compile copies the modules that it is given, so it gets the small ones, and a stage puts the real ones in their place.
-	compiler := ast.NewCompiler().WithSkipStages(skipped...).
-		WithStageAfterID(ast.StageRemoveImports, use(modules)).
-		WithStageAfterID(ast.StageBuildRuleIndices, use(indexed)).
-		WithStageAfterID(ast.StageBuildComprehensionIndices, use(modules))
-	if compiler.Compile(indexed); compiler.Failed() {
-		return nil, compiler.Errors
-	}
-
-	return compiler, nil
-}
-
-// use returns a stage that replaces the compiler's modules.
-func use(modules map[string]*ast.Module) ast.CompilerStageDefinition {
-	return ast.CompilerStageDefinition{Name: "UseModules", Stage: func(compiler *ast.Compiler) *ast.Error {
-		maps.Copy(compiler.Modules, modules)
-
-		return nil
-	}}
+	return whole, withComprehensions
 }
 
 func (w *Writer) rule(rule *ast.Rule) {

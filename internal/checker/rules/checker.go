@@ -63,11 +63,11 @@ func New(cfg *config.Config) (*Checker, error) {
 		bodies := compiled.bodies[rule.ID]
 		label := ast.NewObject(ast.InternedItem("rule", rule.ID), ast.InternedItem("severity", string(rule.Severity)))
 
-		for _, body := range bodies.findings {
+		for _, body := range bodies[findingsSet] {
 			c.findings = append(c.findings, findingsBody{query: body, label: label, isPartial: rule.Partial, isWritten: rule.Written})
 		}
 
-		c.rules, c.seeks, c.facts = append(c.rules, rule), append(c.seeks, bodies.seeks...), append(c.facts, bodies.facts...)
+		c.rules, c.seeks, c.facts = append(c.rules, rule), append(c.seeks, bodies[seeksSet]...), append(c.facts, bodies[factsSet]...)
 	}
 
 	return c, nil

@@ -27,18 +27,31 @@ func compileSnapshot() ([]byte, error) {
 		return nil, err
 	}
 
-	var w snapshot.Writer
+	var (
+		index  = guard.NewIndex(compiler)
+		guards []guard.Guard
+		counts []int
+	)
 
-	w.Compiler(compiler)
+	for _, rule := range rules {
+		for _, set := range sets {
+			all := definitions(compiler.Modules[rule.File], set)
+			counts = append(counts, len(all))
 
-	_, queries := queriesOf(compiler, rules)
-	index, guards := guard.NewIndex(compiler), make([]guard.Guard, len(queries))
-
-	for i, q := range queries {
-		guards[i] = index.Add(q.body)
+			for _, definition := range all {
+				guards = append(guards, index.Add(asQuery(definition)))
+			}
+		}
 	}
 
+	var w snapshot.Writer
+
+	w.Program(compiler)
 	index.Write(&w, guards)
+
+	for _, count := range counts {
+		w.Int(count)
+	}
 
 	return w.Bytes()
 }

@@ -43,10 +43,15 @@ func (r *evaluation) answers(ctx context.Context, q query, each func(*ast.Term))
 		return nil
 	}
 
+	compiler, err := r.modules.Load(q.module)
+	if err != nil {
+		return err
+	}
+
 	name, _ := answer.Value.(ast.Var)
 
-	return topdown.NewQuery(q.body).
-		WithCompiler(r.compiler).WithStore(r.store).WithTransaction(r.transaction).
+	return topdown.NewQuery(q.body()).
+		WithCompiler(compiler).WithStore(r.store).WithTransaction(r.transaction).
 		WithInput(r.input).WithVirtualCache(r.cache).WithCancel(r.cancel).
 		WithMetrics(metrics.NoOp()).WithStrictBuiltinErrors(true).
 		Iter(ctx, func(result topdown.QueryResult) error {
@@ -131,8 +136,9 @@ var (
 
 // distinct lets the router drop the findings that only follow from others.
 func (r *evaluation) distinct(ctx context.Context, raised []*ast.Term) (kept []*ast.Term, err error) {
-	body := ast.NewBody(routerFindings.IncludeWith(routerRaised, ast.SetTerm(raised...)))
-	err = r.answers(ctx, query{body: body, guard: guard.Always}, func(found *ast.Term) { kept = append(kept, found) })
+	// The router also reads the exceptions of the rules that have raised these, whose modules are loaded by now.
+	router := fixedQuery("router.rego", routerFindings.IncludeWith(routerRaised, ast.SetTerm(raised...)))
+	err = r.answers(ctx, router, func(found *ast.Term) { kept = append(kept, found) })
 
 	return kept, err
 }

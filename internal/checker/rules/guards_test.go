@@ -75,17 +75,31 @@ func TestEveryGuardedBodyFiresInItsTestsAndItsGuardThenHolds(t *testing.T) {
 	compiled, _ := loadProgram()
 
 	for _, rule := range compiled.catalog.Rules {
-		own := compiled.bodies[rule.ID]
+		compiler, err := compiled.modules.Load(rule.File)
+		if err != nil {
+			t.Fatal(err)
+		}
 
-		for _, body := range slices.Concat(own.findings, own.seeks, own.facts) {
-			inputs := fired[body.place.String()]
+		var (
+			defined []*ast.Rule
+			queries []query
+		)
+
+		for _, set := range sets {
+			defined, queries = append(defined, definitions(compiler.Modules[rule.File], set)...), append(queries, compiled.bodies[rule.ID][set]...)
+		}
+
+		for i, body := range queries {
+			place := defined[i].Location
+
+			inputs := fired[place.String()]
 			if inputs == nil && body.guard != guard.Always {
-				t.Errorf("%s never fires in the rule's tests, so nothing shows that its guard is right", body.place)
+				t.Errorf("%s never fires in the rule's tests, so nothing shows that its guard is right", place)
 			}
 
 			for _, input := range inputs {
 				if !compiled.guards.Observe(withScan(t, input)).Allows(body.guard) {
-					t.Errorf("the guard of %s skips an input on which it fires: %.300v", body.place, input)
+					t.Errorf("the guard of %s skips an input on which it fires: %.300v", place, input)
 				}
 			}
 		}

@@ -5,11 +5,10 @@ import (
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
-	"github.com/fleetvet/fleetvet/internal/checker/rules/guard"
 	"github.com/fleetvet/fleetvet/internal/document"
 )
 
-var derivedPod = ast.NewBody(ast.MustParseExpr("answer = data.fleetvet.lib.k8s.derived.pod.value"))
+var derivedPod = fixedQuery("lib/k8s/derived.rego", ast.MustParseExpr("answer = data.fleetvet.lib.k8s.derived.pod.value"))
 
 // Pod returns the Pod that the object's controller will make, as the rules see it, or nil if it makes none.
 func (c *Checker) Pod(ctx context.Context, doc document.Document) (pod ast.Value, err error) {
@@ -19,7 +18,7 @@ func (c *Checker) Pod(ctx context.Context, doc document.Document) (pod ast.Value
 	}
 	defer end()
 
-	err = run.answers(ctx, query{body: derivedPod, guard: guard.Always}, func(found *ast.Term) { pod = found.Value })
+	err = run.answers(ctx, derivedPod, func(found *ast.Term) { pod = found.Value })
 
 	return pod, err
 }

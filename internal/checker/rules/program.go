@@ -22,8 +22,8 @@ var programSnapshot []byte
 
 // program is the embedded policy, compiled. It does not depend on the configuration.
 type program struct {
-	catalog  *catalog.Catalog
-	compiler *ast.Compiler
+	catalog *catalog.Catalog
+	modules *snapshot.Program
 	// The store is empty and never written, so one transaction serves every query.
 	store       storage.Store
 	transaction storage.Transaction
@@ -38,15 +38,30 @@ var answer = ast.VarTerm("answer")
 
 // query is a compiled body, with the guard that says when it is worth evaluating.
 type query struct {
-	body  ast.Body
-	guard guard.Guard
-	place *ast.Location
+	// body may be called once the module has been loaded.
+	module string
+	body   func() ast.Body
+	guard  guard.Guard
 	// rule is the id of the rule that has the body.
 	rule string
 }
 
+// fixedQuery returns one that has no guard, and refers to one module.
+func fixedQuery(module string, expr *ast.Expr) query {
+	return query{module: module, body: func() ast.Body { return ast.NewBody(expr) }, guard: guard.Always}
+}
+
+// The sets that a rule may add to.
+const (
+	findingsSet = "findings"
+	seeksSet    = "seeks"
+	factsSet    = "facts"
+)
+
+var sets = []ast.Var{findingsSet, seeksSet, factsSet}
+
 // bodies are those of one rule, by the set that they add to.
-type bodies struct{ findings, seeks, facts []query }
+type bodies map[ast.Var][]query
 
 var loadProgram = sync.OnceValues(newProgram)
 
@@ -59,21 +74,22 @@ func newProgram() (*program, error) {
 		return nil, err
 	}
 
-	p, r := &program{catalog: known, store: inmem.New()}, snapshot.NewReader(programSnapshot)
-	if p.compiler, err = r.Compiler(); err != nil {
-		return nil, err
-	}
+	r := snapshot.NewReader(programSnapshot)
+	p := &program{catalog: known, modules: r.Program(), store: inmem.New(), bodies: map[string]bodies{}}
 
-	var (
-		all    []*query
-		guards []guard.Guard
-	)
+	var guards []guard.Guard
 
 	p.guards, guards = guard.ReadIndex(r)
-	p.bodies, all = queriesOf(p.compiler, known.Rules)
 
-	for i, q := range all {
-		q.guard = guards[i]
+	for _, rule := range known.Rules {
+		p.bodies[rule.ID] = bodies{}
+
+		for _, set := range sets {
+			for i := range r.Int() {
+				q := query{module: rule.File, body: p.bodyOf(rule.File, set, i), guard: guards[0], rule: rule.ID}
+				p.bodies[rule.ID][set], guards = append(p.bodies[rule.ID][set], q), guards[1:]
+			}
+		}
 	}
 
 	p.transaction, err = p.store.NewTransaction(context.Background())
@@ -81,25 +97,23 @@ func newProgram() (*program, error) {
 	return p, err
 }
 
-// queriesOf makes a query, still without its guard, of each body of each rule. It returns them by rule id, and as a list in a fixed order.
-func queriesOf(compiler *ast.Compiler, rules []catalog.Rule) (byRule map[string]bodies, all []*query) {
-	byRule = make(map[string]bodies, len(rules))
+func (p *program) bodyOf(module string, set ast.Var, index int) func() ast.Body {
+	return sync.OnceValue(func() ast.Body {
+		compiler, _ := p.modules.Load(module) // the caller has loaded it
 
-	for _, rule := range rules {
-		queries := func(set string) []query {
-			definitions := compiler.GetRulesExact(compiler.Modules[rule.File].Package.Path.Append(ast.InternedTerm(set)))
-			found := make([]query, len(definitions))
+		return asQuery(definitions(compiler.Modules[module], set)[index])
+	})
+}
 
-			for i, definition := range definitions {
-				body := slices.Clone(definition.Body)
-				body.Append(ast.Equality.Expr(answer, definition.Head.Key))
-				found[i], all = query{body: body, place: definition.Location, rule: rule.ID}, append(all, &found[i])
-			}
+// definitions returns each "set contains ..." of a module.
+func definitions(module *ast.Module, set ast.Var) []*ast.Rule {
+	return slices.DeleteFunc(slices.Clone(module.Rules), func(rule *ast.Rule) bool { return rule.Head.Ref()[0].Value != set })
+}
 
-			return found
-		}
-		byRule[rule.ID] = bodies{findings: queries("findings"), seeks: queries("seeks"), facts: queries("facts")}
-	}
+// asQuery returns a body that leaves in answer what the definition would add to its set.
+func asQuery(definition *ast.Rule) ast.Body {
+	body := slices.Clone(definition.Body)
+	body.Append(ast.Equality.Expr(answer, definition.Head.Key))
 
-	return byRule, all
+	return body
 }

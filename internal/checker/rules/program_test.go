@@ -10,6 +10,7 @@ import (
 	"github.com/open-policy-agent/opa/v1/ast"
 
 	"github.com/fleetvet/fleetvet/internal/catalog"
+	"github.com/fleetvet/fleetvet/internal/snapshot"
 )
 
 func TestTheSnapshotIsFresh(t *testing.T) {
@@ -58,21 +59,31 @@ func TestTheSnapshotHoldsWhatTheCompilerMakes(t *testing.T) {
 		t.Fatal(err)
 	}
 
-	loaded, err := loadProgram()
-	if err != nil {
-		t.Fatal(err)
-	}
-
 	for name, module := range fromSource.Modules {
+		// A program of its own shows what this module alone brings along.
+		loaded, err := snapshot.NewReader(programSnapshot).Program().Load(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+
 		// The text of a rule leaves out its METADATA, which the snapshot does not need.
 		sameText := func(a, b *ast.Rule) bool { return a.String() == b.String() && a.Location.Row == b.Location.Row }
-		if got := loaded.compiler.Modules[name]; got == nil || !slices.EqualFunc(got.Rules, module.Rules, sameText) {
-			t.Fatalf("%s differs", name)
+		if !slices.EqualFunc(loaded.Modules[name].Rules, module.Rules, sameText) {
+			t.Errorf("%s differs", name)
 		}
 
-		if got, want := indexedComprehensions(loaded.compiler, name), indexedComprehensions(fromSource, name); !slices.Equal(got, want) {
+		if got, want := indexedComprehensions(loaded, name), indexedComprehensions(fromSource, name); !slices.Equal(got, want) {
 			t.Errorf("%s has indexes for %q, want %q", name, got, want)
 		}
+
+		// The router chooses a package by a variable, and only "fleetvet eval" runs document.rego.
+		ast.WalkRefs(module, func(ref ast.Ref) bool {
+			if name != "router.rego" && name != "document.rego" && len(loaded.GetRules(ref.GroundPrefix())) != len(fromSource.GetRules(ref.GroundPrefix())) {
+				t.Errorf("%s is loaded without all of %v", name, ref)
+			}
+
+			return false
+		})
 	}
 }
 
