@@ -1,6 +1,7 @@
 package crd
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -23,6 +24,11 @@ import (
 
 // maxRequestBytes is the API server's limit on the body of a request.
 const maxRequestBytes = 3 << 20
+
+// maxRules bounds the CEL rules of one CRD. The library takes up to 100 KiB to compile each.
+const maxRules = 5000
+
+var errTooManyRules = fmt.Errorf("the CRD has more than %d CEL rules, which is fleetvet's limit", maxRules)
 
 // definition is one CRD.
 type definition struct {
@@ -95,6 +101,10 @@ func (d *definition) check(ctx context.Context) (checkedDefinition, error) {
 		detail := fmt.Sprintf("makes the CRD %d bytes long; the API server takes at most %d", len(encoded), maxRequestBytes)
 
 		return checkedDefinition{faults: []document.SchemaFault{{Problem: document.BadDefinition, Path: fieldpath.New("spec"), Detail: detail}}}, nil
+	}
+
+	if bytes.Count(encoded, []byte(`"rule":"`)) > maxRules {
+		return checkedDefinition{}, errTooManyRules
 	}
 
 	crd, faults := decode[apiextensionsv1.CustomResourceDefinition](object, encoded, document.BadDefinition)

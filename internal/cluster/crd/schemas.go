@@ -34,7 +34,7 @@ var (
 	noSchema = finding.Reason{
 		ID: "no-schema", Noun: "custom resource{s} without a schema", Advice: "give the CRDs with --cluster, or JSON schemas with --schema-location",
 	}
-	badSchema = finding.Reason{ID: "bad-schema", Noun: "custom resource{s} whose schema is broken"}
+	badSchema = finding.Reason{ID: "bad-schema", Noun: "custom resource{s} whose schema cannot be used"}
 	timedOut  = finding.Reason{ID: "schema-timeout", Noun: "object{s} whose validation timed out"}
 	encrypted = finding.Reason{ID: "encrypted", Noun: "SOPS-encrypted custom resource"}
 )

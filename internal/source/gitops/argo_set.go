@@ -27,12 +27,20 @@ func (r *run) planSet(ctx context.Context, set declaration) []*deployment {
 		return nil
 	}
 
+	if r.expanded >= maxDeployments {
+		r.leaveOut(tooMany, set.field, "it was not expanded, since more than %d deployments are declared", maxDeployments)
+
+		return nil
+	}
+
 	expansion, err := appset.Expand(ctx, appset.Request{Spec: toJSON(spec.term.Value), Directories: r.directoriesFor(set)}, r.TimeLimit)
 	if err != nil {
 		r.leaveOut(unsupported, spec.at("template"), "it was not expanded: %v", err)
 
 		return nil
 	}
+
+	r.expanded += len(expansion.Applications)
 
 	for _, left := range expansion.LeftOut {
 		r.leaveOut(unsupported, spec.below(left.Path), "%s", left.Reason)

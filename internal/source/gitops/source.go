@@ -50,6 +50,9 @@ type run struct {
 	isWhole      map[string]bool
 	directories  map[string][]string
 
+	// expanded counts the Applications of all sets, which are held before any of them is deployed.
+	expanded int
+
 	units []source.Unit
 	// locating guards the caches of the documents that were read from files.
 	locating sync.Mutex

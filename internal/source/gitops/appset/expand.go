@@ -20,7 +20,7 @@ import (
 )
 
 // MaxApplications is how many one ApplicationSet is expanded to.
-const MaxApplications = 500
+const MaxApplications = 2000
 
 // Request is an ApplicationSet to expand.
 type Request struct {
@@ -79,6 +79,8 @@ type expander struct {
 	spec
 	directories map[string][]string
 	parsed      map[string]*template.Template
+	// isCut says that a matrix was stopped at the limit, whatever a selector leaves of it.
+	isCut bool
 	Expansion
 }
 
@@ -104,6 +106,11 @@ func expand(request Request) Expansion {
 			}
 
 			err = e.instantiate(merged(e.Template, override), sets[j])
+		}
+
+		if e.isCut {
+			e.isCut = false
+			e.leaveOut(at, fmt.Sprintf("only the first %d combinations of its matrix are checked", MaxApplications))
 		}
 
 		if problem, isFailure := errors.AsType[*Problem](err); isFailure {

@@ -254,10 +254,13 @@ func (e *expander) matrix(g *matrixGenerator, at fieldpath.Path, given map[strin
 		}
 
 		for _, b := range inner {
-			// One more than the limit shows that it was passed.
-			if sets = append(sets, parameters{merged(b.values, a.values), slices.Concat(a.written, b.written)}); len(sets) > MaxApplications {
+			if len(sets) == MaxApplications {
+				e.isCut = true
+
 				return sets, nil
 			}
+
+			sets = append(sets, parameters{merged(b.values, a.values), slices.Concat(a.written, b.written)})
 		}
 	}
 
