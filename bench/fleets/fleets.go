@@ -10,6 +10,9 @@ import (
 // FaultEvery is how many Fleets there are to each faulty one.
 const FaultEvery = 50
 
+// perNamespace is how many Fleets share one, so that more Fleets are more of the same input.
+const perNamespace = 250
+
 // IsFaulty reports whether the Fleet with this number has an error. The others have no finding at all.
 func IsFaulty(number int) bool { return number%FaultEvery == FaultEvery-1 }
 
@@ -95,7 +98,7 @@ func YAML(number int) []byte {
 	}
 
 	return fmt.Appendf(nil, template,
-		fmt.Sprintf("arena-%d", number), between(1, 40), between(1, 200), between(1, 300),
+		fmt.Sprintf("arena-%d", number), number/perNamespace, between(1, 200), between(1, 300),
 		[]string{"ranked", "casual", "custom"}[random.IntN(3)], build, port, port+1, capacity,
 		between(0, 99), between(1, 9999), between(20, 128), cpu, between(128, 8192), 2*cpu,
 		sidecar, between(0, 30), between(10, 100), between(16, 128))
