@@ -32,10 +32,11 @@ cross:
 demo: build
 	bin/fleetvet check examples/faults; test $$? -eq 1
 
+# make lint runs go vet, so go test need not.
 test: build
-	bin/fleetvet opa test policies
+	GOGC=400 bin/fleetvet opa test policies
 	cd examples/studio && ../../bin/fleetvet verify && ../../bin/fleetvet check .
-	go test ./...
+	go test -vet=off ./...
 
 lint: build
 	go vet -tags e2e ./...
@@ -46,7 +47,7 @@ lint: build
 	regal lint policies
 
 e2e: build
-	go test -tags e2e -count 1 -timeout 40m -v ./e2e/...
+	go test -vet=off -tags e2e -count 1 -timeout 40m -v ./e2e/...
 
 # make test runs only the seeds of the fuzz tests.
 FUZZTIME ?= 30s

@@ -73,6 +73,8 @@ status: {shards: 2}
 `
 
 func TestCustomResourcesAgreeWithTheAPIServer(t *testing.T) {
+	t.Parallel()
+
 	const mutants = 300
 
 	c := startCluster(t)

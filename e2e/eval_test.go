@@ -10,6 +10,8 @@ import (
 )
 
 func TestEvalPrintsWhatOPAPrints(t *testing.T) {
+	t.Parallel()
+
 	dir := unpackOwnPolicies(t)
 
 	for _, args := range [][]string{

@@ -348,6 +348,8 @@ func TestHouseRulesTakeConstraintParameters(t *testing.T) {
 }
 
 func TestTemplatesPassClientSideApply(t *testing.T) {
+	t.Parallel()
+
 	const definition = `{"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition",
 "metadata": {"name": "constrainttemplates.templates.gatekeeper.sh"},
 "spec": {"group": "templates.gatekeeper.sh", "scope": "Cluster", "names": {"kind": "ConstraintTemplate", "plural": "constrainttemplates"},

@@ -12,6 +12,8 @@ import (
 )
 
 func TestHelmInstallDoesWhatTheRulesSay(t *testing.T) {
+	t.Parallel()
+
 	dir, server := t.TempDir(), startCluster(t)
 
 	if _, err := corpus.Unpack(dir); err != nil {

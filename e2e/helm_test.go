@@ -65,6 +65,8 @@ func rendersAsHelmDoes(t *testing.T, request chart.Request, flags ...string) {
 }
 
 func TestTheCorpusChartsRenderAsInHelm(t *testing.T) {
+	t.Parallel()
+
 	dir := t.TempDir()
 
 	if _, err := corpus.Unpack(dir); err != nil {
@@ -116,6 +118,8 @@ func umbrella(t *testing.T) (folder, archive string) {
 }
 
 func TestValuesAndSubchartsRenderAsInHelm(t *testing.T) {
+	t.Parallel()
+
 	folder, archive := umbrella(t)
 	file, values := filepath.Join(t.TempDir(), "prod.yaml"), []byte("global: {drop: null}\ncold: {enabled: true, max: 1.10}")
 	set, text, data := "hot.max=555000000,global.list={a,b}", "global.list[1]=7", `global.sizes=[1,2.5]`
@@ -136,6 +140,8 @@ func TestValuesAndSubchartsRenderAsInHelm(t *testing.T) {
 }
 
 func TestAValueInsideAnArchiveIsReportedAndLeftAlone(t *testing.T) {
+	t.Parallel()
+
 	folder, _ := umbrella(t)
 
 	got := run(t, exec.Command(fleetvet(t), "check", "--fix", folder))
@@ -145,6 +151,8 @@ func TestAValueInsideAnArchiveIsReportedAndLeftAlone(t *testing.T) {
 }
 
 func TestHelmPrintsWhatAFindingSaysUntilItIsFixed(t *testing.T) {
+	t.Parallel()
+
 	dir := t.TempDir()
 
 	if _, err := corpus.Unpack(dir); err != nil {

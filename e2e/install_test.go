@@ -40,6 +40,8 @@ func findsTheFoundingFaults(t *testing.T, binary, dir string) {
 }
 
 func TestInstallAndDistFromAClone(t *testing.T) {
+	t.Parallel()
+
 	repository, err := filepath.Abs("..")
 	if err != nil {
 		t.Fatal(err)

@@ -15,6 +15,8 @@ import (
 )
 
 func TestTheCorpusBuildsAsInKustomize(t *testing.T) {
+	t.Parallel()
+
 	dir, compared := t.TempDir(), 0
 
 	if _, err := corpus.Unpack(dir); err != nil {

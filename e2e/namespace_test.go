@@ -110,6 +110,8 @@ func randomWorkload(random *rand.Rand, namespace string) string {
 }
 
 func TestDerivedPodsGetTheAPIServersVerdict(t *testing.T) {
+	t.Parallel()
+
 	const perNamespace = 60
 
 	c := startCluster(t)

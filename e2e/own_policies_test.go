@@ -92,6 +92,8 @@ func statements(t *testing.T, report outcome) []string {
 }
 
 func TestOwnPoliciesAgreeWithConftest(t *testing.T) {
+	t.Parallel()
+
 	dir := unpackOwnPolicies(t)
 
 	for args, code := range map[string]int{
@@ -125,6 +127,8 @@ func TestOwnPoliciesAgreeWithConftest(t *testing.T) {
 }
 
 func TestFormatsAreConftests(t *testing.T) {
+	t.Parallel()
+
 	dir := unpackOwnPolicies(t)
 
 	for _, format := range []string{"stdout", "tap", "table", "azuredevops"} {
@@ -136,6 +140,8 @@ func TestFormatsAreConftests(t *testing.T) {
 }
 
 func TestUnparsableInputFailsUnderBoth(t *testing.T) {
+	t.Parallel()
+
 	dir := unpackOwnPolicies(t)
 
 	for _, args := range []string{"broken.yaml", "--no-fail broken.yaml"} {
@@ -146,6 +152,8 @@ func TestUnparsableInputFailsUnderBoth(t *testing.T) {
 }
 
 func TestWhatConftestPassesInSilenceFails(t *testing.T) {
+	t.Parallel()
+
 	const denyBad = `deny contains "bad" if input.bad`
 
 	for name, test := range map[string]struct {

@@ -83,6 +83,8 @@ func taggedCopy(t *testing.T) string {
 }
 
 func TestPluginFailsTheJob(t *testing.T) {
+	t.Parallel()
+
 	folder, err := filepath.Abs("..")
 	if err != nil {
 		t.Fatal(err)
@@ -102,6 +104,8 @@ func TestPluginFailsTheJob(t *testing.T) {
 }
 
 func TestPluginBuildsOnce(t *testing.T) {
+	t.Parallel()
+
 	source := taggedCopy(t)
 
 	withoutGo := newPluginHome(t)

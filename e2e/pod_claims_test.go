@@ -14,6 +14,8 @@ import (
 
 // What the messages say beyond "refused" is held against the API server too.
 func TestClaimsAboutTheAPIServer(t *testing.T) {
+	t.Parallel()
+
 	c := startCluster(t)
 	server := newDryRunner(t, c)
 

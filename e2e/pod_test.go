@@ -28,6 +28,8 @@ const podClasses = `
 `
 
 func TestPodRulesAgreeWithTheAPIServer(t *testing.T) {
+	t.Parallel()
+
 	c := startCluster(t)
 	if ended := c.kubectl(t, podClasses, "create", "-f", "-"); ended.code != 0 {
 		t.Fatal(ended.stderr)

@@ -186,6 +186,8 @@ func holdsLargeNumber(t *testing.T, file string) bool {
 }
 
 func TestPortableEditionOnTheCorpus(t *testing.T) {
+	t.Parallel()
+
 	cases := corpusManifests(t)
 	found, parsed := stockConftest(t, exportPolicy(t, ""), slices.Sorted(maps.Keys(cases)))
 
@@ -306,6 +308,8 @@ func portableExamples(t *testing.T) map[string]exampleSet {
 
 // A rule that a host leaves undefined finds nothing and fails nothing, so each must be seen to fire.
 func TestEveryExportedRuleFires(t *testing.T) {
+	t.Parallel()
+
 	t.Run("gator", func(t *testing.T) { eachRuleFires(t, stockGator) })
 	t.Run("conftest", func(t *testing.T) {
 		eachRuleFires(t, func(t *testing.T, configuration string, files []string) verdicts {
@@ -320,28 +324,34 @@ func TestEveryExportedRuleFires(t *testing.T) {
 
 func eachRuleFires(t *testing.T, host func(t *testing.T, configuration string, files []string) verdicts) {
 	t.Helper()
+	t.Parallel()
 
-	fired := map[string]bool{}
-
+	// Each configuration is an export of its own, which the host has to compile.
 	for configuration, set := range portableExamples(t) {
-		for file, findings := range host(t, configuration, set.files()) {
-			for _, finding := range findings {
-				if finding.Rule != set.bad[file] {
-					t.Errorf("%s: %+v", file, finding)
+		rules := slices.Compact(slices.Sorted(maps.Values(set.bad)))
+
+		t.Run(fmt.Sprintf("%d from %s", len(rules), rules[0]), func(t *testing.T) {
+			t.Parallel()
+
+			fired := map[string]bool{}
+
+			for file, findings := range host(t, configuration, set.files()) {
+				for _, finding := range findings {
+					if finding.Rule != set.bad[file] {
+						t.Errorf("%s: %+v", file, finding)
+					}
+
+					fired[finding.Rule] = true
 				}
-
-				fired[finding.Rule] = true
 			}
-		}
-	}
 
-	for _, rule := range portableAnalysis(t).Rules {
-		if !fired[rule.ID] {
-			t.Errorf("%s does not fire on its bad example", rule.ID)
-		}
+			for _, rule := range rules {
+				if !fired[rule] {
+					t.Errorf("%s does not fire on its bad example", rule)
+				}
+			}
+		})
 	}
-
-	t.Logf("%d rules fired", len(fired))
 }
 
 // sampleFleet is a valid Fleet, unless the arguments make it otherwise. All are YAML in flow style.
@@ -356,6 +366,8 @@ const (
 )
 
 func TestStockOPAShowsAFleetsFaults(t *testing.T) {
+	t.Parallel()
+
 	policy := exportPolicy(t, "")
 
 	for name, test := range map[string]struct{ document, want string }{
@@ -382,6 +394,8 @@ func TestStockOPAShowsAFleetsFaults(t *testing.T) {
 }
 
 func TestPortableEditionUnderConftest(t *testing.T) {
+	t.Parallel()
+
 	policy, bad := exportPolicy(t, ""), sampleFleet(badLabel, "", gameContainer)
 	overfull := strings.Replace(sampleFleet("", "", gameContainer), "container: game", "counters: {rooms: {count: 9, capacity: 8}}", 1)
 
@@ -421,6 +435,8 @@ func TestPortableEditionUnderConftest(t *testing.T) {
 
 // Gatekeeper 3.19 has OPA 1.5, whose type checker refuses Rego that later ones take. This OPA is older still.
 func TestPortableEditionUnderAnOldOPA(t *testing.T) {
+	t.Parallel()
+
 	old, dir := tool(t, "opa-0.70"), t.TempDir()
 
 	var objects []string

@@ -74,6 +74,8 @@ var readInPart = map[string]string{
 }
 
 func TestFilesAreReadAsKubectlReadsThem(t *testing.T) {
+	t.Parallel()
+
 	for name, text := range readAlike {
 		t.Run(name, func(t *testing.T) {
 			theirs, ours, isRefused := readWithBoth(t, text)
@@ -93,6 +95,8 @@ func TestFilesAreReadAsKubectlReadsThem(t *testing.T) {
 }
 
 func TestWhatKubectlLosesIsReported(t *testing.T) {
+	t.Parallel()
+
 	for name, text := range readInPart {
 		t.Run(name, func(t *testing.T) {
 			theirs, _, isRefused := readWithBoth(t, text)

@@ -124,6 +124,8 @@ var echoObjects = []string{
 }
 
 func TestConstraintsMatchAsUnderGator(t *testing.T) {
+	t.Parallel()
+
 	parts := []string{echoTemplate}
 	for i, spec := range echoSpecs {
 		parts = append(parts, constraintOf("Echo", fmt.Sprintf("c%d", i), spec))
@@ -166,6 +168,8 @@ func TestConstraintsMatchAsUnderGator(t *testing.T) {
 
 // "gator test" gives a cluster-scoped object a nameless Namespace, which a cluster does not. "gator verify" does as a cluster does.
 func TestClusterScopedObjectsMatchAsUnderGatorVerify(t *testing.T) {
+	t.Parallel()
+
 	const role = `{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: reader, labels: {tier: ranked}}}`
 
 	dir, policy := t.TempDir(), echoTemplate
@@ -215,6 +219,8 @@ func fleetOfCapacity(name, capacity string) string {
 }
 
 func TestTemplateIsExactUnderCheck(t *testing.T) {
+	t.Parallel()
+
 	fleets := writeTemp(t, "fleets.yaml", fleetOfCapacity("at", atLimit)+"---\n"+fleetOfCapacity("above", aboveLimit))
 
 	got := ownMessages(t, "-p", writeTemp(t, "policy.yaml", capacityPolicy), fleets)

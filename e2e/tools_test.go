@@ -54,6 +54,11 @@ func run(t *testing.T, command *exec.Cmd) outcome {
 
 	command.Stdout, command.Stderr = &stdout, &stderr
 
+	// The other tools are Go programs that spend much of their time collecting garbage. fleetvet runs as it would for a user.
+	if filepath.Base(command.Path) != "fleetvet" {
+		command.Env = append(command.Environ(), "GOGC=300")
+	}
+
 	err := command.Run()
 	if _, exited := errors.AsType[*exec.ExitError](err); err != nil && !exited {
 		t.Fatal(err)

@@ -44,6 +44,8 @@ func (u seededUpdate) name() string { return u.old.GetName() }
 
 // Each update is two runs of kubectl apply. It counts only if the server would create either form, so a refusal is about the update.
 func TestUpdateRulesAgreeWithTheAPIServer(t *testing.T) {
+	t.Parallel()
+
 	c := startCluster(t)
 	for _, args := range [][]string{{"create", "-f", "-"}, {"wait", "--for=condition=Established", "crd/ladders.games.example"}} {
 		if ended := c.kubectl(t, transitionCRD+growingClass, args...); ended.code != 0 {

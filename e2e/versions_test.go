@@ -13,6 +13,8 @@ import (
 )
 
 func TestAPIVersionsAreWhatTheServerLists(t *testing.T) {
+	t.Parallel()
+
 	client := discovery.NewDiscoveryClientForConfigOrDie(startCluster(t).config)
 
 	version, err := client.ServerVersion()
