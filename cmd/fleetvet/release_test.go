@@ -17,6 +17,8 @@ import (
 type release string
 
 func TestReleases(t *testing.T) {
+	t.Parallel()
+
 	// These list what today's build offers, in the form of the release's file of the same name.
 	lists := map[string]func(*testing.T, release) []string{
 		"builtins.txt":   listBuiltins,

@@ -86,13 +86,13 @@ func (r repository) commit(ctx context.Context, name string) (string, error) {
 }
 
 // renames returns the old and the new name of each file that git sees as moved between a commit and the index.
-func (r repository) renames(ctx context.Context, commit string) ([][2]string, error) {
+func (r repository) renames(ctx context.Context, commit string) ([]renaming, error) {
 	out, err := r.run(ctx, "diff-index", "--cached", "--find-renames", "--diff-filter=R", "--name-status", "-z", commit, "--",
 		"*.yaml", "*.yml", "*.json")
 
-	var pairs [][2]string
+	var pairs []renaming
 	for fields := strings.Split(out, "\x00"); len(fields) >= 3; fields = fields[3:] {
-		pairs = append(pairs, [2]string{fields[1], fields[2]})
+		pairs = append(pairs, renaming{fields[1], fields[2]})
 	}
 
 	return pairs, err

@@ -26,11 +26,14 @@ type Copy struct {
 	current files.Tree
 	// The path from in the input corresponds to the path to in the copy. Both are absolute and without symbolic links.
 	from, to string
-	// names holds the pairs of a name in the copy and in the input, where the two differ.
-	names [][2]string
+	// names holds the paths whose names differ between the copy and the input.
+	names []renaming
 	// temporary is removed by Close.
 	temporary string
 }
+
+// renaming is a path's name in the copy and in the input.
+type renaming struct{ earlier, current string }
 
 // Open finds the base with this name, which is a directory, a file or a revision.
 func Open(ctx context.Context, name string, input source.Input) (*Copy, error) {
@@ -42,7 +45,7 @@ func Open(ctx context.Context, name string, input source.Input) (*Copy, error) {
 
 	if _, err := input.Tree.Stat(name); err != nil {
 		if repoErr != nil {
-			return nil, fmt.Errorf("%s is no directory, and %w", name, repoErr)
+			return nil, fmt.Errorf("%s is not a directory, and %w", name, repoErr)
 		}
 
 		return openCommit(ctx, repo, name, input)
@@ -57,7 +60,8 @@ func Open(ctx context.Context, name string, input source.Input) (*Copy, error) {
 	return openDirectory(filepath.Clean(name), input)
 }
 
-// openDirectory takes a directory that holds one of the paths for a copy of the working directory, and any other for a copy of the only path.
+// openDirectory treats a directory that holds one of the paths as a copy of the working directory.
+// Any other is a copy of the only path.
 func openDirectory(dir string, input source.Input) (*Copy, error) {
 	c := &Copy{Tree: files.Tree{Dir: input.Tree.Dir}, Dir: dir, current: input.Tree}
 	c.to = c.real(dir)
@@ -73,7 +77,7 @@ func openDirectory(dir string, input source.Input) (*Copy, error) {
 		c.Tree.Dir, c.from = c.to, c.real(".")
 		c.take(input.Paths)
 	case len(input.Paths) == 1:
-		c.from, c.Paths, c.names = c.real(first), []string{dir}, [][2]string{{dir, first}}
+		c.from, c.Paths, c.names = c.real(first), []string{dir}, []renaming{{dir, first}}
 	default:
 		return nil, fmt.Errorf("%s holds none of the paths; name an earlier copy of the working directory, or check one path", dir)
 	}
@@ -124,7 +128,7 @@ func openCommit(ctx context.Context, repo repository, name string, input source.
 	return c, err
 }
 
-// take keeps the paths that the copy has.
+// take adds to Paths those of the input's paths that the copy has.
 func (c *Copy) take(paths []string) {
 	for _, path := range paths {
 		earlier := c.Earlier(path)
@@ -133,18 +137,18 @@ func (c *Copy) take(paths []string) {
 		}
 
 		if c.Paths = append(c.Paths, earlier); earlier != filepath.Clean(path) {
-			c.names = append(c.names, [2]string{earlier, filepath.Clean(path)})
+			c.names = append(c.names, renaming{earlier, filepath.Clean(path)})
 		}
 	}
 }
 
 // followRenames adds the files that were moved into the input's paths from elsewhere in the repository.
-func (c *Copy) followRenames(renamed [][2]string, input source.Input) {
+func (c *Copy) followRenames(renamed []renaming, input source.Input) {
 	covers, workDir := input.Covers(), c.real(".")
 
 	for _, pair := range renamed {
-		was, _ := filepath.Rel(workDir, filepath.Join(c.from, pair[0]))
-		is, _ := filepath.Rel(workDir, filepath.Join(c.from, pair[1]))
+		was, _ := filepath.Rel(workDir, filepath.Join(c.from, pair.earlier))
+		is, _ := filepath.Rel(workDir, filepath.Join(c.from, pair.current))
 
 		if source.IsManifestName(was) && covers(is) && !covers(was) && files.IsRegular(c.Tree, was) {
 			c.Paths = append(c.Paths, was)
@@ -194,9 +198,9 @@ func (c *Copy) Current(name string) string {
 	for _, pair := range c.names {
 		// A release is named "DIR (environment)", and what Flux deploys "KIND NAME in DIR".
 		for _, lead := range []string{"", " in "} {
-			before, rest, found := strings.Cut(name, lead+pair[0])
+			before, rest, found := strings.Cut(name, lead+pair.earlier)
 			if found && (lead != "" || before == "") && (rest == "" || rest[0] == filepath.Separator || strings.HasPrefix(rest, " (")) {
-				return before + lead + filepath.Clean(pair[1]+rest)
+				return before + lead + filepath.Clean(pair.current+rest)
 			}
 		}
 	}

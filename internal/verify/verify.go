@@ -49,8 +49,8 @@ type Outcome struct {
 	Why string
 }
 
-// ErrNoTest keeps a wrong path or filter from passing.
-var ErrNoTest = errors.New("found no test to run: want test_ rules in Rego, or a Suite of test.gatekeeper.sh")
+// errNoTest keeps a wrong path or filter from passing.
+var errNoTest = errors.New("found no test to run: want test_ rules in Rego, or a Suite of test.gatekeeper.sh")
 
 // Run returns the outcomes of the Rego tests, and then those of the suites.
 func Run(ctx context.Context, options Options) ([]Outcome, error) {
@@ -92,7 +92,7 @@ func Run(ctx context.Context, options Options) ([]Outcome, error) {
 
 	switch {
 	case len(all) == 0:
-		return nil, ErrNoTest
+		return nil, errNoTest
 	case Count(all, Skipped) == len(all):
 		return nil, fmt.Errorf("every test was skipped; the first is %s:%d: %s", all[0].At.File, all[0].At.Line, all[0].sentence())
 	default:
