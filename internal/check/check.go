@@ -155,6 +155,7 @@ func (r *run) unit(ctx context.Context, load source.Unit) []source.Unit {
 	r.record(func() {
 		r.result.Files = append(r.result.Files, batch.Files...)
 		r.result.Unchecked = append(r.result.Unchecked, batch.Unchecked...)
+		r.result.Builds += batch.Builds
 
 		if r.Progress != nil {
 			r.Progress(len(r.result.Files), r.result.Objects)

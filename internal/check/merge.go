@@ -24,7 +24,7 @@ func mergeScopes(findings []finding.Finding) []finding.Finding {
 	return merged
 }
 
-// mergeAtOnePlace keeps apart the findings of one build: a single prefix can make several names too long.
+// mergeAtOnePlace keeps apart the findings of one build that differ: a single prefix can make several names too long.
 func mergeAtOnePlace(findings []finding.Finding) []finding.Finding {
 	if !slices.ContainsFunc(findings, func(found finding.Finding) bool { return found.Scopes != nil }) {
 		return findings
@@ -34,7 +34,9 @@ func mergeAtOnePlace(findings []finding.Finding) []finding.Finding {
 
 	for _, found := range findings {
 		scope := strings.Join(found.Scopes, "\n")
-		byScope[scope] = append(byScope[scope], found)
+		if !slices.ContainsFunc(byScope[scope], func(earlier finding.Finding) bool { return isCopy(earlier, found) }) {
+			byScope[scope] = append(byScope[scope], found)
+		}
 	}
 
 	var merged []finding.Finding
@@ -58,4 +60,12 @@ func mergeAtOnePlace(findings []finding.Finding) []finding.Finding {
 	slices.SortStableFunc(merged, finding.Compare)
 
 	return merged
+}
+
+// isCopy reports whether two findings of one build and place are of one written value, as
+// when commonLabels copies an entry into the labels and the selectors of every object.
+func isCopy(a, b finding.Finding) bool {
+	isValue := a.At.Line > 0 && a.Key.Value != finding.Digest{} && !a.Key.IsCollection
+
+	return isValue && a.Scopes != nil && a.Policy == nil && a.Rule == b.Rule && a.Message == b.Message && a.Key.Value == b.Key.Value && a.Suppressed == b.Suppressed
 }

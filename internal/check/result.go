@@ -31,6 +31,8 @@ type Result struct {
 	Tallies []finding.Tally
 
 	Objects int
+	// Builds counts the kustomizations that were built, once for each deployment.
+	Builds int
 	// Others counts the documents besides Objects that only the user's policies checked.
 	Others       int
 	PoliciesOnly bool
@@ -100,6 +102,8 @@ func (r *Result) add(verdict checker.Verdict) {
 func (r *Result) settle(waivers []*config.Waiver) {
 	slices.Sort(r.Files)
 	r.Files = slices.Compact(r.Files)
+
+	r.Unchecked = slices.DeleteFunc(r.Unchecked, func(left finding.Unchecked) bool { return left.At.Incidental })
 
 	slices.SortFunc(r.Unchecked, func(a, b finding.Unchecked) int {
 		return cmp.Or(finding.CompareLocations(a.At, b.At), cmp.Compare(a.Reason.Noun, b.Reason.Noun), cmp.Compare(a.Message, b.Message))

@@ -15,3 +15,16 @@ func (t Tree) GitRoot(name string) (string, bool) {
 
 	return "", false
 }
+
+// OuterGitRoot is GitRoot, except that a submodule counts as a part of the repository that holds it. It is "" outside any.
+func (t Tree) OuterGitRoot(name string) string {
+	root, isFound := t.GitRoot(name)
+
+	if parent := filepath.Dir(root); isFound && parent != root && !IsDir(t, filepath.Join(root, ".git")) {
+		if outer := t.OuterGitRoot(parent); outer != "" && IsRegular(t, filepath.Join(outer, ".gitmodules")) {
+			return outer
+		}
+	}
+
+	return root
+}

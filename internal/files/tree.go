@@ -96,6 +96,13 @@ func IsRegular(fsys fs.FS, name string) bool {
 	return err == nil && info.Mode().IsRegular()
 }
 
+// IsDir reports whether the name leads to a directory.
+func IsDir(fsys fs.FS, name string) bool {
+	info, err := fs.Stat(fsys, name)
+
+	return err == nil && info.IsDir()
+}
+
 // IsArchive reports whether the name is that of a gzipped tar file, such as a packaged chart.
 func IsArchive(name string) bool {
 	return strings.HasSuffix(name, ".tgz") || strings.HasSuffix(name, ".tar.gz")

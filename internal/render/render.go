@@ -46,7 +46,7 @@ func Of(batch source.Batch) Output {
 	}
 
 	for _, left := range batch.Unchecked {
-		if !left.Reason.Harmless {
+		if !left.Reason.Harmless && !left.At.Incidental {
 			output.Omissions = append(output.Omissions, describe(left.At, cmp.Or(left.Message, left.Reason.ID)))
 		}
 	}

@@ -67,9 +67,14 @@ func totals(result *check.Result) string {
 		checked += " and " + counted(result.Others, "other document")
 	}
 
+	from := counted(len(result.Files), "file")
+	if result.Builds > 0 {
+		from = counted(result.Builds, "build") + " and " + from
+	}
+
 	text := fmt.Sprintf("%s and %s in %s from %s",
 		counted(result.Count(finding.Error), "error"), counted(result.Count(finding.Warning), "warning"),
-		checked, cmp.Or(Printable(result.From), counted(len(result.Files), "file")))
+		checked, cmp.Or(Printable(result.From), from))
 
 	exceptions := 0
 	for _, tally := range result.Tallies {

@@ -52,7 +52,9 @@ type Unit func(context.Context, *cluster.Target) Batch
 // Batch is what a unit holds.
 type Batch struct {
 	// Files are those that the unit read, for the summary.
-	Files     []string
+	Files []string
+	// Builds counts the kustomizations that it built.
+	Builds    int
 	Documents []document.Document
 	Unchecked []finding.Unchecked
 	// More holds the parts of an input that is worth spreading over workers.

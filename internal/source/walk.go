@@ -135,30 +135,43 @@ func errEmpty(path string) error {
 	return fmt.Errorf("nothing to check: %s holds no document; did the command that writes it fail?", path)
 }
 
-func (w *walker) add(ctx context.Context, entry Entry) {
+// add lists an entry, and all that lies below it.
+func (w *walker) add(ctx context.Context, top Entry) {
+	if !w.record(top) {
+		return
+	}
+
+	realPath := func(path string) string {
+		below, _ := filepath.Rel(top.Path, path)
+
+		return filepath.Join(top.Real, below)
+	}
+
+	unlisted := w.Tree.Walk(ctx, top.Path, func(path string, entry fs.DirEntry) bool {
+		if entry.Type()&fs.ModeSymlink != 0 {
+			w.links = append(w.links, path)
+		}
+
+		return (entry.IsDir() || entry.Type().IsRegular()) && w.record(Entry{Path: path, Real: realPath(path), IsDir: entry.IsDir()})
+	})
+
+	for dir, err := range unlisted {
+		w.entries[w.seen[identity{real: realPath(dir)}]].Err = err
+	}
+}
+
+// record reports whether the entry is a directory that is yet to be entered.
+func (w *walker) record(entry Entry) bool {
 	id := identity{real: entry.Real, isManifest: !entry.IsDir && IsManifestName(entry.Path)}
 	if i, seen := w.seen[id]; seen {
 		w.entries[i].Named = w.entries[i].Named || entry.Named
 
-		return
-	}
-
-	var children []fs.DirEntry
-	if entry.IsDir && ctx.Err() == nil && !w.Ignores(entry.Path) {
-		children, entry.Err = w.Tree.ReadDir(entry.Path)
+		return false
 	}
 
 	w.seen[id], w.entries = len(w.entries), append(w.entries, entry)
 
-	for _, child := range children {
-		switch path := filepath.Join(entry.Path, child.Name()); {
-		case child.Name() == ".git", child.Name() == "node_modules":
-		case child.Type()&fs.ModeSymlink != 0:
-			w.links = append(w.links, path)
-		case child.IsDir(), child.Type().IsRegular():
-			w.add(ctx, Entry{Path: path, Real: filepath.Join(entry.Real, child.Name()), IsDir: child.IsDir()})
-		}
-	}
+	return entry.IsDir && !w.Ignores(entry.Path)
 }
 
 func (w *walker) link(ctx context.Context, path string) {
@@ -175,4 +188,11 @@ func (w *walker) link(ctx context.Context, path string) {
 	case err == nil && (info.IsDir() || info.Mode().IsRegular()):
 		w.add(ctx, Entry{Path: path, Real: realPath, IsDir: info.IsDir(), Linked: true})
 	}
+}
+
+// IsChartTemplate reports whether a real path lies among a chart's templates.
+func (in Input) IsChartTemplate(realPath string) bool {
+	return slices.ContainsFunc(files.Above(realPath), func(dir string) bool {
+		return filepath.Base(dir) == "templates" && files.IsRegular(in.Tree, filepath.Join(dir, "..", "Chart.yaml"))
+	})
 }

@@ -3,7 +3,7 @@ package gitops
 import (
 	"bytes"
 	"cmp"
-	"context"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -153,10 +153,10 @@ func (r *run) planSource(app declaration, from field, place place) []*deployment
 		}
 
 		request := r.argoRequest(app, from, place)
-		one.build = func(ctx context.Context) source.Batch { return r.Builder.Build(ctx, request).Batch() }
+		one.build = func() source.Batch { return r.Builder.Build(r.ctx, request).Batch() }
 	case byDirectory:
 		batch := r.readDirectory(app, from, one.files)
-		one.build = func(context.Context) source.Batch { return batch }
+		one.build = func() source.Batch { return batch }
 	}
 
 	return []*deployment{one}
@@ -174,12 +174,12 @@ func (r *run) directoryFiles(options field, place place) []string {
 
 	var found []string
 
-	r.walk(place.dir, func(path string, isDir bool) bool {
+	r.input.Tree.Walk(r.ctx, place.dir, func(path string, entry fs.DirEntry) bool {
 		below, _ := filepath.Rel(place.dir, path)
 		below = filepath.ToSlash(below)
 
 		isManifest := slices.Contains([]string{".yaml", ".yml", ".json", ".jsonnet"}, filepath.Ext(path))
-		if !isDir && isManifest && (include == "" || matches(include, below)) && (exclude == "" || !matches(exclude, below)) {
+		if !entry.IsDir() && isManifest && (include == "" || matches(include, below)) && (exclude == "" || !matches(exclude, below)) {
 			if realPath := r.resolve(place.root, place.dir, below); realPath != "" {
 				found = append(found, realPath)
 			}
@@ -195,6 +195,8 @@ func (r *run) directoryFiles(options field, place place) []string {
 func (r *run) readDirectory(app declaration, from field, realPaths []string) source.Batch {
 	var batch source.Batch
 
+	isAsked := r.isAsked(app.doc)
+
 	for _, realPath := range realPaths {
 		name := r.Builder.Name(realPath)
 		if filepath.Ext(realPath) == ".jsonnet" {
@@ -204,23 +206,18 @@ func (r *run) readDirectory(app declaration, from field, realPaths []string) sou
 		}
 
 		data, err := files.ReadRegular(r.input.Tree, realPath)
-		if err != nil || r.input.Ignores(name) || bytes.Contains(data, []byte(skipMarker)) || r.isTemplate(realPath) {
+		if err != nil || r.input.Ignores(name) || bytes.Contains(data, []byte(skipMarker)) || r.input.IsChartTemplate(realPath) {
 			continue
 		}
 
-		docs := r.read(name, data)
-		if len(docs) == 0 || slices.ContainsFunc(docs, func(doc document.Document) bool {
-			return !isObject(doc) || strings.HasPrefix(doc.Text("apiVersion"), "kustomize.config.k8s.io/")
-		}) {
+		docs := r.read(name, data, shared{scope: app.scope(), isIncidental: !isAsked && !r.Builder.IsAsked(realPath)})
+		if len(docs) == 0 || slices.ContainsFunc(docs, func(doc document.Document) bool { return !isObject(doc) || isKustomizeConfig(doc) }) {
 			continue
 		}
 
-		for _, doc := range docs {
-			doc.Origin = shared{locating: &r.locating, scope: app.scope()}
-			batch.Documents = append(batch.Documents, doc)
-		}
+		batch.Documents = append(batch.Documents, docs...)
 
-		if !r.taken[realPath] {
+		if !r.taken[realPath] && (isAsked || r.Builder.IsAsked(realPath)) {
 			r.taken[realPath], batch.Files = true, append(batch.Files, name)
 		}
 	}

@@ -12,7 +12,7 @@ import (
 // argoRequest makes the changes for which Argo CD runs "kustomize edit".
 func (r *run) argoRequest(app declaration, from field, place place) kustomize.Request {
 	options := from.at("kustomize")
-	request := kustomize.Request{Dir: place.dir, Scope: app.scope(), At: r.near(from.at("path")), Settings: r.components(options, place)}
+	request := kustomize.Request{Dir: place.dir, Scope: app.scope(), At: r.near(from.at("path")), IsAsked: r.isAsked(app.doc), Settings: r.components(options, place)}
 
 	add := func(setting kustomize.Setting) { request.Settings = append(request.Settings, setting) }
 	expand := func(at field) (string, bool) {

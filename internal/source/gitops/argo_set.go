@@ -1,7 +1,7 @@
 package gitops
 
 import (
-	"context"
+	"io/fs"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -21,7 +21,7 @@ import (
 var action = regexp.MustCompile(`\{\{.*?\}\}`)
 
 // planSet expands an ApplicationSet. Its Applications are deployed in turn, as any that a build produces.
-func (r *run) planSet(ctx context.Context, set declaration) []*deployment {
+func (r *run) planSet(set declaration) []*deployment {
 	spec := set.at("spec")
 	if !spec.at("template").exists() {
 		return nil
@@ -33,7 +33,7 @@ func (r *run) planSet(ctx context.Context, set declaration) []*deployment {
 		return nil
 	}
 
-	expansion, err := appset.Expand(ctx, appset.Request{Spec: toJSON(spec.term.Value), Directories: r.directoriesFor(set)}, r.TimeLimit)
+	expansion, err := appset.Expand(r.ctx, appset.Request{Spec: toJSON(spec.term.Value), Directories: r.directoriesFor(set)}, r.TimeLimit)
 	if err != nil {
 		r.leaveOut(unsupported, spec.at("template"), "it was not expanded: %v", err)
 
@@ -78,7 +78,7 @@ func (r *run) planSet(ctx context.Context, set declaration) []*deployment {
 
 	return []*deployment{{
 		parent: set,
-		build:  func(context.Context) source.Batch { return batch },
+		build:  func() source.Batch { return batch },
 		finish: func(built source.Batch) source.Batch { return built },
 	}}
 }
@@ -151,8 +151,8 @@ func (r *run) directoriesOf(root string) []string {
 
 	r.directories[root] = nil
 
-	r.walk(root, func(dir string, isDir bool) bool {
-		if !isDir || strings.HasPrefix(filepath.Base(dir), ".") {
+	r.input.Tree.Walk(r.ctx, root, func(dir string, entry fs.DirEntry) bool {
+		if !entry.IsDir() || strings.HasPrefix(filepath.Base(dir), ".") {
 			return false
 		}
 

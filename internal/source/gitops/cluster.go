@@ -2,7 +2,7 @@ package gitops
 
 import (
 	"bytes"
-	"context"
+	"io/fs"
 	"slices"
 
 	"github.com/fleetvet/fleetvet/internal/document"
@@ -16,6 +16,8 @@ type cluster struct {
 	objects map[[3]string]document.Document
 	// hasLoose says that the files in dir have been searched.
 	hasLoose bool
+	// postponed holds the deployments that are built only if something refers to their objects.
+	postponed []*deployment
 }
 
 func (r *run) clusterOf(dir string) *cluster {
@@ -55,6 +57,10 @@ func (c *cluster) find(kind, namespace, name string) (document.Document, bool) {
 
 // lookUp is find for an object that no build will produce any more. It may still be a file in the cluster's directory.
 func (r *run) lookUp(c *cluster, kind, namespace, name string) (document.Document, bool) {
+	if _, isFound := c.find(kind, namespace, name); !isFound {
+		r.resume(c, name)
+	}
+
 	if doc, isFound := c.find(kind, namespace, name); isFound || c.hasLoose {
 		return doc, isFound
 	}
@@ -63,13 +69,13 @@ func (r *run) lookUp(c *cluster, kind, namespace, name string) (document.Documen
 
 	var entries []source.Entry
 
-	r.walk(c.dir, func(path string, isDir bool) bool {
-		if !isDir {
+	r.input.Tree.Walk(r.ctx, c.dir, func(path string, entry fs.DirEntry) bool {
+		if !entry.IsDir() {
 			entries = append(entries, source.Entry{Path: r.Builder.Name(path), Real: path})
 		}
 
 		// What a kustomization holds is not applied as it is written.
-		return isDir && !r.Builder.HasKustomization(path)
+		return entry.IsDir() && !r.Builder.HasKustomization(path)
 	})
 
 	if r.Builder.HasKustomization(c.dir) {
@@ -78,7 +84,7 @@ func (r *run) lookUp(c *cluster, kind, namespace, name string) (document.Documen
 
 	loose := map[[3]string][]document.Document{}
 
-	for _, doc := range slices.Concat(r.readMatching(context.Background(), entries, func(data []byte) bool {
+	for _, doc := range slices.Concat(r.readMatching(entries, func(data []byte) bool {
 		return bytes.Contains(data, []byte("ConfigMap")) || bytes.Contains(data, []byte("Secret"))
 	})...) {
 		loose[identityOf(doc)] = append(loose[identityOf(doc)], doc)

@@ -2,7 +2,7 @@ package gitops
 
 import (
 	"cmp"
-	"context"
+	"io/fs"
 	"path/filepath"
 	"slices"
 
@@ -11,6 +11,7 @@ import (
 
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/fieldpath"
+	"github.com/fleetvet/fleetvet/internal/files"
 	"github.com/fleetvet/fleetvet/internal/finding"
 	"github.com/fleetvet/fleetvet/internal/source"
 	"github.com/fleetvet/fleetvet/internal/source/kustomize"
@@ -34,9 +35,9 @@ func (r *run) fluxSource(one declaration, ref field) (field, bool) {
 	}
 
 	// Each cluster has its own copy, and the nearest is this one's.
-	for _, dir := range above(one.anchor) {
+	for _, dir := range files.Above(one.anchor) {
 		for _, doc := range r.byName[[2]string{"GitRepository", name}] {
-			if realPath, _ := r.input.Tree.Resolve(doc.File); isWithin(dir, realPath) && doc.Text("spec", "url") != "" {
+			if realPath, _ := r.input.Tree.Resolve(doc.File); files.IsWithin(dir, realPath) && doc.Text("spec", "url") != "" {
 				return fieldOf(doc), true
 			}
 		}
@@ -117,7 +118,7 @@ func (r *run) planKustomization(one declaration) []*deployment {
 
 	request := kustomize.Request{
 		Dir: place.dir, Scope: one.scope(), At: r.near(path), Substitutes: spec.at("postBuild").exists() || one.mayBePatched,
-		MayBeEmpty: true,
+		MayBeEmpty: true, IsAsked: r.isAsked(one.doc),
 	}
 
 	for _, resource := range resources {
@@ -132,7 +133,7 @@ func (r *run) planKustomization(one declaration) []*deployment {
 
 	return []*deployment{{
 		parent: one, files: r.fluxFiles(one, place),
-		build:   func(ctx context.Context) source.Batch { return r.Builder.Build(ctx, request).Batch() },
+		build:   func() source.Batch { return r.Builder.Build(r.ctx, request).Batch() },
 		isReady: func() bool { return hasVariables(one) },
 		finish:  func(built source.Batch) source.Batch { return r.finishKustomization(one, built) },
 	}}
@@ -147,19 +148,19 @@ func (r *run) fluxResources(one declaration, place place) []string {
 	// Patterns that leave files out are not evaluated. They are taken to cover what would fail the build.
 	from, _ := r.fluxSource(one, one.at("spec", "sourceRef"))
 	hasPatterns := func(file string) bool {
-		return from.at("spec", "ignore").exists() || slices.ContainsFunc(above(file), func(dir string) bool {
-			return isWithin(place.root, dir) && r.isFile(filepath.Join(dir, ".sourceignore"))
+		return from.at("spec", "ignore").exists() || slices.ContainsFunc(files.Above(file), func(dir string) bool {
+			return files.IsWithin(place.root, dir) && r.isFile(filepath.Join(dir, ".sourceignore"))
 		})
 	}
 
 	var resources []string
 
-	r.walk(place.dir, func(path string, isDir bool) bool {
+	r.input.Tree.Walk(r.ctx, place.dir, func(path string, entry fs.DirEntry) bool {
 		switch extension := filepath.Ext(path); {
 		case slices.Contains(leftOutOfArtifacts, filepath.Base(path)):
-		case isDir && !r.Builder.HasKustomization(path):
+		case entry.IsDir() && !r.Builder.HasKustomization(path):
 			return true
-		case isDir:
+		case entry.IsDir():
 			resources = append(resources, path)
 		case extension != ".yaml" && extension != ".yml":
 		case !hasPatterns(path) || slices.ContainsFunc(document.Peek(r.input.Tree, path), isObject):
@@ -171,8 +172,6 @@ func (r *run) fluxResources(one declaration, place place) []string {
 
 	return resources
 }
-
-func isObject(doc document.Document) bool { return doc.Class == document.Object }
 
 // fluxFiles returns the files that the build of a Kustomization reads.
 func (r *run) fluxFiles(one declaration, place place) []string {
@@ -257,7 +256,7 @@ func (r *run) mergedImage(dir string, image ast.Object) ast.Value {
 
 func (r *run) finishKustomization(one declaration, built source.Batch) source.Batch {
 	vars := r.variablesOf(one)
-	batch := source.Batch{Unchecked: built.Unchecked}
+	batch := source.Batch{Builds: built.Builds, Unchecked: built.Unchecked}
 
 	for _, doc := range built.Documents {
 		if doc.Class == document.Object {

@@ -15,6 +15,8 @@ import (
 type shared struct {
 	locating *sync.Mutex
 	scope    string
+	// isIncidental says that the user has asked neither for the file nor for what deploys it.
+	isIncidental bool
 }
 
 // Locate implements document.Origin.
@@ -22,7 +24,10 @@ func (s shared) Locate(doc document.Document, path fieldpath.Path, part document
 	s.locating.Lock()
 	defer s.locating.Unlock()
 
-	return document.Written{}.Locate(doc, path, part)
+	places := document.Written{}.Locate(doc, path, part)
+	places[0].Incidental = s.isIncidental
+
+	return places
 }
 
 // Scope implements document.Origin.

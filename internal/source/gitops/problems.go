@@ -27,32 +27,41 @@ const (
 
 // leaveOut counts something that a declaration asks for as unchecked.
 func (r *run) leaveOut(reason finding.Reason, at field, format string, args ...any) {
-	r.units = append(r.units, source.Batch{Unchecked: []finding.Unchecked{r.unchecked(reason, at, format, args...)}}.Unit())
+	if r.isAsked(at.doc) {
+		r.units = append(r.units, source.Batch{Unchecked: []finding.Unchecked{r.unchecked(reason, at, format, args...)}}.Unit())
+	}
 }
 
 func (r *run) unchecked(reason finding.Reason, at field, format string, args ...any) finding.Unchecked {
 	return finding.Unchecked{Reason: reason, At: r.near(at), Message: at.doc.Title() + ": " + fmt.Sprintf(format, args...)}
 }
 
-// near locates a field without replaying a build: in the one file that has an object of this kind and name.
-// Of several, such as a base and its patch, it takes the one that holds the field's value.
+// near locates a field without replaying a build: in the one file that has an object of this kind and name. Of several,
+// such as a base and its patch, it takes the one that holds the field's value, and else the object's definition.
 func (r *run) near(at field) finding.Location {
 	if _, isWritten := at.doc.Origin.(shared); isWritten {
 		return at.places()[0]
 	}
 
-	written := r.byName[[2]string{at.doc.Text("kind"), at.doc.Text("metadata", "name")}]
+	written := slices.Clone(r.byName[[2]string{at.doc.Text("kind"), at.doc.Text("metadata", "name")}])
 	if len(written) > 1 && at.exists() {
-		written = slices.DeleteFunc(slices.Clone(written), func(doc document.Document) bool {
-			return !at.term.Equal(fieldOf(doc).below(at.path).term)
-		})
+		written = slices.DeleteFunc(written, func(doc document.Document) bool { return !at.term.Equal(fieldOf(doc).below(at.path).term) })
+	}
+
+	var place finding.Location
+
+	if len(written) != 1 {
+		place = fieldOf(at.doc).places()[0]
+		written = slices.DeleteFunc(written, func(doc document.Document) bool { return doc.File != place.File })
 	}
 
 	if len(written) == 1 {
-		return fieldOf(written[0]).below(at.path).places()[0]
+		place = fieldOf(written[0]).below(at.path).places()[0]
 	}
 
-	return finding.Location{File: at.doc.File}
+	place.Note, place.Incidental = "", place.Incidental && !r.isAsked(at.doc)
+
+	return place
 }
 
 // fail tells the rules that a field keeps a declaration from being deployed.

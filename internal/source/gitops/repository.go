@@ -29,18 +29,14 @@ func (r *run) repositoryOf(file string) *repository {
 	found := &repository{}
 	r.repositories[dir] = found
 
-	for _, outer := range above(file) {
-		if _, err := r.input.Tree.Stat(filepath.Join(outer, ".git")); err == nil {
-			found.gitRoot, found.roots, found.remotes = outer, []string{outer}, r.remotesOf(outer)
-
-			break
-		}
+	if root, isFound := r.input.Tree.GitRoot(dir); isFound {
+		found.gitRoot, found.roots, found.remotes = root, []string{root}, r.remotesOf(root)
 	}
 
 	// An archive has no .git, and an example may lie inside another repository.
 	for _, name := range append([]string{"."}, r.input.Paths...) {
 		root, err := r.input.Tree.Resolve(name)
-		if err == nil && root != file && isWithin(root, file) && (found.gitRoot == "" || isWithin(found.gitRoot, root)) && !slices.Contains(found.roots, root) {
+		if err == nil && root != file && files.IsWithin(root, file) && (found.gitRoot == "" || files.IsWithin(found.gitRoot, root)) && !slices.Contains(found.roots, root) {
 			found.roots = append(found.roots, root)
 		}
 	}
@@ -128,8 +124,8 @@ func (repo *repository) withDirectoriesOf(file string) *repository {
 	wider := *repo
 	wider.roots = slices.Clone(repo.roots)
 
-	for _, dir := range slices.Backward(above(file)) {
-		if len(repo.roots) > 0 && isWithin(repo.roots[0], dir) {
+	for _, dir := range slices.Backward(files.Above(file)) {
+		if len(repo.roots) > 0 && files.IsWithin(repo.roots[0], dir) {
 			wider.roots = append(wider.roots, dir)
 		}
 	}
@@ -169,7 +165,7 @@ func (r *run) resolve(root, dir, name string) string {
 	}
 
 	realPath, err := r.input.Tree.Resolve(filepath.Join(dir, filepath.FromSlash(name)))
-	if err != nil || !isWithin(root, realPath) {
+	if err != nil || !files.IsWithin(root, realPath) {
 		return ""
 	}
 

@@ -1,14 +1,12 @@
 package gitops
 
 import (
-	"context"
 	"maps"
 	"path/filepath"
 	"slices"
 
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/files"
-	"github.com/fleetvet/fleetvet/internal/source"
 )
 
 // roots finds the declarations that someone applies by hand. Any other must wait for the build
@@ -26,7 +24,7 @@ type roots struct {
 }
 
 // newRoots returns a function that gives the next declarations to deploy, until every file is followed.
-func (r *run) newRoots() func(context.Context) ([]declaration, bool) {
+func (r *run) newRoots() func() ([]declaration, bool) {
 	g := roots{run: r, parents: map[string][]string{}, tops: map[string][]string{}, managed: map[string][]string{}, applied: map[string]bool{}}
 
 	for file, docs := range r.declared {
@@ -75,7 +73,7 @@ func (r *run) reach(one declaration) (dirs, reached []string) {
 	return nil, reached
 }
 
-func (g roots) next(ctx context.Context) ([]declaration, bool) {
+func (g roots) next() ([]declaration, bool) {
 	isLeft := func(file string) bool { return !g.followed[file] }
 	left := slices.DeleteFunc(slices.Sorted(maps.Keys(g.declared)), func(file string) bool { return !isLeft(file) })
 
@@ -97,7 +95,7 @@ func (g roots) next(ctx context.Context) ([]declaration, bool) {
 	var declarations []declaration
 
 	for _, file := range first {
-		declarations = append(declarations, g.of(ctx, file)...)
+		declarations = append(declarations, g.of(file)...)
 		g.followed[file] = true
 	}
 
@@ -119,7 +117,7 @@ func (g roots) lacksSet(file string) bool {
 }
 
 // of returns a file's declarations: as kustomize builds them, if it takes the file in, and else as they are written.
-func (g roots) of(ctx context.Context, file string) []declaration {
+func (g roots) of(file string) []declaration {
 	var (
 		declarations []declaration
 		isBuilt      bool
@@ -132,11 +130,14 @@ func (g roots) of(ctx context.Context, file string) []declaration {
 			continue
 		}
 
-		docs := g.Builder.Top(ctx, dir).Find("Kustomization", "HelmRelease", "Application", "ApplicationSet", "GitRepository", "ConfigMap", "Secret")
+		docs := g.Builder.Top(g.ctx, dir).Find("Kustomization", "HelmRelease", "Application", "ApplicationSet", "GitRepository", "ConfigMap", "Secret")
 		g.applied[dir] = len(docs) > 0
 		isBuilt = isBuilt || len(docs) > 0
 
-		declarations = append(declarations, g.declare(ctx, docs, file, dir)...)
+		for _, one := range g.declare(docs, file, dir) {
+			one.isAffected = slices.ContainsFunc(g.Builder.Files(dir), g.Builder.IsAsked)
+			declarations = append(declarations, one)
+		}
 
 		for _, other := range g.Builder.Files(dir) {
 			// One that has a parent is produced again, with its parent's changes.
@@ -148,7 +149,7 @@ func (g roots) of(ctx context.Context, file string) []declaration {
 		return declarations
 	}
 
-	declarations = g.declare(ctx, g.declared[file], file, filepath.Dir(file))
+	declarations = g.declare(g.declared[file], file, filepath.Dir(file))
 	for i := range declarations {
 		declarations[i].mayBePatched = declarations[i].mayBePatched || g.tops[file] != nil
 	}
@@ -157,7 +158,7 @@ func (g roots) of(ctx context.Context, file string) []declaration {
 }
 
 // declare makes declarations for the cluster of a directory. Where one deploys the others, it stands for them all.
-func (g roots) declare(ctx context.Context, docs []document.Document, file, dir string) []declaration {
+func (g roots) declare(docs []document.Document, file, dir string) []declaration {
 	var all []declaration
 
 	for _, doc := range docs {
@@ -177,7 +178,7 @@ func (g roots) declare(ctx context.Context, docs []document.Document, file, dir 
 			return []declaration{one}
 		}
 
-		one.mayBePatched = g.parents[file] != nil || g.isManaged(file) || kindOf(doc) == fluxKustomization && !g.seesAll(ctx, file)
+		one.mayBePatched = g.parents[file] != nil || g.isManaged(file)
 		all = append(all, one)
 	}
 
@@ -189,35 +190,7 @@ func (g roots) declare(ctx context.Context, docs []document.Document, file, dir 
 // isManaged reports whether a file lies in a directory that another file's Kustomization deploys.
 // If that does not produce it, it is switched off for now, and was written with that parent in mind.
 func (g roots) isManaged(file string) bool {
-	return slices.ContainsFunc(above(file), func(dir string) bool {
+	return slices.ContainsFunc(files.Above(file), func(dir string) bool {
 		return slices.ContainsFunc(g.managed[dir], func(other string) bool { return other != file })
 	})
-}
-
-// seesAll reports whether the input holds every Flux Kustomization of a git repository that may patch others.
-func (r *run) seesAll(ctx context.Context, file string) bool {
-	root := r.repositoryOf(file).gitRoot
-	if isWhole, isKnown := r.isWhole[root]; isKnown || root == "" {
-		return isWhole || root == ""
-	}
-
-	walked := map[string]bool{}
-	for _, entry := range r.entries {
-		walked[entry.Real] = true
-	}
-
-	r.isWhole[root] = true
-
-	r.walk(root, func(path string, isDir bool) bool {
-		if !isDir && !walked[path] && source.IsManifestName(path) && r.isWhole[root] {
-			data, _ := files.ReadRegular(r.input.Tree, path)
-			r.isWhole[root] = !mayDeclare(data) || !slices.ContainsFunc(document.Read(path, data), func(doc document.Document) bool {
-				return kindOf(doc) == fluxKustomization && fieldOf(doc).at("spec", "patches").exists()
-			})
-		}
-
-		return !walked[path] && r.isWhole[root] && ctx.Err() == nil
-	})
-
-	return r.isWhole[root]
 }

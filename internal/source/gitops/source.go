@@ -31,14 +31,20 @@ type Source struct {
 // run is the state of one Claim. Only builds happen on other goroutines.
 type run struct {
 	Source
-	input   source.Input
-	entries []source.Entry
-	covers  func(file string) bool
+	ctx    context.Context //nolint:containedctx // a run is one call of Claim
+	input  source.Input
+	covers func(file string) bool
 
 	// declared holds the Flux and Argo CD objects as their files have them, by real path.
 	declared map[string][]document.Document
 	// byName holds the same by kind and name.
 	byName map[[2]string][]document.Document
+	// signposts holds the files that may say where something else is deployed from. It is nil if they are all in the input.
+	signposts map[string]bool
+	// mentioned says, of the name of a ConfigMap or a Secret, whether the input's files hold it.
+	mentioned map[string]bool
+	// asked holds the real paths of those files.
+	asked []string
 	// followed holds the files whose objects have been deployed, or produced by a build.
 	followed map[string]bool
 	// taken holds the files that are checked here, and by no later source.
@@ -47,7 +53,6 @@ type run struct {
 	started      map[string]bool
 	clusters     map[string]*cluster
 	repositories map[string]*repository
-	isWhole      map[string]bool
 	directories  map[string][]string
 
 	// expanded counts the Applications of all sets, which are held before any of them is deployed.
@@ -68,11 +73,13 @@ type declaration struct {
 	mayBePatched bool
 	// hasParent says that another declaration's build produced it, so its variables have been replaced.
 	hasParent bool
+	// isAffected says that a file of the input went into one of the builds that led to it.
+	isAffected bool
 }
 
 // deployment is a declaration on its way. Build may run on any goroutine.
 type deployment struct {
-	build func(context.Context) source.Batch
+	build func() source.Batch
 	// isReady reports whether the objects that finish needs have been built.
 	isReady func() bool
 	// finish returns what is deployed, from what was built.
@@ -91,26 +98,26 @@ func (s Source) Claim(ctx context.Context, input source.Input, entries []source.
 	}
 
 	r := &run{
-		Source: s, input: input, entries: entries, covers: input.Covers(),
+		Source: s, ctx: ctx, input: input, covers: input.Covers(),
 		declared: map[string][]document.Document{}, byName: map[[2]string][]document.Document{},
 		followed: map[string]bool{}, taken: map[string]bool{}, started: map[string]bool{},
-		clusters: map[string]*cluster{}, repositories: map[string]*repository{}, isWhole: map[string]bool{},
-		directories: map[string][]string{},
-	}
-
-	if r.scan(ctx); len(r.declared) == 0 {
-		return source.Claim{Rest: entries}, ctx.Err()
+		clusters: map[string]*cluster{}, repositories: map[string]*repository{},
+		directories: map[string][]string{}, mentioned: map[string]bool{},
 	}
 
 	s.Builder.Open(ctx, input, entries)
 
+	if r.scan(entries); len(r.declared) == 0 {
+		return source.Claim{Rest: entries}, ctx.Err()
+	}
+
 	for next := r.newRoots(); ctx.Err() == nil; {
-		roots, hasMore := next(ctx)
+		roots, hasMore := next()
 		if !hasMore {
 			break
 		}
 
-		r.deploy(ctx, roots)
+		r.deploy(roots)
 	}
 
 	rest := slices.DeleteFunc(slices.Clone(entries), func(entry source.Entry) bool { return r.taken[entry.Real] })
@@ -119,24 +126,25 @@ func (s Source) Claim(ctx context.Context, input source.Input, entries []source.
 }
 
 // deploy follows declarations, and those that they produce in turn.
-func (r *run) deploy(ctx context.Context, declarations []declaration) {
+func (r *run) deploy(declarations []declaration) {
 	var (
 		waiting  []*deployment
 		releases []declaration
 	)
 
-	for len(declarations)+len(waiting) > 0 && ctx.Err() == nil {
+	for len(declarations)+len(waiting) > 0 && r.ctx.Err() == nil {
 		var fresh []*deployment
 
 		for _, one := range declarations {
 			if kindOf(one.doc) == helmRelease {
 				releases = append(releases, one)
 			} else {
-				fresh = append(fresh, r.plan(ctx, one)...)
+				fresh = append(fresh, r.plan(one)...)
 			}
 		}
 
-		r.buildAll(ctx, fresh)
+		fresh = r.postponeUnneeded(fresh)
+		r.buildAll(fresh)
 
 		var ready []*deployment
 
@@ -150,12 +158,12 @@ func (r *run) deploy(ctx context.Context, declarations []declaration) {
 
 	// They come last, since any build may produce their values.
 	for _, release := range releases {
-		r.plan(ctx, release)
+		r.plan(release)
 	}
 }
 
 // plan returns the builds of a declaration. It hands a chart to the source of charts.
-func (r *run) plan(ctx context.Context, one declaration) []*deployment {
+func (r *run) plan(one declaration) []*deployment {
 	if r.started[one.scope()] {
 		return nil
 	}
@@ -174,21 +182,21 @@ func (r *run) plan(ctx context.Context, one declaration) []*deployment {
 	case application:
 		return r.planApplication(one)
 	case applicationSet:
-		return r.planSet(ctx, one)
+		return r.planSet(one)
 	case gitRepository, otherKind:
 	}
 
 	return nil
 }
 
-func (r *run) buildAll(ctx context.Context, deployments []*deployment) {
+func (r *run) buildAll(deployments []*deployment) {
 	var workers errgroup.Group
 
 	workers.SetLimit(runtime.GOMAXPROCS(0))
 
 	for _, one := range deployments {
 		workers.Go(func() error {
-			one.built = one.build(ctx)
+			one.built = one.build()
 
 			return nil
 		})
@@ -231,26 +239,34 @@ func pickReady(all []*deployment) (ready, waiting []*deployment) {
 // complete hands a deployment's objects to the checkers, and returns the declarations among them.
 func (r *run) complete(one *deployment) []declaration {
 	batch := one.finish(one.built)
-	r.units = append(r.units, batch.Unit())
 	one.parent.cluster.learn(batch.Documents)
+
+	isAffected := r.isAffected(one)
+	if isAffected {
+		r.units = append(r.units, batch.Unit())
+	}
 
 	var children []declaration
 
 	for _, doc := range batch.Documents {
 		if isDeclaration(doc) {
 			child := one.parent
-			child.field, child.hasParent = fieldOf(doc), true
+			child.field, child.hasParent, child.isAffected = fieldOf(doc), true, isAffected
 			children = append(children, child)
 		}
 	}
 
 	if slices.ContainsFunc(batch.Documents, func(doc document.Document) bool { return doc.Class == document.Object }) {
-		for _, file := range one.files {
-			r.followed[file] = true
-		}
+		r.markFollowed(one.files)
 	}
 
 	return children
+}
+
+func (r *run) markFollowed(realPaths []string) {
+	for _, file := range realPaths {
+		r.followed[file] = true
+	}
 }
 
 // scope names what a declaration deploys.

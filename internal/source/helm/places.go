@@ -30,6 +30,21 @@ func (l Layer) locator(fsys fs.FS, chart string) func(document.Document, fieldpa
 	}
 }
 
+// isIn reports whether any of the layer's values is written in a file that passes a test.
+func (l Layer) isIn(covers func(file string) bool) bool {
+	if l.Kind == fileLayer {
+		return covers(l.Text)
+	}
+
+	for _, places := range l.places {
+		if covers(places[0].File) {
+			return true
+		}
+	}
+
+	return l.At.File != "" && covers(l.At.File)
+}
+
 // inText moves a place in YAML that a string holds to the string's file. Only a literal block keeps its lines there.
 func (l Layer) inText(fsys fs.FS, inner finding.Location) finding.Location {
 	data, _ := files.ReadRegular(fsys, l.At.File)

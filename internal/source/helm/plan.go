@@ -46,19 +46,26 @@ func (s Source) plan(input source.Input, release Release, charts []templated.Roo
 		return nil, errNoChart
 	}
 
-	deployments := slices.Clone(cmp.Or(s.Deployments, &Deployments{}).list)
 	covers := input.Covers()
+
+	// isWanted is for a deployment that is declared outside the input. A pre-commit hook may name only its values.
+	isWanted := func(one Deployment) bool {
+		hasValues := slices.ContainsFunc(one.Release.Values, func(layer Layer) bool { return layer.isIn(covers) })
+
+		return (inInput[p.real(one.Chart)] || hasValues) && !isGiven[p.real(one.Chart)] && !input.Ignores(one.Chart)
+	}
+
+	deployments := slices.DeleteFunc(slices.Clone(cmp.Or(s.Deployments, &Deployments{}).list), func(one Deployment) bool {
+		return one.At.Incidental && !isWanted(one)
+	})
 
 	for _, environment := range s.Environments {
 		if _, err := input.Tree.Stat(environment.Chart); err != nil {
 			return nil, fmt.Errorf("%s:%d: charts: %w", environment.At.File, environment.At.Line, err)
 		}
 
-		// A pre-commit hook may name only an environment's file of values.
-		isWanted := inInput[p.real(environment.Chart)] ||
-			slices.ContainsFunc(environment.ValueFiles, func(file config.ValueFile) bool { return covers(file.Name) })
-		if isWanted && !isGiven[p.real(environment.Chart)] && !input.Ignores(environment.Chart) {
-			deployments = append(deployments, deploymentOf(environment, release))
+		if one := deploymentOf(environment, release); isWanted(one) {
+			deployments = append(deployments, one)
 		}
 	}
 

@@ -40,14 +40,14 @@ type Deployment struct {
 	Chart string
 	// Scope names the deployment in findings. Rules compare objects within one scope.
 	Scope string
-	// At is where it is declared.
+	// At is where it is declared. If that is incidental, it is checked only where the input holds its chart or its values.
 	At      finding.Location
 	Release Release
 	// PostRender, if set, is given all the rendered documents, and returns those to check in their place.
 	PostRender func(context.Context, []document.Document) source.Batch
 }
 
-// Deployments is how a source that claims before Source hands it deployments. Each is checked, wherever its chart lies.
+// Deployments is how a source that claims before Source hands it deployments. Their charts may lie anywhere.
 type Deployments struct{ list []Deployment }
 
 // Add records a deployment. Call it from Claim, and not from a unit.

@@ -50,7 +50,7 @@ func (b *Builder) build(ctx context.Context, top *layer, request Request) *Build
 	build := &Build{Request: request, builder: b, ctx: ctx, top: top, dropped: map[*step]bool{}}
 	build.patchedLists = sync.OnceValue(build.findPatchedLists)
 	build.definitions, build.affixes = sync.OnceValue(build.findDefinitions), sync.OnceValue(build.findAffixes)
-	build.isWholeAsked = b.isAsked(top.file) || b.covers(request.At.File)
+	build.isWholeAsked = b.IsAsked(top.file) || request.IsAsked
 
 	for _, l := range b.reach(top) {
 		if l.invalid != nil && l.invalid.skip != nil {
@@ -97,10 +97,7 @@ func (b *Builder) build(ctx context.Context, top *layer, request Request) *Build
 }
 
 func (b *Build) leaveOut(s *step, why skip) {
-	if at := b.locateStep(s, nil); !at.Incidental {
-		b.unchecked = append(b.unchecked, finding.Unchecked{Reason: why.reason, At: at, Message: why.message()})
-	}
-
+	b.unchecked = append(b.unchecked, finding.Unchecked{Reason: why.reason, At: b.locateStep(s, nil), Message: why.message()})
 	b.lacksObjects = b.lacksObjects || s.addsObjects() || s.is("components")
 	b.lacksChanges = b.lacksChanges || !s.addsObjects() && !s.is("validators") && (why.reason != dependent || !s.isPatch() || len(b.patchOf(s)) > 1)
 }
@@ -126,13 +123,23 @@ func (b *Build) Find(kinds ...string) []document.Document {
 func (b *Build) Batch() source.Batch {
 	batch := source.Batch{Unchecked: slices.Clone(b.unchecked)}
 
+	if b.isBuilt {
+		batch.Builds = 1
+	}
+
 	if b.failure != nil && !b.failure.isReported {
 		batch.Documents = append(batch.Documents, b.failureDocument())
 	}
 
+	skipped := func(s *step, question string) {
+		batch.Unchecked = append(batch.Unchecked, finding.Unchecked{
+			Reason: untraced, At: b.locateStep(s, nil), Message: question + " is not known, since the build is too large to replay",
+		})
+	}
+
 	for i := range b.objects {
 		for _, doc := range b.documents(i) {
-			batch.Documents = append(batch.Documents, b.withNotes(doc, i))
+			batch.Documents = append(batch.Documents, b.withNotes(doc, i, skipped))
 		}
 	}
 

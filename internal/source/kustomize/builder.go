@@ -34,8 +34,9 @@ type Builder struct {
 	opening sync.Once
 	input   source.Input
 	names   names
-	covers  func(file string) bool
-	// tops are the top-level kustomizations that concern the input, and known all that were found.
+	// around holds the YAML files of the repository that are outside the input.
+	around []source.Entry
+	// known are the kustomizations in and around the input, and tops those that no other includes.
 	tops, known []*layer
 
 	layers memo[string, *layer]
@@ -64,6 +65,8 @@ type Request struct {
 	Settings []Setting
 	// At is where the request is written. A failure that no step causes is reported there.
 	At finding.Location
+	// IsAsked says that the user wants all of the build checked, and not only the files of it that are in the input.
+	IsAsked bool
 	// Substitutes says that the caller fills in each ${VARIABLE}. Otherwise no error is raised where one stands.
 	Substitutes bool
 	// MayBeEmpty accepts a kustomization in Dir that sets no field, as Flux does.
@@ -82,16 +85,19 @@ type Setting struct {
 	Locate func(fieldpath.Path) finding.Location
 }
 
-// Open finds the kustomizations that concern the input. A source must call it before the other methods.
+// Open finds the kustomizations in and around the input. A source must call it before the other methods.
 func (b *Builder) Open(ctx context.Context, input source.Input, entries []source.Entry) {
 	b.opening.Do(func() {
-		b.input, b.covers, b.names, b.deployed = input, input.Covers(), newNames(input, entries), map[string]bool{}
+		b.input, b.names, b.deployed = input, newNames(input, entries), map[string]bool{}
 		b.search(ctx, entries)
 	})
 }
 
-// TopLevel builds the kustomizations that concern the input, and that no other includes or deploys.
-func (b *Builder) TopLevel(ctx context.Context) []*Build {
+// Around returns the YAML files outside the input that may say how it is deployed: those of its git repository.
+func (b *Builder) Around() []source.Entry { return b.around }
+
+// topLevel builds the kustomizations that concern the input, and that no other includes or deploys.
+func (b *Builder) topLevel(ctx context.Context) []*Build {
 	if b.NoBuild {
 		return nil
 	}
@@ -100,7 +106,7 @@ func (b *Builder) TopLevel(ctx context.Context) []*Build {
 
 	workers.SetLimit(runtime.GOMAXPROCS(0))
 
-	dirs := slices.DeleteFunc(b.TopDirs(), func(dir string) bool { return b.deployed[dir] })
+	dirs := slices.DeleteFunc(b.TopDirs(), func(dir string) bool { return b.deployed[dir] || !b.concernsInput(b.layer(dir)) })
 	builds := make([]*Build, len(dirs))
 
 	for i, dir := range dirs {
@@ -116,7 +122,7 @@ func (b *Builder) TopLevel(ctx context.Context) []*Build {
 	return builds
 }
 
-// TopDirs returns the real paths of the kustomizations that concern the input, and that no other includes.
+// TopDirs returns the real paths of the kustomizations that no other includes.
 func (b *Builder) TopDirs() []string {
 	dirs := make([]string, len(b.tops))
 	for i, top := range b.tops {

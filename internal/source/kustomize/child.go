@@ -173,7 +173,7 @@ var errOutside = errors.New("it lies outside the git repository")
 
 func (f fileSystem) resolve(path string) (string, error) {
 	realPath, err := f.Tree.Resolve(path)
-	if err == nil && f.Root != "" && !isWithin(f.Root, realPath) {
+	if err == nil && f.Root != "" && !files.IsWithin(f.Root, realPath) {
 		return "", fmt.Errorf("%s is not read: %w", path, errOutside)
 	}
 
@@ -187,7 +187,7 @@ func (f fileSystem) CleanedAbs(path string) (filesys.ConfirmedDir, string, error
 		return "", "", err
 	}
 
-	if isDir(f.Tree, realPath) {
+	if files.IsDir(f.Tree, realPath) {
 		return filesys.ConfirmedDir(realPath), "", nil
 	}
 
@@ -246,17 +246,4 @@ func withMarks(file string, content []byte) ([]byte, error) {
 	}
 
 	return marked.Bytes(), nil
-}
-
-func isDir(tree files.Tree, name string) bool {
-	info, err := tree.Stat(name)
-
-	return err == nil && info.IsDir()
-}
-
-// isWithin reports whether a real path is a directory's, or lies below it.
-func isWithin(dir, realPath string) bool {
-	relative, err := filepath.Rel(dir, realPath)
-
-	return err == nil && filepath.IsLocal(relative)
 }

@@ -238,6 +238,7 @@ func (b *Build) excuse() string {
 func (b *Build) failureDocument() document.Document {
 	notes := document.Notes{Failure: &document.Failure{Of: "kustomization", Reason: b.failure.reason}}
 	places := []finding.Location{b.At}
+	places[0].Incidental = places[0].Incidental && !b.builder.concernsInput(b.top)
 
 	if s := b.failure.step; s != nil {
 		notes.Build.FailedAt, places = s.path, b.locateFailure(s)
@@ -254,7 +255,7 @@ func (b *Build) locateFailure(s *step) []finding.Location {
 	entry := b.locateStep(s, nil)
 
 	// The user may have named only the file that the step no longer fits.
-	entry.Incidental = entry.Incidental && !slices.ContainsFunc(b.builder.filesBelow(b.top), b.builder.isAsked)
+	entry.Incidental = entry.Incidental && !b.builder.concernsInput(b.top)
 
 	for _, patch := range b.patchOf(s) {
 		for i, operation := range terms.Items(ast.NewTerm(patch.Value)) {

@@ -14,10 +14,11 @@ import (
 	"github.com/fleetvet/fleetvet/internal/terms"
 )
 
-// withNotes tells the rules what the build did to an object. It replays only where the object gives cause.
-func (b *Build) withNotes(doc document.Document, index int) document.Document {
+// withNotes tells the rules what the build did to an object. It replays only where the object gives cause,
+// and calls skipped with each step that it could not follow.
+func (b *Build) withNotes(doc document.Document, index int, skipped func(s *step, question string)) document.Document {
 	from := origin{build: b, index: index}
-	doc.Notes.Build.Rounded, doc.Notes.Build.Replaced = from.roundings(doc), from.replacedLists(doc)
+	doc.Notes.Build.Rounded, doc.Notes.Build.Replaced = from.roundings(doc, skipped), from.replacedLists(doc, skipped)
 
 	// A generator copies its files as they are written, so no template has printed them.
 	if doc.Notes.Printed != nil && b.isGenerated(b.objects[index].identity) {
@@ -51,7 +52,7 @@ func isNameOrLabel(path fieldpath.Path) bool {
 var manyDigits = regexp.MustCompile(`[:,\[]-?[0-9]{16}`)
 
 // roundings finds the integers that a JSON patch has passed through a float64, as it does all of its target's.
-func (o origin) roundings(doc document.Document) []document.Rounding {
+func (o origin) roundings(doc document.Document, skipped func(*step, string)) []document.Rounding {
 	if !manyDigits.MatchString(o.build.objects[o.index].text.Value()) {
 		return nil
 	}
@@ -69,6 +70,8 @@ func (o origin) roundings(doc document.Document) []document.Rounding {
 		before, _ := written.Float64()
 		if after, _ := built.Float64(); before == after && written.Cmp(built) != 0 {
 			found = append(found, document.Rounding{Path: path, Written: written.String(), Built: built.String()})
+		} else if past := o.build.history(o.index); past != nil && !past.isWhole() && written.Cmp(built) != 0 {
+			skipped(past.birth(), "whether "+path.String()+" of "+doc.Title()+" is rounded")
 		}
 	}
 
@@ -175,7 +178,7 @@ func byName(list *ast.Term) map[string]*ast.Term {
 }
 
 // replacedLists finds the fields that a custom resource loses, since kustomize has no schema by which to merge its lists.
-func (o origin) replacedLists(doc document.Document) []document.ReplacedList {
+func (o origin) replacedLists(doc document.Document, skipped func(*step, string)) []document.ReplacedList {
 	if !strings.Contains(doc.Text("apiVersion"), ".") {
 		return nil
 	}
@@ -194,7 +197,12 @@ func (o origin) replacedLists(doc document.Document) []document.ReplacedList {
 
 		where := address{path: list.path, items: make([]*ast.Term, len(list.path))}
 
-		for _, one := range o.build.history(o.index).changes(where.view) {
+		past := o.build.history(o.index)
+		if !past.isWhole() && !slices.ContainsFunc(past, func(part stretch) bool { return slices.Contains(part.steps, list.step) }) {
+			skipped(list.step, "whether its patch drops fields from "+list.path.String())
+		}
+
+		for _, one := range past.changes(where.view) {
 			_, before := where.in(one.before.value())
 			if lost := lostFields(before, list.items, ast.NewTerm(final)); one.step == list.step && len(lost) > 0 {
 				found = append(found, document.ReplacedList{Path: list.path, Lost: lost})

@@ -55,22 +55,6 @@ var (
 	mayBeClone = regexp.MustCompile(`(?i)^([a-z][a-z0-9+.-]*:|[a-z][a-z0-9-]*@|github\.com[/:])`)
 )
 
-// repositoryOf returns the git work tree that holds a real path, or "". That of a submodule is the outermost one.
-func repositoryOf(tree files.Tree, realPath string) string {
-	root, isFound := tree.GitRoot(realPath)
-	if !isFound {
-		return ""
-	}
-
-	if parent := filepath.Dir(root); !isDir(tree, filepath.Join(root, ".git")) && parent != root {
-		if outer := repositoryOf(tree, parent); outer != "" && files.IsRegular(tree, filepath.Join(outer, ".gitmodules")) {
-			return outer
-		}
-	}
-
-	return root
-}
-
 // inspect finds what a step reads, and whether it can be built offline.
 func (s *step) inspect(tree files.Tree) {
 	value := s.term()
@@ -127,14 +111,14 @@ func (s *step) reads(tree files.Tree, name string) {
 		path = filepath.Join(s.owner.dir, name)
 	}
 
-	root := repositoryOf(tree, s.owner.dir)
+	root := tree.OuterGitRoot(s.owner.dir)
 	realPath, err := fileSystem{task: task{Tree: tree, Root: root}}.resolve(path)
 
 	switch {
 	// A file may be called system:metrics.yaml.
 	case isURL.MatchString(name), mayBeClone.MatchString(name) && !files.IsRegular(tree, path):
 		s.skip = &skip{reason: remote, what: withoutPassword(name)}
-	case errors.Is(err, errOutside), err != nil && root != "" && !isWithin(root, path):
+	case errors.Is(err, errOutside), err != nil && root != "" && !files.IsWithin(root, path):
 		s.skip = &skip{reason: outside, what: name}
 	case err != nil && templateSyntax.MatchString(name):
 		s.skip = &skip{reason: absent, what: name + " is a template for a name, which another tool must fill in"}
@@ -146,7 +130,7 @@ func (s *step) reads(tree files.Tree, name string) {
 		s.fault = name + " does not exist"
 	case err != nil:
 		s.fault = err.Error()
-	case !isDir(tree, realPath):
+	case !files.IsDir(tree, realPath):
 		s.files = append(s.files, realPath)
 	case !s.isResource() && !s.isPlugin() && !s.is("components"):
 		s.fault = name + " is a directory, and must be a file"

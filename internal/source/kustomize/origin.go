@@ -46,7 +46,7 @@ func (o origin) Locate(_ document.Document, path fieldpath.Path, part document.P
 		places = append(places, first)
 	}
 
-	if len(path) > 0 && past[len(past)-1].layer != o.build.top && !past.gives(where, changes, final) {
+	if len(path) > 0 && !past.isWhole() && !past.gives(where, changes, final) {
 		top := o.build.At
 		top.Note, top.Incidental = "which is too large to trace, and may change it", !o.build.isWholeAsked
 		places = append(places, top)

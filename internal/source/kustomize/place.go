@@ -18,7 +18,7 @@ import (
 // read returns the documents of a file as it is written.
 func (b *Builder) read(file string) []document.Document {
 	return b.written.get(file, func() []document.Document {
-		realPath, err := fileSystem{task: task{Tree: b.input.Tree, Root: repositoryOf(b.input.Tree, filepath.Dir(file))}}.resolve(file)
+		realPath, err := fileSystem{task: task{Tree: b.input.Tree, Root: b.input.Tree.OuterGitRoot(filepath.Dir(file))}}.resolve(file)
 		if err != nil {
 			return nil
 		}
@@ -45,7 +45,7 @@ func (b *Build) locateIn(file string, doc document.Document, path fieldpath.Path
 
 // isIncidental reports whether a file is read only because the build also uses one that the user named.
 func (b *Build) isIncidental(file string) bool {
-	return !b.builder.isAsked(file) && (!b.isWholeAsked || b.builder.input.Ignores(b.builder.names.of(file)))
+	return !b.builder.IsAsked(file) && (!b.isWholeAsked || b.builder.input.Ignores(b.builder.names.of(file)))
 }
 
 // locateStep finds a step, or a part of it, where it is written.

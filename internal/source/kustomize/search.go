@@ -2,6 +2,7 @@ package kustomize
 
 import (
 	"context"
+	"io/fs"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -47,7 +48,7 @@ func (n names) of(realPath string) string {
 	return realPath
 }
 
-// search finds the kustomizations in and around the input, and picks the top-level ones that use any of its files.
+// search finds the kustomizations in and around the input, and picks the top-level ones.
 func (b *Builder) search(ctx context.Context, entries []source.Entry) {
 	dirs, roots := map[string]bool{}, map[string]bool{}
 
@@ -65,19 +66,29 @@ func (b *Builder) search(ctx context.Context, entries []source.Entry) {
 		}
 	}
 
-	for root := range roots {
-		if _, isWalked := b.names.walked[root]; root != "" && !isWalked {
-			b.findBelow(ctx, root, dirs)
+	var searched []string
+
+	for _, root := range slices.Sorted(maps.Keys(roots)) {
+		_, isWalked := b.names.walked[root]
+		if root != "" && !isWalked && !slices.ContainsFunc(searched, func(outer string) bool { return files.IsWithin(outer, root) }) {
+			searched = append(searched, root)
+			b.lookAround(ctx, root)
+		}
+	}
+
+	for _, entry := range b.around {
+		if isKustomizationName(entry.Path) {
+			dirs[filepath.Dir(entry.Real)] = true
 		}
 	}
 
 	for _, dir := range slices.Sorted(maps.Keys(dirs)) {
-		if l := b.layer(dir); l != nil && !b.input.Ignores(b.names.of(l.file)) && !b.isInChart(dir) {
+		if l := b.layer(dir); l != nil && !b.input.Ignores(b.names.of(l.file)) && !b.input.IsChartTemplate(l.file) {
 			b.known = append(b.known, l)
 		}
 	}
 
-	b.tops = slices.DeleteFunc(b.outermost(), func(top *layer) bool { return !b.concernsInput(top) })
+	b.tops = b.outermost()
 }
 
 // directoryOf returns the real path of a directory, or of the one that a file stands in.
@@ -94,7 +105,7 @@ func (b *Builder) directoryOf(entry source.Entry) string {
 // searchRoot returns the directory in which to look for the builds that use a named one, or "".
 // Outside a git repository nothing says where a project ends, so it searches only if kustomize is in use there.
 func (b *Builder) searchRoot(dir string, found map[string]bool) string {
-	if root := repositoryOf(b.input.Tree, dir); root != "" {
+	if root := b.input.Tree.OuterGitRoot(dir); root != "" {
 		return root
 	}
 
@@ -106,38 +117,32 @@ func (b *Builder) searchRoot(dir string, found map[string]bool) string {
 		}
 	}
 
-	if workDir, err := b.input.Tree.Resolve("."); root != "" && err == nil && isWithin(workDir, root) && workDir != filepath.Dir(workDir) {
+	if workDir, err := b.input.Tree.Resolve("."); root != "" && err == nil && files.IsWithin(workDir, root) && workDir != filepath.Dir(workDir) {
 		return workDir
 	}
 
 	return root
 }
 
-func (b *Builder) findBelow(ctx context.Context, dir string, found map[string]bool) {
+// lookAround lists the YAML files below a directory that the input's walk has not met.
+func (b *Builder) lookAround(ctx context.Context, root string) {
 	// What cannot be listed here was not asked for.
-	entries, _ := b.input.Tree.ReadDir(dir)
-
-	for _, entry := range entries {
-		switch path := filepath.Join(dir, entry.Name()); {
-		case !entry.IsDir():
-			if isKustomizationName(path) {
-				found[dir] = true
-			}
-		case entry.Name() != ".git" && entry.Name() != "node_modules" && ctx.Err() == nil && !b.input.Ignores(b.names.of(path)):
-			b.findBelow(ctx, path, found)
+	b.input.Tree.Walk(ctx, root, func(path string, entry fs.DirEntry) bool {
+		if _, isWalked := b.names.walked[path]; isWalked || !entry.IsDir() && (!source.IsManifestName(path) || filepath.Ext(path) == ".json") {
+			return false
 		}
-	}
-}
 
-// isInChart reports whether a directory is a chart's templates, or lies below them.
-func (b *Builder) isInChart(dir string) bool {
-	for below := ""; dir != below; dir, below = filepath.Dir(dir), dir {
-		if filepath.Base(dir) == "templates" && files.IsRegular(b.input.Tree, filepath.Join(dir, "..", "Chart.yaml")) {
-			return true
+		name := b.names.of(path)
+		if b.input.Ignores(name) {
+			return false
 		}
-	}
 
-	return false
+		if !entry.IsDir() {
+			b.around = append(b.around, source.Entry{Path: name, Real: path, Linked: !entry.Type().IsRegular()})
+		}
+
+		return true
+	})
 }
 
 // outermost returns the kustomizations that no other includes, and one of each cycle that none of those leads to.
@@ -179,11 +184,11 @@ func (b *Builder) outermost() []*layer {
 }
 
 func (b *Builder) concernsInput(top *layer) bool {
-	return slices.ContainsFunc(b.filesBelow(top), b.isAsked)
+	return slices.ContainsFunc(b.filesBelow(top), b.IsAsked)
 }
 
-// isAsked reports whether a file is among those that the user wants checked.
-func (b *Builder) isAsked(file string) bool {
+// IsAsked reports whether a file is among those that the user wants checked.
+func (b *Builder) IsAsked(file string) bool {
 	// A kustomization may be a link.
 	return b.names.asked[file] || b.names.asked[filepath.Dir(file)] && isKustomizationName(file) && !b.input.Ignores(b.names.of(file))
 }

@@ -18,13 +18,12 @@ func (b *Builder) Claim(ctx context.Context, input source.Input, entries []sourc
 
 	var units []source.Unit
 
-	builds := slices.Clone(b.builds)
+	// Some were made only to learn how the input is deployed.
+	builds := slices.DeleteFunc(slices.Clone(b.builds), func(build *Build) bool { return !build.isWholeAsked && !b.concernsInput(build.top) })
 
-	for _, build := range b.TopLevel(ctx) {
-		if !b.deployed[build.Dir] {
-			builds = append(builds, build)
-			units = append(units, func(context.Context, *cluster.Target) source.Batch { return build.Batch() })
-		}
+	for _, build := range b.topLevel(ctx) {
+		builds = append(builds, build)
+		units = append(units, func(context.Context, *cluster.Target) source.Batch { return build.Batch() })
 	}
 
 	uses := b.newUses(builds)
@@ -42,7 +41,7 @@ func (b *Builder) Claim(ctx context.Context, input source.Input, entries []sourc
 		realPaths[entry.Path] = entry.Real
 	}
 
-	return source.Claim{Units: units, Rest: rest, Annotate: func(doc document.Document) document.Document {
+	return source.Claim{Units: append(units, uses.untested), Rest: rest, Annotate: func(doc document.Document) document.Document {
 		if _, isWritten := doc.Origin.(document.Written); !isWritten || doc.Stage != document.Authored {
 			return doc
 		}

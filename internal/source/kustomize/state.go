@@ -45,7 +45,7 @@ func (b *Builder) run(ctx context.Context, asked task) state {
 	encoded, _ := json.Marshal([]any{asked.Dir, asked.Kustomizations, asked.Marked})
 
 	return b.states.get(sha256.Sum256(encoded), func() state {
-		asked.Tree, asked.Root = b.input.Tree, repositoryOf(b.input.Tree, asked.Dir)
+		asked.Tree, asked.Root = b.input.Tree, b.input.Tree.OuterGitRoot(asked.Dir)
 
 		result, err := pool.Run(ctx, asked, b.TimeLimit)
 		if err != nil {

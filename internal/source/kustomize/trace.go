@@ -233,6 +233,9 @@ func (h history) changes(view func(object) string) []change {
 	return found
 }
 
+// isWhole reports whether the history goes on to the end of the build.
+func (h history) isWhole() bool { return len(h) > 0 && h[len(h)-1].layer == h[0].build.top }
+
 // birth returns the step that brings the object into the build.
 func (h history) birth() *step { return h[0].steps[h[0].first-1] }
 

@@ -2,8 +2,10 @@ package kustomize
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,16 +13,29 @@ import (
 	"github.com/open-policy-agent/opa/v1/ast"
 	"sigs.k8s.io/kustomize/kyaml/resid"
 
+	"github.com/fleetvet/fleetvet/internal/cluster"
 	"github.com/fleetvet/fleetvet/internal/fieldpath"
+	"github.com/fleetvet/fleetvet/internal/finding"
+	"github.com/fleetvet/fleetvet/internal/source"
 	"github.com/fleetvet/fleetvet/internal/terms"
 )
 
-// unmatched returns the targets and the images of a kustomization that select nothing in any of its builds.
-func (u uses) unmatched(file string) []fieldpath.Path {
+// match says whether a patch's target or an entry of images selects an object.
+type match int
+
+const (
+	matchesNothing match = iota
+	// matchUntested stands for a build that is too large to replay.
+	matchUntested
+	mayMatch
+)
+
+// selectors returns the paths of a kustomization's targets and images whose best match, in any of its builds, is this one.
+func (u uses) selectors(file string, wanted match) []fieldpath.Path {
 	builds, l := u.builds[file], u.builder.layer(filepath.Dir(file))
 
 	// Only the builds that use a named file are made, so another may match.
-	if len(builds) == 0 || l == nil || l.isComponent && !u.builder.isAsked(file) {
+	if len(builds) == 0 || l == nil || l.isComponent && !u.builder.IsAsked(file) {
 		return nil
 	}
 
@@ -34,7 +49,12 @@ func (u uses) unmatched(file string) []fieldpath.Path {
 			continue
 		}
 
-		if !slices.ContainsFunc(builds, func(build *Build) bool { return build.mayMatch(s) }) {
+		best := matchesNothing
+		for i := 0; i < len(builds) && best != mayMatch; i++ {
+			best = max(best, builds[i].match(s))
+		}
+
+		if best == wanted {
 			paths = append(paths, path)
 		}
 	}
@@ -42,26 +62,56 @@ func (u uses) unmatched(file string) []fieldpath.Path {
 	return paths
 }
 
-// mayMatch is false only if a replay shows that the step selects nothing.
-func (b *Build) mayMatch(s *step) bool {
-	if !b.isBuilt || b.size.isLarge() || s.isPatch() && b.seemsToMatch(terms.At(s.term(), "target")) ||
-		!s.isPatch() && hasImage(b.objects, s.term()) {
-		return true
+// untested counts the targets and the images of which only a replay of a large build could say whether they select anything.
+func (u uses) untested(context.Context, *cluster.Target) source.Batch {
+	var batch source.Batch
+
+	for _, file := range slices.Sorted(maps.Keys(u.builds)) {
+		large := slices.IndexFunc(u.builds[file], func(build *Build) bool { return build.size.isLarge() })
+		if large < 0 || !u.wanted[file] {
+			continue
+		}
+
+		for _, path := range u.selectors(file, matchUntested) {
+			batch.Unchecked = append(batch.Unchecked, finding.Unchecked{
+				Reason: untraced, At: u.builds[file][large].locateStep(&step{owner: u.builder.layer(filepath.Dir(file)), path: path}, nil),
+				Message: "whether " + path.String() + " matches anything is not known, since the build is too large to replay",
+			})
+		}
 	}
 
-	isUsed := false
+	return batch
+}
+
+// match is matchesNothing only if a replay shows it.
+func (b *Build) match(s *step) match {
+	if !b.isBuilt || s.isPatch() && b.seemsToMatch(terms.At(s.term(), "target")) || !s.isPatch() && hasImage(b.objects, s.term()) {
+		return mayMatch
+	}
+
+	var found []match
 
 	for _, l := range b.builder.reach(b.top) {
 		steps := b.sequence(l)
 
-		if at := slices.Index(steps, s); at >= 0 && !l.isComponent {
-			if isUsed = true; slices.ContainsFunc(b.builder.stepsBelow(l), b.isLeftOut) || b.selects(l, steps[:at+1]) {
-				return true
-			}
+		switch at := slices.Index(steps, s); {
+		case at < 0 || l.isComponent:
+		case slices.ContainsFunc(b.builder.stepsBelow(l), b.isLeftOut):
+			return mayMatch
+		case b.size.isLarge() && (l == b.top || b.builder.estimate(l).isLarge()):
+			found = append(found, matchUntested)
+		case b.selects(l, steps[:at+1]):
+			return mayMatch
+		default:
+			found = append(found, matchesNothing)
 		}
 	}
 
-	return !isUsed
+	if len(found) == 0 {
+		return mayMatch
+	}
+
+	return slices.Max(found)
 }
 
 // selects reports whether the last of some steps selects an object.

@@ -133,7 +133,7 @@ func (u uses) isShapedAsPatch(doc document.Document, realPath string) bool {
 // annotate says how a file's document is to be checked.
 func (u uses) annotate(doc document.Document, realPath string) document.Document {
 	if strings.HasPrefix(doc.Text("apiVersion"), "kustomize.config.k8s.io/") || doc.Class != document.Object && isKustomizationName(doc.File) {
-		doc.Notes.Build.Unmatched = u.unmatched(realPath)
+		doc.Notes.Build.Unmatched = u.selectors(realPath, matchesNothing)
 
 		return doc.As(document.Kustomization)
 	}
