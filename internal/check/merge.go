@@ -34,25 +34,22 @@ func mergeAtOnePlace(findings []finding.Finding) []finding.Finding {
 
 	for _, found := range findings {
 		scope := strings.Join(found.Scopes, "\n")
-		if !slices.ContainsFunc(byScope[scope], func(earlier finding.Finding) bool { return isCopy(earlier, found) }) {
-			byScope[scope] = append(byScope[scope], found)
-		}
+		byScope[scope] = append(byScope[scope], found)
 	}
 
 	var merged []finding.Finding
 
 	for _, scope := range slices.Sorted(maps.Keys(byScope)) {
 		for i, same := range finding.Pair(finding.Keys(byScope[scope]), finding.Keys(merged)) {
-			if found := byScope[scope][i]; same < 0 {
+			found := byScope[scope][i]
+			if same < 0 {
+				same = slices.IndexFunc(merged, func(earlier finding.Finding) bool { return isRepeat(earlier, found) })
+			}
+
+			if same < 0 {
 				merged = append(merged, found)
-			} else if isReported := found.Suppressed == ""; isReported != (merged[same].Suppressed == "") {
-				// The mistake is reported for the builds in which nothing suppresses it.
-				if isReported {
-					merged[same] = found
-				}
 			} else {
-				merged[same].Scopes = slices.Concat(merged[same].Scopes, found.Scopes)
-				merged[same].Quotable = merged[same].Quotable && found.Quotable
+				merged[same] = join(merged[same], found)
 			}
 		}
 	}
@@ -62,10 +59,21 @@ func mergeAtOnePlace(findings []finding.Finding) []finding.Finding {
 	return merged
 }
 
-// isCopy reports whether two findings of one build and place are of one written value, as
-// when commonLabels copies an entry into the labels and the selectors of every object.
-func isCopy(a, b finding.Finding) bool {
-	isValue := a.At.Line > 0 && a.Key.Value != finding.Digest{} && !a.Key.IsCollection
+// join reports a mistake for the builds in which nothing suppresses it.
+func join(earlier, found finding.Finding) finding.Finding {
+	switch isReported := found.Suppressed == ""; {
+	case isReported == (earlier.Suppressed == ""):
+		earlier.Scopes = slices.Compact(slices.Concat(earlier.Scopes, found.Scopes))
+		earlier.Quotable = earlier.Quotable && found.Quotable
+	case isReported:
+		return found
+	}
 
-	return isValue && a.Scopes != nil && a.Policy == nil && a.Rule == b.Rule && a.Message == b.Message && a.Key.Value == b.Key.Value && a.Suppressed == b.Suppressed
+	return earlier
+}
+
+// isRepeat reports whether two findings at one place say the same, as when commonLabels
+// or a patch copies one value into many fields, objects and builds.
+func isRepeat(a, b finding.Finding) bool {
+	return a.At.Line > 0 && a.Scopes != nil && b.Scopes != nil && a.Policy == nil && b.Policy == nil && a.Rule == b.Rule && a.Message == b.Message
 }

@@ -20,7 +20,11 @@ func (r *run) suppressPlaceholders(ctx context.Context, builtIn checker.Checker,
 		return doc, nil
 	}
 
-	asWritten, err := builtIn.Check(ctx, checker.Request{Document: doc, Target: r.target})
+	// These findings are not reported, so no build is replayed to locate them.
+	untraced := doc
+	untraced.Origin = document.Written{}
+
+	asWritten, err := builtIn.Check(ctx, checker.Request{Document: untraced, Target: r.target})
 	if err != nil {
 		return doc, err
 	}

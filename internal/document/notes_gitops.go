@@ -14,6 +14,8 @@ type GitOpsNotes struct {
 	Unexpanded []Unexpanded `json:"unexpanded,omitempty"`
 	// Forced says that the tool deletes and creates the object if its update is refused.
 	Forced bool `json:"forced,omitempty"`
+	// ServerSide says that the tool does not use client-side apply.
+	ServerSide bool `json:"server_side,omitempty"`
 	// FailedAt is the field that causes the document's Failure.
 	FailedAt fieldpath.Path `json:"failed_at,omitempty"`
 }

@@ -60,7 +60,9 @@ func (s Source) Claim(_ context.Context, input source.Input, entries []source.En
 		}
 	}
 
-	return source.Claim{Units: append(units, left.Unit()), Annotate: withCiphertextSuppressed}, nil
+	return source.Claim{Units: append(units, left.Unit()), Annotate: func(doc document.Document) document.Document {
+		return withBuiltPlaceholders(withCiphertextSuppressed(doc))
+	}}, nil
 }
 
 // reader loads the documents of one file.

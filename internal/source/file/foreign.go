@@ -20,6 +20,7 @@ import (
 
 var (
 	commentedJSON = finding.Reason{ID: "not-kubernetes", Noun: "commented JSON file", Harmless: true}
+	notJSON       = finding.Reason{ID: "not-kubernetes", Noun: "text file{s} named as JSON", Harmless: true}
 	chartData     = finding.Reason{ID: "chart-data", Noun: "chart data file", Harmless: true}
 	otherTemplate = finding.Reason{ID: "not-kubernetes", Noun: "non-Kubernetes template", Harmless: true}
 	template      = finding.Reason{ID: "template", Noun: "template{s} of another tool", Advice: "pipe in what it renders"}
@@ -31,6 +32,7 @@ func IsOtherTools(reason finding.Reason) bool { return reason == template || rea
 
 var (
 	jsonComment = regexp.MustCompile(`(?m)(^|[\s,{\[])/[/*]`)
+	jsonStart   = regexp.MustCompile(`^\s*[{\[]`)
 	// yttAnnotation is a comment that ytt runs, such as "#@ load(...)" or "#@overlay/match".
 	yttAnnotation = regexp.MustCompile(`(?m)(^|[ \t])#@( |[a-z]+/)`)
 
@@ -56,12 +58,15 @@ func (r reader) foreign(data []byte) (finding.Reason, bool) {
 	}
 
 	isTyped := bytes.Contains(text, []byte("apiVersion"))
+	isBrokenJSON := !isTyped && strings.EqualFold(filepath.Ext(r.Path), ".json") && !json.Valid(text)
 
 	switch {
 	case r.isTestFile && (isTyped || bytes.Contains(text, []byte("kind")) || r.firstUnreadable(text) > 0), len(testsIn(r.Path, text)) > 0:
 		return testFile, true
-	case !isTyped && strings.EqualFold(filepath.Ext(r.Path), ".json") && !json.Valid(text) && jsonComment.Match(text):
+	case isBrokenJSON && jsonComment.Match(text):
 		return commentedJSON, true
+	case isBrokenJSON && !jsonStart.Match(text) && r.firstUnreadable(text) > 0:
+		return notJSON, true
 	case r.InChart && filepath.Base(filepath.Dir(r.Path)) == "crds":
 		// Helm applies these as they are.
 		return finding.Reason{}, false

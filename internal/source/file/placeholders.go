@@ -20,7 +20,7 @@ var placeholder = regexp.MustCompile(strings.Join([]string{
 	`\(\(.+\)\)|^\(.+\)$`,                    // BOSH's variables, and Chainsaw's expressions
 	// Words that sed or a person replaces.
 	`<[A-Za-z][^<>]*>|\{[A-Za-z_]\w*\}|__[A-Z][A-Z0-9_]*__|%[A-Z][A-Z0-9_]+%|@[A-Z][A-Z0-9_]+@`,
-	`REPLACE|PLACEHOLDER|CHANGE[-_]?ME|YOUR[-_]`,
+	`REPLACE|PLACEHOLDER|CHANGE[-_]?ME|YOUR[-_]|_replaced?_`,
 }, "|"))
 
 // placeholderMarks holds a part of everything that the pattern matches. They are much faster to search for.
@@ -66,6 +66,33 @@ func withPlaceholders(doc document.Document) document.Document {
 	}
 
 	doc.Notes.Placeholders = found
+
+	return doc
+}
+
+// forAPerson matches the placeholders that no overlay is meant to replace.
+var forAPerson = regexp.MustCompile(`CHANGE[-_]?ME|YOUR[-_]`)
+
+// withBuiltPlaceholders notes what must be filled in before a kustomization is applied: a Secret's data, and words for a
+// person. Any other placeholder is one that an overlay has missed, and nobody fills in what Flux or Argo CD deploys.
+func withBuiltPlaceholders(doc document.Document) document.Document {
+	if !doc.Notes.Kustomized || doc.Class != document.Object || doc.Stage == document.Ingredient || doc.Cluster != "" {
+		return doc
+	}
+
+	isSecret := doc.Text("kind") == "Secret"
+	doc.Notes.Placeholders = slices.Clone(doc.Notes.Placeholders)
+
+	for _, path := range fieldpath.Where(doc.Value, func(_, value *ast.Term) bool {
+		text := terms.Text(value)
+
+		return isSecret || strings.Contains(text, "CHANGE") || strings.Contains(text, "YOUR")
+	}) {
+		value, _ := doc.Value.Find(ast.Ref(path))
+		if text := placeholderIn(ast.NewTerm(value)); forAPerson.MatchString(text) || text != "" && isSecret && path.HasPrefix(fieldpath.New("data")) {
+			doc.Notes.Placeholders = append(doc.Notes.Placeholders, document.Placeholder{Path: path, Text: text})
+		}
+	}
 
 	return doc
 }

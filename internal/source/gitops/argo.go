@@ -153,6 +153,8 @@ func (r *run) planSource(app declaration, from field, place place) []*deployment
 		}
 
 		request := r.argoRequest(app, from, place)
+		r.Builder.Declare(request)
+
 		one.build = func() source.Batch { return r.Builder.Build(r.ctx, request).Batch() }
 	case byDirectory:
 		batch := r.readDirectory(app, from, one.files)
@@ -235,16 +237,16 @@ func argoCluster(app declaration) string {
 	return app.cluster.name + " " + name
 }
 
-// withSyncOptions notes that an Application forces each of its objects through.
+// withSyncOptions notes how an Application applies each of its objects.
 func withSyncOptions(docs []document.Document, app declaration) []document.Document {
-	isForce := func(option field) bool { return option.text() == "Force=true" }
-	if !slices.ContainsFunc(app.at("spec", "syncPolicy", "syncOptions").items(), isForce) {
-		return docs
+	has := func(name string) bool {
+		return slices.ContainsFunc(app.at("spec", "syncPolicy", "syncOptions").items(), func(option field) bool { return option.text() == name+"=true" })
 	}
+	isForced, isServerSide := has("Force"), has("ServerSideApply") || has("Replace")
 
 	docs = slices.Clone(docs)
 	for i := range docs {
-		docs[i].Notes.GitOps.Forced = true
+		docs[i].Notes.GitOps.Forced, docs[i].Notes.GitOps.ServerSide = isForced, isServerSide
 	}
 
 	return docs

@@ -130,6 +130,7 @@ func (r *run) planKustomization(one declaration) []*deployment {
 	}
 
 	request.Settings = append(request.Settings, r.fluxSettings(spec, place)...)
+	r.Builder.Declare(request)
 
 	return []*deployment{{
 		parent: one, files: r.fluxFiles(one, place),
@@ -267,7 +268,7 @@ func (r *run) finishKustomization(one declaration, built source.Batch) source.Ba
 			doc = withCommonMetadata(doc, one.at("spec", "commonMetadata"))
 		}
 
-		doc.Cluster, doc.Notes.GitOps.Forced = fluxCluster(one), one.at("spec", "force").isTrue()
+		doc.Cluster, doc.Notes.GitOps.Forced, doc.Notes.GitOps.ServerSide = fluxCluster(one), one.at("spec", "force").isTrue(), true
 		batch.Documents = append(batch.Documents, doc)
 	}
 

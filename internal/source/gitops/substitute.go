@@ -89,6 +89,11 @@ func (v *variables) replace(doc document.Document, paths []fieldpath.Path) docum
 	doc.Value, doc.Origin = value, substituted{before: before, uses: uses, variables: v}
 	doc = doc.Suppress(v.recordUnknown(uses)...)
 
+	// The descriptions in Flux's own CRDs give ${var} as an example, and nobody edits those.
+	if doc.Text("kind") == "CustomResourceDefinition" && strings.HasSuffix(doc.Text("spec", "group"), ".toolkit.fluxcd.io") {
+		return doc
+	}
+
 	for _, one := range uses {
 		if !slices.ContainsFunc(one.names, v.isUnknown) {
 			doc.Notes.GitOps.Substitutions = append(doc.Notes.GitOps.Substitutions, v.note(one, doc))

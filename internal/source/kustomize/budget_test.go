@@ -81,3 +81,13 @@ func TestTracingEndsWhenItsBudgetIsSpent(t *testing.T) {
 		t.Errorf("kustomize ran %d times", runs)
 	}
 }
+
+func TestAValueThatIsBuiltAsDefinedNeedsNoReplay(t *testing.T) {
+	build := patchedBuild(t, 3)
+	doc := build.Batch().Documents[1]
+
+	at := doc.Origin.Locate(doc, fieldpath.New("spec", "max"), document.ValuePart)[0]
+	if runs := len(build.builder.states.values); at.File != "a.yaml" || at.Line != 4 || runs != 1 {
+		t.Errorf("it is at %s:%d, after %d runs of kustomize", at.File, at.Line, runs)
+	}
+}

@@ -74,6 +74,13 @@ func (b *Builder) build(ctx context.Context, top *layer, request Request) *Build
 			break
 		}
 
+		// kustomize slows down faster than a build grows, and that is no fault of the files.
+		if built.isStopped && b.estimate(top).isLarge() {
+			build.leaveOut(&step{owner: top}, skip{reason: tooSlow, what: "this large build was not made: " + built.err})
+
+			break
+		}
+
 		build.failure = build.explain(built)
 
 		if s := build.failure.step; s != nil && !build.dropped[s] && build.dependsOnSkipped(build.failure) {
@@ -99,7 +106,7 @@ func (b *Builder) build(ctx context.Context, top *layer, request Request) *Build
 func (b *Build) leaveOut(s *step, why skip) {
 	b.unchecked = append(b.unchecked, finding.Unchecked{Reason: why.reason, At: b.locateStep(s, nil), Message: why.message()})
 	b.lacksObjects = b.lacksObjects || s.addsObjects() || s.is("components")
-	b.lacksChanges = b.lacksChanges || !s.addsObjects() && !s.is("validators") && (why.reason != dependent || !s.isPatch() || len(b.patchOf(s)) > 1)
+	b.lacksChanges = b.lacksChanges || !s.addsObjects() && !s.is("validators") && (why.reason != dependent || !s.isPatch() || len(b.builder.patchOf(s)) > 1)
 }
 
 // IsComplete reports whether the build has all its objects, with all their changes.

@@ -50,6 +50,8 @@ type Builder struct {
 	written, inline memo[string, []document.Document]
 	reading         sync.Mutex
 
+	conventions conventions
+
 	mutex    sync.Mutex
 	deployed map[string]bool
 	builds   []*Build
@@ -153,15 +155,7 @@ func (b *Builder) Files(dir string) []string {
 // Build builds a directory for a caller that reports the result itself, and may be called concurrently.
 // The directory no longer counts as top-level, and the files that the build reads are checked through it.
 func (b *Builder) Build(ctx context.Context, request Request) *Build {
-	if dir, err := b.input.Tree.Resolve(request.Dir); err == nil {
-		request.Dir = dir
-	}
-
-	top := b.layer(request.Dir)
-	if top == nil || len(request.Settings) > 0 || request.MayBeEmpty && top.isEmpty {
-		top = top.with(b.input.Tree, request.Dir, request.Settings)
-	}
-
+	top := b.layerFor(request)
 	build := b.build(ctx, top, request)
 
 	b.mutex.Lock()
@@ -174,6 +168,19 @@ func (b *Builder) Build(ctx context.Context, request Request) *Build {
 	b.builds = append(b.builds, build)
 
 	return build
+}
+
+func (b *Builder) layerFor(request Request) *layer {
+	if dir, err := b.input.Tree.Resolve(request.Dir); err == nil {
+		request.Dir = dir
+	}
+
+	top := b.layer(request.Dir)
+	if top == nil || len(request.Settings) > 0 || request.MayBeEmpty && top.isEmpty {
+		return top.with(b.input.Tree, request.Dir, request.Settings)
+	}
+
+	return top
 }
 
 // HasKustomization reports whether a directory has its own.

@@ -16,33 +16,29 @@ import (
 // Attribute implements document.Layered. A fault that a base has already stays at the base's line, although
 // an overlay adds to the value. A fault that a step makes of a value that it does not write names that step too.
 func (o origin) Attribute(found finding.Finding, check func(document.Document) []finding.Finding) finding.Finding {
+	final := o.build.objects[o.index]
+	where := newAddress(final.value(), found.Path)
+
+	if o.isFaultyAsDefined(found, where, check) {
+		return found
+	}
+
 	past := o.build.history(o.index)
 	if past == nil {
 		return found
 	}
 
-	final := o.build.objects[o.index]
 	own := found.Key
 	keys := map[unique.Handle[string]]*finding.Key{final.text: &own}
 
-	// keyIn returns that of the same fault in another version of the object, or nil.
 	keyIn := func(version object) *finding.Key {
 		if _, isKnown := keys[version.text]; !isKnown {
-			keys[version.text] = nil
-
-			for _, doc := range o.build.read(version, fixedOrigin{places: []finding.Location{{}}}) {
-				for _, other := range check(doc) {
-					if other.Rule == found.Rule && other.Key.Field == found.Key.Field {
-						keys[version.text] = &other.Key
-					}
-				}
-			}
+			keys[version.text] = o.sameFault(found, version, check)
 		}
 
 		return keys[version.text]
 	}
 
-	where := newAddress(final.value(), found.Path)
 	changes, places := past.writes(where), append([]finding.Location{found.At}, found.Via...)
 
 	at := 0
@@ -78,6 +74,33 @@ func (o origin) Attribute(found finding.Finding, check func(document.Document) [
 	}
 
 	return found
+}
+
+// sameFault returns the key of a finding in another version of its object, or nil.
+func (o origin) sameFault(found finding.Finding, version object, check func(document.Document) []finding.Finding) *finding.Key {
+	var key *finding.Key
+
+	for _, doc := range o.build.read(version, fixedOrigin{places: []finding.Location{{}}}) {
+		for _, other := range check(doc) {
+			if other.Rule == found.Rule && other.Key.Field == found.Key.Field {
+				key = &other.Key
+			}
+		}
+	}
+
+	return key
+}
+
+// isFaultyAsDefined spares the replay where no step has a part in a fault.
+func (o origin) isFaultyAsDefined(found finding.Finding, where address, check func(document.Document) []finding.Finding) bool {
+	past := o.historyFor(where)
+	if past == nil || past.isWhole() || len(past.writes(where)) > 0 {
+		return false
+	}
+
+	_, doc, isDefined := past.definition()
+
+	return isDefined && o.sameFault(found, object{text: unique.Make(doc.Value.String())}, check) != nil
 }
 
 // addsTo reports whether a change keeps the value at an address, and puts more around it or into it.

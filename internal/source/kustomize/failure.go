@@ -257,7 +257,7 @@ func (b *Build) locateFailure(s *step) []finding.Location {
 	// The user may have named only the file that the step no longer fits.
 	entry.Incidental = entry.Incidental && !b.builder.concernsInput(b.top)
 
-	for _, patch := range b.patchOf(s) {
+	for _, patch := range b.builder.patchOf(s) {
 		for i, operation := range terms.Items(ast.NewTerm(patch.Value)) {
 			if pointer := terms.Text(operation, "path"); pointer != "" && slices.Contains(strings.FieldsFunc(b.failure.reason, isBetweenWords), pointer) {
 				entry.Note = "which applies the patch"

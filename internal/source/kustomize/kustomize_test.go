@@ -106,19 +106,48 @@ func TestRemoteInputIsCountedAndNeverFetched(t *testing.T) {
 }
 
 func TestABuildThatCannotEndLeavesTheOthers(t *testing.T) {
+	content := map[string]string{
+		"a/kustomization.yaml": "resources: [../b]", "b/kustomization.yaml": "resources: [../a]",
+		"crash/kustomization.yaml": "resources: [a.yaml]\npatchesJson6902: [{patch: '[]'}]", "crash/a.yaml": "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}",
+		"fine/kustomization.yaml": "resources: [a.yaml]", "fine/a.yaml": badLabel,
+	}
+
+	// Each level doubles the objects of the one below it.
+	dir := "slow/"
+	for range 10 {
+		content[dir+"kustomization.yaml"] = "resources: [l, r]"
+		content[dir+"l/kustomization.yaml"], content[dir+"r/kustomization.yaml"] = "resources: [../in]\nnamePrefix: l", "resources: [../in]\nnamePrefix: r"
+		dir += "in/"
+	}
+
+	content[dir+"kustomization.yaml"] = "configMapGenerator: [{name: a}, {name: b}, {name: c}, {name: d}]"
+
+	wantFindings(t, checkTree(t, content, 70*time.Millisecond, "."),
+		"b/kustomization.yaml:1 .*cycle: a includes b includes a", "crash/kustomization.yaml:2 .*kustomize crashed",
+		"fine/a.yaml:3 label value", "slow/kustomization.yaml:0 .*it was stopped for running longer than 1.05s, which is 15 times --max-render-time")
+}
+
+func TestABuildThatIsSlowForItsSizeIsNoError(t *testing.T) {
 	var many strings.Builder
 	for i := range 5000 {
 		fmt.Fprintf(&many, "---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: c%d}}\n", i)
 	}
 
+	result := checkTree(t, map[string]string{"kustomization.yaml": "resources: [many.txt]", "many.txt": many.String()}, 20*time.Millisecond, ".")
+	wantFindings(t, result)
+
+	if len(result.Unchecked) != 1 || result.Unchecked[0].Reason.ID != "not-built" {
+		t.Errorf("unchecked: %v", result.Unchecked)
+	}
+}
+
+func TestACommentedOutResourceMayLackWhatTheBuildWouldAdd(t *testing.T) {
+	const binding = "{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding, metadata: {name: a}, " +
+		"roleRef: {kind: ClusterRole, name: view}, subjects: [{kind: ServiceAccount, name: default}]}"
+
 	wantFindings(t, checkTree(t, map[string]string{
-		"a/kustomization.yaml": "resources: [../b]", "b/kustomization.yaml": "resources: [../a]",
-		"crash/kustomization.yaml": "resources: [a.yaml]\npatchesJson6902: [{patch: '[]'}]", "crash/a.yaml": "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}",
-		"fine/kustomization.yaml": "resources: [a.yaml]", "fine/a.yaml": badLabel,
-		"slow/kustomization.yaml": "resources: [many.txt]", "slow/many.txt": many.String(),
-	}, 70*time.Millisecond, "."),
-		"b/kustomization.yaml:1 .*cycle: a includes b includes a", "crash/kustomization.yaml:2 .*kustomize crashed",
-		"fine/a.yaml:3 label value", "slow/kustomization.yaml:0 .*it was stopped for running longer than 1.05s, which is 15 times --max-render-time")
+		"kustomization.yaml": "namespace: games\nresources:\n#- off.yaml\n", "off.yaml": binding, "stray.yaml": binding,
+	}, 0, "."), "stray.yaml:1 namespace is required")
 }
 
 func TestAFailureGivesOnlyItsCause(t *testing.T) {
@@ -230,4 +259,57 @@ func TestAGeneratedFileIsNotTakenForATemplatesOutput(t *testing.T) {
 		"kustomization.yaml": "resources: [a.yaml]\nconfigMapGenerator: [{name: c, files: [limits.conf]}]\nnamePrefix: eu-", "limits.conf": "max = 4.32e+08\n",
 		"a.yaml": "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {max: '4.32e+08'}}",
 	}, 0, "."), "a.yaml:1 .*how Go prints")
+}
+
+func TestOneCommonLabelIsOneFinding(t *testing.T) {
+	wantFindings(t, checkTree(t, map[string]string{
+		"kustomization.yaml": "resources: [a.yaml]\ncommonLabels:\n  tier: -gold",
+		"a.yaml": "{apiVersion: apps/v1, kind: Deployment, metadata: {name: a}, spec: {template: {spec: {containers: [{name: a, image: 'a:1'}]}}}}\n---\n" +
+			"{apiVersion: v1, kind: Service, metadata: {name: a}, spec: {ports: [{port: 80}]}}",
+	}, 0, "."), "kustomization.yaml:3 label value")
+}
+
+func TestWhatALargeBuildSkipsIsCounted(t *testing.T) {
+	const object = "{apiVersion: a.example/v1, kind: A, metadata: {name: a}, spec: {items: [{name: x, %s: 1}]}}"
+
+	content := map[string]string{
+		"a.yaml": fmt.Sprintf(object, "size"),
+		"kustomization.yaml": "resources: [a.yaml]\npatches:\n- patch: '" + fmt.Sprintf(object, "weight") + "'\n" +
+			"- {target: {kind: B}, patch: '[{op: remove, path: /spec}]'}\n- {target: {kind: A}, patch: '[{op: add, path: /spec/b, value: 1}]'}",
+	}
+	skipped := func(result *check.Result) (lines []int) {
+		for _, left := range result.Unchecked {
+			if left.Reason.ID == "too-large" {
+				lines = append(lines, left.At.Line)
+			}
+		}
+
+		return lines
+	}
+
+	small := checkTree(t, content, 0, ".")
+	wantFindings(t, small, "kustomization.yaml:3 .*size", "kustomization.yaml:4 .*matches nothing")
+
+	for i := range 200 {
+		content["a.yaml"] += fmt.Sprintf("\n---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: c%d}}", i)
+	}
+
+	if large := checkTree(t, content, 0, "."); skipped(small) != nil || !slices.Equal(skipped(large), []int{3, 4}) {
+		t.Errorf("skipped the lines %v of the small build, and %v of the large one", skipped(small), skipped(large))
+	}
+}
+
+func TestServerSideApplyHasNoLimitOnTheLastAppliedAnnotation(t *testing.T) {
+	large := "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {a: " + strings.Repeat("x", 300_000) + "}}"
+	application := "{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: a}, " +
+		"spec: {source: {repoURL: 'https://git.example/ops', path: app}, syncPolicy: {syncOptions: [%s]}}}"
+
+	for declaration, want := range map[string][]string{
+		"{apiVersion: kustomize.toolkit.fluxcd.io/v1, kind: Kustomization, metadata: {name: a}, " +
+			"spec: {path: app, sourceRef: {kind: GitRepository, name: flux-system}}}": nil,
+		fmt.Sprintf(application, "ServerSideApply=true"):  nil,
+		fmt.Sprintf(application, "ServerSideApply=false"): {"app/a.yaml:1 .*annotations total"},
+	} {
+		wantFindings(t, checkTree(t, map[string]string{"sync.yaml": declaration, "app/a.yaml": large}, 0, "."), want...)
+	}
 }

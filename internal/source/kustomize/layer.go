@@ -6,6 +6,7 @@ import (
 	"iter"
 	"maps"
 	"path/filepath"
+	"regexp"
 	"slices"
 
 	"github.com/open-policy-agent/opa/v1/ast"
@@ -35,6 +36,8 @@ type layer struct {
 	// options are the fields that make no step, such as generatorOptions.
 	options map[string]json.RawMessage
 	steps   []*step
+	// switchedOff holds the files that only its comments list.
+	switchedOff []string
 	// invalid, if set, stands for the part that kustomize refuses to read. Then steps are those of the rest.
 	invalid *step
 	// isEmpty says that the file sets no field, which kustomize refuses. A replay would not show it.
@@ -99,6 +102,8 @@ func kustomizationIn(tree files.Tree, dir string) string {
 	return ""
 }
 
+var commentedEntry = regexp.MustCompile(`(?m)^[ \t]*#[# \t]*-[ \t]+(?:path: +)?(\S+\.ya?ml)\b`)
+
 // readLayer returns nil for a directory without a kustomization.
 func readLayer(tree files.Tree, dir string) *layer {
 	l := &layer{dir: dir, file: kustomizationIn(tree, dir)}
@@ -126,6 +131,10 @@ func readLayer(tree files.Tree, dir string) *layer {
 
 	l.isComponent, l.isEmpty = parsed.Kind == types.ComponentKind, parsed.CheckEmpty() != nil
 	l.addSteps(parsed)
+
+	for _, match := range commentedEntry.FindAllSubmatch(content, -1) {
+		l.switchedOff = append(l.switchedOff, filepath.Join(dir, string(match[1])))
+	}
 
 	for _, s := range l.steps {
 		s.inspect(tree)

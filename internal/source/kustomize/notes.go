@@ -30,8 +30,10 @@ func (b *Build) withNotes(doc document.Document, index int, skipped func(s *step
 		return doc
 	}
 
+	isSubstituted := b.isSubstituted(b.objects[index].identity)
+
 	for _, path := range pathsOf(variable, doc) {
-		if isNameOrLabel(path) && strings.Contains(terms.Text(ast.NewTerm(valueAt(doc, path))), "${") {
+		if !isSubstituted && isNameOrLabel(path) && strings.Contains(terms.Text(ast.NewTerm(valueAt(doc, path))), "${") {
 			doc.Notes.Build.Variables = append(doc.Notes.Build.Variables, path)
 		} else {
 			doc = doc.Suppress(path)
@@ -80,7 +82,7 @@ func (o origin) roundings(doc document.Document, skipped func(*step, string)) []
 
 // isDefinedAs spares a replay for an integer that is built as it is defined, such as a bound in a CRD.
 func (o origin) isDefinedAs(path fieldpath.Path, built *big.Int) bool {
-	past := o.historyFor(nil)
+	past := o.historyFor(address{})
 	if past == nil {
 		return false
 	}
@@ -139,7 +141,7 @@ func (b *Build) findPatchedLists() []patchedList {
 	var lists []patchedList
 
 	for _, s := range b.builder.stepsBelow(b.top) {
-		for _, patch := range b.patchOf(s) {
+		for _, patch := range b.builder.patchOf(s) {
 			kind := patch.Text("kind")
 			if target := terms.At(s.term(), "target"); target != nil {
 				kind = terms.Text(target, "kind")
@@ -198,13 +200,15 @@ func (o origin) replacedLists(doc document.Document, skipped func(*step, string)
 		where := address{path: list.path, items: make([]*ast.Term, len(list.path))}
 
 		past := o.build.history(o.index)
-		if !past.isWhole() && !slices.ContainsFunc(past, func(part stretch) bool { return slices.Contains(part.steps, list.step) }) {
+
+		one, isReplayed := past.across(list.step)
+		if !isReplayed && !past.isWhole() {
 			skipped(list.step, "whether its patch drops fields from "+list.path.String())
 		}
 
-		for _, one := range past.changes(where.view) {
+		if isReplayed && where.view(one.before) != where.view(one.after) {
 			_, before := where.in(one.before.value())
-			if lost := lostFields(before, list.items, ast.NewTerm(final)); one.step == list.step && len(lost) > 0 {
+			if lost := lostFields(before, list.items, ast.NewTerm(final)); len(lost) > 0 {
 				found = append(found, document.ReplacedList{Path: list.path, Lost: lost})
 			}
 		}
@@ -227,7 +231,7 @@ func (o origin) mayLose(list patchedList, final *ast.Term) bool {
 	}
 
 	for _, s := range o.build.builder.stepsBelow(o.build.top) {
-		for _, patch := range o.build.patchOf(s) {
+		for _, patch := range o.build.builder.patchOf(s) {
 			writesList := func(operation *ast.Term) bool {
 				return overlaps(strings.Split(terms.Text(operation, "path"), "/")[1:], list.path)
 			}

@@ -26,6 +26,7 @@ var (
 	absent    = finding.Reason{ID: "absent", Noun: "absent kustomize input"}
 	dependent = finding.Reason{ID: "incomplete-build", Noun: "kustomize step{s} on unchecked input"}
 	unbuilt   = finding.Reason{ID: "not-built", Noun: "unbuilt kustomization"}
+	tooSlow   = finding.Reason{ID: "not-built", Noun: "large kustomization{s} beyond the limits", Advice: "raise --max-render-time"}
 )
 
 // skip says what a build leaves out, and why.
@@ -126,6 +127,10 @@ func (s *step) reads(tree files.Tree, name string) {
 		s.skip = &skip{reason: absent, what: name + " is not there, as is usual for a Secret's file"}
 	case errors.Is(err, fs.ErrNotExist) && hasTemplate(tree, path):
 		s.skip = &skip{reason: absent, what: name + " is not there, and must be made from the template beside it"}
+	case errors.Is(err, fs.ErrNotExist) && tree.IsGitIgnored(path):
+		s.skip = &skip{reason: absent, what: name + " is not there, and git ignores it, so another tool must write it"}
+	case errors.Is(err, fs.ErrNotExist) && strings.HasSuffix(name, ".clusterserviceversion.yaml"):
+		s.skip = &skip{reason: absent, what: name + " is not there, and is for the Operator SDK to generate"}
 	case errors.Is(err, fs.ErrNotExist):
 		s.fault = name + " does not exist"
 	case err != nil:

@@ -25,13 +25,16 @@ func (o origin) Scope() string { return o.build.Scope }
 // Locate implements document.Origin. The place to edit is the last that wrote the value.
 // For the object as a whole, it is the one that defines it.
 func (o origin) Locate(_ document.Document, path fieldpath.Path, part document.Part) []finding.Location {
-	past := o.historyFor(path)
+	final, where := o.build.objects[o.index], address{}
+	if len(path) > 0 {
+		where = newAddress(final.value(), path)
+	}
+
+	past := o.historyFor(where)
 	if past == nil {
 		return []finding.Location{o.build.At}
 	}
 
-	final := o.build.objects[o.index]
-	where := newAddress(final.value(), path)
 	changes := past.writes(where)
 
 	first, isWritten := o.locateBirth(past, where, changes, part)
@@ -58,12 +61,14 @@ func (o origin) Locate(_ document.Document, path fieldpath.Path, part document.P
 	return places
 }
 
-// historyFor spares the replay where only the definition is asked for, as it is for each custom resource without a schema.
-func (o origin) historyFor(path fieldpath.Path) history {
-	if len(path) == 0 {
-		if candidates := o.build.definitionsOf(o.build.objects[o.index].identity); len(candidates) == 1 || o.build.size.isLarge() {
-			return o.build.untraced(candidates)
-		}
+// historyFor spares the replay for the object as a whole, and for a value that is built as it is defined.
+func (o origin) historyFor(where address) history {
+	final := o.build.objects[o.index]
+	candidates := o.build.definitionsOf(final.identity)
+
+	if defined := o.build.untraced(candidates); len(where.path) == 0 && (len(candidates) == 1 || o.build.size.isLarge()) ||
+		len(candidates) == 1 && defined.gives(where, nil, final) {
+		return defined
 	}
 
 	return o.build.history(o.index)
@@ -170,7 +175,7 @@ func partOf(s *step, where address) fieldpath.Path {
 
 // writer finds, in the patch of a step, the part that writes or removes the value at an address.
 func (b *Build) writer(one change, where address) (patch document.Document, path fieldpath.Path, isFound bool) {
-	patches := b.patchOf(one.step)
+	patches := b.builder.patchOf(one.step)
 	if len(patches) == 0 {
 		return patch, nil, false
 	}

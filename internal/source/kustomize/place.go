@@ -83,14 +83,14 @@ func (b *Build) locateStep(s *step, below fieldpath.Path) finding.Location {
 }
 
 // patchOf returns the documents of a step's patch: strategic merge patches, or one list of operations.
-func (b *Build) patchOf(s *step) []document.Document {
+func (b *Builder) patchOf(s *step) []document.Document {
 	switch {
 	case !s.isPatch():
 		return nil
 	case len(s.files) > 0:
-		return b.builder.read(s.files[0])
+		return b.read(s.files[0])
 	default:
-		return b.builder.inline.get(s.inline, func() []document.Document { return document.Read("", []byte(s.inline)) })
+		return b.inline.get(s.inline, func() []document.Document { return document.Read("", []byte(s.inline)) })
 	}
 }
 

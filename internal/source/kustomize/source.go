@@ -42,6 +42,7 @@ func (b *Builder) Claim(ctx context.Context, input source.Input, entries []sourc
 	}
 
 	return source.Claim{Units: append(units, uses.untested), Rest: rest, Annotate: func(doc document.Document) document.Document {
+		doc = b.conventions.withSupplied(doc)
 		if _, isWritten := doc.Origin.(document.Written); !isWritten || doc.Stage != document.Authored {
 			return doc
 		}

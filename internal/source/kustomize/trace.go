@@ -233,6 +233,20 @@ func (h history) changes(view func(object) string) []change {
 	return found
 }
 
+// across returns the object before and after one step, if it passes through that.
+func (h history) across(s *step) (change, bool) {
+	for _, part := range h {
+		if at := slices.Index(part.steps, s); at >= part.start {
+			before, existed := part.after(at)
+			after, exists := part.after(at + 1)
+
+			return change{step: s, before: before, after: after}, existed && exists
+		}
+	}
+
+	return change{}, false
+}
+
 // isWhole reports whether the history goes on to the end of the build.
 func (h history) isWhole() bool { return len(h) > 0 && h[len(h)-1].layer == h[0].build.top }
 

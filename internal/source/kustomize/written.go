@@ -7,9 +7,11 @@ import (
 	"strings"
 
 	"github.com/open-policy-agent/opa/v1/ast"
+	"sigs.k8s.io/kustomize/api/konfig"
 
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/fieldpath"
+	"github.com/fleetvet/fleetvet/internal/files"
 	"github.com/fleetvet/fleetvet/internal/terms"
 )
 
@@ -28,14 +30,21 @@ const (
 type uses struct {
 	builder *Builder
 	roles   map[string]role
+	// switchedOff holds the files that a kustomization has commented out.
+	switchedOff map[string]bool
 	// built holds the files that some build has checked in full, and wanted those that the user's builds read.
 	built, wanted map[string]bool
 	// builds holds, under the file of each kustomization, those that include it.
 	builds map[string][]*Build
+	// resourcesNear holds the files of resources, under the parent of their directory.
+	resourcesNear map[string][]string
 }
 
 func (b *Builder) newUses(builds []*Build) uses {
-	u := uses{builder: b, roles: map[string]role{}, built: map[string]bool{}, wanted: map[string]bool{}, builds: map[string][]*Build{}}
+	u := uses{
+		builder: b, roles: map[string]role{}, built: map[string]bool{}, wanted: map[string]bool{},
+		builds: map[string][]*Build{}, resourcesNear: map[string][]string{}, switchedOff: map[string]bool{},
+	}
 
 	for _, l := range b.known {
 		u.addRoles(l)
@@ -70,11 +79,17 @@ func (b *Builder) newUses(builds []*Build) uses {
 }
 
 func (u uses) addRoles(l *layer) {
+	for _, file := range l.switchedOff {
+		u.switchedOff[file] = true
+	}
+
 	for _, s := range l.steps {
 		for _, file := range s.files {
 			switch {
 			case s.isResource():
-				u.roles[file] = max(u.roles[file], resourceFile)
+				if outer := filepath.Dir(filepath.Dir(file)); u.roles[file] == unlisted {
+					u.roles[file], u.resourcesNear[outer] = resourceFile, append(u.resourcesNear[outer], file)
+				}
 			case s.isPatch():
 				u.roles[file] = patchFile
 			case !s.isGenerator():
@@ -104,7 +119,7 @@ var (
 	forKubeadm   = regexp.MustCompile(`^(kube-(apiserver|controller-manager|scheduler)|etcd|corednsdeployment)`)
 )
 
-// isNamedAsPatch recognises kubeadm's patches, and those that kubebuilder comments out, which are in no list.
+// isNamedAsPatch recognises kubeadm's patches, and others that are in no list.
 // "patch" in a file name counts only in or just below a kustomization's directory, since games use the word too.
 func (u uses) isNamedAsPatch(realPath string) bool {
 	dir, name := filepath.Dir(realPath), filepath.Base(realPath)
@@ -130,6 +145,25 @@ func (u uses) isShapedAsPatch(doc document.Document, realPath string) bool {
 		u.isNearKustomization(dir)
 }
 
+// restatesResource recognises a patch that is switched off: it has the kind and the name of an object that a kustomization
+// lists, and lies beside that object's directory or below it.
+func (u uses) restatesResource(doc document.Document, realPath string) bool {
+	kind, name := doc.Text("kind"), doc.Text("metadata", "name")
+
+	return name != "" && slices.ContainsFunc(files.Above(realPath), func(dir string) bool {
+		return slices.ContainsFunc(u.resourcesNear[dir], func(file string) bool {
+			return slices.ContainsFunc(u.builder.inventory(file).objects, func(id identity) bool { return id.Kind == kind && id.Name == name })
+		})
+	})
+}
+
+// isLocalConfig reports whether a document is only input to a build, which drops it from its output.
+func isLocalConfig(doc document.Document) bool {
+	value := terms.At(ast.NewTerm(doc.Value), "metadata", "annotations", konfig.IgnoredByKustomizeAnnotation)
+
+	return value != nil && terms.Text(value) != "false"
+}
+
 // annotate says how a file's document is to be checked.
 func (u uses) annotate(doc document.Document, realPath string) document.Document {
 	if strings.HasPrefix(doc.Text("apiVersion"), "kustomize.config.k8s.io/") || doc.Class != document.Object && isKustomizationName(doc.File) {
@@ -142,9 +176,12 @@ func (u uses) annotate(doc document.Document, realPath string) document.Document
 	case u.built[realPath] && doc.Class != document.Unreadable:
 		doc = asUnbuilt(doc)
 		doc.Stage = document.Ingredient
+	case filepath.IsAbs(realPath) && isLocalConfig(doc):
+		doc = doc.As(document.Other)
 	case role == resourceFile:
 		doc = asUnbuilt(doc)
-	case role != unlisted, filepath.IsAbs(realPath) && (u.isNamedAsPatch(realPath) || u.isShapedAsPatch(doc, realPath)):
+	case role != unlisted, u.switchedOff[realPath],
+		filepath.IsAbs(realPath) && (u.isNamedAsPatch(realPath) || u.isShapedAsPatch(doc, realPath) || u.restatesResource(doc, realPath)):
 		// A null deletes its key, and a patch with a target need not have a true apiVersion.
 		doc = asUnbuilt(doc).Suppress(fieldpath.New("apiVersion"), fieldpath.New("metadata", "name")).Suppress(fieldpath.Where(doc.Value, isDeletion)...)
 	case assertion.MatchString(filepath.Base(realPath)):

@@ -79,6 +79,10 @@ func (o origin) Revise(doc document.Document, found finding.Finding, part docume
 		found.Suppressed = byUnknownValues
 	}
 
+	if r.AwaitsValues && slices.ContainsFunc(traced.causes, func(cause value) bool { return cause.Value == ast.String("") }) {
+		found.Suppressed = byUnknownValues
+	}
+
 	return found
 }
 

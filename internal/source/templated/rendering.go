@@ -36,6 +36,8 @@ type Rendering struct {
 	MayEdit func(source int) bool
 	// IsUnknown is set if the release has values that the input does not hold. It reports whether they can replace a value.
 	IsUnknown func(source int, path fieldpath.Path) bool
+	// AwaitsValues says that these are a chart's bare defaults, in which an empty text asks for a value.
+	AwaitsValues bool
 
 	// mutex guards the rest, and the documents of the values.
 	mutex    sync.Mutex

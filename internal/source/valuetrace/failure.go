@@ -20,6 +20,8 @@ type Failure struct {
 	File   string
 	Line   int
 	Reason string
+	// IsInExecution says that the templates parse, and stop on the values that they are given.
+	IsInExecution bool
 }
 
 // Location returns the failure's place, with the text of its line if the file can be read.
@@ -49,7 +51,7 @@ var (
 // to their paths, and fallback is blamed if the error names none.
 func Blame(err error, files map[string]string, fallback string) *Failure {
 	text := strings.Join(strings.Fields(err.Error()), " ")
-	failure := &Failure{File: fallback, Reason: text}
+	failure := &Failure{File: fallback, Reason: text, IsInExecution: strings.Contains(text, "execution error at") || strings.Contains(text, `executing "`)}
 
 	// Places after a tpl call are in the text that it was given, not in a file.
 	inFiles, _, _ := strings.Cut(text, "error calling tpl")

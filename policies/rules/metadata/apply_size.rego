@@ -18,6 +18,7 @@ findings contains outcome.finding(largest_part, fault, "refused by client-side a
 	# Helm keeps no such annotation.
 	not input.source.rendered
 	not input.source.chart_crd
+	not input.source.gitops.server_side
 	views.kind != ""
 	not pods.was_decoded
 	not regex.match(`(ServerSideApply|Replace)=true`, object.get(annotations, "argocd.argoproj.io/sync-options", ""))
