@@ -59,8 +59,9 @@ func TestLoad(t *testing.T) {
 		},
 		"a patch that no kustomization lists is known by its name": {
 			content: map[string]string{
-				"k/kustomization.yaml": "resources: [cert-patch.yaml]", "k/cert-patch.yaml": object, "k/patch-size.yaml": object,
-				"k/dispatch.yaml": object, "k/patches/a.yaml": object, "patches/a.yaml": object, "patches/etcd.yaml": object,
+				"k/kustomization.yaml": "resources: [cert-patch.yaml]", "k/cert-patch.yaml": "{apiVersion: v1, kind: Secret, metadata: {name: cert}}",
+				"k/patch-size.yaml": object,
+				"k/dispatch.yaml":   object, "k/patches/a.yaml": object, "patches/a.yaml": object, "patches/etcd.yaml": object,
 				"arena-patch.yaml": object,
 			},
 			paths: []string{"."},

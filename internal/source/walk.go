@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -25,6 +26,8 @@ type Entry struct {
 	Linked bool
 	// Listed says that a file such as a kustomization names it as a manifest.
 	Listed bool
+	// IsFixture says that it lies below a directory of test data, which the user has not named.
+	IsFixture bool
 	// InChart says that it lies below a chart, whose templates may read it as data.
 	InChart bool
 
@@ -77,7 +80,27 @@ func walk(ctx context.Context, input Input) ([]Entry, error) {
 		w.link(ctx, w.links[i])
 	}
 
+	markFixtures(w.entries)
+
 	return w.entries, ctx.Err()
+}
+
+// fixtureDir matches the directories in which unit tests keep their input and what they expect.
+var fixtureDir = regexp.MustCompile(`(?i)/_*(tests?[-_/]?data|tests?/(expected|golden)|(test[-_]?)?fixtures|snapshots__)_*$`)
+
+// IsFixtureDir reports whether a real path is that of a directory of test data, which is often wrong on purpose.
+func IsFixtureDir(realPath string) bool { return fixtureDir.MatchString(filepath.ToSlash(realPath)) }
+
+func markFixtures(entries []Entry) {
+	holdsFixtures := map[string]bool{}
+
+	for i, entry := range entries {
+		entries[i].IsFixture = !entry.Named && holdsFixtures[filepath.Dir(entry.Real)]
+
+		if entry.IsDir {
+			holdsFixtures[entry.Real] = entries[i].IsFixture || !entry.Named && IsFixtureDir(entry.Real)
+		}
+	}
 }
 
 func (w *walker) named(ctx context.Context, path string) error {

@@ -54,7 +54,7 @@ func (s Source) Claim(_ context.Context, input source.Input, entries []source.En
 		case isOtherFormat:
 			left.Unchecked = append(left.Unchecked, otherFormat.Of(entry.Path))
 		case isRead:
-			units = append(units, reader{Input: &input, Entry: entry, isTestFile: tests.owns(entry.Real), forPolicies: s.ForPolicies}.survey)
+			units = append(units, reader{Input: &input, Entry: entry, isTestFile: entry.IsFixture || tests.owns(entry.Real), forPolicies: s.ForPolicies}.survey)
 		case files.IsArchive(entry.Path):
 			left.Unchecked = append(left.Unchecked, archive.Of(entry.Path))
 		}

@@ -23,8 +23,6 @@ var (
 	// testName matches the files that may define a test. kuttl's steps have a number.
 	testName      = regexp.MustCompile(`(?i)(^[0-9]+-|test|suite).*\.ya?ml$`)
 	assertionName = regexp.MustCompile(`^[0-9]+-(assert|errors?)([-_.].*)?\.ya?ml$`)
-	// fixtureDir matches the directories in which unit tests keep their input and what they expect.
-	fixtureDir = regexp.MustCompile(`(?i)/_*(tests?[-_/]?data|tests?/(expected|golden)|(test[-_]?)?fixtures|snapshots__)_*$`)
 	// appliedField matches the fields of a test that may name a manifest which is also deployed.
 	appliedField = regexp.MustCompile(`\b(apply|create|policies|template|constraint)\b`)
 )
@@ -56,7 +54,7 @@ func findHarness(input source.Input, entries []source.Entry) harness {
 
 		switch {
 		case entry.IsDir:
-			h.dirs[entry.Real], h.named[entry.Real] = fixtureDir.MatchString(filepath.ToSlash(entry.Real)), entry.Named
+			h.named[entry.Real] = entry.Named
 		case entry.IsStream || entry.Err != nil:
 		case assertionName.MatchString(name):
 			h.dirs[dir], h.files[entry.Real] = true, true

@@ -97,7 +97,7 @@ func (r *run) readMatching(entries []source.Entry, matches func([]byte) bool) []
 		workers.Go(func() error {
 			for i := first; i < len(entries) && r.ctx.Err() == nil; i += count {
 				entry := entries[i]
-				if entry.IsDir || entry.IsStream || entry.Err != nil || !entry.Named && !source.IsManifestName(entry.Path) {
+				if entry.IsDir || entry.IsStream || entry.IsFixture || entry.Err != nil || !entry.Named && !source.IsManifestName(entry.Path) {
 					continue
 				}
 

@@ -99,7 +99,31 @@ func (b *Build) definitionsOf(wanted identity) []definition {
 		}
 	}
 
+	if inNamespace == nil && others == nil {
+		return b.onlyDefinitionOf(wanted.Kind)
+	}
+
 	return append(inNamespace, others...)
+}
+
+// onlyDefinitionOf finds an object that a patch or a replacement has renamed, if the build defines no other of its kind.
+func (b *Build) onlyDefinitionOf(kind string) []definition {
+	var found []definition
+
+	for _, named := range b.definitions() {
+		for _, one := range named {
+			if one.Kind == kind {
+				found = append(found, one)
+			}
+		}
+	}
+
+	// A plugin may generate these, and is no definition.
+	if len(found) > 1 || kind == "ConfigMap" || kind == "Secret" {
+		return nil
+	}
+
+	return found
 }
 
 var contentHash = regexp.MustCompile(`-[a-z0-9]{10}$`)

@@ -48,11 +48,26 @@ func (n names) of(realPath string) string {
 	return realPath
 }
 
+// holdsAsked reports whether any of the input lies below a directory.
+func (n names) holdsAsked(dir string) bool {
+	for path := range n.asked {
+		if files.IsWithin(dir, path) {
+			return true
+		}
+	}
+
+	return false
+}
+
 // search finds the kustomizations in and around the input, and picks the top-level ones.
 func (b *Builder) search(ctx context.Context, entries []source.Entry) {
 	dirs, roots := map[string]bool{}, map[string]bool{}
 
 	for _, entry := range entries {
+		if entry.IsFixture {
+			continue
+		}
+
 		if !entry.IsStream && !entry.IsDir && !entry.Linked && isKustomizationName(entry.Path) {
 			dirs[filepath.Dir(entry.Real)] = true
 		} else if entry.IsDir && entry.Named || entry.Linked && isKustomizationName(entry.Path) {
@@ -133,7 +148,7 @@ func (b *Builder) lookAround(ctx context.Context, root string) {
 		}
 
 		name := b.names.of(path)
-		if b.input.Ignores(name) {
+		if b.input.Ignores(name) || entry.IsDir() && source.IsFixtureDir(path) && !b.names.holdsAsked(path) {
 			return false
 		}
 

@@ -37,7 +37,7 @@ func (b *Builder) Claim(ctx context.Context, input source.Input, entries []sourc
 	}
 
 	for i, entry := range rest {
-		rest[i].Listed = entry.Listed || uses.roles[entry.Real] != unlisted || isKustomizationName(entry.Path)
+		rest[i].Listed = entry.Listed || uses.roles[entry.Real] != unlisted || isKustomizationName(entry.Path) && !entry.IsFixture
 		realPaths[entry.Path] = entry.Real
 	}
 

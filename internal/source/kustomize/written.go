@@ -36,14 +36,14 @@ type uses struct {
 	built, wanted map[string]bool
 	// builds holds, under the file of each kustomization, those that include it.
 	builds map[string][]*Build
-	// resourcesNear holds the files of resources, under the parent of their directory.
-	resourcesNear map[string][]string
+	// resourcesIn holds the files of resources, by directory.
+	resourcesIn map[string][]string
 }
 
 func (b *Builder) newUses(builds []*Build) uses {
 	u := uses{
 		builder: b, roles: map[string]role{}, built: map[string]bool{}, wanted: map[string]bool{},
-		builds: map[string][]*Build{}, resourcesNear: map[string][]string{}, switchedOff: map[string]bool{},
+		builds: map[string][]*Build{}, resourcesIn: map[string][]string{}, switchedOff: map[string]bool{},
 	}
 
 	for _, l := range b.known {
@@ -87,8 +87,8 @@ func (u uses) addRoles(l *layer) {
 		for _, file := range s.files {
 			switch {
 			case s.isResource():
-				if outer := filepath.Dir(filepath.Dir(file)); u.roles[file] == unlisted {
-					u.roles[file], u.resourcesNear[outer] = resourceFile, append(u.resourcesNear[outer], file)
+				if dir := filepath.Dir(file); u.roles[file] == unlisted {
+					u.roles[file], u.resourcesIn[dir] = resourceFile, append(u.resourcesIn[dir], file)
 				}
 			case s.isPatch():
 				u.roles[file] = patchFile
@@ -145,14 +145,20 @@ func (u uses) isShapedAsPatch(doc document.Document, realPath string) bool {
 		u.isNearKustomization(dir)
 }
 
-// restatesResource recognises a patch that is switched off: it has the kind and the name of an object that a kustomization
-// lists, and lies beside that object's directory or below it.
+// restatesResource recognises a patch that is in no list. It has the kind and the name of an object that is
+// listed, and lies at or below that object's directory, or in or just below that of a kustomization that includes it.
 func (u uses) restatesResource(doc document.Document, realPath string) bool {
-	kind, name := doc.Text("kind"), doc.Text("metadata", "name")
+	var resources []string
 
-	return name != "" && slices.ContainsFunc(files.Above(realPath), func(dir string) bool {
-		return slices.ContainsFunc(u.resourcesNear[dir], func(file string) bool {
-			return slices.ContainsFunc(u.builder.inventory(file).objects, func(id identity) bool { return id.Kind == kind && id.Name == name })
+	for i, dir := range files.Above(realPath) {
+		if resources = append(resources, u.resourcesIn[dir]...); i < 2 {
+			resources = append(resources, u.builder.Files(dir)...)
+		}
+	}
+
+	return slices.ContainsFunc(resources, func(file string) bool {
+		return u.roles[file] == resourceFile && slices.ContainsFunc(u.builder.inventory(file).objects, func(id identity) bool {
+			return id.Name != "" && id.Kind == doc.Text("kind") && id.Name == doc.Text("metadata", "name")
 		})
 	})
 }

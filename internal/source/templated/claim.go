@@ -76,7 +76,7 @@ func (l *Layout) Claim(input source.Input, entries []source.Entry) (roots []Root
 
 	for _, entry := range entries {
 		parent := filepath.Dir(entry.Path)
-		isRoot := entry.IsDir && l.IsRoot(entry.Real) && !input.Ignores(entry.Path)
+		isRoot := entry.IsDir && !entry.IsFixture && l.IsRoot(entry.Real) && !input.Ignores(entry.Path)
 
 		switch {
 		case entry.IsStream:
