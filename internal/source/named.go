@@ -28,13 +28,7 @@ func (in Input) Covers() func(file string) bool {
 	}
 
 	return func(file string) bool {
-		for path := absolute(file); !named[path]; path = filepath.Dir(path) {
-			if path == filepath.Dir(path) {
-				return false
-			}
-		}
-
-		return true
+		return named[absolute(file)] || slices.ContainsFunc(files.Above(absolute(file)), func(dir string) bool { return named[dir] })
 	}
 }
 

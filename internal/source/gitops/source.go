@@ -238,10 +238,14 @@ func pickReady(all []*deployment) (ready, waiting []*deployment) {
 
 // complete hands a deployment's objects to the checkers, and returns the declarations among them.
 func (r *run) complete(one *deployment) []declaration {
+	isAffected := r.isAffected(one)
+	if !isAffected {
+		one.built.Documents = slices.DeleteFunc(one.built.Documents, func(doc document.Document) bool { return !isDeclaration(doc) && !isReferent(doc) })
+	}
+
 	batch := one.finish(one.built)
 	one.parent.cluster.learn(batch.Documents)
 
-	isAffected := r.isAffected(one)
 	if isAffected {
 		r.units = append(r.units, batch.Unit())
 	}
@@ -256,7 +260,7 @@ func (r *run) complete(one *deployment) []declaration {
 		}
 	}
 
-	if slices.ContainsFunc(batch.Documents, func(doc document.Document) bool { return doc.Class == document.Object }) {
+	if slices.ContainsFunc(batch.Documents, isObject) {
 		r.markFollowed(one.files)
 	}
 

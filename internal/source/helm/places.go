@@ -10,8 +10,8 @@ import (
 
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/fieldpath"
-	"github.com/fleetvet/fleetvet/internal/files"
 	"github.com/fleetvet/fleetvet/internal/finding"
+	"github.com/fleetvet/fleetvet/internal/source"
 )
 
 // locator returns the way to locate the values of a layer that is no file. Those of the command line are put at the chart.
@@ -23,7 +23,7 @@ func (l Layer) locator(fsys fs.FS, chart string) func(document.Document, fieldpa
 		case l.At.File == "":
 			return []finding.Location{{File: chart}}
 		case l.Kind == inlineLayer && l.places == nil:
-			return []finding.Location{l.inText(fsys, document.Written{}.Locate(doc, path, part)[0])}
+			return []finding.Location{source.InString(fsys, l.At, document.Written{}.Locate(doc, path, part)[0])}
 		default:
 			return []finding.Location{l.At}
 		}
@@ -43,26 +43,6 @@ func (l Layer) isIn(covers func(file string) bool) bool {
 	}
 
 	return l.At.File != "" && covers(l.At.File)
-}
-
-// inText moves a place in YAML that a string holds to the string's file. Only a literal block keeps its lines there.
-func (l Layer) inText(fsys fs.FS, inner finding.Location) finding.Location {
-	data, _ := files.ReadRegular(fsys, l.At.File)
-	lines, index := strings.Split(string(data), "\n"), l.At.Line+inner.Line-1
-
-	if inner.Line == 0 || index >= len(lines) {
-		return l.At
-	}
-
-	indent, isSame := strings.CutSuffix(strings.TrimSuffix(lines[index], "\r"), inner.Excerpt)
-	if !isSame || strings.TrimSpace(indent) != "" {
-		return l.At
-	}
-
-	inner.File, inner.Line, inner.Column, inner.Excerpt = l.At.File, index+1, inner.Column+len(indent), indent+inner.Excerpt
-	inner.Ignores = slices.Concat(inner.Ignores, l.At.Ignores)
-
-	return inner
 }
 
 // fieldOf returns the path of one of the layer's values in the document that holds the layer.

@@ -2,7 +2,6 @@ package kustomize
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -10,8 +9,8 @@ import (
 
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/fieldpath"
-	"github.com/fleetvet/fleetvet/internal/files"
 	"github.com/fleetvet/fleetvet/internal/finding"
+	"github.com/fleetvet/fleetvet/internal/source"
 	"github.com/fleetvet/fleetvet/internal/terms"
 )
 
@@ -94,9 +93,6 @@ func (b *Builder) patchOf(s *step) []document.Document {
 	}
 }
 
-// isLiteralBlock matches the line that opens a scalar whose lines stand in the file as they are.
-var isLiteralBlock = regexp.MustCompile(`\|[-+0-9]*\s*(#.*)?$`)
-
 // locateInPatch finds a path in a patch, which may be text inside the step.
 func (b *Build) locateInPatch(s *step, patch document.Document, path fieldpath.Path, part document.Part) finding.Location {
 	if len(s.files) > 0 {
@@ -108,21 +104,5 @@ func (b *Build) locateInPatch(s *step, patch document.Document, path fieldpath.P
 		below = fieldpath.New("patch")
 	}
 
-	at, inner := b.locateStep(s, below), b.builder.locate(patch, path, part)
-	if !isLiteralBlock.MatchString(at.Excerpt) || inner.Line == 0 {
-		return at
-	}
-
-	// If the file cannot be read again, no line matches.
-	content, _ := files.ReadRegular(b.builder.input.Tree, at.File)
-	lines := strings.Split(string(content), "\n")
-
-	if line := at.Line + inner.Line; line <= len(lines) {
-		if indent := strings.Index(lines[line-1], inner.Excerpt); indent >= 0 && inner.ExcerptColumn == 1 {
-			inner.Line, inner.Column, inner.Excerpt = line, inner.Column+indent, lines[line-1][:indent]+inner.Excerpt
-			at.Position, at.Ignores = inner.Position, slices.Concat(at.Ignores, inner.Ignores)
-		}
-	}
-
-	return at
+	return source.InString(b.builder.input.Tree, b.locateStep(s, below), b.builder.locate(patch, path, part))
 }

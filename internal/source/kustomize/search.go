@@ -126,7 +126,7 @@ func (b *Builder) searchRoot(dir string, found map[string]bool) string {
 
 	var root string
 
-	for above, below := dir, ""; above != below; above, below = filepath.Dir(above), above {
+	for _, above := range append([]string{dir}, files.Above(dir)...) {
 		if b.HasKustomization(above) {
 			root, found[above] = above, true
 		}

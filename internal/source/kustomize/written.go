@@ -11,7 +11,6 @@ import (
 
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/fieldpath"
-	"github.com/fleetvet/fleetvet/internal/files"
 	"github.com/fleetvet/fleetvet/internal/terms"
 )
 
@@ -111,58 +110,6 @@ func (b *Build) checks(s *step) bool {
 	return !b.lacksObjects || target == nil || b.seemsToMatch(target)
 }
 
-var (
-	// assertion matches the files in which KUDO's test harness, kuttl, is told what to expect of an object.
-	assertion = regexp.MustCompile(`^[0-9]+-(assert|errors)(-.*)?\.ya?ml$`)
-
-	hasWordPatch = regexp.MustCompile(`(?i)(^|[-_.])patch(es)?[-_.]`)
-	forKubeadm   = regexp.MustCompile(`^(kube-(apiserver|controller-manager|scheduler)|etcd|corednsdeployment)`)
-)
-
-// isNamedAsPatch recognises kubeadm's patches, and others that are in no list.
-// "patch" in a file name counts only in or just below a kustomization's directory, since games use the word too.
-func (u uses) isNamedAsPatch(realPath string) bool {
-	dir, name := filepath.Dir(realPath), filepath.Base(realPath)
-
-	if filepath.Base(dir) == "patches" {
-		return u.isNearKustomization(dir) || forKubeadm.MatchString(name)
-	}
-
-	return hasWordPatch.MatchString(name) && u.isNearKustomization(dir)
-}
-
-func (u uses) isNearKustomization(dir string) bool {
-	return u.builder.layer(dir) != nil || u.builder.layer(filepath.Dir(dir)) != nil
-}
-
-// isShapedAsPatch recognises the patches that a script adds with "kustomize edit", as in the Operator SDK's scaffold:
-// a workload in or just below a kustomization's directory, with a Pod's spec but neither a selector nor labels to select.
-func (u uses) isShapedAsPatch(doc document.Document, realPath string) bool {
-	spec, dir := terms.At(ast.NewTerm(doc.Value), "spec"), filepath.Dir(realPath)
-
-	return slices.Contains([]string{"Deployment", "StatefulSet", "DaemonSet"}, doc.Text("kind")) &&
-		terms.At(spec, "template", "spec") != nil && terms.At(spec, "selector") == nil && terms.At(spec, "template", "metadata", "labels") == nil &&
-		u.isNearKustomization(dir)
-}
-
-// restatesResource recognises a patch that is in no list. It has the kind and the name of an object that is
-// listed, and lies at or below that object's directory, or in or just below that of a kustomization that includes it.
-func (u uses) restatesResource(doc document.Document, realPath string) bool {
-	var resources []string
-
-	for i, dir := range files.Above(realPath) {
-		if resources = append(resources, u.resourcesIn[dir]...); i < 2 {
-			resources = append(resources, u.builder.Files(dir)...)
-		}
-	}
-
-	return slices.ContainsFunc(resources, func(file string) bool {
-		return u.roles[file] == resourceFile && slices.ContainsFunc(u.builder.inventory(file).objects, func(id identity) bool {
-			return id.Name != "" && id.Kind == doc.Text("kind") && id.Name == doc.Text("metadata", "name")
-		})
-	})
-}
-
 // isLocalConfig reports whether a document is only input to a build, which drops it from its output.
 func isLocalConfig(doc document.Document) bool {
 	value := terms.At(ast.NewTerm(doc.Value), "metadata", "annotations", konfig.IgnoredByKustomizeAnnotation)
@@ -186,8 +133,7 @@ func (u uses) annotate(doc document.Document, realPath string) document.Document
 		doc = doc.As(document.Other)
 	case role == resourceFile:
 		doc = asUnbuilt(doc)
-	case role != unlisted, u.switchedOff[realPath],
-		filepath.IsAbs(realPath) && (u.isNamedAsPatch(realPath) || u.isShapedAsPatch(doc, realPath) || u.restatesResource(doc, realPath)):
+	case role != unlisted, u.seemsPartial(doc, realPath):
 		// A null deletes its key, and a patch with a target need not have a true apiVersion.
 		doc = asUnbuilt(doc).Suppress(fieldpath.New("apiVersion"), fieldpath.New("metadata", "name")).Suppress(fieldpath.Where(doc.Value, isDeletion)...)
 	case assertion.MatchString(filepath.Base(realPath)):
