@@ -24,7 +24,7 @@ var placeholder = regexp.MustCompile(strings.Join([]string{
 }, "|"))
 
 // placeholderMarks holds a part of everything that the pattern matches. They are much faster to search for.
-var placeholderMarks = []string{"$", "{", "(", "<", "__", "%", "@", "PLACE", "CHANGE", "YOUR"}
+var placeholderMarks = []string{"$", "{", "(", "<", "__", "_replace", "%", "@", "PLACE", "CHANGE", "YOUR"}
 
 // markStarts holds the first character of each mark.
 const markStarts = "${(<_%@PCY"

@@ -275,7 +275,7 @@ func TestWhatALargeBuildSkipsIsCounted(t *testing.T) {
 	content := map[string]string{
 		"a.yaml": fmt.Sprintf(object, "size"),
 		"kustomization.yaml": "resources: [a.yaml]\npatches:\n- patch: '" + fmt.Sprintf(object, "weight") + "'\n" +
-			"- {target: {kind: B}, patch: '- {op: remove, path: /spec}'}\n- {target: {kind: A}, patch: '- {op: add, path: /spec/b, value: 1}'}",
+			"- {target: {kind: B, name: b}, patch: '- {op: remove, path: /spec}'}\n- {target: {kind: A, name: a}, patch: '- {op: add, path: /spec/b, value: 1}'}",
 	}
 	skipped := func(result *check.Result) (lines []int) {
 		for _, left := range result.Unchecked {

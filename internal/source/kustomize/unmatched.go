@@ -45,7 +45,8 @@ func (u uses) selectors(file string, wanted match) []fieldpath.Path {
 		path := s.path.Key("target")
 		if s.is("images", "imageTags") {
 			path = s.path.Key("name")
-		} else if !s.isPatch() || terms.At(s.term(), "target") == nil {
+		} else if !s.isPatch() || terms.Text(s.term(), "target", "name") == "" {
+			// A target without a name means "any such object, if there is one".
 			continue
 		}
 
