@@ -9,7 +9,7 @@ import (
 
 // Between two collections the heap may grow by heapFloor, and by growthPercent of what is live.
 const (
-	heapFloor     = 72 << 20
+	heapFloor     = 60 << 20
 	growthPercent = 40
 	// smallestHeap is what the collector takes a smaller one for.
 	smallestHeap = 4 << 20

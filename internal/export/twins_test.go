@@ -17,6 +17,7 @@ import (
 	"github.com/fleetvet/fleetvet/builtins"
 	"github.com/fleetvet/fleetvet/internal/config"
 	"github.com/fleetvet/fleetvet/internal/export/portability"
+	"github.com/fleetvet/fleetvet/internal/terms"
 )
 
 // compileForOldestOPA knows none of fleetvet's builtins, so what it compiles cannot fall back on one.
@@ -144,12 +145,35 @@ func TestTwinsAgreeWithTheirBuiltins(t *testing.T) {
 func agree(t rapid.TB, builtin string, twin function, args ...*ast.Term) {
 	got, want := twin(t, args...), callBuiltin(builtin, args...)
 	if builtin == "shape.scan" {
-		want = withSortedProblems(want)
+		got, want = withoutSpared(got, want), withSortedProblems(want)
 	}
 
 	if !got.Equal(want) {
 		t.Fatalf("%s%.2000s (-Go +twin):\n%s", builtin, fmt.Sprint(args), cmp.Diff(fmt.Sprint(want), fmt.Sprint(got)))
 	}
+}
+
+// conditional are the aliases with an "if=" in the table of shapes, under which the twin also lists the values that Go spares the rules.
+var conditional = []string{"ExceededLimits", "UnnamedGameContainer"}
+
+// withoutSpared leaves under those aliases only what the Go builtin lists too.
+func withoutSpared(twinScan, goScan *ast.Term) *ast.Term {
+	twinScan, nodes := twinScan.Copy(), ast.NewObject()
+
+	terms.Object(twinScan, "nodes").Foreach(func(name, listed *ast.Term) {
+		items := terms.Items(listed)
+		if slices.Contains(conditional, terms.Text(name)) {
+			inGo := terms.Items(goScan, "nodes", terms.Text(name))
+			items = slices.DeleteFunc(items, func(item *ast.Term) bool { return !slices.ContainsFunc(inGo, item.Equal) })
+		}
+
+		if len(items) > 0 {
+			nodes.Insert(name, ast.ArrayTerm(items...))
+		}
+	})
+	terms.Object(twinScan).Insert(ast.StringTerm("nodes"), ast.NewTerm(nodes))
+
+	return twinScan
 }
 
 // withSortedProblems allows for the twin's walk, which is breadth-first. Rules make sets of them either way.

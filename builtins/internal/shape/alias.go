@@ -3,16 +3,20 @@ package shape
 import "github.com/open-policy-agent/opa/v1/ast"
 
 // lists says whether a value goes under the shape's alias. A map does if one of its entries, read as KEY=VALUE, does.
-func (s *shape) lists(value ast.Value) bool {
+func (s *shape) lists(term *ast.Term) bool {
+	if s.condition != nil {
+		return s.condition(term)
+	}
+
 	if s.when == nil && s.unless == nil {
 		return true
 	}
 
-	if entries, isMap := value.(ast.Object); isMap {
+	if entries, isMap := term.Value.(ast.Object); isMap {
 		return entries.Until(func(key, value *ast.Term) bool { return s.listsText(textOf(key.Value) + "=" + textOf(value.Value)) })
 	}
 
-	return s.listsText(textOf(value))
+	return s.listsText(textOf(term.Value))
 }
 
 func (s *shape) listsText(text string) bool {

@@ -116,6 +116,10 @@ func (s *shape) set(attribute string) (err error) {
 		s.when, err = regexp.Compile(value)
 	case "unless":
 		s.unless, err = regexp.Compile(value)
+	case "if":
+		if s.condition = conditions[value]; s.condition == nil {
+			err = errors.New("unknown condition")
+		}
 	case "since":
 		s.since = value
 	case "unique":

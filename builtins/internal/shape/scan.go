@@ -104,7 +104,7 @@ func (s *scanner) value(term *ast.Term, want *shape) *ast.Term {
 		s.nodes[want.object.name] = append(s.nodes[want.object.name], ast.ObjectTerm(s.here(clean)...))
 	}
 
-	if want.alias != "" && want.lists(clean.Value) {
+	if want.alias != "" && want.lists(clean) {
 		s.nodes[want.alias] = append(s.nodes[want.alias], ast.ObjectTerm(s.here(clean)...))
 	}
 

@@ -72,3 +72,19 @@ func TestOnlyRareValuesAreListedUnderAFilteredAlias(t *testing.T) {
 		}
 	}
 }
+
+func TestAConditionListsWhatTheRuleMustSee(t *testing.T) {
+	for resources, isListed := range map[string]bool{
+		`{"requests": {"cpu": "1"}}`:                                          false,
+		`{"limits": {"cpu": "1"}}`:                                            false,
+		`{"requests": {"cpu": "1"}, "limits": {"cpu": "1000m"}}`:              false,
+		`{"requests": {"cpu": "2x"}, "limits": {"cpu": "1"}}`:                 false,
+		`{"requests": {"cpu": 1.5}, "limits": {"cpu": "1"}}`:                  true,
+		`{"requests": {"a/b": 2, "cpu": 1}, "limits": {"a/b": 1, "cpu": 10}}`: true,
+	} {
+		_, err := scanContainer(t, `"resources": `+resources).Value.Find(ast.MustParseRef("x.nodes.ExceededLimits")[1:])
+		if (err == nil) != isListed {
+			t.Errorf("%s: listed = %t", resources, err == nil)
+		}
+	}
+}

@@ -62,8 +62,9 @@ type shape struct {
 	elem   *shape
 	// alias is a name under which the value is listed among the nodes.
 	alias string
-	// when and unless keep ordinary values out of that list, so that the rules about rare ones do not run.
+	// These keep ordinary values out of that list, so that the rules about rare ones do not run.
 	when, unless *regexp.Regexp
+	condition    func(*ast.Term) bool
 
 	required bool
 	// pointer says that Go can tell a zero from an absent value.

@@ -7,8 +7,8 @@ import data.fleetvet.lib.views
 # {path, value} of each map inside a template. The table cannot locate them, so this is the only rule that uses walk.
 parts contains {"path": array.concat(["spec"], steps), "value": value} if {
 	views.kind == "UnknownKind"
-	not regex.match(`kyverno\.io|gatekeeper\.sh|backstage\.io`, views.resource.apiVersion)
 	contains(json.marshal(views.resource.spec), "emplate")
+	not regex.match(`kyverno\.io|gatekeeper\.sh|backstage\.io`, views.resource.apiVersion)
 
 	some steps, value
 	walk(views.resource.spec, [steps, value])

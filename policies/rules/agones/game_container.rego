@@ -19,7 +19,7 @@ import data.fleetvet.lib.versions
 import data.fleetvet.lib.views
 
 findings contains outcome.refused(paths.below(spec, ["container"]), fault) if {
-	some spec in views.nodes.GameServerSpec
+	some spec in views.nodes.UnnamedGameContainer
 	containers := spec.value.template.spec.containers
 
 	# With one container the field is overwritten.

@@ -20,10 +20,9 @@ import data.fleetvet.lib.versions
 import data.fleetvet.lib.views
 
 findings contains amount_finding(paths.below(amounts, ["requests", name]), fault) if {
-	some amounts in views.nodes.ResourceRequirements
+	some amounts in views.nodes.ExceededLimits
 	some name, limit in amounts.value.limits
 	request := amounts.value.requests[name]
-	request != limit
 	k8s.parse_quantity(request).milli > k8s.parse_quantity(limit).milli
 	resources.milli(limit) >= 0
 	fault := sprintf("%s request %s is above its limit %s", [text.shorten(name), text.show(request), text.show(limit)])

@@ -49,13 +49,13 @@ types:
     order: string enum=Ascending,Descending
   GameServerTemplate:
     metadata: ObjectMeta
-    spec: GameServerSpec required
+    spec: GameServerSpec required as=UnnamedGameContainer if=no-container-of-name
 
   GameServer:
     apiVersion: string
     kind: string
     metadata: ObjectMeta
-    spec: GameServerSpec required
+    spec: GameServerSpec required as=UnnamedGameContainer if=no-container-of-name
     status: GameServerStatus
   GameServerStatus:
     state: string enum=PortAllocation,Creating,Starting,Scheduled,RequestReady,Ready,Shutdown,Error,Unhealthy,Reserved,Allocated

@@ -6,11 +6,14 @@ types:
     image: required as=PaddedImage unless=^[!-~]*$
     imagePullPolicy: enum=Always,IfNotPresent,Never
     ports: unique=name
+    resources: &requirements as=ExceededLimits if=request-above-limit
     resizePolicy: unique=resourceName since=1.27
     restartPolicyRules: since=1.34 max_items=20
     terminationMessagePolicy: enum=File,FallbackToLogsOnError
     volumeDevices: unique=devicePath
     volumeMounts: unique=mountPath
+  EphemeralContainer:
+    resources: *requirements
   ContainerRestartRule:
     action: required
   ContainerRestartRuleOnExitCodes:

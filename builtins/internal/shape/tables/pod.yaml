@@ -18,7 +18,7 @@ types:
     preemptionPolicy: enum=PreemptLowerPriority,Never
     priorityClassName: format=dns-subdomain
     resourceClaims: unique=name since=1.26
-    resources: since=1.32
+    resources: since=1.32 as=ExceededLimits if=request-above-limit
     restartPolicy: enum=Always,OnFailure,Never
     runtimeClassName: format=dns-subdomain
     schedulingGates: unique=name
