@@ -150,7 +150,23 @@ func TestAuditCluster(t *testing.T) {
 	}
 
 	got, _ = runAudit(t, server, token, "audit", "--include-namespace=default", "--resource=secrets")
-	auditSays(t, got, 0, "0 objects would be denied", "not checked: 1 resource that may not be listed")
+	auditSays(t, got, 0, "0 objects would be denied", "1 resource that may not be listed", "1 included namespace that may not exist")
+
+	// With a selector the export grants what the audit needs to apply it.
+	g.apply(t, g.export(t, "admission: {match: {namespaceSelector: {matchLabels: {tier: live}}}}", "--audit-schedule=@daily"))
+	g.mount(t)
+
+	got, _ = runAudit(t, server, token, args...)
+	auditSays(t, got, 0, "10001 objects outside the admission settings")
+
+	g.admits(t, "", "create", "clusterrole", "namespaces", "--verb=get", "--resource=namespaces")
+	g.admits(t, "", "create", "clusterrolebinding", "namespaces", "--clusterrole=namespaces", "--serviceaccount=fleetvet-system:fleetvet-audit")
+
+	got, _ = runAudit(t, server, token, "audit", "--include-namespace=gmaes")
+	auditSays(t, got, 3, `has no namespace "gmaes"`)
+
+	got, _ = runAudit(t, server, token, "audit", "--include-namespace=default", "--fail-on-unchecked")
+	auditSays(t, got, 0, "0 objects would be denied")
 }
 
 // A real API server expires a list only after minutes, so a mock plays that, and a group that is down.

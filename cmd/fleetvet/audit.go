@@ -3,7 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
+	"io"
 	"slices"
 	"strings"
 	"time"
@@ -72,17 +72,12 @@ the objects are listed from the kubeconfig's cluster, to which nothing is writte
 	completeWith(command, "enforcement", enforcements...)
 	completeWith(command, "output", report.Formats()...)
 
-	policies := &f.options.Policies
-	flags.StringSliceVarP(&policies.Policies, "policy", "p", nil, "also run the conftest policies and Gatekeeper Constraints at this `path`, without the network")
-	flags.StringSliceVarP(&policies.Data, "data", "d", nil, "`path` of YAML or JSON that the policies read as data")
-	flags.StringSliceVarP(&policies.Namespaces, "namespace", "n", nil, "Rego `package` of the policies to run (default main)")
-	flags.BoolVar(&policies.AllNamespaces, "all-namespaces", false, "run the policies of every Rego package")
-	flags.StringVar(&policies.RegoVersion, "rego-version", "v1", "`version` of the policies' syntax: v0 or v1")
+	addWebhookPolicyFlags(command, &f.options.Policies)
 
 	return command
 }
 
-func (f *auditFlags) run(command *cobra.Command, paths []string) error {
+func (f *auditFlags) run(command *cobra.Command, paths []string) (err error) {
 	format, err := report.FormatNamed(f.output)
 	if err != nil {
 		return err
@@ -94,6 +89,14 @@ func (f *auditFlags) run(command *cobra.Command, paths []string) error {
 
 	if f.options.Store, err = f.store(command, paths); err != nil {
 		return err
+	}
+
+	if closer, isOpen := f.options.Store.(io.Closer); isOpen {
+		defer func() {
+			if failure := closer.Close(); failure != nil {
+				err = failure
+			}
+		}()
 	}
 
 	collectLessOften()
@@ -127,7 +130,7 @@ func (f *auditFlags) configure(command *cobra.Command) error {
 		cfg.Admission().Enforce(config.Action(f.enforcement))
 	}
 
-	for _, name := range []string{"data", "namespace", "all-namespaces", "rego-version"} {
+	for _, name := range webhookPolicyFlags {
 		if command.Flags().Changed(name) && len(f.options.Policies.Policies)+len(cfg.Policies.Paths) == 0 {
 			return fmt.Errorf("--%s is about your own policies, so it needs --policy; --include-namespace chooses the cluster's namespaces", name)
 		}
@@ -160,6 +163,10 @@ func (f *auditFlags) store(command *cobra.Command, paths []string) (_ audit.Stor
 		return nil, errors.New("--request-timeout must be above 0")
 	}
 
+	if !command.Flags().Changed("exclude-namespace") {
+		f.options.Namespaces.Exclude = deployment.Unguarded(deployment.DefaultNamespace, f.resources, f.options.Config.Admission())
+	}
+
 	f.live.UserAgent = "fleetvet/" + buildVersion()
 	f.live.Optional, f.live.Required, err = deployment.Audited(f.resources)
 
@@ -171,10 +178,10 @@ func (f *auditFlags) report(command *cobra.Command, format report.Format, result
 		return result.WriteText(command.OutOrStdout(), f.verbose)
 	}
 
-	err := format.Write(command.OutOrStdout(), result.Result, report.Options{
-		Colour:  os.Getenv("NO_COLOR") == "" && isTerminal(os.Stdout),
-		Version: buildVersion(), Workspace: os.Getenv("GITHUB_WORKSPACE"), Verbose: f.verbose,
-	})
+	options := reportOptions(false)
+	options.Verbose = f.verbose
+
+	err := format.Write(command.OutOrStdout(), result.Result, options)
 
 	// These formats have no place for what is exempt.
 	fmt.Fprintln(command.ErrOrStderr(), result.Summary(f.verbose))

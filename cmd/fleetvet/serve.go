@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/fleetvet/fleetvet/internal/checker"
 	"github.com/fleetvet/fleetvet/internal/config"
 	"github.com/fleetvet/fleetvet/internal/webhook"
 )
@@ -45,18 +46,25 @@ files when they change. "fleetvet export webhook" prints the manifests that run 
 	command.Flags().StringVar(&flags.metricsAddr, "metrics-addr", "", "also serve /metrics, /healthz and /readyz on this `address`, in plain HTTP")
 	command.Flags().StringVar(&flags.options.CertFile, "tls-cert-file", "", "PEM `file` with the serving certificate")
 	command.Flags().StringVar(&flags.options.KeyFile, "tls-key-file", "", "PEM `file` with its private key")
-
-	policies := &flags.options.Policies
-	command.Flags().StringSliceVarP(&policies.Policies, "policy", "p", nil, "also run the conftest policies and Gatekeeper Constraints at this `path`, without the network")
-	command.Flags().StringSliceVarP(&policies.Data, "data", "d", nil, "`path` of YAML or JSON that the policies read as data")
-	command.Flags().StringSliceVarP(&policies.Namespaces, "namespace", "n", nil, "Rego `package` of the policies to run (default main)")
-	command.Flags().BoolVar(&policies.AllNamespaces, "all-namespaces", false, "run the policies of every Rego package")
-	command.Flags().StringVar(&policies.RegoVersion, "rego-version", "v1", "`version` of the policies' syntax: v0 or v1")
+	addWebhookPolicyFlags(command, &flags.options.Policies)
 
 	cobra.CheckErr(command.MarkFlagRequired("tls-cert-file"))
 	cobra.CheckErr(command.MarkFlagRequired("tls-key-file"))
 
 	return command
+}
+
+// webhookPolicyFlags are those of addWebhookPolicyFlags that mean nothing without policies.
+var webhookPolicyFlags = []string{"data", "namespace", "all-namespaces", "rego-version"}
+
+// addWebhookPolicyFlags adds the flags for the user's own policies, which serve and audit share.
+func addWebhookPolicyFlags(command *cobra.Command, policies *checker.PolicyOptions) {
+	flags := command.Flags()
+	flags.StringSliceVarP(&policies.Policies, "policy", "p", nil, "also run the conftest policies and Gatekeeper Constraints at this `path`, without the network")
+	flags.StringSliceVarP(&policies.Data, "data", "d", nil, "`path` of YAML or JSON that the policies read as data")
+	flags.StringSliceVarP(&policies.Namespaces, "namespace", "n", nil, "Rego `package` of the policies to run (default main)")
+	flags.BoolVar(&policies.AllNamespaces, "all-namespaces", false, "run the policies of every Rego package")
+	flags.StringVar(&policies.RegoVersion, "rego-version", "v1", "`version` of the policies' syntax: v0 or v1")
 }
 
 func (f *serveFlags) run(command *cobra.Command, _ []string) (err error) {
@@ -65,7 +73,7 @@ func (f *serveFlags) run(command *cobra.Command, _ []string) (err error) {
 	}
 
 	// The configuration is read here only for these flags, since it may be a pipe.
-	for _, name := range []string{"data", "namespace", "all-namespaces", "rego-version"} {
+	for _, name := range webhookPolicyFlags {
 		if !command.Flags().Changed(name) || len(f.options.Policies.Policies) > 0 {
 			continue
 		}

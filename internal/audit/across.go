@@ -25,7 +25,7 @@ func (a *auditor) keep(ctx context.Context, doc document.Document, subject check
 	// These rules resolve a name by directory, so a namespace stands for one, whichever dump holds the object.
 	subject.File = path.Join(doc.Text("metadata", "namespace"), doc.Text("kind")+" "+doc.Text("metadata", "name"))
 
-	if a.isLive {
+	if a.isLive() {
 		raw, err := encode(slim(doc))
 		if err != nil {
 			return err
@@ -58,7 +58,7 @@ func (a *auditor) compare(ctx context.Context) error {
 	verdict, err := a.builtIn.Finish(ctx, a.target, a.subjects)
 
 	for _, found := range verdict.Findings {
-		if _, isReviewed := a.namespaces[found.Object]; !isReviewed || a.Config.WaivesRequest(found, found.Object, time.Now()) {
+		if _, isReviewed := a.reviewed[found.Object]; !isReviewed || a.Config.WaivesRequest(found, found.Object, time.Now()) {
 			continue
 		}
 

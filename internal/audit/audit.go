@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"golang.org/x/sync/errgroup"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/fleetvet/fleetvet/internal/admission"
 	"github.com/fleetvet/fleetvet/internal/check"
@@ -26,7 +27,7 @@ import (
 // Store holds the objects to audit: a Cluster or a Dump.
 type Store interface {
 	// survey is called once, before units.
-	survey(context.Context, Namespaces) (survey, error)
+	survey(context.Context, scope) (survey, error)
 	// units calls visit for each few objects, and returns what it could not read. It stops when the context ends.
 	units(ctx context.Context, visit func(source.Unit)) []finding.Unchecked
 }
@@ -39,20 +40,31 @@ type survey struct {
 	// kubernetes is zero if the store does not tell.
 	kubernetes  cluster.Version
 	definitions []cluster.Object
+	// namespaces has the labels of those that were read.
+	namespaces map[string]labels.Set
 }
 
-// Namespaces chooses among them. Cluster-scoped objects are always chosen.
-type Namespaces struct {
-	// Include, if set, lists the only ones to audit. It wins over Exclude.
-	Include, Exclude []string
-}
+// learn notes the CRDs and Namespaces among the documents.
+func (s *survey) learn(docs []document.Document) {
+	for _, doc := range docs {
+		switch object, _ := cluster.NewObject(doc); object.GroupKind() {
+		case cluster.CRD:
+			s.definitions = append(s.definitions, object)
+		case cluster.Namespace:
+			if s.namespaces == nil {
+				s.namespaces = map[string]labels.Set{}
+			}
 
-func (n Namespaces) covers(namespace string) bool {
-	if len(n.Include) > 0 {
-		return namespace == "" || slices.Contains(n.Include, namespace)
+			s.namespaces[object.Name] = labelsOf(object)
+		}
 	}
+}
 
-	return namespace == "" || !slices.Contains(n.Exclude, namespace)
+// scope says which namespaces a store is asked about.
+type scope struct {
+	Namespaces
+	// hasSelector says that their labels are needed.
+	hasSelector bool
 }
 
 // Options say what to audit, and as which webhook.
@@ -85,7 +97,7 @@ const (
 
 // Run audits the store. Its result does not depend on the number of processors.
 func Run(ctx context.Context, options Options) (*Result, error) {
-	known, err := options.Store.survey(ctx, options.Namespaces)
+	known, err := options.Store.survey(ctx, scope{Namespaces: options.Namespaces, hasSelector: len(options.Config.Admission().NamespaceRequirements()) > 0})
 	if err != nil {
 		return nil, err
 	}
@@ -107,14 +119,20 @@ func Run(ctx context.Context, options Options) (*Result, error) {
 		return nil, err
 	}
 
+	doubtful, err := a.confirmIncluded()
+	if err != nil {
+		return nil, err
+	}
+
 	if err := a.compare(ctx); err != nil {
 		return nil, err
 	}
 
-	a.found.Files, a.found.Unchecked = append(a.found.Files, known.files...), append(a.found.Unchecked, unread...)
+	a.found.Files = append(a.found.Files, known.files...)
+	a.found.Unchecked = slices.Concat(a.found.Unchecked, unread, doubtful, a.untested())
 	a.found.SettleStored()
 
-	return &Result{Result: a.found, Exempt: a.exempt, namespaces: a.namespaces}, nil
+	return &Result{Result: a.found, Exempt: a.exempt, namespaces: a.reviewed}, nil
 }
 
 // auditor gathers what the workers find.
@@ -123,20 +141,21 @@ type auditor struct {
 	target   *cluster.Target
 	reviewer *admission.Reviewer
 	builtIn  *rules.Checker
-	// isLive says that the objects come from a cluster, so each is its own file, and none can be read again.
-	isLive bool
+	known    survey
 
-	mutex      sync.Mutex
-	found      *check.Result
-	exempt     map[Exemption]int
-	namespaces map[string]string
-	subjects   []checker.Subject
+	mutex  sync.Mutex
+	found  *check.Result
+	exempt map[Exemption]int
+	// reviewed has the namespace of each reviewed object, by title, and inhabited those of all objects.
+	reviewed  map[string]string
+	inhabited map[string]bool
+	subjects  []checker.Subject
 }
 
 func newAuditor(ctx context.Context, options Options, known survey) (*auditor, error) {
 	a := &auditor{
-		Options: options, isLive: known.name != "",
-		found: &check.Result{From: known.name}, exempt: map[Exemption]int{}, namespaces: map[string]string{},
+		Options: options, known: known,
+		found: &check.Result{From: known.name}, exempt: map[Exemption]int{}, reviewed: map[string]string{}, inhabited: map[string]bool{},
 	}
 
 	a.assume(known.kubernetes)
@@ -163,6 +182,9 @@ func newAuditor(ctx context.Context, options Options, known survey) (*auditor, e
 
 	return a, err
 }
+
+// isLive reports whether the objects come from a cluster, so that each is its own file, and none can be read again.
+func (a *auditor) isLive() bool { return a.known.name != "" }
 
 // assume takes the cluster's version, unless the configuration names one, as it would for the webhook.
 func (a *auditor) assume(running cluster.Version) {
@@ -201,9 +223,15 @@ func (a *auditor) object(ctx context.Context, doc document.Document, subject che
 		return err
 	}
 
-	if exemption != "" {
-		a.record(func() { a.exempt[exemption]++ })
-	}
+	a.record(func() {
+		if namespace := doc.Text("metadata", "namespace"); namespace != "" {
+			a.inhabited[namespace] = true
+		}
+
+		if exemption != "" {
+			a.exempt[exemption]++
+		}
+	})
 
 	// No stored object refers to what Agones made, which is most of a cluster.
 	if exemption == madeByAgones {

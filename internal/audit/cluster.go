@@ -10,6 +10,7 @@ import (
 	"slices"
 	"time"
 
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -21,6 +22,7 @@ import (
 
 	"github.com/fleetvet/fleetvet/internal/cluster"
 	"github.com/fleetvet/fleetvet/internal/cluster/crd"
+	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/finding"
 )
 
@@ -42,10 +44,10 @@ type Cluster struct {
 	Optional, Required []schema.GroupResource
 
 	// The client is a plain one, since the dynamic client would round integers beyond int64.
-	client     rest.Interface
-	namespaces Namespaces
-	served     []resource
-	unchecked  []finding.Unchecked
+	client    rest.Interface
+	scope     scope
+	served    []resource
+	unchecked []finding.Unchecked
 }
 
 // resource is one that the cluster serves.
@@ -57,8 +59,8 @@ type resource struct {
 
 func (r resource) String() string { return r.GroupResource().String() }
 
-func (c *Cluster) survey(ctx context.Context, namespaces Namespaces) (known survey, err error) {
-	c.namespaces = namespaces
+func (c *Cluster) survey(ctx context.Context, asked scope) (known survey, err error) {
+	c.scope = asked
 
 	if known.name, err = c.connect(); err != nil {
 		return survey{}, err
@@ -85,11 +87,14 @@ func (c *Cluster) survey(ctx context.Context, namespaces Namespaces) (known surv
 		case found == nil:
 			c.unchecked = append(c.unchecked, notInstalled.Of(name.String()))
 		default:
-			c.served, known.definitions = append(c.served, *found), append(known.definitions, c.definition(ctx, *found)...)
+			c.served = append(c.served, *found)
+			known.learn(c.definition(ctx, *found))
 		}
 	}
 
-	return known, ctx.Err()
+	err = c.readNamespaces(ctx, &known)
+
+	return known, cmp.Or(err, ctx.Err())
 }
 
 // connect finds the cluster as kubectl does, which inside a Pod ends at its service account. It returns the cluster's name.
@@ -165,33 +170,25 @@ func (c *Cluster) discover(ctx context.Context, name schema.GroupResource) (*res
 	return nil, failure
 }
 
+var crdResource = resource{GroupVersionResource: apiextensionsv1.SchemeGroupVersion.WithResource("customresourcedefinitions"), kind: cluster.CRD.Kind}
+
 // definition returns the CRD of a resource that needs a schema. Listing all of a cluster's would take more memory than the audit.
-func (c *Cluster) definition(ctx context.Context, r resource) []cluster.Object {
+func (c *Cluster) definition(ctx context.Context, r resource) []document.Document {
 	if !crd.IsCustom(r.Group) {
 		return nil
 	}
 
-	var raw json.RawMessage
+	unit, err := c.object(ctx, crdResource, r.String())
+	if err == nil {
+		return unit(ctx, nil).Documents
+	}
 
 	// An aggregated API has no CRD.
-	err := fetch(ctx, c.get("/apis", cluster.CRD.Group, "v1/customresourcedefinitions", r.String()), &raw)
-	if err != nil {
-		if !apierrors.IsNotFound(err) {
-			c.leave(noDefinition, r.String(), err)
-		}
-
-		return nil
+	if !apierrors.IsNotFound(err) {
+		c.leave(noDefinition, r.String(), err)
 	}
 
-	var objects []cluster.Object
-
-	for _, doc := range listed(r.String(), cluster.CRD.WithVersion("v1"), raw)(ctx, nil).Documents {
-		if object, isObject := cluster.NewObject(doc); isObject {
-			objects = append(objects, object)
-		}
-	}
-
-	return objects
+	return nil
 }
 
 func (r resource) prefix() string {

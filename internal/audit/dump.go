@@ -2,8 +2,11 @@ package audit
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"os"
+	"slices"
 
 	"github.com/fleetvet/fleetvet/internal/cluster"
 	"github.com/fleetvet/fleetvet/internal/document"
@@ -13,98 +16,188 @@ import (
 	"github.com/fleetvet/fleetvet/internal/yamlread"
 )
 
-// maxDumpSize ends an endless stream.
-const maxDumpSize = 1 << 30
+const (
+	// maxStreamSize ends an endless stream.
+	maxStreamSize = 4 << 30
+	// pieceSize is about how much of a dump a worker holds at a time.
+	pieceSize = 64 << 10
+	// maxReread is above any piece of stored objects, of which etcd takes 1.5 MiB.
+	maxReread = 4 << 20
+)
 
-// Dump is the output of kubectl get, as YAML or JSON. Its text stays in memory, and is parsed a few items at a time.
+// Dump is the output of kubectl get, as YAML or JSON. It is read a few items at a time, and must be closed.
 type Dump struct {
 	// Paths name files, or standard input.
 	Paths []string
 	Stdin io.Reader
 
-	parts []source.Unit
+	parts   []source.Unit
+	closers []func() error
 }
 
-func (d *Dump) survey(ctx context.Context, _ Namespaces) (survey, error) {
+// Close closes the files, and removes the copies of streams.
+func (d *Dump) Close() (err error) {
+	for _, end := range d.closers {
+		err = errors.Join(err, end())
+	}
+
+	return err
+}
+
+func (d *Dump) survey(ctx context.Context, _ scope) (survey, error) {
 	var known survey
 
-	isRead := map[string]bool{}
-
 	for _, path := range d.Paths {
-		if isRead[path] {
+		if slices.Contains(known.files, path) {
 			continue
 		}
 
-		definitions, err := d.read(ctx, path)
+		file, err := d.open(path)
 		if err != nil {
+			return survey{}, fmt.Errorf("reading %s: %w", path, err)
+		}
+
+		if err := d.index(ctx, &dumpFile{path: path}, file, &known); err != nil {
 			return survey{}, err
 		}
 
-		isRead[path], known.files, known.definitions = true, append(known.files, path), append(known.definitions, definitions...)
+		known.files = append(known.files, path)
 	}
 
 	return known, nil
 }
 
-// read cuts a file into parts, and returns the CRDs in it.
-func (d *Dump) read(ctx context.Context, path string) (definitions []cluster.Object, err error) {
-	var data []byte
-
+func (d *Dump) open(path string) (*io.SectionReader, error) {
 	if path == source.Stdin {
-		data, err = files.ReadAll(d.Stdin, maxDumpSize)
-	} else {
-		data, err = files.Read(files.Tree{}, path, maxDumpSize)
+		return d.spool(d.Stdin)
 	}
 
+	file, err := os.Open(path)
 	if err != nil {
-		return nil, fmt.Errorf("reading %s: %w", path, err)
+		return nil, err
 	}
 
-	isEmpty, hasSecrets := true, yamlread.MayHold(data, []string{secretKind})
+	d.closers = append(d.closers, file.Close)
 
-	for _, whole := range yamlread.Split(path, data) {
-		for _, text := range whole.Within(int64(max(yamlread.MaxDocumentSize, whole.Size()))) {
-			part := dumped(path, text, hasSecrets)
-			d.parts = append(d.parts, part)
+	if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+		return io.NewSectionReader(file, 0, info.Size()), nil
+	}
 
-			if !isEmpty && !text.MayHold([]string{cluster.CRD.Kind}) {
-				continue
-			}
+	return d.spool(file)
+}
 
-			for _, doc := range part(ctx, nil).Documents {
-				isEmpty = false
+// spool copies a stream to a temporary file, since a CRD may follow its objects, and the rules across objects read some again.
+func (d *Dump) spool(stream io.Reader) (*io.SectionReader, error) {
+	file, err := os.CreateTemp("", "fleetvet-dump")
+	if err != nil {
+		return nil, fmt.Errorf("a stream needs a temporary file; set TMPDIR, or name a file: %w", err)
+	}
 
-				if object, _ := cluster.NewObject(doc); object.GroupKind() == cluster.CRD {
-					definitions = append(definitions, object)
-				}
+	// It may hold Secrets, so it loses its name at once. Windows allows that only after it is closed.
+	if d.closers = append(d.closers, file.Close); os.Remove(file.Name()) != nil {
+		d.closers = append(d.closers, func() error { return os.Remove(file.Name()) })
+	}
+
+	size, err := io.Copy(file, io.LimitReader(stream, maxStreamSize+1))
+	if size > maxStreamSize {
+		err = fmt.Errorf("%w %d bytes; save it to a file first", files.ErrTooLarge, int64(maxStreamSize))
+	}
+
+	return io.NewSectionReader(file, 0, size), err
+}
+
+// index cuts a file into parts, and notes the CRDs and Namespaces in it.
+func (d *Dump) index(ctx context.Context, file *dumpFile, content *io.SectionReader, known *survey) error {
+	pieces, err := yamlread.Pieces(content, pieceSize)
+	if err != nil {
+		return fmt.Errorf("reading %s: %w", file.path, err)
+	}
+
+	isEmpty := true
+
+	for _, piece := range pieces {
+		texts, err := file.split(piece)
+		if err := errors.Join(err, ctx.Err()); err != nil {
+			return fmt.Errorf("reading %s: %w", file.path, err)
+		}
+
+		d.parts = append(d.parts, file.units(piece, texts)...)
+
+		for _, text := range texts {
+			file.hasSecrets = file.hasSecrets || text.MayHold([]string{secretKind})
+
+			if isEmpty || text.MayHold([]string{cluster.CRD.Kind, cluster.Namespace.Kind}) {
+				docs := file.documents(text)
+				isEmpty = isEmpty && len(docs) == 0
+
+				known.learn(docs)
 			}
 		}
 	}
 
 	if isEmpty {
 		// This is what a kubectl that failed leaves in a pipe.
-		return nil, fmt.Errorf("%s is empty: it holds no object, and not even an empty List", path)
+		return fmt.Errorf("%s is empty: it holds no object, and not even an empty List", file.path)
 	}
 
-	return definitions, nil
+	return nil
 }
 
-func dumped(path string, text *yamlread.Text, hasSecrets bool) source.Unit {
-	return func(context.Context, *cluster.Target) (batch source.Batch) {
+// dumpFile is one of the paths.
+type dumpFile struct {
+	path       string
+	hasSecrets bool
+}
+
+func (f *dumpFile) split(piece yamlread.Piece) (texts []*yamlread.Text, err error) {
+	if piece.Size() > files.MaxSize {
+		return nil, fmt.Errorf("%w %d bytes that cannot be read item by item; is it cut off, or not as kubectl wrote it?", files.ErrTooLarge, files.MaxSize)
+	}
+
+	documents, err := piece.Split(f.path)
+	for _, whole := range documents {
+		texts = append(texts, whole.Within(int64(max(yamlread.MaxDocumentSize, whole.Size())))...)
+	}
+
+	return texts, err
+}
+
+// units returns one that reads the piece again. A List that only the parser could cut, as one in UTF-16, stays in memory.
+func (f *dumpFile) units(piece yamlread.Piece, texts []*yamlread.Text) (units []source.Unit) {
+	if piece.Size() > maxReread {
+		for _, text := range texts {
+			units = append(units, func(context.Context, *cluster.Target) source.Batch { return source.Batch{Documents: f.documents(text)} })
+		}
+
+		return units
+	}
+
+	return []source.Unit{func(context.Context, *cluster.Target) source.Batch {
+		texts, err := f.split(piece)
+		if err != nil {
+			return source.Batch{Documents: []document.Document{document.NewUnreadable(f.path, 0, err.Error())}}
+		}
+
+		return source.Batch{Documents: f.documents(texts...)}
+	}}
+}
+
+func (f *dumpFile) documents(texts ...*yamlread.Text) (docs []document.Document) {
+	for _, text := range texts {
 		for _, parsed := range text.Documents() {
 			// A syntax error may quote the text around it.
-			if parsed.IsUnreadable && hasSecrets {
+			if parsed.IsUnreadable && f.hasSecrets {
 				parsed = yamlread.Unreadable(parsed.Start().Line, "this cannot be read; "+withheld)
 			}
 
-			batch.Documents = append(batch.Documents, document.New(path, parsed))
+			docs = append(docs, document.New(f.path, parsed))
 		}
-
-		return batch
 	}
+
+	return docs
 }
 
-//nolint:unparam // it implements Store, and survey has read all of a dump
+//nolint:unparam // it implements Store, and survey has found all of a dump's parts
 func (d *Dump) units(ctx context.Context, visit func(source.Unit)) []finding.Unchecked {
 	for i := 0; i < len(d.parts) && ctx.Err() == nil; i++ {
 		visit(d.parts[i])

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"slices"
 	"strconv"
 
 	"github.com/open-policy-agent/opa/v1/ast"
@@ -41,23 +40,37 @@ var (
 func (c *Cluster) units(ctx context.Context, visit func(source.Unit)) []finding.Unchecked {
 	for _, r := range c.served {
 		namespaces := []string{metav1.NamespaceAll}
-		if r.isNamespaced && len(c.namespaces.Include) > 0 {
-			namespaces = slices.Compact(slices.Sorted(slices.Values(c.namespaces.Include)))
+		if r.isNamespaced && len(c.scope.Include) > 0 {
+			namespaces = c.scope.included()
 		}
 
 		for _, namespace := range namespaces {
-			one := listing{Cluster: c, resource: r, namespace: namespace, visit: visit, seen: map[string]bool{}}
-
-			switch err, place := one.run(ctx), path.Join(namespace, r.String()); {
-			case apierrors.IsForbidden(err):
-				c.leave(forbidden, place, err)
-			case err != nil:
-				c.leave(listFailed, place, fmt.Errorf("the list failed after %d objects: %w", len(one.seen), err))
-			}
+			c.list(ctx, r, namespace, visit)
 		}
 	}
 
 	return c.unchecked
+}
+
+// list visits each object of a resource, and counts a failure as unchecked.
+func (c *Cluster) list(ctx context.Context, r resource, namespace string, visit func(source.Unit)) {
+	one := listing{Cluster: c, resource: r, namespace: namespace, visit: visit, seen: map[string]bool{}}
+
+	switch err, place := one.run(ctx), path.Join(namespace, r.String()); {
+	case apierrors.IsForbidden(err):
+		c.leave(forbidden, place, err)
+	case err != nil:
+		c.leave(listFailed, place, fmt.Errorf("the list failed after %d objects: %w", len(one.seen), err))
+	}
+}
+
+// object gets one that is in no namespace.
+func (c *Cluster) object(ctx context.Context, r resource, name string) (source.Unit, error) {
+	var raw json.RawMessage
+
+	err := fetch(ctx, c.get(r.prefix(), r.Resource, name), &raw)
+
+	return listed(name, r.GroupVersion().WithKind(r.kind), raw), err
 }
 
 // listing reads one resource in one namespace, or in all.

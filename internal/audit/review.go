@@ -28,6 +28,8 @@ func (a *auditor) review(ctx context.Context, doc document.Document) (Exemption,
 	switch {
 	case !a.Namespaces.covers(doc.Text("metadata", "namespace")):
 		return notChosen, nil
+	case !a.isSelected(doc.Text("metadata", "namespace")):
+		return notMatched, nil
 	case doc.Text("metadata", "deletionTimestamp") != "":
 		return beingDeleted, nil
 	}
@@ -66,9 +68,9 @@ func (a *auditor) enter(doc document.Document, verdict checker.Verdict) {
 	a.record(func() {
 		a.found.Add(verdict)
 		a.found.Objects++
-		a.namespaces[doc.Title()] = doc.Text("metadata", "namespace")
+		a.reviewed[doc.Title()] = doc.Text("metadata", "namespace")
 
-		if a.isLive {
+		if a.isLive() {
 			a.found.Files = append(a.found.Files, doc.File)
 		}
 	})

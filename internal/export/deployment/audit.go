@@ -64,6 +64,11 @@ func (v values) Audit() *auditJob {
 		}
 	}
 
+	// The API server applies the selector for the webhook, and the audit must do that itself.
+	if v.NamespaceSelector.Size() > 0 {
+		job.Listed[""] = append(job.Listed[""], "namespaces")
+	}
+
 	return job
 }
 

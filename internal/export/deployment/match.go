@@ -18,19 +18,18 @@ type condition struct {
 	Lines []string
 }
 
-// addMatch keeps from the webhook what it would admit unseen, so that an outage does not block it.
-func (v *values) addMatch(admission *config.Admission, hasOwnPolicies bool) {
-	v.NamespaceSelector = cmp.Or(admission.NamespaceSelector(), &metav1.LabelSelector{})
-	v.Unguarded = []string{v.Namespace, "kube-system"}
+// Unguarded returns the namespaces of which a webhook in this one is sent nothing, given the resources that it checks beside the default ones.
+func Unguarded(own string, resources []string, admission *config.Admission) []string {
+	unguarded := []string{own, metav1.NamespaceSystem}
 
 	leaveOut := func(namespace string) {
-		if !slices.Contains(v.Unguarded, namespace) {
-			v.Unguarded = append(v.Unguarded, namespace)
+		if !slices.Contains(unguarded, namespace) {
+			unguarded = append(unguarded, namespace)
 		}
 	}
 
 	// With Pods among the resources, an outage could keep Agones' own from starting.
-	if controller, _ := admission.Controller(); len(v.Resources) > 0 && admission.ExemptsAgones() {
+	if controller, _ := admission.Controller(); len(resources) > 0 && admission.ExemptsAgones() {
 		leaveOut(strings.Split(controller, ":")[2])
 	}
 
@@ -43,7 +42,15 @@ func (v *values) addMatch(admission *config.Admission, hasOwnPolicies bool) {
 		}
 	}
 
-	if covered := namespaceTests(matches); covered != nil {
+	return unguarded
+}
+
+// addMatch keeps from the webhook what it would admit unseen, so that an outage does not block it.
+func (v *values) addMatch(admission *config.Admission, hasOwnPolicies bool) {
+	v.NamespaceSelector = cmp.Or(admission.NamespaceSelector(), &metav1.LabelSelector{})
+	v.Unguarded = Unguarded(v.Namespace, v.Resources, admission)
+
+	if covered := namespaceTests(admission.Matches()); covered != nil {
 		v.Conditions = append(v.Conditions, condition{Name: "in-a-matched-namespace", Lines: lines("%s", covered, "||")})
 	}
 

@@ -1,0 +1,117 @@
+package audit
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/fleetvet/fleetvet/internal/cluster"
+	"github.com/fleetvet/fleetvet/internal/finding"
+	"github.com/fleetvet/fleetvet/internal/source"
+	"github.com/fleetvet/fleetvet/internal/spell"
+	"github.com/fleetvet/fleetvet/internal/terms"
+)
+
+var (
+	noLabels = finding.Reason{
+		ID: "namespace-unknown", Noun: "namespace{s} that the namespaceSelector could not test", Advice: "audit the Namespaces too, or give them with --cluster",
+	}
+	unconfirmed = finding.Reason{ID: "namespace-empty", Noun: "included namespace{s} that may not exist", Advice: "check the name, or grant get on it"}
+)
+
+// Namespaces chooses among them. Cluster-scoped objects are always chosen.
+type Namespaces struct {
+	// Include, if set, lists the only ones to audit. It wins over Exclude.
+	Include, Exclude []string
+}
+
+func (n Namespaces) covers(namespace string) bool {
+	if len(n.Include) > 0 {
+		return namespace == "" || slices.Contains(n.Include, namespace)
+	}
+
+	return namespace == "" || !slices.Contains(n.Exclude, namespace)
+}
+
+func (n Namespaces) included() []string {
+	return slices.Compact(slices.Sorted(slices.Values(n.Include)))
+}
+
+func labelsOf(namespace cluster.Object) labels.Set {
+	set := labels.Set{corev1.LabelMetadataName: namespace.Name}
+
+	terms.Object(ast.NewTerm(namespace.Value), "metadata", "labels").Foreach(func(key, value *ast.Term) {
+		set[terms.Text(key)] = terms.Text(value)
+	})
+
+	return set
+}
+
+// isSelected applies the namespaceSelector in the API server's place. The reviewer is not given
+// these Namespaces, since the webhook has none of them, and other rules would read them too.
+func (a *auditor) isSelected(namespace string) bool {
+	set, isKnown := a.known.namespaces[namespace]
+
+	return !isKnown || labels.NewSelector().Add(a.Config.Admission().NamespaceRequirements()...).Matches(set)
+}
+
+// untested returns the namespaces whose objects were reviewed although the selector may leave them out.
+func (a *auditor) untested() (left []finding.Unchecked) {
+	if !slices.ContainsFunc(a.Config.Admission().NamespaceRequirements(), func(one labels.Requirement) bool { return one.Key() != corev1.LabelMetadataName }) {
+		return nil
+	}
+
+	for _, name := range slices.Compact(slices.Sorted(maps.Values(a.reviewed))) {
+		if name != "" && a.known.namespaces[name] == nil && len(a.target.Objects.Named(cluster.Namespace, "", name)) == 0 {
+			left = append(left, noLabels.Of(name))
+		}
+	}
+
+	return left
+}
+
+// confirmIncluded keeps a mistyped namespace from passing as a clean one.
+func (a *auditor) confirmIncluded() (left []finding.Unchecked, err error) {
+	for _, name := range a.Namespaces.included() {
+		switch {
+		case a.inhabited[name], a.known.namespaces[name] != nil:
+		case a.isLive():
+			left = append(left, unconfirmed.Of(name))
+		case len(a.inhabited) > 0:
+			return nil, errors.New("the dump has no object there: " + spell.Unknown("namespace", name, slices.Sorted(maps.Keys(a.inhabited))))
+		}
+	}
+
+	return left, nil
+}
+
+var namespaceResource = resource{GroupVersionResource: corev1.SchemeGroupVersion.WithResource("namespaces"), kind: cluster.Namespace.Kind}
+
+// readNamespaces gets the included ones, which a Role there can allow. It lists them all only for the selector.
+func (c *Cluster) readNamespaces(ctx context.Context, known *survey) error {
+	learn := func(unit source.Unit) { known.learn(unit(ctx, nil).Documents) }
+
+	if c.scope.hasSelector && len(c.scope.Include) == 0 {
+		c.list(ctx, namespaceResource, metav1.NamespaceAll, learn)
+	}
+
+	for _, name := range c.scope.included() {
+		// Any other failure matters only if the namespace turns out empty, or its labels are needed.
+		switch unit, err := c.object(ctx, namespaceResource, name); {
+		case apierrors.IsNotFound(err):
+			return fmt.Errorf("%s has no namespace %q", known.name, name)
+		case err == nil:
+			learn(unit)
+		}
+	}
+
+	return nil
+}
