@@ -41,6 +41,10 @@ Errors deny and warnings warn, unless the configuration's admission section says
 			return err
 		}
 
+		for _, text := range manifests.Notes {
+			note(command, text)
+		}
+
 		var stream []byte
 
 		switch *only {

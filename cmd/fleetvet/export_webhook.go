@@ -27,6 +27,7 @@ func newExportWebhookCommand() *cobra.Command {
 	flags.StringSliceVarP(&options.Policies, "policy", "p", nil, "also run the Gatekeeper Constraints, and the conftest policies of the configured namespaces, at this `path`")
 	flags.StringSliceVarP(&options.Data, "data", "d", nil, "`path` of YAML or JSON to ship, which the policies read as data")
 	flags.StringSliceVar(&options.PolicyNamespaces, "policy-namespace", nil, "Rego `package` of the policies to run, or a glob, as -n of check (default main)")
+	flags.BoolVar(&options.AllPolicyNamespaces, "all-namespaces", false, "run the policies of every Rego package")
 	flags.StringVar(&options.RegoVersion, "rego-version", "", "`version` of the policies' syntax: v0 or v1 (default v1)")
 	flags.Uint16Var(&options.MetricsPort, "metrics-port", 0, "also serve metrics and health on this `port`, in plain HTTP")
 	flags.BoolVar(&options.CertManager, "cert-manager", false, "get certificates from cert-manager, instead of printing self-signed ones")
@@ -38,6 +39,8 @@ func newExportWebhookCommand() *cobra.Command {
 		if options.ConfigFile, err = config.Find(*configFile); err != nil {
 			return err
 		}
+
+		options.Note = func(text string) { note(command, text) }
 
 		return deployment.Write(command.Context(), command.OutOrStdout(), options)
 	}

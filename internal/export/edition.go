@@ -1,5 +1,4 @@
-// Package export writes the rules for hosts that cannot load fleetvet's
-// builtins, and the manifests that deploy the webhook.
+// Package export writes the rules for hosts that cannot load fleetvet's builtins: stock conftest, OPA and Gatekeeper.
 package export
 
 import (

@@ -60,7 +60,11 @@ func (k constraintKind) enforces(rule catalog.Rule) bool {
 }
 
 // GatekeeperManifests holds two YAML streams. A cluster takes the second only once it has the first.
-type GatekeeperManifests struct{ Templates, Constraints []byte }
+type GatekeeperManifests struct {
+	Templates, Constraints []byte
+	// Notes name the templates that the user's rules, data or waivers make too large for client-side apply.
+	Notes []string
+}
 
 // Gatekeeper returns the portable edition as ConstraintTemplates, and Constraints that enforce it as configured.
 func Gatekeeper(ctx context.Context, cfg *config.Config, own Own) (GatekeeperManifests, error) {
@@ -69,7 +73,10 @@ func Gatekeeper(ctx context.Context, cfg *config.Config, own Own) (GatekeeperMan
 		return GatekeeperManifests{}, err
 	}
 
-	var templates, constraints bytes.Buffer
+	var (
+		templates, constraints bytes.Buffer
+		notes                  []string
+	)
 
 	kinds := constraintKinds
 	if len(own.Rules) > 0 {
@@ -88,6 +95,10 @@ func Gatekeeper(ctx context.Context, cfg *config.Config, own Own) (GatekeeperMan
 			return GatekeeperManifests{}, err
 		}
 
+		if note := ApplyNote("the template "+kind.name(), template); note != "" {
+			notes = append(notes, note)
+		}
+
 		ready, err := kind.constraints(rules, cfg)
 		if err != nil {
 			return GatekeeperManifests{}, err
@@ -100,7 +111,7 @@ func Gatekeeper(ctx context.Context, cfg *config.Config, own Own) (GatekeeperMan
 		}
 	}
 
-	return GatekeeperManifests{Templates: templates.Bytes(), Constraints: constraints.Bytes()}, nil
+	return GatekeeperManifests{Templates: templates.Bytes(), Constraints: constraints.Bytes(), Notes: notes}, nil
 }
 
 // gatekeeperObject is a template or a constraint.

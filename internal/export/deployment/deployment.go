@@ -42,6 +42,8 @@ type Options struct {
 	// Data, PolicyNamespaces and RegoVersion add to the configuration's policies section, or win over it.
 	Data, PolicyNamespaces []string
 	RegoVersion            string
+	// AllPolicyNamespaces runs every Rego package.
+	AllPolicyNamespaces bool
 
 	// MetricsPort, unless 0, serves metrics and health in plain HTTP.
 	MetricsPort uint16
@@ -53,6 +55,9 @@ type Options struct {
 
 	// AuditSchedule, if set, adds a CronJob that runs the audit.
 	AuditSchedule string
+
+	// Note is told of what the manifests will not do as the user may expect.
+	Note func(text string)
 }
 
 //go:embed webhook.yaml.tmpl
@@ -114,6 +119,29 @@ func Write(ctx context.Context, w io.Writer, options Options) error {
 	_, err = out.WriteTo(w)
 
 	return err
+}
+
+// SharedArgs are those of both the server and the audit, so that the two give the same verdicts.
+func (v values) SharedArgs() []string {
+	args := []string{"--config=/etc/fleetvet/config/fleetvet.yaml"}
+
+	if v.Versions.Kubernetes != (cluster.Version{}) {
+		args = append(args, "--kubernetes-version="+v.Versions.Kubernetes.String())
+	}
+
+	if v.Versions.Agones != (cluster.Version{}) {
+		args = append(args, "--agones-version="+v.Versions.Agones.String())
+	}
+
+	if len(v.Policies) > 0 {
+		args = append(args, "--policy=/etc/fleetvet/policy")
+	}
+
+	if v.AllPolicyNamespaces {
+		args = append(args, "--all-namespaces")
+	}
+
+	return args
 }
 
 func (o Options) validate() error {
