@@ -16,10 +16,14 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 )
 
-const pollInterval = 500 * time.Millisecond
+const (
+	pollInterval = 500 * time.Millisecond
+	// clockStep is the coarsest time stamp of a file system. A file that is younger may change again unseen.
+	clockStep = 2 * time.Second
+)
 
-// reloader keeps the last good value that some files gave. It polls their
-// content, which also sees the symlink swaps of a mounted Secret or ConfigMap.
+// reloader keeps the last good value that some files gave. It polls
+// them, which also sees the symlink swaps of a mounted Secret or ConfigMap.
 type reloader[T any] struct {
 	name  string
 	files func() []string
@@ -31,9 +35,20 @@ type reloader[T any] struct {
 
 	// Digests of the files at the last poll, and at the last attempt to load them.
 	seen, tried digest
+	// settled holds the files that need not be read again while they look the same.
+	settled map[string]hashedFile
 }
 
 type digest [sha256.Size]byte
+
+type hashedFile struct {
+	info    fs.FileInfo
+	content digest
+}
+
+func (f hashedFile) isStill(info fs.FileInfo) bool {
+	return f.info != nil && os.SameFile(f.info, info) && f.info.Size() == info.Size() && f.info.ModTime().Equal(info.ModTime())
+}
 
 // start loads the first value. Unlike a reload, it has nothing to fall back on.
 func (r *reloader[T]) start(ctx context.Context) error {
@@ -86,17 +101,38 @@ func (r *reloader[T]) poll(ctx context.Context) {
 
 // digest covers errors too, so that a file which goes missing counts as a change.
 func (r *reloader[T]) digest() digest {
-	hash := sha256.New()
+	hash, settled := sha256.New(), map[string]hashedFile{}
 
 	for _, name := range r.files() {
-		// A pipe can be read only once.
-		if info, err := os.Stat(name); err == nil && !info.Mode().IsRegular() {
+		info, err := os.Stat(name)
+		file := r.settled[name]
+
+		switch {
+		case err != nil:
+		case !info.Mode().IsRegular():
+			// A pipe can be read only once.
 			continue
+		case file.isStill(info):
+			settled[name] = file
+		default:
+			var data []byte
+
+			isSettled := time.Since(info.ModTime()) > clockStep
+			data, err = os.ReadFile(name)
+
+			if file = (hashedFile{info: info, content: sha256.Sum256(data)}); isSettled && err == nil {
+				settled[name] = file
+			}
 		}
 
-		data, err := os.ReadFile(name)
-		fmt.Fprintf(hash, "%q %v %d %s", name, err, len(data), data)
+		if err != nil {
+			fmt.Fprintf(hash, "%q %v\n", name, err)
+		} else {
+			fmt.Fprintf(hash, "%q %x\n", name, file.content)
+		}
 	}
+
+	r.settled = settled
 
 	return digest(hash.Sum(nil))
 }
