@@ -24,7 +24,7 @@ const wantedOfBaseline = 0.9
 var (
 	fleetvetPath = flag.String("fleetvet", "bin/fleetvet", "the `program` to measure")
 	baselinePath = flag.String("baseline", "", "another build's `program`, to compare with in the same run")
-	overloadTime = flag.Duration("overload", 8*time.Second, "how long to offer three times the best rate; 0 for not at all")
+	overloadTime = flag.Duration("overload", 10*time.Second, "how long to offer three times the best rate; 0 for not at all")
 	opaPath      = flag.String("opa", "opa", "stock OPA's `program`")
 	requests     = flag.Int("requests", 3000, "distinct Fleets to send to each server")
 	soakRequests = flag.Int("soak", 100_000, "mixed requests to send to fleetvet; 0 for none")
