@@ -154,7 +154,7 @@ func fieldExpression(field string) *regexp.Regexp {
 	var expression strings.Builder
 
 	for _, step := range fieldStep.FindAllString(field, -1) {
-		key := strings.Trim(step, "[]")
+		key := strings.TrimSuffix(strings.TrimPrefix(step, "["), "]")
 		fmt.Fprintf(&expression, `((^|\.)%s|\[%s\])`, wildcard(key, `[^.\[]`), wildcard(key, `[^\]]`))
 	}
 
