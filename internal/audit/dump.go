@@ -79,11 +79,16 @@ func (d *Dump) open(path string) (*io.SectionReader, error) {
 
 	d.closers = append(d.closers, file.Close)
 
-	if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+	switch info, err := file.Stat(); {
+	case err != nil:
+		return nil, err
+	case info.IsDir():
+		return nil, errors.New("it is a directory; name the files that kubectl wrote")
+	case info.Mode().IsRegular():
 		return io.NewSectionReader(file, 0, info.Size()), nil
+	default:
+		return d.spool(file)
 	}
-
-	return d.spool(file)
 }
 
 // spool copies a stream to a temporary file, since a CRD may follow its objects, and the rules across objects read some again.
