@@ -18,7 +18,7 @@ import (
 
 var podSecurityBuiltins = []builtin{{
 	name: "k8s.pod_security",
-	description: "Holds a Pod against a Pod Security Standard, with the API server's library. `level` is \"privileged\", " +
+	description: "Checks a Pod against a Pod Security Standard, with the API server's library. `level` is \"privileged\", " +
 		"\"baseline\" or \"restricted\", and `version` is \"latest\" or one such as \"v1.34\". Each violation has the server's " +
 		"`reason` and `detail`, and the `path` of the container or volume at fault, or else `[\"spec\"]`.",
 	signature: types.NewFunction(

@@ -16,7 +16,7 @@ import (
 	"pgregory.net/rapid"
 )
 
-type terms = *rapid.Generator[*ast.Term]
+type generator = *rapid.Generator[*ast.Term]
 
 // twinArguments generates, for each builtin, arguments that are valid, nearly valid or plain wrong.
 func twinArguments() map[string]*rapid.Generator[[]*ast.Term] {
@@ -117,17 +117,17 @@ func formatNames() []string {
 	return strings.Split(strings.TrimSuffix(names, "."), ", ")
 }
 
-func texts(pattern string) terms { return rapid.Map(rapid.StringMatching(pattern), ast.StringTerm) }
+func texts(pattern string) generator { return rapid.Map(rapid.StringMatching(pattern), ast.StringTerm) }
 
-func numbers(pattern string) terms {
+func numbers(pattern string) generator {
 	return rapid.Map(rapid.StringMatching(pattern), func(text string) *ast.Term { return ast.NumberTerm(json.Number(text)) })
 }
 
-func lists(items terms) terms {
+func lists(items generator) generator {
 	return rapid.Map(rapid.SliceOfN(items, 0, 3), func(drawn []*ast.Term) *ast.Term { return ast.ArrayTerm(drawn...) })
 }
 
-func objects(keys, values terms) terms {
+func objects(keys, values generator) generator {
 	return rapid.Map(rapid.SliceOfN(tuples(keys, values), 0, 3), func(pairs [][]*ast.Term) *ast.Term {
 		object := ast.NewObject()
 		for _, pair := range pairs {
@@ -138,7 +138,7 @@ func objects(keys, values terms) terms {
 	})
 }
 
-func tuples(parts ...terms) *rapid.Generator[[]*ast.Term] {
+func tuples(parts ...generator) *rapid.Generator[[]*ast.Term] {
 	return rapid.Custom(func(t *rapid.T) []*ast.Term {
 		tuple := make([]*ast.Term, len(parts))
 		for i, part := range parts {
@@ -150,7 +150,7 @@ func tuples(parts ...terms) *rapid.Generator[[]*ast.Term] {
 }
 
 // mostly draws a value of any type now and then.
-func mostly(usual terms) terms {
+func mostly(usual generator) generator {
 	return rapid.Custom(func(t *rapid.T) *ast.Term {
 		if rapid.IntRange(0, 9).Draw(t, "odd") == 5 {
 			return anything.Draw(t, "anything")
@@ -213,7 +213,7 @@ func drawFields(t *rapid.T, typeName string) ast.Object {
 	return object
 }
 
-func valuesOf(want shape) terms {
+func valuesOf(want shape) generator {
 	switch want.Type {
 	case "object":
 		return mostly(rapid.Custom(func(t *rapid.T) *ast.Term { return ast.NewTerm(drawFields(t, want.Name)) }))

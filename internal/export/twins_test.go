@@ -154,7 +154,7 @@ func agree(t rapid.TB, builtin string, twin function, args ...*ast.Term) {
 }
 
 // conditional are the aliases with an "if=" in the table of shapes, under which the twin also lists the values that Go spares the rules.
-var conditional = []string{"ExceededLimits", "UnnamedGameContainer"}
+var conditional = []string{"ExceededLimits", "TemplatedSpec", "UnnamedGameContainer"}
 
 // withoutSpared leaves under those aliases only what the Go builtin lists too.
 func withoutSpared(twinScan, goScan *ast.Term) *ast.Term {

@@ -1,16 +1,19 @@
 package shape
 
 import (
+	"strings"
+
 	"github.com/open-policy-agent/opa/v1/ast"
 
 	"github.com/fleetvet/fleetvet/builtins/internal/format"
 )
 
-// conditions are what "if=" may name. Each compares two fields of an object, which neither a pattern nor a guard can.
+// conditions are what "if=" may name. Each looks at several fields of a value, which neither a pattern nor a guard can.
 // They only spare a rule the objects that are plainly right, so the twin of shape.scan leaves them out.
 var conditions = map[string]func(object *ast.Term) bool{
 	"request-above-limit":  hasRequestAboveLimit,
 	"no-container-of-name": lacksNamedContainer,
+	"holds-template":       holdsTemplate,
 }
 
 func hasRequestAboveLimit(resources *ast.Term) bool {
@@ -36,6 +39,20 @@ func lacksNamedContainer(gameServerSpec *ast.Term) bool {
 	containers, isList := below(gameServerSpec, "template", "spec", "containers").Value.(*ast.Array)
 
 	return !isList || isNull(name) || !containers.Until(func(container *ast.Term) bool { return below(container, "name").Equal(name) })
+}
+
+// holdsTemplate reports whether some key, at any depth, has "template" or "Template" in it.
+func holdsTemplate(term *ast.Term) bool {
+	switch value := term.Value.(type) {
+	case ast.Object:
+		return value.Until(func(key, child *ast.Term) bool {
+			return strings.Contains(textOf(key.Value), "emplate") || holdsTemplate(child)
+		})
+	case *ast.Array:
+		return value.Until(holdsTemplate)
+	default:
+		return false
+	}
 }
 
 // below returns the value at a path of keys, or null.

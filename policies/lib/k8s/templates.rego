@@ -6,12 +6,14 @@ import data.fleetvet.lib.views
 
 # {path, value} of each map inside a template. The table cannot locate them, so this is the only rule that uses walk.
 parts contains {"path": array.concat(["spec"], steps), "value": value} if {
-	views.kind == "UnknownKind"
-	contains(json.marshal(views.resource.spec), "emplate")
+	some spec in views.nodes.TemplatedSpec
+
+	# The twin of shape.scan lists every spec, and this costs less than the walk.
+	contains(json.marshal(spec.value), "emplate")
 	not regex.match(`kyverno\.io|gatekeeper\.sh|backstage\.io`, views.resource.apiVersion)
 
 	some steps, value
-	walk(views.resource.spec, [steps, value])
+	walk(spec.value, [steps, value])
 	paths.last(steps) in {"metadata", "spec"}
 	is_object(value)
 	names := concat("/", [step | some step in steps; is_string(step)])

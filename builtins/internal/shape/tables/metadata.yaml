@@ -19,6 +19,7 @@ types:
   # entity, have metadata of their own making, so both types are open.
   UnknownKind:
     metadata: UnknownKindMeta
+    spec: any as=TemplatedSpec if=holds-template
     ...: any
   UnknownKindMeta:
     name: string
