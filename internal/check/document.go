@@ -11,7 +11,6 @@ import (
 
 var (
 	notKubernetes = finding.Reason{ID: "not-kubernetes", Noun: "non-Kubernetes document", Harmless: true}
-	encrypted     = finding.Reason{ID: "encrypted", Noun: "SOPS-encrypted document"}
 	unreadable    = finding.Reason{ID: "unreadable", Noun: "unreadable document", Advice: "input/unreadable is off"}
 )
 
@@ -148,7 +147,7 @@ func (r *run) count(doc document.Document, byRules, byPolicies bool) {
 	case len(r.Policies) > 0:
 		// It is a part of a chart or a package, outside the paths.
 	case doc.Class == document.Encrypted:
-		r.result.Unchecked = append(r.result.Unchecked, finding.Unchecked{Reason: encrypted, At: doc.Start()})
+		r.result.Unchecked = append(r.result.Unchecked, finding.Unchecked{Reason: checker.Encrypted, At: doc.Start()})
 	default:
 		r.result.Unchecked = append(r.result.Unchecked, finding.Unchecked{Reason: notKubernetes, At: doc.Start()})
 	}

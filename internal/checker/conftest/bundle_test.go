@@ -47,7 +47,7 @@ func TestABundlePastItsLimitIsRefused(t *testing.T) {
 	} {
 		for _, path := range writeBundle(t, sizes) {
 			_, err := Read(checker.PolicyOptions{Policies: []string{path}})
-			if (err == nil) != (want == "") || err != nil && !(strings.Contains(err.Error(), want) && strings.Contains(err.Error(), path)) {
+			if (err == nil) != (want == "") || err != nil && (!strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), path)) {
 				t.Errorf("want %q, got %v", want, err)
 			}
 		}

@@ -30,8 +30,6 @@ var (
 )
 
 // The driver takes a document that a policy was given as checked, but no Constraint can match one whose kind is encrypted.
-var encrypted = finding.Reason{ID: "encrypted", Noun: "SOPS-encrypted document"}
-
 // Checker holds Constraints. It is safe for concurrent use.
 type Checker struct {
 	// A Constraint is deferred until Finish if it needs other objects.
@@ -77,7 +75,7 @@ func (c *Checker) Check(ctx context.Context, request checker.Request) (checker.V
 	}
 
 	if doc.Class == document.Encrypted {
-		verdict.Unchecked = []finding.Unchecked{{Reason: encrypted, At: doc.Start()}}
+		verdict.Unchecked = []finding.Unchecked{{Reason: checker.Encrypted, At: doc.Start()}}
 	}
 
 	if doc.Class != document.Object || doc.Stage == document.Partial {

@@ -82,16 +82,12 @@ func samples(t *testing.T) []document.Document {
 func plainRouter(t *testing.T, cfg *config.Config) func(document.Document) []string {
 	t.Helper()
 
-	modules, err := rules.Modules(cfg)
-	if err != nil {
-		t.Fatal(err)
-	}
-
 	options := []func(*rego.Rego){
 		rego.Query(`f := data.fleetvet.router.findings[_]; line := concat(" ", [f.rule, f.severity, f.msg])`),
 		rego.StrictBuiltinErrors(true), rego.Strict(true),
+		rego.Module("configured.rego", rules.Configured(must(catalog.Load()).Rules, cfg)),
 	}
-	for _, module := range modules {
+	for _, module := range must(catalog.Modules()) {
 		options = append(options, rego.ParsedModule(module))
 	}
 

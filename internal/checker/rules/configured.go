@@ -2,32 +2,11 @@ package rules
 
 import (
 	"fmt"
-	"maps"
 	"strings"
-
-	"github.com/open-policy-agent/opa/v1/ast"
 
 	"github.com/fleetvet/fleetvet/internal/catalog"
 	"github.com/fleetvet/fleetvet/internal/config"
 )
-
-// Modules returns the built-in policy, with the module that tells it the configuration.
-func Modules(cfg *config.Config) (map[string]*ast.Module, error) {
-	known, err := catalog.Load()
-	if err != nil {
-		return nil, err
-	}
-
-	modules, err := catalog.Modules()
-	if err != nil {
-		return nil, err
-	}
-
-	modules = maps.Clone(modules)
-	modules["configured.rego"], err = ast.ParseModule("configured.rego", Configured(known.Rules, cfg))
-
-	return modules, err
-}
 
 // Configured writes the module fleetvet.configured: those of the rules that are on, and the settings.
 func Configured(rules []catalog.Rule, cfg *config.Config) string {

@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
@@ -29,7 +30,7 @@ func (u uses) isNamedAsPatch(realPath string) bool {
 		return u.isNearKustomization(dir) || forKubeadm.MatchString(name)
 	}
 
-	return hasWordPatch.MatchString(name) && u.isNearKustomization(dir)
+	return strings.Contains(strings.ToLower(name), "patch") && hasWordPatch.MatchString(name) && u.isNearKustomization(dir)
 }
 
 func (u uses) isNearKustomization(dir string) bool {
