@@ -134,7 +134,7 @@ func (s *Subject) action(constraints []config.Constraint) config.Action {
 		case s.isScale():
 			// A Scale does not carry its parent's labels, and a guess must not deny.
 			strictest = milder(action, config.Warn)
-		case match.Selects(labelsOf(s.object.Value)), s.previous() != nil && match.Selects(labelsOf(s.previous().Value)):
+		case match.Selects(Labels(s.object.Value)), s.previous() != nil && match.Selects(Labels(s.previous().Value)):
 			// The old labels count too, or one update could drop the label and add the fault.
 			strictest = action
 		}
@@ -143,7 +143,8 @@ func (s *Subject) action(constraints []config.Constraint) config.Action {
 	return strictest
 }
 
-func labelsOf(object ast.Value) labels.Set {
+// Labels returns those of an object, as a selector reads them.
+func Labels(object ast.Value) labels.Set {
 	set := labels.Set{}
 
 	terms.Object(ast.NewTerm(object), "metadata", "labels").Foreach(func(key, value *ast.Term) {

@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"golang.org/x/sync/errgroup"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/fleetvet/fleetvet/internal/admission"
@@ -55,7 +56,7 @@ func (s *survey) learn(docs []document.Document) {
 				s.namespaces = map[string]labels.Set{}
 			}
 
-			s.namespaces[object.Name] = labelsOf(object)
+			s.namespaces[object.Name] = labels.Merge(admission.Labels(object.Value), labels.Set{corev1.LabelMetadataName: object.Name})
 		}
 	}
 }

@@ -7,7 +7,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/open-policy-agent/opa/v1/ast"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -17,7 +16,6 @@ import (
 	"github.com/fleetvet/fleetvet/internal/finding"
 	"github.com/fleetvet/fleetvet/internal/source"
 	"github.com/fleetvet/fleetvet/internal/spell"
-	"github.com/fleetvet/fleetvet/internal/terms"
 )
 
 var (
@@ -43,16 +41,6 @@ func (n Namespaces) covers(namespace string) bool {
 
 func (n Namespaces) included() []string {
 	return slices.Compact(slices.Sorted(slices.Values(n.Include)))
-}
-
-func labelsOf(namespace cluster.Object) labels.Set {
-	set := labels.Set{corev1.LabelMetadataName: namespace.Name}
-
-	terms.Object(ast.NewTerm(namespace.Value), "metadata", "labels").Foreach(func(key, value *ast.Term) {
-		set[terms.Text(key)] = terms.Text(value)
-	})
-
-	return set
 }
 
 // isSelected applies the namespaceSelector in the API server's place. The reviewer is not given
