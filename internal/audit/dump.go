@@ -202,7 +202,6 @@ func (f *dumpFile) documents(texts ...*yamlread.Text) (docs []document.Document)
 	return docs
 }
 
-//nolint:unparam // it implements Store, and survey has found all of a dump's parts
 func (d *Dump) units(ctx context.Context, visit func(source.Unit)) []finding.Unchecked {
 	for i := 0; i < len(d.parts) && ctx.Err() == nil; i++ {
 		visit(d.parts[i])
