@@ -24,7 +24,7 @@ type renderFlags struct {
 }
 
 func newRenderCommand() *cobra.Command {
-	flags := &renderFlags{maxSize: yamlread.MaxDocumentSize}
+	flags := &renderFlags{maxSize: yamlread.MaxDocumentSize, sources: check.SourceOptions{BuildsNamed: true}}
 
 	command := &cobra.Command{
 		Use:   "render PATH... | -",

@@ -11,6 +11,7 @@ import (
 
 var (
 	notKubernetes = finding.Reason{ID: "not-kubernetes", Noun: "non-Kubernetes document", Harmless: true}
+	undeployed    = finding.Reason{ID: "undeployed", Noun: "undeployed document{s} checked only in part", Advice: "pipe in an undeployed file to have it checked in full"}
 	unreadable    = finding.Reason{ID: "unreadable", Noun: "unreadable document", Advice: "input/unreadable is off"}
 )
 
@@ -138,6 +139,11 @@ func (r *run) count(doc document.Document, byRules, byPolicies bool) {
 		r.checked++
 	case byRules || byPolicies:
 		r.checked++
+
+		if doc.Notes.Undeployed && byRules {
+			message := "no build uses " + doc.Title() + ", so it is checked as a patch, which may lack any field"
+			r.result.Unchecked = append(r.result.Unchecked, finding.Unchecked{Reason: undeployed, At: doc.Start(), Message: message})
+		}
 
 		if doc.Class == document.Object {
 			r.result.Objects++

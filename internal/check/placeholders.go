@@ -23,6 +23,9 @@ func (r *run) suppressPlaceholders(ctx context.Context, builtIn checker.Checker,
 	// These findings are not reported, so no build is replayed to locate them.
 	untraced := doc
 	untraced.Origin = document.Written{}
+	untraced.Notes.Suppressed = slices.DeleteFunc(slices.Clone(doc.Notes.Suppressed), func(path fieldpath.Path) bool {
+		return slices.ContainsFunc(doc.Notes.Placeholders, func(p document.Placeholder) bool { return fieldpath.Compare(p.Path, path) == 0 })
+	})
 
 	asWritten, err := builtIn.Check(ctx, checker.Request{Document: untraced, Target: r.target})
 	if err != nil {
@@ -56,6 +59,10 @@ func (r *run) countPlaceholder(doc document.Document, p document.Placeholder) {
 	left := finding.Unchecked{
 		Reason: placeholder, At: doc.Origin.Locate(doc, p.Path, document.ValuePart)[0],
 		Message: fmt.Sprintf("values with a placeholder, such as %.60s, are unknown; the rest of the file is checked", p.Text),
+	}
+
+	if p.Text == "" {
+		left.Reason, left.Message = undeployed, fmt.Sprintf("nothing deploys %s, so it may lack %s, which a patch gives to the deployed ones", doc.Title(), p.Path)
 	}
 
 	r.record(func() {

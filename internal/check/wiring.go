@@ -24,6 +24,8 @@ type SourceOptions struct {
 	RenderTime time.Duration
 	// NoBuild checks files as they are written, and runs no kustomize, Flux or Argo CD.
 	NoBuild bool
+	// BuildsNamed builds a named kustomization by itself, even if an overlay includes it.
+	BuildsNamed bool
 	// ParsesAnyName reads a named file as YAML or JSON even if conftest would take its name for another format.
 	ParsesAnyName bool
 }
@@ -33,7 +35,7 @@ func (o Options) sources() []source.Source {
 	limit := cmp.Or(o.Sources.RenderTime, valuetrace.DefaultTimeLimit)
 	deployments := &helm.Deployments{}
 	hasRego := Rego(o.Policies) != nil
-	builder := &kustomize.Builder{TimeLimit: limit, NoBuild: o.Sources.NoBuild || o.PoliciesOnly && hasRego}
+	builder := &kustomize.Builder{TimeLimit: limit, NoBuild: o.Sources.NoBuild || o.PoliciesOnly && hasRego, BuildsNamed: o.Sources.BuildsNamed}
 
 	return []source.Source{
 		gitops.Source{Builder: builder, Charts: deployments, TimeLimit: limit},

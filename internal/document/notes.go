@@ -20,6 +20,8 @@ type Notes struct {
 	Suppressed []fieldpath.Path `json:"suppressed,omitempty"`
 	// Placeholders are for the driver, which adds their paths to Suppressed.
 	Placeholders []Placeholder `json:"-"`
+	// Undeployed marks a part of a build that no build uses, for the driver to count.
+	Undeployed bool `json:"-"`
 	// Stray marks a document that is no object, in a file that is meant for kubectl.
 	Stray bool `json:"stray,omitempty"`
 	// Listed marks an item of a List that is no object.

@@ -22,7 +22,7 @@ var harnessGroups = []string{"chainsaw.kyverno.io/", "kuttl.dev/", "cli.kyverno.
 var (
 	// testName matches the files that may define a test. kuttl's steps have a number.
 	testName      = regexp.MustCompile(`(?i)(^[0-9]+-|test|suite).*\.ya?ml$`)
-	assertionName = regexp.MustCompile(`^[0-9]+-(assert|errors?)([-_.].*)?\.ya?ml$`)
+	assertionName = regexp.MustCompile(`^[0-9]+-((assert|errors)([-_.].*)?|error)\.ya?ml$`)
 	// appliedField matches the fields of a test that may name a manifest which is also deployed.
 	appliedField = regexp.MustCompile(`\b(apply|create|policies|template|constraint)\b`)
 )

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/gobwas/glob"
+	"github.com/open-policy-agent/opa/v1/ast"
 	"sigs.k8s.io/kustomize/kyaml/openapi"
 	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
 
@@ -193,7 +194,12 @@ func (r *run) directoryFiles(options field, place place) []string {
 	return found
 }
 
-// readDirectory takes the files that hold nothing but objects. The plain source reports on the others.
+// looksLikeManifest reports whether Argo CD fails on a file that it cannot read as objects. It passes over any other.
+func looksLikeManifest(data []byte) bool {
+	return bytes.Contains(data, []byte("apiVersion:")) && bytes.Contains(data, []byte("kind:")) && bytes.Contains(data, []byte("metadata:"))
+}
+
+// readDirectory takes the files that Argo CD applies or fails on. The plain source reports on the others.
 func (r *run) readDirectory(app declaration, from field, realPaths []string) source.Batch {
 	var batch source.Batch
 
@@ -213,8 +219,16 @@ func (r *run) readDirectory(app declaration, from field, realPaths []string) sou
 		}
 
 		docs := r.read(name, data, shared{scope: app.scope(), isIncidental: !isAsked && !r.Builder.IsAsked(realPath)})
-		if len(docs) == 0 || slices.ContainsFunc(docs, func(doc document.Document) bool { return !isObject(doc) || isKustomizeConfig(doc) }) {
+		isBroken := slices.ContainsFunc(docs, func(doc document.Document) bool { return !isObject(doc) })
+
+		if len(docs) == 0 || isBroken && !looksLikeManifest(data) || slices.ContainsFunc(docs, isKustomizeConfig) {
 			continue
+		}
+
+		for i, doc := range docs {
+			if doc.Class == document.Other && doc.Value != ast.NullValue && !doc.YAML.IsEmptyList {
+				docs[i].Class, docs[i].Notes.Stray = document.Untyped, true
+			}
 		}
 
 		batch.Documents = append(batch.Documents, docs...)

@@ -21,6 +21,8 @@ type Build struct {
 	top     *layer
 	// isWholeAsked says that the user named the build itself, and not only a file that it reads.
 	isWholeAsked bool
+	// isDeployed says that Flux or Argo CD makes this build.
+	isDeployed bool
 	// dropped holds the steps that fail for lack of what is left out.
 	dropped map[*step]bool
 	objects []object

@@ -30,6 +30,8 @@ type Builder struct {
 	TimeLimit time.Duration
 	// NoBuild leaves every file as it is written.
 	NoBuild bool
+	// BuildsNamed builds a named directory by itself, as kustomize does, and not through the overlays outside it.
+	BuildsNamed bool
 
 	opening sync.Once
 	input   source.Input
@@ -157,6 +159,7 @@ func (b *Builder) Files(dir string) []string {
 func (b *Builder) Build(ctx context.Context, request Request) *Build {
 	top := b.layerFor(request)
 	build := b.build(ctx, top, request)
+	build.isDeployed = true
 
 	b.mutex.Lock()
 	defer b.mutex.Unlock()

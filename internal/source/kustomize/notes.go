@@ -1,6 +1,7 @@
 package kustomize
 
 import (
+	"cmp"
 	"maps"
 	"math/big"
 	"regexp"
@@ -33,10 +34,12 @@ func (b *Build) withNotes(doc document.Document, index int, skipped func(s *step
 	isSubstituted := b.isSubstituted(b.objects[index].identity)
 
 	for _, path := range pathsOf(variable, doc) {
-		if !isSubstituted && isNameOrLabel(path) && strings.Contains(terms.Text(ast.NewTerm(valueAt(doc, path))), "${") {
+		text := terms.Text(ast.NewTerm(valueAt(doc, path)))
+
+		if !isSubstituted && isNameOrLabel(path) && strings.Contains(text, "${") {
 			doc.Notes.Build.Variables = append(doc.Notes.Build.Variables, path)
 		} else {
-			doc = doc.Suppress(path)
+			doc = withUnknown(doc, path, cmp.Or(text, terms.Text(path[len(path)-1])))
 		}
 	}
 

@@ -19,14 +19,15 @@ import (
 
 // The reasons for which a step is left out of a build.
 var (
-	remote    = finding.Reason{ID: "remote", Noun: "remote kustomize input"}
-	plugin    = finding.Reason{ID: "plugin", Noun: "kustomize plugin"}
-	inflated  = finding.Reason{ID: "helm-charts", Noun: "chart{s} in a kustomization"}
-	outside   = finding.Reason{ID: "outside-repository", Noun: "path{s} outside the repository"}
-	absent    = finding.Reason{ID: "absent", Noun: "absent kustomize input"}
-	dependent = finding.Reason{ID: "incomplete-build", Noun: "kustomize step{s} on unchecked input"}
-	unbuilt   = finding.Reason{ID: "not-built", Noun: "unbuilt kustomization"}
-	tooSlow   = finding.Reason{ID: "not-built", Noun: "large kustomization{s} beyond the limits", Advice: "raise --max-render-time"}
+	remote     = finding.Reason{ID: "remote", Noun: "remote kustomize input"}
+	plugin     = finding.Reason{ID: "plugin", Noun: "kustomize plugin"}
+	inflated   = finding.Reason{ID: "helm-charts", Noun: "chart{s} in a kustomization"}
+	outside    = finding.Reason{ID: "outside-repository", Noun: "path{s} outside the repository"}
+	absent     = finding.Reason{ID: "absent", Noun: "absent kustomize input"}
+	dependent  = finding.Reason{ID: "incomplete-build", Noun: "kustomize step{s} on unchecked input"}
+	unbuilt    = finding.Reason{ID: "not-built", Noun: "unbuilt kustomization"}
+	inFixtures = finding.Reason{ID: "test-file", Noun: "kustomization{s} among test data", Advice: "name a kustomization to have it built"}
+	tooSlow    = finding.Reason{ID: "not-built", Noun: "large kustomization{s} beyond the limits", Advice: "raise --max-render-time"}
 )
 
 // skip says what a build leaves out, and why.

@@ -103,7 +103,16 @@ func (b *Builder) search(ctx context.Context, entries []source.Entry) {
 		}
 	}
 
+	if b.BuildsNamed && !slices.ContainsFunc(entries, func(entry source.Entry) bool { return entry.Named && !b.isBuildable(entry) }) {
+		b.known = slices.DeleteFunc(b.known, func(l *layer) bool { return !b.IsAsked(l.file) })
+	}
+
 	b.tops = b.outermost()
+}
+
+// isBuildable reports whether "kustomize build" would take an entry.
+func (b *Builder) isBuildable(entry source.Entry) bool {
+	return entry.IsDir && b.layer(entry.Real) != nil && !b.layer(entry.Real).isComponent
 }
 
 // directoryOf returns the real path of a directory, or of the one that a file stands in.

@@ -36,13 +36,29 @@ func (b *Builder) Claim(ctx context.Context, input source.Input, entries []sourc
 		}
 	}
 
+	// A loose file that is named or piped is about to be applied as it is.
+	isApplied := map[string]bool{}
+
+	var left source.Batch
+
 	for i, entry := range rest {
+		if entry.Named && uses.roles[entry.Real] == unlisted {
+			isApplied[entry.Path] = true
+		}
+
+		if entry.IsFixture && !entry.IsDir && isKustomizationName(entry.Path) && uses.builds[entry.Real] == nil && !input.Ignores(entry.Path) {
+			left.Unchecked = append(left.Unchecked, inFixtures.Of(entry.Path))
+		}
+
 		rest[i].Listed = entry.Listed || uses.roles[entry.Real] != unlisted || isKustomizationName(entry.Path) && !entry.IsFixture
 		realPaths[entry.Path] = entry.Real
 	}
 
-	return source.Claim{Units: append(units, uses.untested), Rest: rest, Annotate: func(doc document.Document) document.Document {
-		doc = b.conventions.withSupplied(doc)
+	return source.Claim{Units: append(units, uses.untested, left.Unit()), Rest: rest, Annotate: func(doc document.Document) document.Document {
+		if doc.Stage != document.Authored || !isApplied[doc.File] {
+			doc = b.conventions.withSupplied(doc)
+		}
+
 		if _, isWritten := doc.Origin.(document.Written); !isWritten || doc.Stage != document.Authored {
 			return doc
 		}

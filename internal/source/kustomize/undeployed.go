@@ -71,22 +71,29 @@ func fieldsOf(patch document.Document) []fieldpath.Path {
 
 // withSupplied lets an object that nothing deploys lack the fields that the deployed ones of its kind are given.
 func (c conventions) withSupplied(doc document.Document) document.Document {
-	if doc.Cluster != "" || doc.Class != document.Object {
+	if doc.Cluster != "" || doc.Class != document.Object || doc.Stage != document.Authored && doc.Stage != document.Built {
 		return doc
 	}
 
 	for _, path := range c.supplied[doc.Text("kind")] {
 		if len(path) > 1 && valueAt(doc, path) == nil && valueAt(doc, path[:len(path)-1]) != nil {
-			doc = doc.Suppress(path)
+			doc = withUnknown(doc, path, "")
 		}
 	}
 
 	return doc
 }
 
-// isSubstituted reports whether an object is defined in a file whose variables are filled in wherever it is deployed.
+// withUnknown drops the findings at a path. If there are any, the driver counts the document as not fully checked.
+func withUnknown(doc document.Document, path fieldpath.Path, text string) document.Document {
+	doc.Notes.Placeholders = append(slices.Clip(doc.Notes.Placeholders), document.Placeholder{Path: path, Text: text})
+
+	return doc.Suppress(path)
+}
+
+// isSubstituted reports whether nothing deploys this build, and the object's file has its variables filled in by one that is deployed.
 func (b *Build) isSubstituted(id identity) bool {
-	return slices.ContainsFunc(b.definitionsOf(id), func(one definition) bool {
+	return !b.isDeployed && slices.ContainsFunc(b.definitionsOf(id), func(one definition) bool {
 		return len(one.step.files) > 0 && b.builder.conventions.substituted[one.step.files[0]]
 	})
 }

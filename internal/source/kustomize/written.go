@@ -129,18 +129,27 @@ func (u uses) annotate(doc document.Document, realPath string) document.Document
 	case u.built[realPath] && doc.Class != document.Unreadable:
 		doc = asUnbuilt(doc)
 		doc.Stage = document.Ingredient
-	case filepath.IsAbs(realPath) && isLocalConfig(doc):
+	case filepath.IsAbs(realPath) && isLocalConfig(doc) && len(u.builder.known) > 0:
 		doc = doc.As(document.Other)
 	case role == resourceFile:
 		doc = asUnbuilt(doc)
+		doc.Notes.Undeployed = u.isUnused(doc, realPath)
 	case role != unlisted, u.seemsPartial(doc, realPath):
 		// A null deletes its key, and a patch with a target need not have a true apiVersion.
 		doc = asUnbuilt(doc).Suppress(fieldpath.New("apiVersion"), fieldpath.New("metadata", "name")).Suppress(fieldpath.Where(doc.Value, isDeletion)...)
+		doc.Notes.Undeployed = u.isUnused(doc, realPath)
 	case assertion.MatchString(filepath.Base(realPath)):
 		doc.Stage = document.Partial
 	}
 
 	return doc
+}
+
+// isUnused reports whether no build has tried to read an object's file. One that failed has said so itself.
+func (u uses) isUnused(doc document.Document, realPath string) bool {
+	_, isRead := u.built[realPath]
+
+	return !isRead && !u.builder.NoBuild && doc.Class == document.Object
 }
 
 func isDeletion(key, value *ast.Term) bool { return terms.Text(key) != "" && terms.IsAbsent(value) }
