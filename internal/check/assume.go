@@ -36,8 +36,8 @@ func (r *run) lookUp(ctx context.Context, workers int, units []source.Unit, kind
 		found []document.Document
 	)
 
-	// spread empties the slice that it is given.
-	spread(ctx, workers, slices.Clone(units), func(ctx context.Context, load source.Unit) []source.Unit {
+	// Spread empties the slice that it is given.
+	source.Spread(ctx, workers, slices.Clone(units), func(ctx context.Context, load source.Unit) []source.Unit {
 		batch := load(ctx, r.target)
 
 		mutex.Lock()

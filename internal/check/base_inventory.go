@@ -65,8 +65,8 @@ func (r *run) takeInventory(ctx context.Context, units []source.Unit, current fu
 		failures: map[string]finding.Unchecked{}, unreadable: map[string]string{}, gaps: map[gap]string{},
 	}
 
-	// spread empties the slice that it is given.
-	spread(ctx, r.workers(), slices.Clone(units), func(ctx context.Context, load source.Unit) []source.Unit {
+	// Spread empties the slice that it is given.
+	source.Spread(ctx, r.workers(), slices.Clone(units), func(ctx context.Context, load source.Unit) []source.Unit {
 		batch := load(ctx, r.target)
 
 		for i, doc := range batch.Documents {

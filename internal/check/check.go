@@ -67,7 +67,7 @@ func Run(ctx context.Context, options Options) (*Result, error) {
 		}
 	}
 
-	spread(ctx, r.workers(), units, r.unit)
+	source.Spread(ctx, r.workers(), units, r.unit)
 
 	if err := cmp.Or(ctx.Err(), r.err); err != nil {
 		return nil, err

@@ -88,7 +88,7 @@ func learn(ctx context.Context, workers int, target *cluster.Target, units []sou
 		loaded  []source.Unit
 	)
 
-	spread(ctx, workers, units, func(ctx context.Context, load source.Unit) (next []source.Unit) {
+	source.Spread(ctx, workers, units, func(ctx context.Context, load source.Unit) (next []source.Unit) {
 		batch := load(ctx, target)
 		if !batch.IsDeferred {
 			next, batch.More = batch.More, nil

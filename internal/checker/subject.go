@@ -3,10 +3,11 @@ package checker
 import (
 	"cmp"
 	"context"
+	"maps"
 	"runtime"
+	"slices"
 
 	"github.com/open-policy-agent/opa/v1/ast"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/fleetvet/fleetvet/internal/cluster"
 	"github.com/fleetvet/fleetvet/internal/document"
@@ -49,29 +50,23 @@ func Reload(ctx context.Context, target *cluster.Target, subjects []Subject, vis
 		byUnit[subject.Unit] = append(byUnit[subject.Unit], i)
 	}
 
-	var workers errgroup.Group
-
-	workers.SetLimit(runtime.GOMAXPROCS(0))
-
 	// By subject, so that the error does not depend on the order of the workers.
 	errs := make([]error, len(subjects))
 
-	for load, members := range byUnit {
-		workers.Go(func() error {
-			docs := (*load)(ctx, target).Documents
+	source.Spread(ctx, runtime.GOMAXPROCS(0), slices.Collect(maps.Keys(byUnit)), func(ctx context.Context, load *source.Unit) []*source.Unit {
+		docs := (*load)(ctx, target).Documents
 
-			for _, i := range members {
-				doc := document.NewUnreadable(subjects[i].File, 0, "the file changed while it was checked")
-				if subjects[i].Index < len(docs) {
-					doc = docs[subjects[i].Index]
-				}
-
-				errs[i] = doc.Wrap(visit(i, doc))
+		for _, i := range byUnit[load] {
+			doc := document.NewUnreadable(subjects[i].File, 0, "the file changed while it was checked")
+			if subjects[i].Index < len(docs) {
+				doc = docs[subjects[i].Index]
 			}
 
-			return ctx.Err()
-		})
-	}
+			errs[i] = doc.Wrap(visit(i, doc))
+		}
 
-	return cmp.Or(workers.Wait(), cmp.Or(errs...))
+		return nil
+	})
+
+	return cmp.Or(ctx.Err(), cmp.Or(errs...))
 }

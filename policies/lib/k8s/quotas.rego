@@ -77,13 +77,16 @@ counted(key) := ["limits", trim_prefix(key, "limits.")] if {
 faults contains {"container": container, "fault": fault} if {
 	not admitted.has_own_resources
 	some quota in matching
-	some container in admitted.containers
-	missing := {concat(".", [bound, resource]) |
+	required := {[bound, resource] |
 		some key, _ in quota.hard
 		[bound, resource] := counted(key)
 		resource in {"cpu", "memory"}
-		not container[bound][resource]
 	}
+
+	# Most of the time goes to deriving the containers, which a quota on counts does not need.
+	count(required) > 0
+	some container in admitted.containers
+	missing := {concat(".", [bound, resource]) | some [bound, resource] in required; not container[bound][resource]}
 	count(missing) > 0
 	fault := sprintf("sets no %s, which the ResourceQuota %s requires", [text.either(sort(missing)), quota.name])
 }

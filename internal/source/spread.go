@@ -1,4 +1,4 @@
-package check
+package source
 
 import (
 	"context"
@@ -6,9 +6,9 @@ import (
 	"sync"
 )
 
-// spread runs work on every unit, and on the units that work returns, with a
+// Spread runs work on every unit, and on the units that work returns, with a
 // fixed pool. The newest units go first, so that few long files are open at once.
-func spread[Unit any](ctx context.Context, workers int, units []Unit, work func(context.Context, Unit) []Unit) {
+func Spread[T any](ctx context.Context, workers int, units []T, work func(context.Context, T) []T) {
 	var (
 		pool    sync.WaitGroup
 		mutex   sync.Mutex
