@@ -8,7 +8,6 @@ import (
 	"io"
 	"io/fs"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -28,6 +27,10 @@ type Entry struct {
 	Listed bool
 	// IsFixture says that it lies below a directory of test data, which the user has not named.
 	IsFixture bool
+	// IsScaffold says the same of a directory of templates for new apps or clusters.
+	IsScaffold bool
+	// IsVendored says that it is a part of a vendored Go module. That makes it a fixture too.
+	IsVendored bool
 	// InChart says that it lies below a chart, whose templates may read it as data.
 	InChart bool
 
@@ -83,24 +86,6 @@ func walk(ctx context.Context, input Input) ([]Entry, error) {
 	markFixtures(w.entries)
 
 	return w.entries, ctx.Err()
-}
-
-// fixtureDir matches the directories in which unit tests keep their input and what they expect.
-var fixtureDir = regexp.MustCompile(`(?i)/_*(tests?[-_/]?data|tests?/(expected|golden)|(test[-_]?)?fixtures|snapshots__)_*$`)
-
-// IsFixtureDir reports whether a real path is that of a directory of test data, which is often wrong on purpose.
-func IsFixtureDir(realPath string) bool { return fixtureDir.MatchString(filepath.ToSlash(realPath)) }
-
-func markFixtures(entries []Entry) {
-	holdsFixtures := map[string]bool{}
-
-	for i, entry := range entries {
-		entries[i].IsFixture = !entry.Named && holdsFixtures[filepath.Dir(entry.Real)]
-
-		if entry.IsDir {
-			holdsFixtures[entry.Real] = entries[i].IsFixture || !entry.Named && IsFixtureDir(entry.Real)
-		}
-	}
 }
 
 func (w *walker) named(ctx context.Context, path string) error {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path/filepath"
 	"slices"
 
 	"github.com/fleetvet/fleetvet/internal/cluster"
@@ -60,9 +61,21 @@ func (s Source) Claim(_ context.Context, input source.Input, entries []source.En
 		}
 	}
 
+	isWalked := walked(input)
+
 	return source.Claim{Units: append(units, left.Unit()), Annotate: func(doc document.Document) document.Document {
-		return withBuiltPlaceholders(withCiphertextSuppressed(doc))
+		return withBuiltPlaceholders(withCiphertextSuppressed(doc), isWalked)
 	}}, nil
+}
+
+// walked returns a test for whether a file lies below the input's paths, and neither it nor its directory is one of them.
+func walked(input source.Input) func(file string) bool {
+	covers, named := input.Covers(), map[string]bool{}
+	for _, path := range input.Paths {
+		named[filepath.Clean(path)] = true
+	}
+
+	return func(file string) bool { return !named[file] && !named[filepath.Dir(file)] && covers(file) }
 }
 
 // reader loads the documents of one file.
@@ -147,7 +160,7 @@ func (r reader) parser(texts []*yamlread.Text, isWhole bool) source.Unit {
 	parse := func(context.Context, *cluster.Target) (batch source.Batch) {
 		for _, text := range texts {
 			for _, parsed := range text.Documents() {
-				doc := r.withStrayNoted(document.New(r.Path, parsed))
+				doc := r.withStrayNoted(document.New(r.Path, parsed), isWhole && len(texts) == 1)
 				if r.isWalked() {
 					doc = withPlaceholders(doc)
 				}

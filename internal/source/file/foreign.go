@@ -14,6 +14,7 @@ import (
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/fieldpath"
 	"github.com/fleetvet/fleetvet/internal/finding"
+	"github.com/fleetvet/fleetvet/internal/source"
 	"github.com/fleetvet/fleetvet/internal/terms"
 	"github.com/fleetvet/fleetvet/internal/yamlread"
 )
@@ -25,6 +26,7 @@ var (
 	otherTemplate = finding.Reason{ID: "not-kubernetes", Noun: "non-Kubernetes template", Harmless: true}
 	template      = finding.Reason{ID: "template", Noun: "template{s} of another tool", Advice: "pipe in what it renders"}
 	testFile      = finding.Reason{ID: "test-file", Noun: "test file", Advice: "name one to have it checked"}
+	vendored      = finding.Reason{ID: "vendored", Noun: "file{s} of vendored Go modules", Advice: "name one to have it checked"}
 )
 
 // IsOtherTools reports whether a reason stands for manifests that another tool renders or tests with.
@@ -35,12 +37,6 @@ var (
 	jsonStart   = regexp.MustCompile(`^\s*[{\[]`)
 	// yttAnnotation is a comment that ytt runs, such as "#@ load(...)" or "#@overlay/match".
 	yttAnnotation = regexp.MustCompile(`(?m)(^|[ \t])#@( |[a-z]+/)`)
-
-	// templateMarks are in every text that the two patterns below match, and are faster to search for.
-	templateMarks = []string{"{{", "{%", "{#", "<%", "${", "%{", " @", " %"}
-	// These are the statements and expressions of Go, Jinja, ERB, Terraform, envsubst and Autoconf templates.
-	templateLine  = regexp.MustCompile(`(?m)^[ \t]*(\{[{%#]|<%|[$%]\{|[@%]\w+[@%]).*$`)
-	templateValue = regexp.MustCompile(`\{\{.*\}\}|(\{\{|\{%|<%).*|[$%]\{.*\}|(?P<space> )[@%]\w+[@%]`)
 )
 
 // isWalked reports whether only a walk has met the file. One that is named, piped or listed is about to be applied.
@@ -50,6 +46,10 @@ func (r reader) isWalked() bool { return !r.Named && !r.Listed }
 func (r reader) foreign(data []byte) (finding.Reason, bool) {
 	if !r.isWalked() {
 		return finding.Reason{}, false
+	}
+
+	if r.IsVendored {
+		return vendored, true
 	}
 
 	text, err := yamlread.ToUTF8(data)
@@ -74,32 +74,13 @@ func (r reader) foreign(data []byte) (finding.Reason, bool) {
 		// A chart reads its data through .Files and tpl.
 		return chartData, !isTyped && r.firstUnreadable(text) > 0 || isTyped && (r.isTemplate(text) || r.hasActions(text))
 	case !isTyped:
-		return otherTemplate, r.isYtt(text) || hasTemplateMark(text) && (templateLine.Match(text) || templateValue.Match(text)) && r.firstUnreadable(text) > 0
+		return otherTemplate, r.isYtt(text) || source.HasTemplateSyntax(text) && r.firstUnreadable(text) > 0
 	default:
 		return template, r.isYtt(text) || r.isTemplate(text)
 	}
 }
 
-func hasTemplateMark(text []byte) bool {
-	return slices.ContainsFunc(templateMarks, func(mark string) bool { return bytes.Contains(text, []byte(mark)) })
-}
-
-// isTemplate reports whether template syntax is why the text does not parse. A manifest
-// that holds such syntax in a string, and is broken elsewhere, fails on the same line without it.
-func (r reader) isTemplate(text []byte) bool {
-	if !hasTemplateMark(text) {
-		return false
-	}
-
-	broken := r.firstUnreadable(text)
-	if broken == 0 {
-		return false
-	}
-
-	stillBroken := r.firstUnreadable(templateValue.ReplaceAll(templateLine.ReplaceAll(text, nil), []byte("${space}x")))
-
-	return stillBroken == 0 || stillBroken > broken
-}
+func (r reader) isTemplate(text []byte) bool { return source.IsTemplate(text, r.firstUnreadable) }
 
 // hasActions reports whether a text that parses is still a template: an action is unquoted, or makes an object's name.
 func (r reader) hasActions(text []byte) bool {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/fieldpath"
+	"github.com/fleetvet/fleetvet/internal/source"
 	"github.com/fleetvet/fleetvet/internal/terms"
 	"github.com/fleetvet/fleetvet/internal/yamlread"
 )
@@ -54,8 +55,7 @@ func withPlaceholders(doc document.Document) document.Document {
 	}
 
 	for _, path := range fieldpath.Where(doc.Value, func(key, value *ast.Term) bool { return placeholderIn(key)+placeholderIn(value) != "" }) {
-		// The kubelet or a shell expands these, and the rules check what they refer to.
-		if isBelow(path, "command", "args", "subPathExpr") || isBelow(path, "env") && isBelow(path, "value") {
+		if isExpanded(path) {
 			continue
 		}
 
@@ -65,36 +65,68 @@ func withPlaceholders(doc document.Document) document.Document {
 		found = append(found, document.Placeholder{Path: path, Text: text, IsCertain: isCertain})
 	}
 
-	doc.Notes.Placeholders = found
+	doc.Notes.Placeholders = slices.Concat(found, inCapitals(doc), inSecretData(doc))
 
 	return doc
 }
 
-// forAPerson matches the placeholders that no overlay is meant to replace.
-var forAPerson = regexp.MustCompile(`CHANGE[-_]?ME|YOUR[-_]`)
+var (
+	// forAPerson matches the placeholders that no overlay is meant to replace, and forAScript those for sed or envsubst.
+	forAPerson = regexp.MustCompile(`CHANGE[-_]?ME|YOUR[-_]`)
+	forAScript = regexp.MustCompile(`^(<[A-Za-z]|\$[A-Z])`)
+)
 
-// withBuiltPlaceholders notes what must be filled in before a kustomization is applied: a Secret's data, and words for a
-// person. Any other placeholder is one that an overlay has missed, and nobody fills in what Flux or Argo CD deploys.
-func withBuiltPlaceholders(doc document.Document) document.Document {
+// withBuiltPlaceholders notes what must be filled in before a kustomization is applied: a Secret's data, words for a person
+// and, if only a walk has met the build, words for a script. Any other placeholder is one that an overlay has missed,
+// and nobody fills in what Flux or Argo CD deploys.
+func withBuiltPlaceholders(doc document.Document, isWalked func(kustomization string) bool) document.Document {
 	if !doc.Notes.Kustomized || doc.Class != document.Object || doc.Stage == document.Ingredient || doc.Cluster != "" {
 		return doc
 	}
 
-	isSecret := doc.Text("kind") == "Secret"
-	doc.Notes.Placeholders = slices.Clone(doc.Notes.Placeholders)
+	doc.Notes.Placeholders = slices.Concat(doc.Notes.Placeholders, inSecretData(doc))
+
+	mayBeEdited := isWalked(doc.File)
+	if mayBeEdited {
+		doc.Notes.Placeholders = append(doc.Notes.Placeholders, inCapitals(doc)...)
+	}
 
 	for _, path := range fieldpath.Where(doc.Value, func(_, value *ast.Term) bool {
 		text := terms.Text(value)
 
-		return isSecret || strings.Contains(text, "CHANGE") || strings.Contains(text, "YOUR")
+		return strings.Contains(text, "CHANGE") || strings.Contains(text, "YOUR") || mayBeEdited && strings.ContainsAny(text, "<$")
 	}) {
 		value, _ := doc.Value.Find(ast.Ref(path))
-		if text := placeholderIn(ast.NewTerm(value)); forAPerson.MatchString(text) || text != "" && isSecret && path.HasPrefix(fieldpath.New("data")) {
+		if text := placeholderIn(ast.NewTerm(value)); forAPerson.MatchString(text) || mayBeEdited && forAScript.MatchString(text) && !isExpanded(path) {
 			doc.Notes.Placeholders = append(doc.Notes.Placeholders, document.Placeholder{Path: path, Text: text})
 		}
 	}
 
 	return doc
+}
+
+// isExpanded reports whether the kubelet or a shell expands the variables at a path. The rules check what those refer to.
+func isExpanded(path fieldpath.Path) bool {
+	return isBelow(path, "command", "args", "subPathExpr") || isBelow(path, "env") && isBelow(path, "value")
+}
+
+// inSecretData finds the values of a Secret that are left to be filled in.
+func inSecretData(doc document.Document) []document.Placeholder {
+	data := terms.At(ast.NewTerm(doc.Value), "data")
+	if data == nil || doc.Text("kind") != "Secret" {
+		return nil
+	}
+
+	var found []document.Placeholder
+
+	for _, path := range fieldpath.Where(data.Value, func(_, value *ast.Term) bool {
+		return placeholderIn(value) != "" || source.IsStandIn(terms.Text(value))
+	}) {
+		value, _ := data.Value.Find(ast.Ref(path))
+		found = append(found, document.Placeholder{Path: slices.Concat(fieldpath.New("data"), path), Text: terms.Text(ast.NewTerm(value))})
+	}
+
+	return found
 }
 
 // placeholderIn returns the first one in a string. One of several lines is a script or a file, with variables of its own.

@@ -9,8 +9,13 @@ import (
 
 // withStrayNoted marks a document that is no object, in a file that is plainly meant for kubectl.
 // In a walk, one before the first object may be front matter for another tool.
-func (r reader) withStrayNoted(doc document.Document) document.Document {
+func (r reader) withStrayNoted(doc document.Document, isAlone bool) document.Document {
 	if doc.Class != document.Other && doc.Class != document.Untyped || doc.YAML.IsEmptyList || doc.Value == ast.NullValue {
+		return doc
+	}
+
+	// An apiVersion alone makes no manifest of a file: the index of a Helm repository has one too, as do other tools' files.
+	if isAlone && doc.Text("apiVersion") != "" && terms.At(ast.NewTerm(doc.Value), "spec") == nil && r.isWalked() {
 		return doc
 	}
 

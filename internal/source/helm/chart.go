@@ -3,9 +3,7 @@ package helm
 import (
 	"cmp"
 	"context"
-	"io/fs"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"time"
 
@@ -140,7 +138,7 @@ func (c *Chart) batch(ctx context.Context, input source.Input, deployment Deploy
 		c.Unchecked = append(c.Unchecked, c.Failure.Unchecked(unrendered))
 
 		// The missing values may be just what the chart lacks.
-		if rendering.IsUnknown == nil && !c.needsItsEnvironments() {
+		if rendering.IsUnknown == nil && !c.failsOnlyBare() {
 			own = append(own, c.failureDocument(rendering))
 		}
 	}
@@ -156,19 +154,6 @@ func (c *Chart) batch(ctx context.Context, input source.Input, deployment Deploy
 	}}
 
 	return batch
-}
-
-// isBare reports whether the chart is rendered with its defaults only because nothing says how it is deployed.
-func (c *Chart) isBare() bool { return !c.task.Named && len(c.task.Release.Values) == 0 }
-
-// environmentValues matches the files that hold a chart's values for one environment.
-var environmentValues = regexp.MustCompile(`^(values[-_.].+|.+[-_.]values)\.ya?ml$`)
-
-// needsItsEnvironments reports whether a bare chart lacks values, and has files of them that show it is never deployed so.
-func (c *Chart) needsItsEnvironments() bool {
-	entries, _ := c.task.Tree.ReadDir(c.task.Path)
-
-	return c.isBare() && c.Failure.IsInExecution && slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return environmentValues.MatchString(entry.Name()) })
 }
 
 func documentsOf(ctx context.Context, target *cluster.Target, units []source.Unit) []document.Document {
@@ -197,6 +182,10 @@ func (c *Chart) rendering(ctx context.Context, deployment Deployment) *templated
 
 			return files.IsRegular(c.task.Tree, c.Sources[source].File) && (!isLayer || layer.Kind == fileLayer && !c.task.SharesValues)
 		},
+	}
+
+	if c.isBare() && cmp.Or(c.task.Release.Name, DefaultReleaseName) == DefaultReleaseName {
+		rendering.MadeUpName = DefaultReleaseName
 	}
 
 	if !c.task.Release.TemplateOnly {

@@ -227,6 +227,10 @@ var templateSyntax = regexp.MustCompile(`\{\{|\{%|\$\{[A-Za-z_]`)
 
 // excuse says why a failure is no fault of the files, or returns "".
 func (b *Build) excuse() string {
+	if b.failure != nil && b.builder.isScaffold(b.top.file) {
+		return "it is a template for another directory, and does not build where it is: " + b.failure.reason
+	}
+
 	if b.failure == nil || b.failure.step == nil || b.failure.step.field != "" || !templateSyntax.MatchString(b.locateStep(b.failure.step, nil).Excerpt) {
 		return ""
 	}

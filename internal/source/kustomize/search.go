@@ -6,7 +6,9 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 
+	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/files"
 	"github.com/fleetvet/fleetvet/internal/source"
 )
@@ -18,10 +20,12 @@ type names struct {
 	workDir string
 	// asked holds the real paths that are at or below the input's paths.
 	asked map[string]bool
+	// scaffolds holds those of them that are templates for other directories.
+	scaffolds map[string]bool
 }
 
 func newNames(input source.Input, entries []source.Entry) names {
-	n := names{walked: map[string]string{}, asked: map[string]bool{}}
+	n := names{walked: map[string]string{}, asked: map[string]bool{}, scaffolds: map[string]bool{}}
 
 	if slices.ContainsFunc(input.Paths, func(path string) bool { return !filepath.IsAbs(path) }) {
 		n.workDir, _ = input.Tree.Resolve(".")
@@ -30,6 +34,10 @@ func newNames(input source.Input, entries []source.Entry) names {
 	for _, entry := range entries {
 		if _, isKnown := n.walked[entry.Real]; !isKnown && !entry.IsStream {
 			n.walked[entry.Real], n.asked[entry.Real] = entry.Path, !input.Ignores(entry.Path)
+
+			if entry.IsScaffold {
+				n.scaffolds[entry.Real] = true
+			}
 		}
 	}
 
@@ -187,7 +195,7 @@ func (b *Builder) outermost() []*layer {
 		}
 
 		// A component cannot be built alone.
-		if !top.isComponent {
+		if !top.isComponent && !b.isFluxObject(top) {
 			tops = append(tops, top)
 		}
 	}
@@ -205,6 +213,17 @@ func (b *Builder) outermost() []*layer {
 	}
 
 	return tops
+}
+
+// isFluxObject recognises Flux's Kustomization in a file that is named after its kind. Nobody builds that.
+func (b *Builder) isFluxObject(l *layer) bool {
+	if l.invalid == nil || l.invalid.skip != nil || len(l.steps) > 0 {
+		return false
+	}
+
+	return slices.ContainsFunc(document.Peek(b.input.Tree, l.file), func(doc document.Document) bool {
+		return strings.HasPrefix(doc.Text("apiVersion"), "kustomize.toolkit.fluxcd.io/") && doc.Text("spec", "sourceRef", "name") != ""
+	})
 }
 
 func (b *Builder) concernsInput(top *layer) bool {

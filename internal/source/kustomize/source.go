@@ -50,7 +50,8 @@ func (b *Builder) Claim(ctx context.Context, input source.Input, entries []sourc
 			left.Unchecked = append(left.Unchecked, inFixtures.Of(entry.Path))
 		}
 
-		rest[i].Listed = entry.Listed || uses.roles[entry.Real] != unlisted || isKustomizationName(entry.Path) && !entry.IsFixture
+		isListed := uses.roles[entry.Real] != unlisted || isKustomizationName(entry.Path) && !entry.IsFixture
+		rest[i].Listed = entry.Listed || isListed && (!b.isScaffold(entry.Real) || uses.needed[entry.Real])
 		realPaths[entry.Path] = entry.Real
 	}
 

@@ -18,16 +18,23 @@ type conventions struct {
 	supplied map[string][]fieldpath.Path
 	// substituted holds the files in which variables are filled in.
 	substituted map[string]bool
+	// deployed holds the files that the tools read.
+	deployed map[string]bool
 }
 
 // Declare says that a tool deploys a directory, whether or not this run builds it. Calls to it must not overlap.
 func (b *Builder) Declare(request Request) {
 	c := &b.conventions
 	if c.supplied == nil {
-		c.supplied, c.substituted = map[string][]fieldpath.Path{}, map[string]bool{}
+		c.supplied, c.substituted, c.deployed = map[string][]fieldpath.Path{}, map[string]bool{}, map[string]bool{}
 	}
 
-	for _, s := range b.stepsBelow(b.layerFor(request)) {
+	top := b.layerFor(request)
+	for _, file := range b.filesBelow(top) {
+		c.deployed[file] = true
+	}
+
+	for _, s := range b.stepsBelow(top) {
 		for _, file := range s.files {
 			c.substituted[file] = c.substituted[file] || request.Substitutes
 		}
@@ -96,4 +103,9 @@ func (b *Build) isSubstituted(id identity) bool {
 	return !b.isDeployed && slices.ContainsFunc(b.definitionsOf(id), func(one definition) bool {
 		return len(one.step.files) > 0 && b.builder.conventions.substituted[one.step.files[0]]
 	})
+}
+
+// isScaffold reports whether a file lies among templates, of which Flux and Argo CD deploy nothing.
+func (b *Builder) isScaffold(file string) bool {
+	return b.names.scaffolds[file] && !b.conventions.deployed[file]
 }

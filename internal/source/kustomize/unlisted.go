@@ -1,6 +1,7 @@
 package kustomize
 
 import (
+	"maps"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -58,6 +59,25 @@ func (u uses) restatesResource(doc document.Document, realPath string) bool {
 		}
 	}
 
+	return u.definesObject(resources, doc)
+}
+
+// isAmongPatches recognises a patch at any depth below a directory of them. Games use
+// the word too, so it must lie near a kustomization, have no name, or restate an object of any build.
+func (u uses) isAmongPatches(doc document.Document, realPath string) bool {
+	dirs := files.Above(realPath)
+
+	at := slices.IndexFunc(dirs, func(dir string) bool { return filepath.Base(dir) == "patches" })
+	if at < 0 || len(u.roles) == 0 {
+		return false
+	}
+
+	return u.isNearKustomization(dirs[at]) || doc.Text("metadata", "name")+doc.Text("metadata", "generateName") == "" ||
+		u.definesObject(slices.Collect(maps.Keys(u.roles)), doc)
+}
+
+// definesObject reports whether a resource among the files has the kind and the name of a document.
+func (u uses) definesObject(resources []string, doc document.Document) bool {
 	return slices.ContainsFunc(resources, func(file string) bool {
 		return u.roles[file] == resourceFile && slices.ContainsFunc(u.builder.inventory(file).objects, func(id identity) bool {
 			return id.Name != "" && id.Kind == doc.Text("kind") && id.Name == doc.Text("metadata", "name")
@@ -67,6 +87,9 @@ func (u uses) restatesResource(doc document.Document, realPath string) bool {
 
 // seemsPartial reports whether a file that no kustomization lists was written to be a part of a build.
 func (u uses) seemsPartial(doc document.Document, realPath string) bool {
+	hasDirective := doc.Text("$patch") != ""
+
 	return filepath.IsAbs(realPath) &&
-		(u.switchedOff[realPath] || u.isNamedAsPatch(realPath) || u.isShapedAsPatch(doc, realPath) || u.restatesResource(doc, realPath))
+		(hasDirective || u.switchedOff[realPath] || u.isNamedAsPatch(realPath) || u.isShapedAsPatch(doc, realPath) ||
+			u.restatesResource(doc, realPath) || u.isAmongPatches(doc, realPath))
 }

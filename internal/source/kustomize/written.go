@@ -33,6 +33,8 @@ type uses struct {
 	switchedOff map[string]bool
 	// built holds the files that some build has checked in full, and wanted those that the user's builds read.
 	built, wanted map[string]bool
+	// needed holds the files of the builds that are no templates.
+	needed map[string]bool
 	// builds holds, under the file of each kustomization, those that include it.
 	builds map[string][]*Build
 	// resourcesIn holds the files of resources, by directory.
@@ -41,7 +43,7 @@ type uses struct {
 
 func (b *Builder) newUses(builds []*Build) uses {
 	u := uses{
-		builder: b, roles: map[string]role{}, built: map[string]bool{}, wanted: map[string]bool{},
+		builder: b, roles: map[string]role{}, built: map[string]bool{}, wanted: map[string]bool{}, needed: map[string]bool{},
 		builds: map[string][]*Build{}, resourcesIn: map[string][]string{}, switchedOff: map[string]bool{},
 	}
 
@@ -50,6 +52,8 @@ func (b *Builder) newUses(builds []*Build) uses {
 	}
 
 	for _, build := range builds {
+		u.addNeeds(build)
+
 		for _, l := range b.reach(build.top) {
 			u.addRoles(l)
 			u.builds[l.file] = append(u.builds[l.file], build)
@@ -75,6 +79,14 @@ func (b *Builder) newUses(builds []*Build) uses {
 	}
 
 	return u
+}
+
+func (u uses) addNeeds(build *Build) {
+	if len(u.builder.names.scaffolds) > 0 && !u.builder.isScaffold(build.top.file) {
+		for _, file := range u.builder.filesBelow(build.top) {
+			u.needed[file] = true
+		}
+	}
 }
 
 func (u uses) addRoles(l *layer) {
@@ -120,7 +132,8 @@ func isLocalConfig(doc document.Document) bool {
 // annotate says how a file's document is to be checked.
 func (u uses) annotate(doc document.Document, realPath string) document.Document {
 	if strings.HasPrefix(doc.Text("apiVersion"), "kustomize.config.k8s.io/") || doc.Class != document.Object && isKustomizationName(doc.File) {
-		doc.Notes.Build.Unmatched = u.selectors(realPath, matchesNothing)
+		// kustomize needs neither apiVersion nor kind.
+		doc.Notes.Build.Unmatched, doc.Notes.Stray = u.selectors(realPath, matchesNothing), false
 
 		return doc.As(document.Kustomization)
 	}

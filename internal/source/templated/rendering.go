@@ -38,6 +38,8 @@ type Rendering struct {
 	IsUnknown func(source int, path fieldpath.Path) bool
 	// AwaitsValues says that these are a chart's bare defaults, in which an empty text asks for a value.
 	AwaitsValues bool
+	// MadeUpName is the name of the release, if nothing says what the real one is.
+	MadeUpName string
 
 	// mutex guards the rest, and the documents of the values.
 	mutex    sync.Mutex

@@ -25,6 +25,9 @@ is_stored if {
 
 	# These kinds are configuration files of controllers.
 	not "config" in split(group, ".")
+
+	# A report, such as Gateway API's on conformance, has neither.
+	count({"metadata", "spec"} & object.keys(views.resource)) > 0
 	some domain in custom_domains
 	endswith(concat("", [".", group]), concat("", [".", domain]))
 }

@@ -29,6 +29,7 @@ findings contains outcome.invalid(paths.below(pod, ["initContainers", i, "name"]
 findings contains refusal.of_pod(image.path, fault) if {
 	some image in views.nodes.PaddedImage
 	trim_space(image.value) != image.value
+	not awaits_trigger(image.value)
 	fault := sprintf("image %s has white space around it", [text.show(image.value)])
 }
 
@@ -86,3 +87,6 @@ why_never_restarted := "the Pod's restartPolicy is Never" if {
 	settings.gates.SidecarContainers
 	object.get(pods.spec.value, "restartPolicy", "") == ""
 }
+
+# OpenShift replaces a blank image with the one that a trigger names.
+awaits_trigger(" ") if views.resource.metadata.annotations["image.openshift.io/triggers"]

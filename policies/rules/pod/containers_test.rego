@@ -65,3 +65,16 @@ test_a_stateful_set_by_release[minor] if {
 	[finding] := sort(rule.findings) with input as fixture.on_kubernetes(stateful, minor)
 	endswith(finding.msg, want)
 }
+
+test_a_blank_image_needs_a_trigger[name] if {
+	trigger := {"image.openshift.io/triggers": "[]"}
+	some name, [image, annotations, want] in {
+		"blank": [" ", {}, 1],
+		"blank, with a trigger": [" ", trigger, 0],
+		"padded, with a trigger": ["shop:1 ", trigger, 1],
+	}
+	template := {"spec": {"containers": [{"name": "shop", "image": image}]}}
+	fields := {"kind": "Deployment", "metadata": {"annotations": annotations}, "spec": {"template": template}}
+	found := rule.findings with input as fixture.workload(fields)
+	count(found) == want
+}
