@@ -29,7 +29,6 @@ var (
 	failed       = finding.Reason{ID: "template-error", Noun: "Constraint check{s} that ended in an error"}
 )
 
-// The driver takes a document that a policy was given as checked, but no Constraint can match one whose kind is encrypted.
 // Checker holds Constraints. It is safe for concurrent use.
 type Checker struct {
 	// A Constraint is deferred until Finish if it needs other objects.
@@ -74,6 +73,7 @@ func (c *Checker) Check(ctx context.Context, request checker.Request) (checker.V
 		verdict.Unreadable = []document.Document{doc}
 	}
 
+	// The driver takes a document that a policy was given as checked, but no Constraint can match one whose kind is encrypted.
 	if doc.Class == document.Encrypted {
 		verdict.Unchecked = []finding.Unchecked{{Reason: checker.Encrypted, At: doc.Start()}}
 	}

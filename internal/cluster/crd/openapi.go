@@ -185,6 +185,14 @@ var regexHint = regexp.MustCompile(`\s*\((e\.g\.|regex used).*`)
 // describe words a field error to follow the field's name. Its value may be a whole schema, so only a string is shown.
 func describe(err *field.Error) string {
 	detail, _, _ := strings.Cut(regexHint.ReplaceAllString(err.Detail, ""), "\n")
+
+	// A schema's own error may give the type of the value in the value's place.
+	if _, demand, isOfSchema := strings.Cut(detail, " in body "); isOfSchema {
+		demand, _, _ = strings.Cut(demand, `: "`)
+
+		return plainWords.Replace(demand)
+	}
+
 	if detail != "" {
 		detail = ": " + detail
 	}

@@ -69,6 +69,21 @@ func (n names) holdsAsked(dir string) bool {
 
 // search finds the kustomizations in and around the input, and picks the top-level ones.
 func (b *Builder) search(ctx context.Context, entries []source.Entry) {
+	for _, dir := range b.candidates(ctx, entries) {
+		if l := b.layer(dir); l != nil && !b.input.Ignores(b.names.of(l.file)) && !b.input.IsChartTemplate(l.file) {
+			b.known = append(b.known, l)
+		}
+	}
+
+	if b.BuildsNamed && b.namesOnlyKustomizations(entries) {
+		b.known = slices.DeleteFunc(b.known, func(l *layer) bool { return !b.IsAsked(l.file) })
+	}
+
+	b.tops = b.outermost()
+}
+
+// candidates returns the directories that may hold a kustomization.
+func (b *Builder) candidates(ctx context.Context, entries []source.Entry) []string {
 	dirs, roots := map[string]bool{}, map[string]bool{}
 
 	for _, entry := range entries {
@@ -105,22 +120,14 @@ func (b *Builder) search(ctx context.Context, entries []source.Entry) {
 		}
 	}
 
-	for _, dir := range slices.Sorted(maps.Keys(dirs)) {
-		if l := b.layer(dir); l != nil && !b.input.Ignores(b.names.of(l.file)) && !b.input.IsChartTemplate(l.file) {
-			b.known = append(b.known, l)
-		}
-	}
-
-	if b.BuildsNamed && !slices.ContainsFunc(entries, func(entry source.Entry) bool { return entry.Named && !b.isBuildable(entry) }) {
-		b.known = slices.DeleteFunc(b.known, func(l *layer) bool { return !b.IsAsked(l.file) })
-	}
-
-	b.tops = b.outermost()
+	return slices.Sorted(maps.Keys(dirs))
 }
 
-// isBuildable reports whether "kustomize build" would take an entry.
-func (b *Builder) isBuildable(entry source.Entry) bool {
-	return entry.IsDir && b.layer(entry.Real) != nil && !b.layer(entry.Real).isComponent
+// namesOnlyKustomizations reports whether "kustomize build" would take each path that the user names.
+func (b *Builder) namesOnlyKustomizations(entries []source.Entry) bool {
+	return !slices.ContainsFunc(entries, func(entry source.Entry) bool {
+		return entry.Named && (!entry.IsDir || b.layer(entry.Real) == nil || b.layer(entry.Real).isComponent)
+	})
 }
 
 // directoryOf returns the real path of a directory, or of the one that a file stands in.
