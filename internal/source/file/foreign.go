@@ -26,6 +26,7 @@ var (
 	otherTemplate = finding.Reason{ID: "not-kubernetes", Noun: "non-Kubernetes template", Harmless: true}
 	template      = finding.Reason{ID: "template", Noun: "template{s} of another tool", Advice: "pipe in what it renders"}
 	testFile      = finding.Reason{ID: "test-file", Noun: "test file", Advice: "name one to have it checked"}
+	locked        = finding.Reason{ID: "encrypted", Noun: "file{s} encrypted by git-crypt", Advice: "run git-crypt unlock"}
 	vendored      = finding.Reason{ID: "vendored", Noun: "file{s} of vendored Go modules", Advice: "name one to have it checked"}
 )
 
@@ -50,6 +51,10 @@ func (r reader) foreign(data []byte) (finding.Reason, bool) {
 
 	if r.IsVendored {
 		return vendored, true
+	}
+
+	if bytes.HasPrefix(data, []byte("\x00GITCRYPT\x00")) {
+		return locked, true
 	}
 
 	text, err := yamlread.ToUTF8(data)
