@@ -104,15 +104,7 @@ func (b *Builder) candidates(ctx context.Context, entries []source.Entry) []stri
 		}
 	}
 
-	var searched []string
-
-	for _, root := range slices.Sorted(maps.Keys(roots)) {
-		_, isWalked := b.names.walked[root]
-		if root != "" && !isWalked && !slices.ContainsFunc(searched, func(outer string) bool { return files.IsWithin(outer, root) }) {
-			searched = append(searched, root)
-			b.lookAround(ctx, root)
-		}
-	}
+	b.lookAroundEach(ctx, roots)
 
 	for _, entry := range b.around {
 		if isKustomizationName(entry.Path) {
@@ -161,6 +153,19 @@ func (b *Builder) searchRoot(dir string, found map[string]bool) string {
 	}
 
 	return root
+}
+
+// lookAroundEach searches the outermost of the roots that the walk has not entered.
+func (b *Builder) lookAroundEach(ctx context.Context, roots map[string]bool) {
+	var searched []string
+
+	for _, root := range slices.Sorted(maps.Keys(roots)) {
+		_, isWalked := b.names.walked[root]
+		if root != "" && !isWalked && !slices.ContainsFunc(searched, func(outer string) bool { return files.IsWithin(outer, root) }) {
+			searched = append(searched, root)
+			b.lookAround(ctx, root)
+		}
+	}
 }
 
 // lookAround lists the YAML files below a directory that the input's walk has not met.
