@@ -6,11 +6,11 @@ import data.fleetvet.lib.views
 
 # {path, value} of each map inside a template. The table cannot locate them, so this is the only rule that uses walk.
 parts contains {"path": array.concat(["spec"], steps), "value": value} if {
+	not regex.match(`kyverno\.io|gatekeeper\.sh|backstage\.io`, views.resource.apiVersion)
 	some spec in views.nodes.TemplatedSpec
 
 	# The twin of shape.scan lists every spec, and this costs less than the walk.
 	contains(json.marshal(spec.value), "emplate")
-	not regex.match(`kyverno\.io|gatekeeper\.sh|backstage\.io`, views.resource.apiVersion)
 
 	some steps, value
 	walk(spec.value, [steps, value])

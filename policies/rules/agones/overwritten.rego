@@ -19,9 +19,9 @@ import data.fleetvet.lib.views
 
 findings contains replaced(paths.below(spec, ["container"]), written, sole.name, "the only container") if {
 	some spec in views.nodes.GameServerSpec
-	written := spec.value.container
 	count(spec.value.template.spec.containers) == 1
 	sole := spec.value.template.spec.containers[0]
+	written := spec.value.container
 	not "" in {written, sole.name}
 }
 
