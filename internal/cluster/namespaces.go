@@ -121,7 +121,7 @@ func keysOf(object Object) []indexKey {
 	}
 
 	for _, path := range ancestors(object.At.File) {
-		if keys = append(keys, key(anyUnder, path)); object.Scope == "" {
+		if keys = append(keys, key(anyUnder, path)); object.Scope == "" && !object.IsUnlisted {
 			keys = append(keys, key(looseUnder, path))
 		}
 	}

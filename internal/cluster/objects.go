@@ -53,6 +53,8 @@ type Object struct {
 	// Cluster is that of its document. IsIngredient says that a build takes it in, and may change it.
 	Cluster      string
 	IsIngredient bool
+	// IsUnlisted says that the kustomization beside its file leaves it out, so it governs no build.
+	IsUnlisted bool
 }
 
 // NewObject returns false for a document that is no object, or only a part of one.
@@ -65,6 +67,7 @@ func NewObject(doc document.Document) (Object, bool) {
 		GroupVersionKind: schema.FromAPIVersionAndKind(doc.Text("apiVersion"), doc.Text("kind")),
 		Namespace:        doc.Text("metadata", "namespace"), Name: doc.Text("metadata", "name"), Value: doc.Value,
 		At: doc.Start(), Scope: doc.Origin.Scope(), Cluster: doc.Cluster, IsIngredient: doc.Stage == document.Ingredient,
+		IsUnlisted: doc.Notes.Unlisted,
 	}, true
 }
 

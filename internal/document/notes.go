@@ -22,6 +22,8 @@ type Notes struct {
 	Placeholders []Placeholder `json:"-"`
 	// Undeployed marks a part of a build that no build uses, for the driver to count.
 	Undeployed bool `json:"-"`
+	// Unlisted marks a file that the kustomization beside it leaves out.
+	Unlisted bool `json:"-"`
 	// Stray marks a document that is no object, in a file that is meant for kubectl.
 	Stray bool `json:"stray,omitempty"`
 	// Listed marks an item of a List that is no object.

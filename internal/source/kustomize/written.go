@@ -153,6 +153,8 @@ func (u uses) annotate(doc document.Document, realPath string) document.Document
 		doc.Notes.Undeployed = u.isUnused(doc, realPath)
 	case assertion.MatchString(filepath.Base(realPath)):
 		doc.Stage = document.Partial
+	case filepath.IsAbs(realPath) && len(u.builder.known) > 0:
+		doc.Notes.Unlisted = u.builder.layer(filepath.Dir(realPath)) != nil
 	}
 
 	return doc

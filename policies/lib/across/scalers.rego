@@ -28,4 +28,13 @@ least := object.get(views.resource.spec, "minReplicas", 1) if views.resource.kin
 # Evaluated across objects.
 in_run := targets.unpacked("Scaler")
 
-workloads_of(scaler) := targets.named(scaler, scaler.target.kind, scaler.namespace, scaler.target.name)
+# Most charts name an object RELEASE-CHART, or only RELEASE if the release is named after the chart.
+# So "release-name-lobby" may well be "lobby" once it is installed.
+workloads_of(scaler) := found if {
+	scaler.rendered
+	startswith(scaler.target.name, regex.replace(scaler.scope, `^.*[/\\]`, ""))
+	found := named(scaler, concat("-", ["release-name", scaler.target.name]))
+	count(found) > 0
+} else := named(scaler, scaler.target.name)
+
+named(scaler, name) := targets.named(scaler, scaler.target.kind, scaler.namespace, name)

@@ -120,6 +120,12 @@ workload_facts contains packed("Workload", {
 
 workload_facts contains summaries.patch if views.kind in {"DaemonSet", "Deployment", "Fleet", "StatefulSet"}
 
+# Like a patch, a workload in a version that is not served shows that the object exists, and nothing more.
+workload_facts contains {"kind": "Patch", "of": views.resource.kind, "name": views.resource.metadata.name} if {
+	views.kind == "UnknownKind"
+	regex.match(`^(apps|extensions)/`, views.resource.apiVersion)
+}
+
 outer_labels := object.union(labels, {"agones.dev/fleet": derived.name}) if {
 	views.kind == "Fleet"
 	labels := object.get(views.resource.spec.template, ["metadata", "labels"], {})

@@ -29,15 +29,29 @@ subjects contains {"index": index, "name": subject.name, "namespace": namespace}
 }
 
 findings contains object.union(outcome.across(binding, path, miss.fault, consequence), via) if {
-	some binding in targets.unpacked("Subjects")
-	bound := {account.object |
-		some one in binding.subjects
-		some account in targets.named(binding, "ServiceAccount", one.namespace, one.name)
-	}
+	some binding in bindings
+	bound := accounts_of(binding)
 	some subject in binding.subjects
 	miss := near_miss.of(binding, "ServiceAccount", subject.namespace, subject.name)
 	not miss.target.object in bound
+	not is_namesake(subject, miss.target)
 	path := ["subjects", subject.index, miss.path[1]]
 	consequence := "admitted, but the account gets no rights"
 	via := targets.via(miss.target, miss.path, "where that ServiceAccount is defined")
+}
+
+bindings := targets.unpacked("Subjects")
+
+accounts_of(binding) := {account.object |
+	some one in binding.subjects
+	some account in targets.named(binding, "ServiceAccount", one.namespace, one.name)
+}
+
+bound_anywhere := {index | some binding in bindings; some index in accounts_of(binding)}
+
+# Another binding names the account rightly, so this one means its namesake elsewhere, unless it kept a stock namespace.
+is_namesake(subject, account) if {
+	subject.name == account.name
+	account.object in bound_anywhere
+	not subject.namespace in {"default", "kube-system", "system"}
 }

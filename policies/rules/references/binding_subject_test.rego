@@ -20,6 +20,8 @@ test_subjects[name] if {
 		"right": [[account, binding([{}])], []],
 		"another namespace": [[account, binding([{"namespace": "default"}])], [`in the namespace "games"`]],
 		"both namespaces": [[account, binding([{}, {"namespace": "default"}])], []],
+		"a namesake": [[account, binding([{}]), binding([{"namespace": "tenant"}])], []],
+		"a stock namespace": [[account, binding([{}]), binding([{"namespace": "default"}])], [`not in "default"`]],
 		"a slip": [[account, binding([{"name": "macher"}])], ["did you mean"]],
 		"merely absent": [[account, binding([{"name": "prometheus"}])], []],
 		"an account for any namespace": [[fixture.in_namespace(account, ""), binding([{}])], []],

@@ -10,6 +10,7 @@
 package fleetvet.rules.references.scale_target
 
 import data.fleetvet.lib.across.near_miss
+import data.fleetvet.lib.across.neighbours
 import data.fleetvet.lib.across.scalers
 import data.fleetvet.lib.across.targets
 import data.fleetvet.lib.outcome
@@ -38,6 +39,7 @@ findings contains object.union(outcome.across(scaler, path, miss.fault, conseque
 	some scaler in scalers.in_run
 	scalers.groups[scaler.target.kind]
 	scalers.workloads_of(scaler) == []
+	not [scaler.target.kind, scaler.target.name] in neighbours.patches
 	miss := missed(scaler, scaler.target)
 	path := ["spec", "scaleTargetRef", object.get(miss, "field", "name")]
 	via := targets.via(miss.target, miss.path, sprintf("where that %s is defined", [miss.target.kind]))

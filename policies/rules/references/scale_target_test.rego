@@ -15,6 +15,10 @@ test_targets[name] if {
 		"an old group": [[to({"apiVersion": "extensions/v1beta1"})], ["in the group apps"]],
 		"a misspelt group": [[arena, to({"apiVersion": "app/v1"})], [`not in "app"`]],
 		"another kind": [[fixture.workload({"kind": "StatefulSet"}), to({})], ["is a StatefulSet, not a Deployment"]],
+		"a version that is not served": [
+			[fixture.workload({"kind": "StatefulSet"}), fixture.workload({"apiVersion": "apps/v1beta1"}), to({})],
+			[],
+		],
 		"a slip": [[arena, to({"name": "arenas"})], ["did you mean"]],
 		"merely absent": [[arena, to({"name": "lobby"})], []],
 		"absent from its chart": [
