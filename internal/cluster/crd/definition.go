@@ -200,10 +200,11 @@ var internalPaths = [][2]string{
 	{"spec.conversion.conversionReviewVersions", "spec.conversion.webhook.conversionReviewVersions"},
 }
 
-// faultOf returns false for an error in a field that the API server derives from others, which have the error too.
+// faultOf returns false for an error in a field that the API server derives from others, which have the error too,
+// and for one that only the library raises.
 func (d *definition) faultOf(err *field.Error) (document.SchemaFault, bool) {
 	text := err.Field
-	if text == "spec.version" || strings.HasPrefix(text, "status") {
+	if text == "spec.version" || strings.HasPrefix(text, "status") || newerCheck.MatchString(err.Detail) {
 		return document.SchemaFault{}, false
 	}
 

@@ -46,6 +46,10 @@ func (v *servedVersion) schemaFaults(written ast.Value, object, old map[string]a
 	for _, err := range result.Errors[:min(len(result.Errors), maxFaults)] {
 		if failed, isPlain := errors.AsType[*openapierrors.Validation](err); isPlain {
 			faults = append(faults, keywordFault(resolve(written, failed.Name), failed))
+		} else if newerCheck.MatchString(err.Error()) {
+			continue
+		} else if fault, isOfBound := boundFault(written, err.Error()); isOfBound {
+			faults = append(faults, fault)
 		} else {
 			faults = append(faults, v.combinedFault(written, err))
 		}
@@ -185,6 +189,10 @@ var regexHint = regexp.MustCompile(`\s*\((e\.g\.|regex used).*`)
 // describe words a field error to follow the field's name. Its value may be a whole schema, so only a string is shown.
 func describe(err *field.Error) string {
 	detail, _, _ := strings.Cut(regexHint.ReplaceAllString(err.Detail, ""), "\n")
+
+	if fault, isOfBound := boundFault(ast.NullValue, detail); isOfBound {
+		return fault.Detail
+	}
 
 	// A schema's own error may give the type of the value in the value's place.
 	if _, demand, isOfSchema := strings.Cut(detail, " in body "); isOfSchema {

@@ -24,12 +24,17 @@ import data.fleetvet.lib.views
 seeks contains target if {
 	views.kind == "ServiceAccount"
 	views.resource.metadata.name == "agones-controller"
-	some target in [{"kind": "Fleet"}, {"kind": "ServiceAccount", "name": "agones-sdk"}]
+	some target in [{"kind": "Fleet"}, {"kind": "GameServer"}, {"kind": "ServiceAccount", "name": "agones-sdk"}]
 }
 
 seeks contains {"kind": "ServiceAccount", "name": injected.account} if is_outside_install
 
 facts contains summaries.fleet
+
+facts contains summaries.owner if {
+	views.kind == "GameServer"
+	derived.template
+}
 
 facts contains targets.packed("OutsideInstall", {}) if is_outside_install
 
@@ -62,17 +67,19 @@ findings contains outcome.across(owner, ["metadata", "namespace"], fault, conseq
 	consequence := sprintf("the %s is admitted, then its Pod is refused", [owner.kind])
 }
 
-findings contains outcome.across(fleet, ["metadata", "namespace"], fault, consequence) if {
+findings contains outcome.across(owner, ["metadata", "namespace"], fault, consequence) if {
 	not input.settings.agones.sdkNamespaces
 	has_install
 	count(prepared) > 0
 	not "" in prepared
-	some fleet in neighbours.fleets
-	fleet.namespace != ""
-	not fleet.namespace in prepared
-	neighbours.servers_of(fleet).account in {"", "agones-sdk"}
-	fault := sprintf("the namespace %s has no service account agones-sdk", [text.show(fleet.namespace)])
-	consequence := "the Fleet is admitted, then its Pod is refused"
+	some index, item in input.objects
+	item.facts.kind in {"Fleet", "GameServer"}
+	owner := neighbours.entry(index)
+	owner.namespace != ""
+	not owner.namespace in prepared
+	neighbours.servers_of(owner).account in {"", "agones-sdk"}
+	fault := sprintf("the namespace %s has no service account agones-sdk", [text.show(owner.namespace)])
+	consequence := sprintf("the %s is admitted, then its Pod is refused", [owner.kind])
 }
 
 has_install if {

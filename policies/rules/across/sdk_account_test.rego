@@ -18,6 +18,12 @@ test_not_prepared if {
 	fixture.places(found) == {["metadata", "namespace"]}
 }
 
+test_a_game_server_by_itself if {
+	server := fixture.in_namespace(fixture.game_server({}), "games")
+	found := rule.findings with input as together([server, controller, sdk])
+	fixture.says(found, ["the GameServer is admitted"])
+}
+
 test_silent[name] if {
 	some name, documents in {
 		"prepared": [fleet({}), controller, sdk, account("agones-sdk", "games")],
