@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/fleetvet/fleetvet/internal/document"
+	"github.com/fleetvet/fleetvet/internal/files"
 	"github.com/fleetvet/fleetvet/internal/terms"
 )
 
@@ -131,12 +132,7 @@ func keysOf(object Object) []indexKey {
 
 // ancestors returns the file, each directory above it, and "".
 func ancestors(file string) []string {
-	paths := []string{file}
-	for ; filepath.Dir(file) != file; file = filepath.Dir(file) {
-		paths = append(paths, filepath.Dir(file))
-	}
-
-	return append(paths, "")
+	return slices.Concat([]string{file}, files.Above(file), []string{""})
 }
 
 // IsEmpty reports whether no namespace has any such object.

@@ -11,7 +11,7 @@ import (
 var (
 	// newerCheck matches what the library refuses and the API server of 1.34 takes: a minimum that is no int64, and a number beyond int32.
 	newerCheck = regexp.MustCompile(`^Minimum boundary value must be of type|value must be of type \w+ with format (int32|float) `)
-	// unusableBound matches a bound for which every API server refuses each value: 9223372036854775807 is read as the float64 2^63.
+	// unusableBound matches a bound under which the API server of 1.34 refuses each value too: it reads 9223372036854775807 as 2^63.
 	unusableBound = regexp.MustCompile(`^(Maximum|MultipleOf)(?: boundary)? value must be of type integer .* in (.*)$`)
 )
 
