@@ -20,7 +20,7 @@ func TestLinksLeadToFilesAndHeadings(t *testing.T) {
 	pages, _ := filepath.Glob("*.md")
 	rulePages, _ := filepath.Glob("rules/*.md")
 
-	for _, page := range slices.Concat(pages, rulePages, []string{"../README.md"}) {
+	for _, page := range slices.Concat(pages, rulePages, []string{"../README.md", "../CHANGELOG.md"}) {
 		for _, link := range localLink.FindAllStringSubmatch(read(t, page), -1) {
 			target := filepath.Join(filepath.Dir(page), cmp.Or(link[1], filepath.Base(page)))
 
