@@ -67,9 +67,9 @@ bench: build
 generate:
 	UPDATE=1 go test ./internal/checker/rules -run TestTheSnapshotIsFresh
 
-# Also rewrites the generated references, and the expected output of the CLI tests.
+# Also rewrites the generated references, and the recorded output of the CLI tests and the corpus.
 docs: generate
-	UPDATE=1 go test ./docs ./cmd/fleetvet
+	UPDATE=1 go test ./docs ./cmd/fleetvet ./internal/check
 
 tools:
 	tools/install.sh '$(TOOLS)'

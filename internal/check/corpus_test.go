@@ -1,9 +1,16 @@
 package check_test
 
 import (
+	"errors"
+	"fmt"
+	"maps"
+	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
+
+	"github.com/rogpeppe/go-internal/diff"
 
 	"github.com/fleetvet/fleetvet/internal/check"
 	"github.com/fleetvet/fleetvet/internal/cluster"
@@ -14,37 +21,111 @@ import (
 	"github.com/fleetvet/fleetvet/internal/source"
 )
 
+// recordedDir holds, for each group, the exact findings and unchecked items of its cases. UPDATE=1 rewrites it.
+const recordedDir = "../../testdata/recorded"
+
 func TestCorpus(t *testing.T) {
 	cases, err := corpus.Unpack(t.TempDir())
 	if err != nil || len(cases) == 0 {
 		t.Fatalf("%d cases: %v", len(cases), err)
 	}
 
+	missed, err := os.ReadFile("../../testdata/missed.txt")
+	if err != nil {
+		t.Fatal(err)
+	}
+
+	groups := map[string][]corpus.Case{}
 	for _, c := range cases {
-		t.Run(c.Name, func(t *testing.T) {
+		groups[c.Group()] = append(groups[c.Group()], c)
+	}
+
+	for group, members := range groups {
+		t.Run(group, func(t *testing.T) {
 			t.Parallel()
 
-			result, err := check.Run(t.Context(), optionsFor(t, c))
-			if err != nil {
-				t.Fatal(err)
+			var got strings.Builder
+
+			for _, c := range members {
+				result, err := check.Run(t.Context(), optionsFor(t, c))
+				if err != nil {
+					t.Fatalf("%s: %v", c.Name, err)
+				}
+
+				switch err, isListed := verify(c, result), strings.Contains(string(missed), "\n"+c.Name+" "); {
+				case err != nil && !isListed:
+					t.Errorf("%s: %v", c.Name, err)
+				case err == nil && isListed:
+					t.Errorf("%s agrees with its label; take it out of missed.txt", c.Name)
+				}
+
+				got.WriteString("== " + c.Name + "\n" + strings.NewReplacer(c.Dir+string(filepath.Separator), "", c.Dir, ".").Replace(record(result)))
 			}
 
-			if c.Unchecked && len(result.Unchecked) == 0 {
-				t.Error("nothing is counted as unchecked")
-			}
-
-			var reported []corpus.Reported
-			for _, found := range result.Findings {
-				reported = append(reported, corpus.Reported{
-					IsError: found.Severity == finding.Error, Field: found.Path.String(), Message: found.Message,
-					Places: append([]finding.Location{found.At}, found.Via...),
-				})
-			}
-
-			if err := c.Verify(reported); err != nil {
-				t.Error(err)
-			}
+			compareWithRecord(t, group, got.String())
 		})
+	}
+}
+
+func verify(c corpus.Case, result *check.Result) error {
+	if c.Unchecked && len(result.Unchecked) == 0 {
+		return errors.New("nothing is counted as unchecked")
+	}
+
+	var reported []corpus.Reported
+
+	for _, found := range result.Findings {
+		reported = append(reported, corpus.Reported{
+			IsError: found.Severity == finding.Error, Field: found.Path.String(), Message: found.Message,
+			Places: append([]finding.Location{found.At}, found.Via...),
+		})
+	}
+
+	return c.Verify(reported)
+}
+
+// record has a line for each finding, each kind of finding that is only counted, and each unchecked item.
+func record(result *check.Result) string {
+	var text strings.Builder
+
+	for _, found := range result.Findings {
+		fmt.Fprintf(&text, "%s:%d: %s %s at %s: %.200s", found.At.File, found.At.Line, found.Severity, found.Rule, found.Path, found.Message)
+
+		for _, via := range found.Via {
+			fmt.Fprintf(&text, " via %s:%d", via.File, via.Line)
+		}
+
+		text.WriteString("\n")
+	}
+
+	for _, why := range slices.Sorted(maps.Keys(result.Suppressed)) {
+		fmt.Fprintf(&text, "%d %s\n", result.Suppressed[why], why)
+	}
+
+	for _, left := range result.Unchecked {
+		fmt.Fprintf(&text, "%s:%d: unchecked/%s\n", left.At.File, left.At.Line, left.Reason.ID)
+	}
+
+	return text.String()
+}
+
+func compareWithRecord(t *testing.T, group, got string) {
+	t.Helper()
+
+	name := filepath.Join(recordedDir, group+".txt")
+	if os.Getenv("UPDATE") != "" {
+		if err := corpus.Write(name, []byte(got)); err != nil {
+			t.Fatal(err)
+		}
+	}
+
+	want, err := os.ReadFile(name)
+	if err != nil {
+		t.Fatal(err)
+	}
+
+	if difference := diff.Diff(name, want, "now", []byte(got)); difference != nil {
+		t.Errorf("the output has changed; if that is meant, run make docs\n%s", difference)
 	}
 }
 
@@ -83,7 +164,7 @@ func optionsFor(t *testing.T, c corpus.Case) check.Options {
 		Agones:     versionIn(t, c.Args, "--agones-version", cluster.AgonesReleases),
 	})
 
-	options := check.Options{Input: source.Input{Paths: []string{c.Path}}, Config: cfg}
+	options := check.Options{Input: source.Input{Tree: files.Tree{Dir: c.Dir}, Paths: []string{c.Path}}, Config: cfg}
 	if i := slices.Index(c.Args, "--base"); i >= 0 {
 		options.Base = openBase(t, filepath.Join(filepath.Dir(c.Path), c.Args[i+1]), options.Input)
 	}

@@ -38,9 +38,13 @@ type Case struct {
 	Inside string `json:"path"`
 	// Unchecked says that something must be counted as not checked.
 	Unchecked bool `json:"unchecked"`
+	// Says, if set, is a part of the finding's message. Quiet forbids any warning in a clean case.
+	Says  string `json:"says"`
+	Quiet bool   `json:"quiet"`
 	// Args are the flags of check that the case needs.
 	Args []string `json:"args"`
-	// Path is where Unpack wrote the file or folder to check.
+	// Dir is the case's folder, or the one that holds its file. Path is the file or folder to check.
+	Dir  string `json:"-"`
 	Path string `json:"-"`
 }
 
@@ -97,7 +101,11 @@ func Unpack(dir string) ([]Case, error) {
 			return nil, err
 		}
 
-		next.Path = filepath.Join(dir, next.Name, next.Inside)
+		next.Dir, next.Path = filepath.Join(dir, next.Name), filepath.Join(dir, next.Name, next.Inside)
+		if info, err := fs.Stat(source, next.Name); err == nil && !info.IsDir() {
+			next.Dir = filepath.Dir(next.Dir)
+		}
+
 		cases = append(cases, next)
 	}
 }

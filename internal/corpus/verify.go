@@ -24,7 +24,7 @@ type Reported struct {
 func (c Case) Verify(findings []Reported) error {
 	if c.Expect == ExpectClean {
 		for _, found := range findings {
-			if found.IsError || c.isAt(found.Field, false) {
+			if found.IsError || c.Quiet || c.isAt(found.Field, false) {
 				return fmt.Errorf("false alarm at %s: %s", found.Field, found.Message)
 			}
 		}
@@ -33,7 +33,8 @@ func (c Case) Verify(findings []Reported) error {
 	}
 
 	for _, found := range findings {
-		if (found.IsError || c.Expect == ExpectFinding) && (len(c.Fields) == 0 || c.isAt(found.Field, true)) && c.isWrittenAt(found.Places) {
+		if (found.IsError || c.Expect == ExpectFinding) && (len(c.Fields) == 0 || c.isAt(found.Field, true)) &&
+			c.isWrittenAt(found.Places) && strings.Contains(found.Message, c.Says) {
 			return nil
 		}
 	}
