@@ -10,7 +10,7 @@ trap 'rm -rf "$stage"' EXIT
 
 mkdir -p dist "$stage/$name/docs"
 go build -ldflags "$2" -o "$stage/$name/fleetvet$(go env GOEXE)" ./cmd/fleetvet
-cp -R README.md examples "$stage/$name"
+cp -R README.md CHANGELOG.md examples "$stage/$name"
 cp -R docs/*.md docs/rules "$stage/$name/docs"
 tar -czf "dist/$name.tar.gz" -C "$stage" "$name"
 

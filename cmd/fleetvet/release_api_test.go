@@ -89,7 +89,7 @@ func listGoNames(t *testing.T, _ release) (entries []string) {
 
 // listRegoNames reads the source, since a query cannot tell a missing rule from an undefined one.
 // The release's rego.txtar shows that the names can be reached.
-func listRegoNames(t *testing.T, _ release) (entries []string) {
+func listRegoNames(t *testing.T, r release) (entries []string) {
 	t.Helper()
 
 	loaded, err := loader.AllRegos([]string{"../../policies"})
@@ -100,7 +100,7 @@ func listRegoNames(t *testing.T, _ release) (entries []string) {
 	for _, module := range loaded.ParsedModules() {
 		for _, rule := range module.Rules {
 			name := module.Package.Path.String() + "." + rule.Head.Ref()[0].String()
-			if !isPublicRego(name) {
+			if !r.isPublicRego(name) {
 				continue
 			}
 
@@ -115,9 +115,14 @@ func listRegoNames(t *testing.T, _ release) (entries []string) {
 	return entries
 }
 
-func isPublicRego(name string) bool {
+func (r release) isPublicRego(name string) bool {
 	if twin, found := strings.CutPrefix(name, "data.fleetvet.portable."); found {
 		return slices.ContainsFunc(builtins.Declarations(), func(builtin *ast.Builtin) bool { return builtin.Name == twin })
+	}
+
+	// Only the first release's docs show the libraries of the built-in rules to users.
+	if r.name() != "dbc6002" {
+		return strings.HasPrefix(name, "data.fleetvet.v1.")
 	}
 
 	return slices.ContainsFunc([]string{"outcome", "paths", "settings", "text", "views"}, func(library string) bool {

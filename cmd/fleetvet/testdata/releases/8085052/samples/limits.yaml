@@ -1,0 +1,1 @@
+limits: {tag: ":latest"}

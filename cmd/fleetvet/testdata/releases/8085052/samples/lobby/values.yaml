@@ -1,0 +1,2 @@
+region: none
+tier: none

@@ -1,0 +1,11 @@
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: clean
+---
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: error
+  labels:
+    build: 1.4+eu
