@@ -35,22 +35,6 @@ var bigintBuiltins = []builtin{
 	arithmetic("bigint.sub", "Returns `a` minus `b` as an exact number.", (*big.Int).Sub),
 	arithmetic("bigint.product", "Returns `a` times `b` as an exact number.", (*big.Int).Mul),
 	{
-		name:        "bigint.add",
-		description: "Returns the exact sum as a decimal string. Rego orders any string above any number, so to compare it, use `bigint.sum`.",
-		signature:   types.NewFunction(types.Args(types.Named("a", operand), types.Named("b", operand)), types.S),
-		call: onTwoIntegers(func(a, b *big.Int) *ast.Term {
-			return ast.StringTerm(a.Add(a, b).String())
-		}),
-	},
-	{
-		name:        "bigint.mul",
-		description: "Returns the exact product as a decimal string. To compare it, use `bigint.product`.",
-		signature:   types.NewFunction(types.Args(types.Named("a", operand), types.Named("b", operand)), types.S),
-		call: onTwoIntegers(func(a, b *big.Int) *ast.Term {
-			return ast.StringTerm(a.Mul(a, b).String())
-		}),
-	},
-	{
 		name:        "bigint.fits",
 		description: "Says whether `n` lies in the range of `type`, which is \"int32\" or \"int64\".",
 		signature:   types.NewFunction(types.Args(types.Named("n", operand), types.Named("type", types.S)), types.B),
@@ -60,7 +44,9 @@ var bigintBuiltins = []builtin{
 		name: "bigint.via_float64",
 		description: "Returns the decimal string that is stored after `n` has passed through a float64: " +
 			"\"8611686018427388000\" for 8611686018427387904. That is the shortest decimal that identifies the nearest " +
-			"float, so an integer can change even though a float64 holds it exactly.",
+			"float, so an integer can change even though a float64 holds it exactly. " +
+			"Rego sorts any string above any number, so compare the result with `bigint.cmp`: " +
+			"`bigint.cmp(bigint.via_float64(n), n) != 0` says that `n` changes.",
 		signature: types.NewFunction(types.Args(types.Named("n", operand)), types.S),
 		call:      viaFloat64,
 	},

@@ -20,7 +20,7 @@ func listGatekeeperParameters(t *testing.T, r release) (entries []string) {
 	compiler := jsonschema.NewCompiler()
 	compiler.UseLoader(jsonschema.SchemeURLLoader{})
 
-	for _, template := range decodeObjects(t, r.output(t, "export", "gatekeeper", "--only", "templates")) {
+	for _, template := range decodeObjects(t, r.output(t, "export", "gatekeeper", "--only", "templates", "--config", "every-key.yaml")) {
 		kind, _, _ := unstructured.NestedString(template.Object, "spec", "crd", "spec", "names", "kind")
 		schema, _, _ := unstructured.NestedMap(template.Object, "spec", "crd", "spec", "validation", "openAPIV3Schema")
 

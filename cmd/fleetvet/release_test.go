@@ -80,7 +80,7 @@ func (r release) lines(t *testing.T, name string) []string {
 	return strings.FieldsFunc(string(r.read(t, name)), func(c rune) bool { return c == '\n' || c == '\r' })
 }
 
-// requireListed fails for each line of the named file that is no longer offered.
+// requireListed fails for each line of the named file that is no longer offered, unless it was withdrawn.
 // It does not heed UPDATE, so that "make docs" cannot rewrite a past release.
 func (r release) requireListed(t *testing.T, name string, offered []string) {
 	t.Helper()
@@ -93,8 +93,13 @@ func (r release) requireListed(t *testing.T, name string, offered []string) {
 		}
 	}
 
+	withdrawn := r.lines(t, "../withdrawn.txt")
+
 	for _, entry := range r.lines(t, name) {
-		if !slices.Contains(offered, entry) {
+		switch isOffered, isWithdrawn := slices.Contains(offered, entry), slices.Contains(withdrawn, entry); {
+		case isOffered && isWithdrawn:
+			t.Errorf("withdrawn.txt lists %q, and this build offers it", entry)
+		case !isOffered && !isWithdrawn:
 			t.Errorf("release %s offers %q, and this build does not", r.name(), entry)
 		}
 	}

@@ -35,8 +35,6 @@ func twinArguments() map[string]*rapid.Generator[[]*ast.Term] {
 
 	return map[string]*rapid.Generator[[]*ast.Term]{
 		"bigint.cmp":               tuples(integer, integer),
-		"bigint.add":               tuples(integer, integer),
-		"bigint.mul":               tuples(integer, integer),
 		"bigint.sum":               tuples(integer, integer),
 		"bigint.sub":               tuples(integer, integer),
 		"bigint.product":           tuples(integer, integer),

@@ -146,7 +146,7 @@ func prepare(ctx context.Context, options Options, store storage.Store, txn stor
 
 	prepared, err := rego.New(append(settings, conftest.Functions()...)...).PrepareForEval(ctx)
 	if err != nil {
-		return prepared, err
+		return prepared, checker.WithReplacements(err)
 	}
 
 	// OPA's loader replaces the whole store, so this data is added after it. What the flags load wins.

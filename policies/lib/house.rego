@@ -11,8 +11,8 @@ finding(path, fault) := outcome.finding(path, fault, "against a house rule")
 out_of_bounds(path, name, number, bounds) := object.union(finding(path, fault), {"data": details}) if {
 	bound := broken_bound(number, bounds)
 	side := {"min": "below the minimum", "max": "above the maximum"}[bound]
-	fault := sprintf("%s %s is %s of %s", [name, text.show(number), side, bigint.add(bounds[bound], 0)])
-	details := {"bound": bound, "value": bigint.add(number, 0)}
+	fault := sprintf("%s %s is %s of %s", [name, text.show(number), side, text.digits(bounds[bound])])
+	details := {"bound": bound, "value": text.digits(number)}
 }
 
 broken_bound(number, bounds) := "min" if {

@@ -13,6 +13,9 @@ show(value) := sprintf("%q", [shorten(value)]) if {
 	floor(value) == value
 } else := shorten(json.marshal(value))
 
+# Every digit of an integer, however it is spelled: "1000000" for 1e+06.
+digits(integer) := json.marshal(bigint.sum(integer, 0))
+
 # The host has passed the number through a float64, so its last digits may not be the author's.
 is_rounded(value) if {
 	input.rounded

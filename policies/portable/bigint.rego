@@ -5,14 +5,9 @@ import data.fleetvet.portable.internal.decimal
 
 cmp(a, b) := decimal.compare(decimal.canonical(a), decimal.canonical(b))
 
-add(a, b) := decimal.added(decimal.canonical(a), decimal.canonical(b))
-
-# regal ignore:rule-shadows-builtin
-mul(a, b) := decimal.multiplied(decimal.canonical(a), decimal.canonical(b))
-
 # json.unmarshal keeps every digit.
 # regal ignore:rule-shadows-builtin
-sum(a, b) := json.unmarshal(add(a, b))
+sum(a, b) := json.unmarshal(decimal.added(decimal.canonical(a), decimal.canonical(b)))
 
 sub(a, b) := json.unmarshal(decimal.added(decimal.canonical(a), decimal.negated(decimal.canonical(b))))
 

@@ -82,13 +82,6 @@ func (s *Source) compile(options checker.PolicyOptions) (*Program, error) {
 		return nil, compileError(compiler.Errors, options)
 	}
 
-	compiled := map[string]*ast.Module{}
-	for file := range withoutExport(s.Modules) {
-		compiled[file] = compiler.Modules[file]
-	}
-
-	options.NoteOrderedText(compiled)
-
 	environment, err := info.New()
 	if err != nil {
 		return nil, err

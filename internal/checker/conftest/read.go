@@ -113,7 +113,7 @@ func capabilities(offline bool) *ast.Capabilities {
 
 // compileError says why a builtin that OPA has is undefined here.
 func compileError(failures ast.Errors, options checker.PolicyOptions) error {
-	err := fmt.Errorf("compiling the policies: %w", failures)
+	err := fmt.Errorf("compiling the policies: %w", checker.WithReplacements(failures))
 
 	for _, name := range checker.NetworkBuiltins {
 		if options.Webhook && strings.Contains(err.Error(), "undefined function "+name) {

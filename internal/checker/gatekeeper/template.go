@@ -133,10 +133,8 @@ func (t *Template) compile(doc document.Document, source *ast.Term, path fieldpa
 
 	t.compiler = ast.NewCompiler().WithCapabilities(offline()).WithEnablePrintStatements(t.options.Log != nil).WithStrict(t.options.Strict)
 	if t.compiler.Compile(byName); t.compiler.Failed() {
-		return fmt.Errorf("compiling %s: %w", doc.Title(), t.compiler.Errors)
+		return fmt.Errorf("compiling %s: %w", doc.Title(), checker.WithReplacements(t.compiler.Errors))
 	}
-
-	t.options.NoteOrderedText(t.compiler.Modules)
 
 	if t.query, err = t.compiler.QueryCompiler().Compile(ast.MustParseBody("data.template.violation[result]")); err != nil {
 		return errorAt(doc, path.Key("rego"), errNoViolation)

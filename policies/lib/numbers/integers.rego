@@ -16,7 +16,7 @@ large contains object.union({"path": integer.path}, spelled(integer.value)) if {
 
 spelled(number) := {"digits": text.show(number)} if {
 	text.is_rounded(number)
-} else := {"digits": bigint.add(number, 0), "stored": bigint.via_float64(number)}
+} else := {"digits": text.digits(number), "stored": bigint.via_float64(number)}
 
 # People edit and re-apply these kinds, and client-side apply sends a changed number through a float64.
 changed_on_apply(integer) if {

@@ -22,14 +22,14 @@ findings contains object.union(outcome.finding(path, fault, consequence), {"cove
 	counter.value.capacity > 4294967296
 	replicas := views.resource.spec.replicas
 	replicas > 0
-	total := bigint.mul(counter.value.capacity, replicas)
+	total := bigint.product(counter.value.capacity, replicas)
 	not bigint.fits(total, "int64")
 	path := paths.below(counter, ["capacity"])
 	not path in rounded
 	fault := sprintf("capacity %s times %s is %s, which does not fit an int64", [
-		bigint.add(counter.value.capacity, 0),
+		text.digits(counter.value.capacity),
 		text.counted(replicas, "replica"),
-		total,
+		text.digits(total),
 	])
 	consequence := "the total in the status is stored as 9223372036854775807"
 }
