@@ -23,11 +23,16 @@ import (
 	"sigs.k8s.io/yaml"
 )
 
-const hostSettings = `house: {requiredLabels: {team: ""}, allowedRegistries: [registry.example], replicas: {max: 100}}
+const hostSettings = `house: {requiredLabels: {team: red}, allowedRegistries: [registry.example], replicas: {max: 100}}
 admission:
   exempt: {users: ["o'brien"], groups: [on-call]}
   match: {excludedNamespaces: [sandbox-*, lab]}
 `
+
+const (
+	stockAllocator = "system:serviceaccount:agones-system:agones-allocator"
+	sdkAccount     = "system:serviceaccount:games:agones-sdk"
+)
 
 // hostCase is a request that has a fault, so it is denied unless it is exempt. Its objects are YAML.
 type hostCase struct {
@@ -47,8 +52,26 @@ func hostCases() []hostCase {
 	derived := func(metadata string) string {
 		return strings.Replace(pod("new", metadata, ""), "registry.example", "other.example", 1)
 	}
+	server := func(name, labels, registry, state string) string {
+		return fmt.Sprintf("{apiVersion: agones.dev/v1, kind: GameServer, metadata: {name: %s, labels: {%s}, %s}, status: {state: %s},"+
+			" spec: {template: {spec: {containers: [{name: game, image: %s/arena}]}}}}", name, labels, ownedBy("agones.dev/v1", "GameServerSet"), state, registry)
+	}
+	const team, allowed, foreign = "team: red", "registry.example", "other.example"
 
 	return []hostCase{
+		{name: "a forged owner", resource: "gameservers", object: server("new", team, foreign, "Ready")},
+		{name: "a forged owner and no label", resource: "gameservers", object: server("new", "", allowed, "Ready")},
+		{name: "a set's GameServer", resource: "gameservers", user: stockController, object: server("new", "", foreign, "Ready"), exempt: true},
+		{
+			name: "the SDK", resource: "gameservers", user: sdkAccount, exempt: true,
+			old: server("g", team, foreign, "Ready"), object: server("g", team+", agones.dev/sdk-map: dunes", foreign, "Shutdown"),
+		},
+		{name: "its account, an image", resource: "gameservers", user: sdkAccount, old: server("h", team, allowed, "Ready"), object: server("h", team, foreign, "Ready")},
+		{name: "its account, a label", resource: "gameservers", user: sdkAccount, old: server("i", team, allowed, "Ready"), object: server("i", "team: blue", allowed, "Ready")},
+		{
+			name: "the allocator", resource: "gameservers", user: stockAllocator, exempt: true,
+			old: server("j", team, allowed, "Ready"), object: server("j", "team: blue", allowed, "Allocated"),
+		},
 		{name: "a Fleet", resource: "fleets", object: large},
 		{name: "an update", resource: "fleets", old: fleet("a", "1"), object: fleet("a", "500")},
 		{name: "the autoscaler", resource: "fleets", user: stockController, old: fleet("b", "1"), object: fleet("b", "500"), exempt: true},
@@ -57,8 +80,9 @@ func hostCases() []hostCase {
 		{name: "an exempt group", resource: "fleets", group: "on-call", object: large, exempt: true},
 		{name: "an excluded namespace", resource: "fleets", namespace: "lab", object: large, exempt: true},
 		{name: "an excluded pattern", resource: "fleets", namespace: "sandbox-1", object: large, exempt: true},
-		{name: "a GameServer's Pod", resource: "pods", object: derived(owner), exempt: true},
-		{name: "another owner's Pod", resource: "pods", object: derived(ownedBy("example.com/v1", "GameServer"))},
+		{name: "a GameServer's Pod", resource: "pods", user: stockController, object: derived(owner), exempt: true},
+		{name: "a Pod with a forged owner", resource: "pods", object: derived("labels: {team: red}, " + owner)},
+		{name: "another owner's Pod", resource: "pods", user: stockController, object: derived(ownedBy("example.com/v1", "GameServer"))},
 		{name: "a debug container", resource: "pods", subresource: "ephemeralcontainers", old: pod("d", "", ""), object: pod("d", "", debug)},
 		{name: "one in a GameServer's Pod", resource: "pods", subresource: "ephemeralcontainers", old: pod("e", owner, ""), object: pod("e", owner, debug)},
 		{
@@ -69,7 +93,7 @@ func hostCases() []hostCase {
 }
 
 func (c hostCase) gvr() schema.GroupVersionResource {
-	return schema.GroupVersionResource{Group: map[string]string{"fleets": "agones.dev"}[c.resource], Version: "v1", Resource: c.resource}
+	return schema.GroupVersionResource{Group: map[string]string{"fleets": "agones.dev", "gameservers": "agones.dev"}[c.resource], Version: "v1", Resource: c.resource}
 }
 
 func (c hostCase) isUpdate() bool { return c.old != "" && c.subresource != "eviction" }
@@ -236,7 +260,7 @@ func TestTheHostsAgreeOnExemptions(t *testing.T) {
 func agreesUnderGator(t *testing.T, g *guardedCluster, cases []hostCase) {
 	t.Helper()
 
-	stream := withConfiguration(t, strings.Replace(hostSettings, "match: {", "match: {kinds: [Fleet, Pod, Eviction], ", 1), "export", "gatekeeper").stdout
+	stream := withConfiguration(t, strings.Replace(hostSettings, "match: {", "match: {kinds: [Fleet, GameServer, Pod, Eviction], ", 1), "export", "gatekeeper").stdout
 	g.write(t, "template.yaml", exportedObject(t, stream, "fleetvethouse"))
 	g.write(t, "constraint.yaml", exportedObject(t, stream, "fleetvet-house-deny"))
 

@@ -256,7 +256,8 @@ func TestGatekeeperTrapsNoObject(t *testing.T) {
 			old:    sampleFleet("", "priorities: [{type: Sum, key: a}]", gameContainer),
 			want:   []string{`priorities\[0\]`, `priorities\[1\]`},
 		},
-		{name: "a finalizer is removed", operation: "UPDATE", object: terminating, old: good},
+		{name: "a finalizer is removed", operation: "UPDATE", object: terminating, old: terminating},
+		{name: "a fault while terminating", operation: "UPDATE", object: terminating, old: good, want: []string{label}},
 		{name: "created as terminating", operation: "CREATE", object: terminating, want: []string{label}},
 		{name: "a deletion", operation: "DELETE", old: bad},
 	})
@@ -273,10 +274,11 @@ func TestGatekeeperStopsNoGameServer(t *testing.T) {
 	for configuration, cases := range map[string][]admissionCase{
 		"": {
 			{name: "a user's own GameServer", operation: "CREATE", object: alone, want: denied},
-			{name: "a GameServer update", operation: "UPDATE", object: alone, old: strings.Replace(alone, "+eu", "", 1)},
-			{name: "a set's GameServer", operation: "CREATE", object: controlled},
-			{name: "a Fleet's set", operation: "CREATE", object: set},
-			{name: "an owner outside Agones", operation: "CREATE", object: sampleGameServer(ownedBy("example.com/v1", "GameServerSet")), want: denied},
+			{name: "a GameServer update", operation: "UPDATE", object: alone, old: strings.Replace(alone, "+eu", "", 1), want: denied},
+			{name: "a set's GameServer", operation: "CREATE", user: stockController, object: controlled},
+			{name: "a Fleet's set", operation: "CREATE", user: stockController, object: set},
+			{name: "a forged owner", operation: "CREATE", user: "dana", object: controlled, want: denied},
+			{name: "an owner outside Agones", operation: "CREATE", user: stockController, object: sampleGameServer(ownedBy("example.com/v1", "GameServerSet")), want: denied},
 			{name: "the autoscaler", operation: "UPDATE", user: stockController, object: badFleet, old: goodFleet},
 		},
 		"admission: {agones: {serviceAccount: games/agones}}": {

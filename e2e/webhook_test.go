@@ -98,6 +98,7 @@ func TestWebhook(t *testing.T) {
 		{"the manifests", webhookManifests},
 		{"rotation under traffic", webhookRotation},
 		{"a forged owner", webhookForgedOwner},
+		{"updates", webhookUpdates},
 		{"an outage", webhookOutage},
 	} {
 		if !t.Run(step.name, func(t *testing.T) { step.run(t, g) }) {
@@ -336,16 +337,42 @@ func awaitCertificate(t *testing.T, addr string, authority []byte) {
 func webhookForgedOwner(t *testing.T, g *guardedCluster) {
 	t.Helper()
 
-	g.admits(t, derivedObject(t, "gameserver.yaml", "believed"), "create", "-f", "-")
-
-	tied := webhookSettings + "admission: {agones: {serviceAccount: agones-system/agones-controller}}\n"
-	g.apply(t, g.export(t, tied, "--previous-ca", g.path("ca.crt"), "--resource=pods"))
+	// An apply would keep the renamed webhook of the last step beside the new one.
+	g.admits(t, "", "delete", "validatingwebhookconfiguration/fleetvet")
+	g.apply(t, g.export(t, webhookSettings, "--previous-ca", g.path("ca.crt"), "--resource=pods"))
 	g.mount(t)
 
 	for _, file := range []string{"gameserver.yaml", "set.yaml"} {
 		g.awaitAnswer(t, derivedObject(t, file, "forged"), deniedByWebhook)
 		g.admits(t, derivedObject(t, file, "genuine"), append(asAgones, "create", "-f", "-")...)
 	}
+
+	large := strings.Replace(derivedObject(t, "set.yaml", "large"), "  colour: red\n", "", 1)
+	large = regexp.MustCompile(`(?m)^  replicas: .*$`).ReplaceAllString(large, "  replicas: 500")
+	g.answers(t, 1, []string{deniedByWebhook, "[house/replicas]"}, large, "create", "-f", "-")
+	g.admits(t, large, append(asAgones, "create", "-f", "-")...)
+}
+
+// patchAs returns kubectl's arguments for a merge patch by a user whom RBAC does not stop.
+func patchAs(user, object, patch string) []string {
+	return []string{"--as=" + user, "--as-group=system:masters", "patch", object, "--type=merge", "-p", patch}
+}
+
+func webhookUpdates(t *testing.T, g *guardedCluster) {
+	t.Helper()
+
+	const server = "gameserver/genuine"
+
+	g.admits(t, "", patchAs(sdkAccount, server, `{"metadata": {"labels": {"agones.dev/sdk-map": "dunes"}}}`)...)
+	g.admits(t, "", patchAs(stockAllocator, server, `{"metadata": {"labels": {"mode": "duel"}}}`)...)
+	g.answers(t, 0, []string{"as before"}, "", "label", server, "debug=true")
+	g.answers(t, 1, []string{deniedByWebhook, "has 1 new fault"}, "", patchAs(sdkAccount, server, `{"spec": {"scheduling": "Tight"}}`)...)
+
+	// A finalizer keeps an object terminating for as long as its owner likes.
+	g.admits(t, arenaFleet("lingering", "finalizers: []", "finalizers: [example.com/keep]"), "create", "-f", "-")
+	g.admits(t, "", "delete", "fleet/lingering", "--wait=false")
+	g.answers(t, 1, []string{deniedByWebhook}, "", patchAs("dana", "fleet/lingering", `{"spec": {"replicas": 500}}`)...)
+	finalizeFleet(t, g, "lingering")
 }
 
 func webhookOutage(t *testing.T, g *guardedCluster) {
@@ -365,8 +392,14 @@ func webhookOutage(t *testing.T, g *guardedCluster) {
 		g.admits(t, derivedObject(t, file, "during"), append(asAgones, "create", "--validate=false", "-f", "-")...)
 	}
 
-	g.admits(t, "", "label", "gameserver/during", "agones.dev/sdk-map=dunes")
+	g.admits(t, "", patchAs(sdkAccount, "gameserver/during", `{"metadata": {"labels": {"agones.dev/sdk-map": "dunes"}}}`)...)
+	g.admits(t, "", patchAs(stockAllocator, "gameserver/during", `{"metadata": {"labels": {"mode": "duel"}}}`)...)
 	finalizeFleet(t, g, "leaving")
+
+	// The API server hands a built-in kind to CEL in another form than a custom resource.
+	g.admits(t, "", patchAs(stockController, "pod/during", `{"metadata": {"finalizers": ["example.com/keep"]}}`)...)
+	g.admits(t, "", "delete", "pod/during", "--wait=false")
+	g.admits(t, "", patchAs("dana", "pod/during", `{"metadata": {"finalizers": null}}`)...)
 
 	for _, namespace := range []string{"fleetvet-system", "kube-system"} {
 		g.admits(t, "", "run", "recovery", "--image=registry.example/fleetvet:1", "--namespace="+namespace)

@@ -1,6 +1,7 @@
 # Runs every rule that is on. Its input is the envelope: {object, source,
 # settings} for one document, or {objects, settings} for the rules across objects.
 # A host that has read numbers as float64 adds "rounded": true.
+# An admission request from a user who is no known controller has "untrusted_owner": true.
 package fleetvet.router
 
 import data.fleetvet.configured

@@ -17,14 +17,13 @@ import (
 	"github.com/fleetvet/fleetvet/internal/config"
 	"github.com/fleetvet/fleetvet/internal/export/deployment"
 	"github.com/fleetvet/fleetvet/internal/report"
-	"github.com/fleetvet/fleetvet/internal/spell"
 )
 
 type auditFlags struct {
 	config      *string
 	versions    cluster.Profile
 	known       config.Known
-	enforcement string
+	enforcement config.Action
 	options     audit.Options
 	live        audit.Cluster
 	resources   []string
@@ -32,8 +31,6 @@ type auditFlags struct {
 	strictness  check.Strictness
 	verbose     bool
 }
-
-var enforcements = []string{string(config.Deny), string(config.Warn), string(config.DryRun)}
 
 func newAuditCommand() *cobra.Command {
 	var f auditFlags
@@ -54,6 +51,7 @@ the objects are listed from the kubeconfig's cluster, to which nothing is writte
 	f.config = addConfigFlag(command)
 	addVersionFlags(command, &f.versions)
 	addClusterFlags(command, &f.known)
+	addEnforcementFlag(command, &f.enforcement)
 
 	flags := command.Flags()
 	flags.Lookup("kubernetes-version").Usage = "the version of Kubernetes to check for (default: the cluster's, or " + cluster.KubernetesReleases.Default.String() + " for a dump)"
@@ -63,13 +61,11 @@ the objects are listed from the kubeconfig's cluster, to which nothing is writte
 	flags.StringSliceVar(&f.resources, "resource", nil, "also list this `resource`, as in pods or deployments.apps, besides those of Agones and KUDO")
 	flags.StringSliceVar(&f.options.Namespaces.Include, "include-namespace", nil, "audit only this `namespace`")
 	flags.StringSliceVar(&f.options.Namespaces.Exclude, "exclude-namespace", []string{deployment.DefaultNamespace, "kube-system"}, "leave out this `namespace`")
-	flags.StringVar(&f.enforcement, "enforcement", "", "`action` in place of admission.enforcement: "+strings.Join(enforcements, ", "))
 	flags.StringVarP(&f.output, "output", "o", "text", "output `format`: "+strings.Join(report.Formats(), ", "))
 	flags.BoolVar(&f.strictness.FailOnWarn, "fail-on-warn", false, "exit 1 for warnings and 2 if anything would be denied")
 	flags.BoolVar(&f.strictness.FailOnUnchecked, "fail-on-unchecked", false, "exit 1 if anything could not be listed or checked")
 	flags.BoolVar(&f.verbose, "verbose", false, "list every finding, and each thing that was not checked")
 	command.MarkFlagsMutuallyExclusive("include-namespace", "exclude-namespace")
-	completeWith(command, "enforcement", enforcements...)
 	completeWith(command, "output", report.Formats()...)
 
 	addWebhookPolicyFlags(command, &f.options.Policies)
@@ -121,14 +117,7 @@ func (f *auditFlags) configure(command *cobra.Command) error {
 
 	cfg.Override(f.versions)
 	cfg.Know(f.known)
-
-	if f.enforcement != "" {
-		if !slices.Contains(enforcements, f.enforcement) {
-			return errors.New(spell.Unknown("enforcement", f.enforcement, enforcements))
-		}
-
-		cfg.Admission().Enforce(config.Action(f.enforcement))
-	}
+	cfg.Admission().Enforce(f.enforcement)
 
 	for _, name := range webhookPolicyFlags {
 		if command.Flags().Changed(name) && len(f.options.Policies.Policies)+len(cfg.Policies.Paths) == 0 {
@@ -163,12 +152,17 @@ func (f *auditFlags) store(command *cobra.Command, paths []string) (_ audit.Stor
 		return nil, errors.New("--request-timeout must be above 0")
 	}
 
+	registration := deployment.Register(f.resources, f.options.Config.Admission())
+	if text := registration.UnlistedNote(); text != "" {
+		note(command, text)
+	}
+
 	if !command.Flags().Changed("exclude-namespace") {
-		f.options.Namespaces.Exclude = deployment.Unguarded(deployment.DefaultNamespace, f.resources, f.options.Config.Admission())
+		f.options.Namespaces.Exclude = deployment.Unguarded(deployment.DefaultNamespace, registration.Resources, f.options.Config.Admission())
 	}
 
 	f.live.UserAgent = "fleetvet/" + buildVersion()
-	f.live.Optional, f.live.Required, err = deployment.Audited(f.resources)
+	f.live.Optional, f.live.Required, err = deployment.Audited(registration.Resources)
 
 	return &f.live, err
 }

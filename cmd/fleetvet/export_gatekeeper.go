@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/fleetvet/fleetvet/internal/cluster"
+	"github.com/fleetvet/fleetvet/internal/config"
 	"github.com/fleetvet/fleetvet/internal/export"
 	"github.com/fleetvet/fleetvet/internal/spell"
 )
@@ -18,13 +19,17 @@ func newExportGatekeeperCommand() *cobra.Command {
 		Long: `Prints the portable rules for stock Gatekeeper 3.19 or later, with the configuration baked in.
 Errors deny and warnings warn, unless the configuration's admission section says otherwise.`,
 		Example: `  fleetvet export gatekeeper --only templates | kubectl apply -f -
-  fleetvet export gatekeeper --only constraints | kubectl apply -f -`,
+  fleetvet export gatekeeper --only constraints --enforcement dryrun | kubectl apply -f -`,
 		Args: cobra.NoArgs,
 	}
 
-	var versions cluster.Profile
+	var (
+		versions    cluster.Profile
+		enforcement config.Action
+	)
 
 	addVersionFlags(command, &versions)
+	addEnforcementFlag(command, &enforcement)
 	flags := addOwnFlags(command, "export")
 	only := command.Flags().String("only", "", "print one `part`: templates, or the constraints, which a cluster takes only after those")
 
@@ -35,6 +40,7 @@ Errors deny and warnings warn, unless the configuration's admission section says
 		}
 
 		cfg.Override(versions)
+		cfg.Admission().Enforce(enforcement)
 
 		manifests, err := export.Gatekeeper(command.Context(), cfg, own)
 		if err != nil {

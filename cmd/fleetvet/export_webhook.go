@@ -13,11 +13,12 @@ func newExportWebhookCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:     "webhook --image IMAGE",
 		Short:   "Print the manifests that run the admission webhook in a cluster",
-		Example: "  fleetvet export webhook --image registry.example/fleetvet:1.0 | kubectl apply -f -",
+		Example: "  fleetvet export webhook --image registry.example/fleetvet:1.0 --enforcement dryrun --failure-policy Ignore | kubectl apply -f -",
 		Args:    cobra.NoArgs,
 	}
 
 	addVersionFlags(command, &options.Versions)
+	addEnforcementFlag(command, &options.Enforcement)
 
 	configFile, flags := addConfigFlag(command), command.Flags()
 	flags.StringVar(&options.Image, "image", "", "container `image` built from fleetvet's Dockerfile")

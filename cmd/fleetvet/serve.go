@@ -42,6 +42,7 @@ files when they change. "fleetvet export webhook" prints the manifests that run 
 	flags.config = addConfigFlag(command)
 	addVersionFlags(command, &flags.options.Versions)
 	addClusterFlags(command, &flags.options.Known)
+	addEnforcementFlag(command, &flags.options.Enforcement)
 	command.Flags().StringVar(&flags.addr, "addr", "127.0.0.1:8443", "`address` to listen on")
 	command.Flags().StringVar(&flags.metricsAddr, "metrics-addr", "", "also serve /metrics, /healthz and /readyz on this `address`, in plain HTTP")
 	command.Flags().StringVar(&flags.options.CertFile, "tls-cert-file", "", "PEM `file` with the serving certificate")

@@ -68,7 +68,7 @@ func (r *review) run(ctx context.Context, tasks []task) {
 func (r *review) apply(ctx context.Context, one task) {
 	findings, err := one.current.wait(ctx)
 	if err != nil {
-		denies := one.strictest == config.Deny && (r.admission.Existing() == config.Deny || !one.failsOnOld(ctx))
+		denies := one.strictest == config.Deny && (r.admission.Existing() == config.Deny || !one.failsOnOld(ctx) || !r.Subject.isHarmless())
 		r.Failures = append(r.Failures, Failure{Checker: one.Name(), Cause: err, denies: denies})
 
 		return
@@ -134,7 +134,7 @@ func enforcementOf(found finding.Finding) config.Action {
 	return config.Action(found.Policy.Enforcement)
 }
 
-// failsOnOld reports whether the checker fails on the old object too. Denying would then trap it.
+// failsOnOld reports whether the checker fails on the old object too. Denying a harmless update would then trap it.
 func (t task) failsOnOld(ctx context.Context) bool {
 	if t.old == nil {
 		return false

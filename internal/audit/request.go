@@ -41,7 +41,7 @@ func (a *auditor) creation(doc document.Document) (*admissionv1.AdmissionRequest
 
 	// A cluster does not record who created an object, so the owner reference has to be believed.
 	if isAgonesOwned(doc) {
-		request.UserInfo.Username, _ = a.Config.Admission().Controller()
+		request.UserInfo.Username = a.Config.Admission().Controller()
 	}
 
 	return request, err

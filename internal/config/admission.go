@@ -39,8 +39,13 @@ type Constraint struct {
 	Match  Match
 }
 
-// stockController is the service account of Agones' controller in a stock install.
-const stockController = "agones-system/agones-controller"
+const (
+	// StockAgonesNamespace holds a stock install of Agones, and nothing else.
+	StockAgonesNamespace = "agones-system"
+
+	stockController      = StockAgonesNamespace + "/agones-controller"
+	serviceAccountPrefix = "system:serviceaccount:"
+)
 
 // Admission says how a cluster enforces the rules. The zero value holds the defaults.
 type Admission struct {
@@ -133,12 +138,27 @@ func (a *Admission) Existing() Action { return cmp.Or(a.existing, Warn) }
 // ExemptsAgones reports whether the work of Agones' own components is left alone.
 func (a *Admission) ExemptsAgones() bool { return !a.checksAgones }
 
-// Controller returns the user name of Agones' controller. If the configuration
-// named it, tied is true, and an owner reference exempts nobody else's request.
-func (a *Admission) Controller() (username string, tied bool) {
-	account := cmp.Or(a.controller, stockController)
+// AgonesNamespace returns the namespace of Agones' controller.
+func (a *Admission) AgonesNamespace() string {
+	namespace, _, _ := strings.Cut(cmp.Or(a.controller, stockController), "/")
 
-	return "system:serviceaccount:" + strings.Replace(account, "/", ":", 1), a.controller != ""
+	return namespace
+}
+
+// Controller returns the user name of Agones' controller, under which its extensions run too.
+func (a *Admission) Controller() string {
+	return serviceAccountPrefix + strings.Replace(cmp.Or(a.controller, stockController), "/", ":", 1)
+}
+
+// Allocator returns the user name of Agones' allocator service.
+func (a *Admission) Allocator() string {
+	return serviceAccountPrefix + a.AgonesNamespace() + ":agones-allocator"
+}
+
+// TrustedOwners matches the users whose owner references are believed: the controllers of Kubernetes and of Agones,
+// and kubelets, for their mirror Pods. It also matches "", since an audit cannot know who wrote an object.
+func (a *Admission) TrustedOwners() *regexp.Regexp {
+	return regexp.MustCompile(`^(|system:kube-controller-manager|system:serviceaccount:kube-system:.+|system:node:.+|` + regexp.QuoteMeta(a.Controller()) + `)$`)
 }
 
 func (a *Admission) read(admission node, names *ruleNames) {
@@ -232,5 +252,5 @@ func readServiceAccount(account node) string {
 	return string(text)
 }
 
-// Enforce replaces admission.enforcement, so that an audit can try the next step of a rollout.
-func (a *Admission) Enforce(action Action) { a.overall.Action = action }
+// Enforce replaces admission.enforcement, unless the action is "".
+func (a *Admission) Enforce(action Action) { a.overall.Action = cmp.Or(action, a.overall.Action) }

@@ -56,20 +56,34 @@ func (e Exemption) CEL() []string {
 		add("owner.apiVersion.startsWith(%s) && owner.kind == %s)", Quote(e.Controller.Group+"/"), Quote(e.Controller.Kind))
 	}
 
+	if e.Unchanged != nil {
+		// Each object is compared with the other, to find what was removed as well as what was added.
+		add("[[object, oldObject], [oldObject, object]].all(pair,\n"+
+			"pair[0].all(key, key in ['metadata', 'status'] || pair[0][?key] == pair[1][?key]) &&\n"+
+			"['labels', 'annotations'].all(field, dyn(pair[0].metadata[?field].orValue({})).all(key,\n"+
+			"pair[0].metadata[?field][?key] == pair[1].metadata[?field][?key] ||\n"+
+			"%s.exists(prefix, key.startsWith(prefix)))))", QuoteAll(e.Unchanged))
+	}
+
 	return tests
 }
 
 func oneOf[T ~string](values []T) string {
+	if len(values) == 1 {
+		return "== " + Quote(string(values[0]))
+	}
+
+	return "in " + QuoteAll(values)
+}
+
+// QuoteAll returns a CEL list of strings.
+func QuoteAll[T ~string](values []T) string {
 	quoted := make([]string, len(values))
 	for i, value := range values {
 		quoted[i] = Quote(string(value))
 	}
 
-	if len(quoted) == 1 {
-		return "== " + quoted[0]
-	}
-
-	return "in [" + strings.Join(quoted, ", ") + "]"
+	return "[" + strings.Join(quoted, ", ") + "]"
 }
 
 // Quote returns a CEL string, in printable ASCII.

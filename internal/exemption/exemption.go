@@ -31,6 +31,10 @@ var (
 
 	// mainResource is the subresource of a request for the object itself.
 	mainResource = []string{""}
+	update       = []admissionv1.Operation{admissionv1.Update}
+	stored       = []admissionv1.Operation{Stored}
+	// sdkKeys are the prefixes of the labels and annotations that Agones' SDK server writes.
+	sdkKeys = []string{"agones.dev/sdk-", "agones.dev/last-allocated"}
 	// validated are the subresources that change an object's configuration. The others, such as eviction,
 	// binding and token, carry a command in the shape of an object.
 	validated = []string{"", "ephemeralcontainers", "resize", "scale"}
@@ -53,6 +57,9 @@ type Exemption struct {
 	Users              []string  `json:"users,omitempty"`
 	Groups             []string  `json:"groups,omitempty"`
 	Terminating        bool      `json:"terminating,omitempty"`
+	// Unchanged is met by an update that changes nothing but the status, the metadata other than
+	// labels and annotations, and the labels and annotations whose keys have one of these prefixes.
+	Unchanged []string `json:"unchanged,omitempty"`
 	// Controller is the kind of the object's controlling owner.
 	Controller *Resource `json:"controller,omitempty"`
 }
@@ -61,8 +68,10 @@ type Exemption struct {
 func List(admission *config.Admission, hasOwnPolicies bool) []Exemption {
 	list := []Exemption{
 		{Name: "a-deletion-or-connection", Operations: []admissionv1.Operation{admissionv1.Delete, admissionv1.Connect}},
-		// Removing a finalizer is an update. An ephemeral container would still start in a terminating Pod.
-		{Name: "terminating", Operations: []admissionv1.Operation{admissionv1.Update, Stored}, Subresources: mainResource, Terminating: true},
+		// Removing a finalizer is an update. Other changes are validated: a finalizer can keep an object
+		// terminating for ever, and a FleetAutoscaler or a Service still works in that state.
+		{Name: "a-finalizer-removal", Operations: update, Subresources: mainResource, Terminating: true, Unchanged: sdkKeys},
+		{Name: "stored-and-terminating", Operations: stored, Terminating: true},
 	}
 
 	if hasOwnPolicies {
@@ -80,20 +89,22 @@ func List(admission *config.Admission, hasOwnPolicies bool) []Exemption {
 	}
 
 	if admission.ExemptsAgones() {
-		list = append(list, agones(admission.Controller())...)
+		list = append(list, agones(admission)...)
 	}
 
 	return list
 }
 
 // agones returns the requests that start, allocate and scale game servers.
-func agones(controller string, tied bool) []Exemption {
-	update := []admissionv1.Operation{admissionv1.Update}
+func agones(admission *config.Admission) []Exemption {
+	controller := []string{admission.Controller()}
 	list := []Exemption{
-		// The sidecar and the allocator update GameServers too.
-		{Name: "a-game-server-update", Operations: update, Resource: gameServer},
-		// The autoscaler updates Fleets.
-		{Name: "an-update-by-agones", Operations: update, Users: []string{controller}},
+		// The autoscaler updates Fleets, and the controller writes ports into a GameServer's spec.
+		{Name: "an-update-by-agones", Operations: update, Users: controller},
+		// An allocation may set any label, and rewrites the whole object.
+		{Name: "an-allocation", Operations: update, Resource: gameServer, Users: []string{admission.Allocator()}},
+		// The SDK server runs under its Pod's account, whose token the game may hold. So it is known by what it changes.
+		{Name: "an-sdk-update", Operations: update, Resource: gameServer, Subresources: mainResource, Unchanged: sdkKeys},
 	}
 
 	// Agones makes these from a template, which was validated. What a subresource adds was in no template.
@@ -104,14 +115,10 @@ func agones(controller string, tied bool) []Exemption {
 	} {
 		derived.Subresources = mainResource
 
-		// Anyone can write an owner reference, so the configuration may name the only user whose references are trusted.
-		if tied {
-			stored := derived
-			stored.Operations, derived.Users = []admissionv1.Operation{Stored}, []string{controller}
-			list = append(list, stored)
-		}
-
-		list = append(list, derived)
+		// Anyone can write an owner reference, so it counts only from the controller, or where no user is known.
+		requested, audited := derived, derived
+		requested.Users, audited.Operations = controller, stored
+		list = append(list, requested, audited)
 	}
 
 	return list
@@ -136,7 +143,8 @@ func (e Exemption) Holds(request *admissionv1.AdmissionRequest, object Object) b
 		meets(e.Users, request.UserInfo.Username) &&
 		(e.Groups == nil || slices.ContainsFunc(request.UserInfo.Groups, isExemptGroup)) &&
 		(!e.Terminating || object.Terminating) &&
-		(e.Controller == nil || slices.Contains(object.Controllers, e.Controller.groupKind()))
+		(e.Controller == nil || slices.Contains(object.Controllers, e.Controller.groupKind())) &&
+		(e.Unchanged == nil || isUnchanged(request, e.Unchanged))
 }
 
 func meets[T comparable](list []T, value T) bool { return list == nil || slices.Contains(list, value) }

@@ -239,8 +239,8 @@ func (k constraintKind) libs(ctx context.Context, rules []catalog.Rule, own Own,
 		return nil, err
 	}
 
-	admission := fmt.Sprintf("enforced := %s\nexemptions := %s\nenforces_existing := %t\n",
-		enforced, exemptions, cfg.Admission().Existing() == config.Deny)
+	admission := fmt.Sprintf("enforced := %s\nexemptions := %s\nenforces_existing := %t\ntrusted_owners := %q\n",
+		enforced, exemptions, cfg.Admission().Existing() == config.Deny, cfg.Admission().TrustedOwners())
 
 	modules, err := edition(ctx, held, own, cfg, admission, portability.TwinRoot+".hosts.gatekeeper.violations")
 	if err != nil {

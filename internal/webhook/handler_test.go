@@ -133,7 +133,7 @@ func TestMetricsAndLogs(t *testing.T) {
 	h.ask(t, create(fleet(badLabel, overfull)))
 	h.ask(t, create(fleet("replicas: 4321")))
 	h.ask(t, update(fleet(badLabel), fleet(badLabel)))
-	h.ask(t, create(live("gameserver")))
+	h.ask(t, create(live("gameserver")).by(controller))
 	h.post("/validate", []byte(`{"request": {"dryRun": 4321}}`))
 
 	page := httptest.NewRecorder()

@@ -10,6 +10,9 @@ import (
 
 	admissionv1 "k8s.io/api/admission/v1"
 	"sigs.k8s.io/yaml"
+
+	"github.com/fleetvet/fleetvet/internal/checker/rules"
+	"github.com/fleetvet/fleetvet/internal/config"
 )
 
 func TestADenialListsEveryFault(t *testing.T) {
@@ -105,7 +108,8 @@ func TestAnUpdateIsDeniedOnlyForWhatItBrings(t *testing.T) {
 		"an unnamed entry moved":     {tolerations(odd), tolerations("{operator: Exists}", odd), "warned"},
 		"an unnamed entry doubled":   {tolerations(odd), tolerations(odd, `{key: a, operator: Exists, effect: Sometimes}`), "denied"},
 		"a field still missing":      {containers("{name: logs}"), containers("{name: logs, args: [-v]}"), "warned"},
-		"a finalizer removed":        {merge(fleet(), terminating), merge(fleet(badLabel), terminating), "admitted"},
+		"a finalizer removed":        {merge(merge(fleet(badLabel), terminating), "metadata: {finalizers: [a.b/c]}"), merge(fleet(badLabel), terminating), "admitted"},
+		"a fault while terminating":  {merge(fleet(), terminating), merge(fleet(badLabel), terminating), "denied"},
 		"a feature that is off":      {fleet(), fleet("template: {spec: {players: {initialCapacity: 8}}}"), "denied"},
 		"a host port on a Dynamic port": {
 			fleet(), fleet("template: {spec: {ports: [{name: game, portPolicy: Dynamic, containerPort: 7654, hostPort: 7001}]}}"), "denied",
@@ -169,7 +173,7 @@ func TestTheAgonesExemption(t *testing.T) {
 
 	server, set := merge(live("gameserver"), fault), merge(live("set"), fault)
 	ownedBy := func(object []byte, owner string) review {
-		return create(merge(object, "metadata: {ownerReferences: [{name: a, uid: b, "+owner+"}]}"))
+		return create(merge(object, "metadata: {ownerReferences: [{name: a, uid: b, "+owner+"}]}")).by(controller)
 	}
 
 	for name, test := range map[string]struct {
@@ -177,22 +181,43 @@ func TestTheAgonesExemption(t *testing.T) {
 		review    review
 		want      string
 	}{
-		"a GameServer of a set":      {"{}", create(server), "admitted"},
-		"a set of a Fleet":           {"{}", create(set), "admitted"},
-		"a Pod of a GameServer":      {"{}", create(merge(live("pod"), fault)), "admitted"},
-		"any GameServer update":      {tied, update(live("gameserver"), server), "admitted"},
+		"a GameServer of a set":      {"{}", create(server).by(controller), "admitted"},
+		"a set of a Fleet":           {"{}", create(set).by(controller), "admitted"},
+		"a Pod of a GameServer":      {"{}", create(merge(live("pod"), fault)).by(controller), "admitted"},
+		"a user's GameServer update": {"{}", update(live("gameserver"), server), "denied"},
+		"one with an old fault":      {"{}", update(server, merge(server, "metadata: {labels: {a: b}}")), "warned"},
+		"one with Agones' ports":     {"{}", update(live("gameserver-ready"), merge(live("gameserver-ready"), "metadata: {labels: {a: b}}")), "admitted"},
+		"the SDK":                    {"{existing: deny}", update(server, merge(server, "status: {state: Ready}")), "admitted"},
+		"the named allocator":        {tied, update(live("gameserver"), server).by("system:serviceaccount:agones:agones-allocator"), "admitted"},
 		"the autoscaler":             {"{}", update(fleet(), fleet("replicas: 500")).by(controller), "admitted"},
-		"no owner":                   {"{}", create(merge(server, "metadata: {ownerReferences: null}")), "denied"},
+		"no owner":                   {"{}", create(merge(server, "metadata: {ownerReferences: null}")).by(controller), "denied"},
 		"an owner without control":   {"{}", ownedBy(server, "apiVersion: agones.dev/v1, kind: GameServerSet"), "denied"},
 		"an owner of another group":  {"{}", ownedBy(server, "apiVersion: example.com/v1, kind: GameServerSet, controller: true"), "denied"},
 		"a Fleet is never derived":   {"{}", ownedBy(fleet(badLabel), "apiVersion: agones.dev/v1, kind: Fleet, controller: true"), "denied"},
-		"a forged owner":             {tied, create(server), "denied"},
+		"a forged owner":             {"{}", create(server), "denied"},
 		"the named account":          {tied, create(server).by(named), "admitted"},
 		"the stock account replaced": {tied, create(server).by(controller), "denied"},
 		"no exemption":               {"{agones: {exempt: false}}", create(server).by(controller), "denied"},
 	} {
 		t.Run(name, func(t *testing.T) { newHook(t, test.admission).ask(t, test.review).expect(t, test.want) })
 	}
+}
+
+func TestHouseRulesBelieveOnlyAControllersOwnerReference(t *testing.T) {
+	cfg := must(config.Parse("c.yaml", []byte("{house: {requiredLabels: {team: }, replicas: {min: 1}}, admission: {agones: {exempt: false}}}")))
+	h := hookWith(cfg, must(rules.New(cfg)))
+	set := merge(live("set"), "{metadata: {resourceVersion: null}, spec: {replicas: 0}}")
+
+	for _, user := range []string{controller, "system:kube-controller-manager", "system:serviceaccount:kube-system:replicaset-controller"} {
+		h.ask(t, create(set).by(user)).expect(t, "admitted")
+	}
+
+	for _, user := range []string{"dana", "system:serviceaccount:games:agones-sdk", controller + "-2", "oidc:" + controller} {
+		h.ask(t, create(set).by(user)).expect(t, "denied", "[house/required-labels]", "[house/replicas]")
+	}
+
+	h.ask(t, update(set, merge(set, "metadata: {labels: {a: b}}"))).expect(t, "warned", "as before")
+	h.ask(t, update(merge(set, "metadata: {labels: {team: red}}"), set)).expect(t, "denied", "[house/required-labels]")
 }
 
 func TestWarningsSurviveTheAPIServer(t *testing.T) {
@@ -241,7 +266,9 @@ func TestAnEvaluationErrorIsNeverSilent(t *testing.T) {
 
 	h.ask(t, create(odd)).expect(t, "denied", "could not be checked", "could not evaluate its policies", "to_number")
 	h.ask(t, update(fleet(), odd)).expect(t, "denied")
-	h.ask(t, update(odd, merge(odd, "spec: {replicas: 5}"))).expect(t, "warned", "could not evaluate")
+	h.ask(t, update(odd, merge(odd, "spec: {replicas: 2}"))).expect(t, "warned", "could not evaluate")
+	h.ask(t, update(odd, merge(odd, "spec: {scheduling: Packed}"))).expect(t, "denied", "could not evaluate")
+	h.ask(t, update(odd, fleet("scheduling: Packed"))).expect(t, "admitted")
 	h.ask(t, update(odd, merge(odd, "spec: {"+badLabel+"}"))).expect(t, "denied", "[metadata/labels]")
 	newHook(t, "{enforcement: dryrun}", source).ask(t, create(odd)).expect(t, "warned", "could not evaluate")
 

@@ -27,8 +27,9 @@ type Options struct {
 	CertFile, KeyFile string
 	// ConfigFile is "" for the defaults.
 	ConfigFile string
-	// Versions win over those of the configuration.
-	Versions cluster.Profile
+	// Versions and Enforcement win over the configuration.
+	Versions    cluster.Profile
+	Enforcement config.Action
 	// Known adds to what the configuration knows of the cluster.
 	Known config.Known
 	// Policies are the user's own, if any. They never get the network.
@@ -88,6 +89,7 @@ func (s *Server) loadConfig() (cfg *config.Config, err error) {
 
 	cfg.Override(s.options.Versions)
 	cfg.Know(s.options.Known)
+	cfg.Admission().Enforce(s.options.Enforcement)
 
 	return cfg, nil
 }

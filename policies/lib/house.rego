@@ -3,8 +3,16 @@ package fleetvet.lib.house
 
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.text
+import data.fleetvet.lib.views
 
 finding(path, fault) := outcome.finding(path, fault, "against a house rule")
+
+# A controller made the object. Anyone can write an owner reference, so in admission the user decides.
+is_controlled if {
+	not input.untrusted_owner
+	some owner in views.resource.metadata.ownerReferences
+	owner.controller == true
+}
 
 # The finding for an integer outside {min, max}, or undefined within them. The webhook reads
 # its data to admit an update that moves the number no further from the bound.

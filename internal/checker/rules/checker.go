@@ -5,6 +5,7 @@ package rules
 import (
 	"context"
 	"errors"
+	"regexp"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 	"github.com/open-policy-agent/opa/v1/topdown"
@@ -33,6 +34,8 @@ type Checker struct {
 	seeks, facts []query
 	// readsSchemas says that some rule of the family crd is on.
 	readsSchemas bool
+	// trustedOwners matches the users whose owner references are believed.
+	trustedOwners *regexp.Regexp
 }
 
 // findingsBody is one "findings contains ..." of a rule.
@@ -50,7 +53,7 @@ func New(cfg *config.Config) (*Checker, error) {
 		return nil, err
 	}
 
-	c := &Checker{program: compiled, settings: ast.NewTerm(cfg.Settings())}
+	c := &Checker{program: compiled, settings: ast.NewTerm(cfg.Settings()), trustedOwners: cfg.Admission().TrustedOwners()}
 
 	for _, rule := range compiled.catalog.Rules {
 		var on bool
@@ -91,7 +94,7 @@ func (c *Checker) Check(ctx context.Context, request checker.Request) (checker.V
 	doc, update, left := asUpdate(ctx, doc, request)
 	verdict.Unchecked = append(verdict.Unchecked, left...)
 
-	run, end, err := c.beginOn(ctx, request.Target, doc, update)
+	run, end, err := c.beginOn(ctx, request.Target, doc, update, c.requester(request)...)
 	if err != nil {
 		return checker.Verdict{}, err
 	}
@@ -120,7 +123,7 @@ func (c *Checker) Check(ctx context.Context, request checker.Request) (checker.V
 }
 
 // beginOn starts the evaluation of one document. The target and the update may be nil.
-func (c *Checker) beginOn(ctx context.Context, target *cluster.Target, doc document.Document, update *ast.Term) (run *evaluation, end func(), err error) {
+func (c *Checker) beginOn(ctx context.Context, target *cluster.Target, doc document.Document, update *ast.Term, more ...[2]*ast.Term) (run *evaluation, end func(), err error) {
 	object := ast.NewTerm(doc.Value)
 
 	notes, err := doc.Source()
@@ -137,12 +140,12 @@ func (c *Checker) beginOn(ctx context.Context, target *cluster.Target, doc docum
 		return nil, nil, err
 	}
 
-	envelope := ast.NewObject(
+	envelope := ast.NewObject(append(more,
 		ast.Item(ast.InternedTerm("object"), object),
 		ast.Item(ast.InternedTerm("source"), ast.NewTerm(notes)),
 		ast.Item(ast.InternedTerm("settings"), c.settings),
 		ast.Item(ast.InternedTerm("scan"), scan),
-	)
+	)...)
 	if update != nil {
 		envelope.Insert(ast.InternedTerm("update"), update)
 	}

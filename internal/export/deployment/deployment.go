@@ -20,6 +20,7 @@ import (
 	"github.com/fleetvet/fleetvet/internal/checker"
 	"github.com/fleetvet/fleetvet/internal/checker/conftest"
 	"github.com/fleetvet/fleetvet/internal/cluster"
+	"github.com/fleetvet/fleetvet/internal/config"
 )
 
 // DefaultNamespace is where the webhook runs unless told otherwise.
@@ -35,8 +36,9 @@ type Options struct {
 
 	// ConfigFile is "" for the defaults.
 	ConfigFile string
-	// Versions become flags of the server.
-	Versions cluster.Profile
+	// Versions and Enforcement become flags of the server.
+	Versions    cluster.Profile
+	Enforcement config.Action
 	// Policies are files or folders of the user's own Rego.
 	Policies []string
 	// Data, PolicyNamespaces and RegoVersion add to the configuration's policies section, or win over it.
@@ -92,11 +94,24 @@ func Write(ctx context.Context, w io.Writer, options Options) error {
 		return err
 	}
 
+	registration := Register(v.Resources, cfg.Admission())
+	v.Resources = registration.Resources
+
+	for _, kind := range registration.Unsent {
+		v.Note("admission matches " + kind + ", but the webhook is sent no cluster-scoped object and no GameServerAllocation")
+	}
+
+	if note := registration.UnlistedNote(); note != "" && v.AuditSchedule != "" {
+		v.Note(note)
+	}
+
 	v.addMatch(cfg.Admission(), len(v.Policies) > 0)
 
 	if err := errors.Join(v.addPolicies(ctx), v.addRules(), v.addCertificate()); err != nil {
 		return err
 	}
+
+	v.addKinds(registration.Kinds)
 
 	manifests, err := template.New("webhook").Funcs(template.FuncMap{
 		// JSON is YAML, and leaves no text to be read as anything else.
@@ -131,6 +146,10 @@ func (v values) SharedArgs() []string {
 
 	if v.Versions.Agones != (cluster.Version{}) {
 		args = append(args, "--agones-version="+v.Versions.Agones.String())
+	}
+
+	if v.Enforcement != "" {
+		args = append(args, "--enforcement="+string(v.Enforcement))
 	}
 
 	if len(v.Policies) > 0 {

@@ -28,9 +28,9 @@ func Unguarded(own string, resources []string, admission *config.Admission) []st
 		}
 	}
 
-	// With Pods among the resources, an outage could keep Agones' own from starting.
-	if controller, _ := admission.Controller(); len(resources) > 0 && admission.ExemptsAgones() {
-		leaveOut(strings.Split(controller, ":")[2])
+	// With Pods among the resources, an outage could keep Agones' own from starting. Any other namespace may hold more than Agones.
+	if len(resources) > 0 && admission.ExemptsAgones() && admission.AgonesNamespace() == config.StockAgonesNamespace {
+		leaveOut(config.StockAgonesNamespace)
 	}
 
 	// A rule's own match may take a namespace that the overall one excludes.

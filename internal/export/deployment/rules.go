@@ -16,6 +16,13 @@ var defaultResources = []string{
 	"instances.kudo.dev", "operators.kudo.dev", "operatorversions.kudo.dev",
 }
 
+// subresources change an object's spec without an update of the object.
+var subresources = map[string][]string{
+	"pods":              {"pods/ephemeralcontainers", "pods/resize"},
+	"deployments.apps":  {"deployments.apps/scale"},
+	"statefulsets.apps": {"statefulsets.apps/scale"},
+}
+
 // The core API group has no name. The webhook is sent only those of its resources that lie in a namespace.
 var (
 	namespacedCore = []string{
@@ -36,9 +43,8 @@ type rule struct {
 func (v *values) addRules() error {
 	names := slices.Concat(defaultResources, v.Resources)
 
-	// These change a Pod's spec without an update of the Pod.
-	if slices.Contains(names, "pods") {
-		names = append(names, "pods/ephemeralcontainers", "pods/resize")
+	for _, name := range v.Resources {
+		names = append(names, subresources[name]...)
 	}
 
 	for _, name := range names {

@@ -43,6 +43,17 @@ meets("controller", wanted) if {
 	is_of_kind(owner, wanted)
 }
 
+meets("unchanged", prefixes) if content(input.review.object, prefixes) == content(input.review.oldObject, prefixes)
+
+# The part of an object that must not change.
+content(resource, prefixes) := [object.remove(resource, ["metadata", "status"]), entries] if {
+	entries := {[field, key, value] |
+		some field in ["labels", "annotations"]
+		some key, value in resource.metadata[field]
+		not strings.any_prefix_match(key, prefixes)
+	}
+}
+
 is_of_kind(resource, wanted) if {
 	resource.kind == wanted.kind
 	regex.replace(resource.apiVersion, `/?[^/]*$`, "") == wanted.group

@@ -64,11 +64,18 @@ findings(resource) := set() if {
 
 raised_by(rules, resource) := raised if {
 	settings := object.union(object.remove(configured.settings, ["house"]), {"house": house})
-	envelope := {"object": resource, "source": {}, "settings": settings, "rounded": true, "request": request(resource)}
+	envelope := {
+		"object": resource, "source": {}, "settings": settings, "rounded": true, "request": request(resource),
+		"untrusted_owner": is_untrusted_owner,
+	}
 
 	# regal ignore:with-outside-test-context
 	raised := router.findings with input as envelope with configured.rules as rules
 }
+
+default is_untrusted_owner := false
+
+is_untrusted_owner if regex.match(configured.trusted_owners, input.review.userInfo.username) == false
 
 # Only a user's own rules read this. They get none for the old object, as under fleetvet's webhook.
 request(resource) := object.filter(input.review, ["operation", "subResource", "userInfo", "oldObject"]) if {

@@ -38,6 +38,5 @@ wanted := object.get(views.resource, ["spec", "replicas"], 0) if {
 
 is_controlled_set if {
 	views.kind == "GameServerSet"
-	some owner in views.resource.metadata.ownerReferences
-	owner.controller
+	house.is_controlled
 }

@@ -32,12 +32,7 @@ labels := object.get(views.resource, ["metadata", "labels"], {})
 is_checked if {
 	views.resource.metadata
 	not views.resource.kind in {"Component", "GameServerAllocation", "Kustomization", "Scale"}
-	not is_controlled
+	not house.is_controlled
 }
 
 is_checked if startswith(views.resource.apiVersion, "kustomize.toolkit.fluxcd.io/")
-
-is_controlled if {
-	some owner in views.resource.metadata.ownerReferences
-	owner.controller == true
-}

@@ -22,6 +22,12 @@ test_leaves_what_a_controller_made if {
 	rule.findings == set() with input as labelled({"ownerReferences": [{"controller": true}]})
 }
 
+test_believes_no_untrusted_owner if {
+	owned := labelled({"labels": {"tier": "gold"}, "ownerReferences": [{"controller": true}]})
+	found := rule.findings with input as object.union(owned, {"untrusted_owner": true})
+	fixture.messages(found) == {`label "team" is required (against a house rule)`}
+}
+
 test_off_until_configured if {
 	rule.findings == set() with input as fixture.fleet({})
 }
