@@ -43,7 +43,7 @@ meets("controller", wanted) if {
 	is_of_kind(owner, wanted)
 }
 
-meets("unchanged", prefixes) if content(input.review.object, prefixes) == content(input.review.oldObject, prefixes)
+meets("unchanged", wanted) if content(input.review.object, wanted) == content(input.review.oldObject, wanted)
 
 # The part of an object that must not change.
 content(resource, prefixes) := [object.remove(resource, ["metadata", "status"]), entries] if {
