@@ -11,7 +11,13 @@ export PATH := $(TOOLS)/bin:$(PATH)
 
 .PHONY: build install dist cross demo test lint e2e fuzz bench generate docs tools clean
 
-build:
+# The binary embeds the rules already compiled, so a build first proves that they are those under policies/.
+RULES := $(shell find policies -name '*.rego') internal/checker/rules/program.snapshot internal/catalog/rules.json
+bin/snapshot-is-fresh: $(RULES) $(shell find policies -type d)
+	go test -vet=off ./internal/checker/rules -run TestTheSnapshotIsFresh
+	@mkdir -p bin && touch $@
+
+build: bin/snapshot-is-fresh
 	go build -ldflags '$(LDFLAGS)' -o bin/fleetvet ./cmd/fleetvet
 
 install: build

@@ -5,9 +5,10 @@
 package fleetvet.router
 
 import data.fleetvet.configured
+import data.fleetvet.lib.secrets
 import data.fleetvet.rules
 
-findings contains object.remove(finding, ["covers", "yields"]) if {
+findings contains secrets.withheld(object.remove(finding, ["covers", "yields"])) if {
 	some finding in raised
 	not is_covered(finding)
 	not is_suppressed(finding)

@@ -119,6 +119,8 @@ func (f *checkFlags) run(command *cobra.Command, paths []string) error {
 	result, err := f.fixing.check(command, options)
 
 	progress.Clear()
+	// From here on a closed pipe may end the process at once.
+	closeBase()
 
 	if err != nil {
 		return err

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"os/signal"
+	"sync"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -25,7 +26,7 @@ func (f *checkFlags) openBase(command *cobra.Command, options *check.Options) (d
 	}
 
 	// An interrupted run must still remove what it exported. A second signal ends it at once.
-	ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
 	context.AfterFunc(ctx, stop)
 	command.SetContext(ctx)
 
@@ -49,7 +50,7 @@ func (f *checkFlags) openBase(command *cobra.Command, options *check.Options) (d
 		note(fmt.Errorf("the base is built with the present configuration, since its own is not valid: %w", err))
 	}
 
-	return func() { note(earlier.Close()); stop() }, nil
+	return sync.OnceFunc(func() { note(earlier.Close()); stop() }), nil
 }
 
 // configOf returns the earlier form of the configuration, or nil.

@@ -11,6 +11,7 @@ import (
 	"github.com/fleetvet/fleetvet/internal/config"
 	"github.com/fleetvet/fleetvet/internal/render"
 	"github.com/fleetvet/fleetvet/internal/report"
+	"github.com/fleetvet/fleetvet/internal/secret"
 	"github.com/fleetvet/fleetvet/internal/source"
 	"github.com/fleetvet/fleetvet/internal/yamlread"
 )
@@ -85,7 +86,7 @@ func (f *renderFlags) run(command *cobra.Command, paths []string) error {
 	}
 
 	for _, omission := range output.Omissions {
-		fmt.Fprintln(command.ErrOrStderr(), "not rendered:", report.Printable(omission))
+		fmt.Fprintln(command.ErrOrStderr(), "not rendered:", report.Printable(secret.Scrub(omission, nil)))
 	}
 
 	for _, failure := range output.Failures {

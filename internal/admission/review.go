@@ -12,6 +12,7 @@ import (
 	"github.com/fleetvet/fleetvet/internal/config"
 	"github.com/fleetvet/fleetvet/internal/fieldpath"
 	"github.com/fleetvet/fleetvet/internal/finding"
+	"github.com/fleetvet/fleetvet/internal/secret"
 )
 
 // headStartShare gives the new object a quarter of the time to itself. After that the old one is evaluated beside it.
@@ -143,4 +144,26 @@ func (t task) failsOnOld(ctx context.Context) bool {
 	_, err := t.old.wait(ctx)
 
 	return err != nil && !errors.Is(err, context.Canceled)
+}
+
+// withholdSecrets edits the verdict, which goes to the user, to the logs, and into the status of a controller's object.
+func (r *review) withholdSecrets() {
+	if r.Faults == nil && r.Failures == nil {
+		return
+	}
+
+	var secrets secret.Set
+	if secrets.Learn(r.Subject.object); r.Subject.Kind.Kind == "Secret" && r.Subject.previous() != nil {
+		secrets.Learn(*r.Subject.previous())
+	}
+
+	for i, fault := range r.Faults {
+		r.Faults[i].Finding = secrets.Finding(fault.Finding)
+	}
+
+	for i, failed := range r.Failures {
+		if text := secrets.Output(failed.Cause.Error()); text != failed.Cause.Error() {
+			r.Failures[i].Cause = errors.New(text)
+		}
+	}
 }

@@ -85,6 +85,7 @@ func (r *Reviewer) Review(ctx context.Context, request *admissionv1.AdmissionReq
 
 	current := review{Reviewer: r, Verdict: Verdict{Subject: s, Checked: tasks != nil}, running: running}
 	current.run(ctx, tasks)
+	current.withholdSecrets()
 
 	return current.Verdict, nil
 }

@@ -44,7 +44,7 @@ func slim(doc document.Document) *ast.Term {
 	object := without(ast.NewTerm(doc.Value), "managedFields", "metadata")
 	object = without(object, corev1.LastAppliedConfigAnnotation, "metadata", "annotations")
 
-	for _, field := range valueFields {
+	for _, field := range []string{"data", "stringData", "binaryData"} {
 		keys := ast.NewObject()
 		terms.Object(object, field).Foreach(func(key, _ *ast.Term) { keys.Insert(key, ast.InternedTerm("")) })
 		object = replaced(object, []string{field}, ast.NewTerm(keys))

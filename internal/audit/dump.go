@@ -129,8 +129,6 @@ func (d *Dump) index(ctx context.Context, file *dumpFile, content *io.SectionRea
 		d.parts = append(d.parts, file.units(piece, texts)...)
 
 		for _, text := range texts {
-			file.hasSecrets = file.hasSecrets || text.MayHold([]string{secretKind})
-
 			if isEmpty || text.MayHold([]string{cluster.CRD.Kind, cluster.Namespace.Kind}) {
 				docs := file.documents(text)
 				isEmpty = isEmpty && len(docs) == 0
@@ -150,8 +148,7 @@ func (d *Dump) index(ctx context.Context, file *dumpFile, content *io.SectionRea
 
 // dumpFile is one of the paths.
 type dumpFile struct {
-	path       string
-	hasSecrets bool
+	path string
 }
 
 func (f *dumpFile) split(piece yamlread.Piece) (texts []*yamlread.Text, err error) {
@@ -190,11 +187,6 @@ func (f *dumpFile) units(piece yamlread.Piece, texts []*yamlread.Text) (units []
 func (f *dumpFile) documents(texts ...*yamlread.Text) (docs []document.Document) {
 	for _, text := range texts {
 		for _, parsed := range text.Documents() {
-			// A syntax error may quote the text around it.
-			if parsed.IsUnreadable && f.hasSecrets {
-				parsed = yamlread.Unreadable(parsed.Start().Line, "this cannot be read; "+withheld)
-			}
-
 			docs = append(docs, document.New(f.path, parsed))
 		}
 	}

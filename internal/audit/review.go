@@ -13,6 +13,7 @@ import (
 	"github.com/fleetvet/fleetvet/internal/config"
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/finding"
+	"github.com/fleetvet/fleetvet/internal/secret"
 )
 
 // reviewTimeout is the longest that an API server lets any webhook take.
@@ -61,8 +62,12 @@ func (a *auditor) review(ctx context.Context, doc document.Document) (Exemption,
 }
 
 func (a *auditor) enter(doc document.Document, verdict checker.Verdict) {
-	if isSecret(doc) {
-		withhold(verdict)
+	var secrets secret.Set
+
+	secrets.Learn(doc)
+
+	for i, left := range verdict.Unchecked {
+		verdict.Unchecked[i].Message = secrets.Output(left.Message)
 	}
 
 	a.record(func() {

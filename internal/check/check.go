@@ -17,6 +17,7 @@ import (
 	"github.com/fleetvet/fleetvet/internal/config"
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/finding"
+	"github.com/fleetvet/fleetvet/internal/secret"
 	"github.com/fleetvet/fleetvet/internal/source"
 	"github.com/fleetvet/fleetvet/internal/source/file"
 )
@@ -43,7 +44,18 @@ var ErrNothingToCheck = errors.New("nothing to check: found no Kubernetes object
 
 // Run checks everything under the paths. Its result does not depend on the number of workers.
 func Run(ctx context.Context, options Options) (*Result, error) {
-	r := newRun(options)
+	ctx, abort := context.WithCancelCause(ctx)
+	defer abort(nil)
+
+	options.Sources.abort = abort
+
+	result, err := newRun(options).check(ctx)
+
+	return result, cmp.Or(context.Cause(ctx), err)
+}
+
+func (r *run) check(ctx context.Context) (*Result, error) {
+	options := r.Options
 
 	if !options.PoliciesOnly {
 		// They compile while the directories are walked.
@@ -70,7 +82,7 @@ func Run(ctx context.Context, options Options) (*Result, error) {
 	source.Spread(ctx, r.workers(), units, r.unit)
 
 	if err := cmp.Or(ctx.Err(), r.err); err != nil {
-		return nil, err
+		return nil, errors.New(r.secrets.Output(err.Error()))
 	}
 
 	isIgnored := func(left finding.Unchecked) bool {
@@ -81,7 +93,7 @@ func Run(ctx context.Context, options Options) (*Result, error) {
 	}
 
 	if err := r.finish(ctx); err != nil {
-		return nil, err
+		return nil, errors.New(r.secrets.Output(err.Error()))
 	}
 
 	if r.base != nil {
@@ -94,6 +106,14 @@ func Run(ctx context.Context, options Options) (*Result, error) {
 	result := r.result
 	result.PoliciesOnly, result.OwnRules = options.PoliciesOnly, OwnRules(options.Policies)
 	result.settle(options.Config.Waivers)
+
+	for i, found := range result.Findings {
+		result.Findings[i] = r.secrets.Finding(found)
+	}
+
+	for i, left := range result.Unchecked {
+		result.Unchecked[i].Message = r.secrets.Text(left.At.File, left.Message)
+	}
 
 	return &result, nil
 }
@@ -108,6 +128,8 @@ type run struct {
 	builtIn func() (checker.Checker, error)
 	// isCovered tells the files that the user asked for from the rest of their chart or package.
 	isCovered func(file string) bool
+
+	secrets secret.Set
 
 	mutex    sync.Mutex
 	result   Result
@@ -145,7 +167,12 @@ func (r *run) prepare(ctx context.Context, units []source.Unit) []source.Unit {
 func (r *run) unit(ctx context.Context, load source.Unit) []source.Unit {
 	batch := load(ctx, r.target)
 
+	for file, values := range batch.Secrets {
+		r.secrets.Add(file, values...)
+	}
+
 	for i, doc := range batch.Documents {
+		r.secrets.Learn(doc)
 		err := r.document(ctx, doc, checker.Subject{File: doc.File, Line: doc.Start().Line, Scope: doc.Origin.Scope(), Cluster: doc.Cluster, Unit: &load, Index: i})
 		if err != nil {
 			r.fail(doc, err)

@@ -89,7 +89,7 @@ func record(result *check.Result) string {
 	var text strings.Builder
 
 	for _, found := range result.Findings {
-		fmt.Fprintf(&text, "%s:%d: %s %s at %s: %.200s", found.At.File, found.At.Line, found.Severity, found.Rule, found.Path, found.Message)
+		fmt.Fprintf(&text, "%s:%d: %s %s at %s: %s", found.At.File, found.At.Line, found.Severity, found.Rule, found.Path, found.Message)
 
 		for _, via := range found.Via {
 			fmt.Fprintf(&text, " via %s:%d", via.File, via.Line)

@@ -49,7 +49,7 @@ func (o Options) stored(ctx context.Context, target *cluster.Target, path string
 		return nil, fmt.Errorf("%s means standard input, which cannot be read for the cluster here", path)
 	}
 
-	reading := Options{Input: o.Input, Sources: SourceOptions{RenderTime: o.Sources.RenderTime}, Config: &config.Config{}}
+	reading := Options{Input: o.Input, Sources: SourceOptions{RenderTime: o.Sources.RenderTime, abort: o.Sources.abort}, Config: &config.Config{}}
 	reading.Input.Paths = []string{path}
 
 	units, err := reading.find(ctx)

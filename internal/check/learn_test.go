@@ -28,11 +28,11 @@ func treeOf(t *testing.T, content map[string]string) files.Tree {
 	tree := files.Tree{Dir: t.TempDir()}
 
 	for name, text := range content {
-		if err := os.MkdirAll(filepath.Dir(tree.OnDisk(name)), 0o700); err != nil {
+		if err := os.MkdirAll(filepath.Dir(filepath.Join(tree.Dir, name)), 0o700); err != nil {
 			t.Fatal(err)
 		}
 
-		if err := os.WriteFile(tree.OnDisk(name), []byte(text), 0o600); err != nil {
+		if err := os.WriteFile(filepath.Join(tree.Dir, name), []byte(text), 0o600); err != nil {
 			t.Fatal(err)
 		}
 	}

@@ -18,10 +18,25 @@ func (o Options) find(ctx context.Context) ([]source.Unit, error) {
 		input.Ignores = o.ignorer()
 	}
 
-	input.Tree = input.Tree.Caching()
+	input.Tree = input.Tree.Confine(o.named()...).Caching()
 	input.MaxDocumentSize = cmp.Or(input.MaxDocumentSize, yamlread.MaxDocumentSize)
 
 	return source.Find(ctx, input, o.sources())
+}
+
+// named returns the paths that the command line or a trusted configuration asks for.
+func (o Options) named() []string {
+	paths := slices.Concat(o.Input.Paths, o.Sources.Helm.Files())
+
+	for _, environment := range o.Config.Environments {
+		paths = append(paths, environment.Chart)
+
+		for _, file := range environment.ValueFiles {
+			paths = append(paths, file.Name)
+		}
+	}
+
+	return slices.DeleteFunc(paths, func(path string) bool { return path == source.Stdin })
 }
 
 // ignorer returns the test for the paths that a walk leaves out: those that the configuration ignores,
@@ -52,6 +67,10 @@ func (o Options) ignorer() func(path string) bool {
 
 // Load returns, as one batch and in order, the documents that Run would check, and the target that it would check them for.
 func Load(ctx context.Context, options Options) (source.Batch, *cluster.Target, error) {
+	ctx, abort := context.WithCancelCause(ctx)
+	defer abort(nil)
+
+	options.Sources.abort = abort
 	units, err := options.find(ctx)
 	if err != nil {
 		return source.Batch{}, nil, err
@@ -67,7 +86,7 @@ func Load(ctx context.Context, options Options) (source.Batch, *cluster.Target, 
 
 	units = r.prepare(ctx, units)
 
-	return loadAll(ctx, r.target, units), r.target, ctx.Err()
+	return loadAll(ctx, r.target, units), r.target, context.Cause(ctx)
 }
 
 func loadAll(ctx context.Context, target *cluster.Target, units []source.Unit) source.Batch {

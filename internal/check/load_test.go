@@ -51,7 +51,7 @@ func TestLoad(t *testing.T) {
 		"links lead nowhere twice": {
 			content: map[string]string{"dir/z.yaml": object},
 			links:   map[string]string{"dir/loop": "..", "dir/a.yaml": "z.yaml", "dir/self.yaml": "self.yaml"},
-			paths:   []string{".", "dir"}, want: []string{"dir/self.yaml unreadable", "dir/z.yaml object"},
+			paths:   []string{"."}, want: []string{"dir/self.yaml unreadable", "dir/z.yaml object"},
 		},
 		"a patch is partial even when it is named alone": {
 			content: map[string]string{"kustomization.yaml": "patches: [{path: p/a.yaml}]", "p/a.yaml": object, "p/b.yaml": object},

@@ -14,6 +14,7 @@ import (
 	"github.com/fleetvet/fleetvet/internal/source/helm"
 	"github.com/fleetvet/fleetvet/internal/source/kudo"
 	"github.com/fleetvet/fleetvet/internal/source/kustomize"
+	"github.com/fleetvet/fleetvet/internal/source/sandbox"
 	"github.com/fleetvet/fleetvet/internal/source/valuetrace"
 )
 
@@ -28,20 +29,22 @@ type SourceOptions struct {
 	BuildsNamed bool
 	// ParsesAnyName reads a named file as YAML or JSON even if conftest would take its name for another format.
 	ParsesAnyName bool
+
+	abort func(error)
 }
 
 // sources lists every source, in the order in which they claim files.
 func (o Options) sources() []source.Source {
-	limit := cmp.Or(o.Sources.RenderTime, valuetrace.DefaultTimeLimit)
+	limit := sandbox.Terms{Limit: cmp.Or(o.Sources.RenderTime, valuetrace.DefaultTimeLimit), Abort: o.Sources.abort}
 	deployments := &helm.Deployments{}
 	hasRego := Rego(o.Policies) != nil
-	builder := &kustomize.Builder{TimeLimit: limit, NoBuild: o.Sources.NoBuild || o.PoliciesOnly && hasRego, BuildsNamed: o.Sources.BuildsNamed}
+	builder := &kustomize.Builder{Sandbox: limit, NoBuild: o.Sources.NoBuild || o.PoliciesOnly && hasRego, BuildsNamed: o.Sources.BuildsNamed}
 
 	return []source.Source{
-		gitops.Source{Builder: builder, Charts: deployments, TimeLimit: limit},
+		gitops.Source{Builder: builder, Charts: deployments, Sandbox: limit},
 		builder,
-		helm.Source{Flags: o.Sources.Helm, Deployments: deployments, Environments: o.Config.Environments, TimeLimit: limit},
-		kudo.Source{TimeLimit: limit},
+		helm.Source{Flags: o.Sources.Helm, Deployments: deployments, Environments: o.Config.Environments, Sandbox: limit},
+		kudo.Source{Sandbox: limit},
 		file.Source{ForPolicies: hasRego, ParsesAnyName: o.Sources.ParsesAnyName},
 	}
 }

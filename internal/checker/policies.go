@@ -18,6 +18,7 @@ import (
 
 	"github.com/fleetvet/fleetvet/internal/config"
 	"github.com/fleetvet/fleetvet/internal/fieldpath"
+	"github.com/fleetvet/fleetvet/internal/secret"
 	"github.com/fleetvet/fleetvet/internal/terms"
 )
 
@@ -115,16 +116,22 @@ func (t *Transcript) Print(call print.Context, text string) error {
 	return nil
 }
 
-// Send logs the lines, if there are any, each headed by the name of the input.
-func (t *Transcript) Send(log func(lines []string), input string) {
+// Send logs the lines, if there are any, each headed by the name of the input. It withholds the input's Secrets.
+func (t *Transcript) Send(log func(lines []string), name string, input ast.Value) {
 	lines := append(t.traceLines(), t.printed...)
-	for i, line := range lines {
-		lines[i] = input + ": " + line
+	if len(lines) == 0 {
+		return
 	}
 
-	if len(lines) > 0 {
-		log(lines)
+	var secrets secret.Set
+
+	secrets.LearnInput(input)
+
+	for i, line := range lines {
+		lines[i] = name + ": " + secrets.Output(line)
 	}
+
+	log(lines)
 }
 
 // traceLines leaves out the steps of our own query, which mean nothing to the policy's author.

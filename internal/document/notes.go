@@ -46,6 +46,8 @@ type Notes struct {
 	Spellings   []Spelling   `json:"spellings,omitempty"`
 	Alterations []Alteration `json:"alterations,omitempty"`
 	Failure     *Failure     `json:"failure,omitempty"`
+	// Secrets holds the paths, in a file of values, of those that a template prints into a Secret.
+	Secrets []fieldpath.Path `json:"secrets,omitempty"`
 	// Versioned holds the paths of the values that follow the chart's version, its appVersion or the release's revision.
 	Versioned []fieldpath.Path `json:"versioned,omitempty"`
 	// Untraced counts the suspect values that there was no time to trace.

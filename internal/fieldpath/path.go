@@ -75,28 +75,34 @@ func (p Path) HasPrefix(prefix Path) bool {
 // Compare orders paths step by step.
 func Compare(a, b Path) int { return slices.CompareFunc(a, b, ast.TermValueCompare) }
 
-// Where returns the paths below a root whose value matches, given the key or the index that leads to it.
-func Where(root ast.Value, matches func(step, value *ast.Term) bool) []Path {
-	var (
-		paths []Path
-		visit func(path Path, term *ast.Term)
-	)
+// Walk visits each value below a root, a parent before its children. The path is valid only during the call.
+func Walk(root ast.Value, visit func(Path, *ast.Term)) {
+	var descend func(path Path, term *ast.Term)
 
-	visit = func(path Path, term *ast.Term) {
-		if len(path) > 0 && matches(path[len(path)-1], term) {
-			paths = append(paths, slices.Clone(path))
+	descend = func(path Path, term *ast.Term) {
+		if len(path) > 0 {
+			visit(path, term)
 		}
 
 		switch value := term.Value.(type) {
 		case ast.Object:
-			value.Foreach(func(key, child *ast.Term) { visit(append(path, key), child) })
+			value.Foreach(func(key, child *ast.Term) { descend(append(path, key), child) })
 		case *ast.Array:
 			for i := range value.Len() {
-				visit(append(path, ast.InternedTerm(i)), value.Elem(i))
+				descend(append(path, ast.InternedTerm(i)), value.Elem(i))
 			}
 		}
 	}
-	visit(make(Path, 0, 16), ast.NewTerm(root))
+	descend(make(Path, 0, 16), ast.NewTerm(root))
+}
+
+// Where returns the paths below a root whose value matches, given the key or the index that leads to it.
+func Where(root ast.Value, matches func(step, value *ast.Term) bool) (paths []Path) {
+	Walk(root, func(path Path, term *ast.Term) {
+		if matches(path[len(path)-1], term) {
+			paths = append(paths, slices.Clone(path))
+		}
+	})
 
 	return paths
 }

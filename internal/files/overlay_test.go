@@ -13,11 +13,11 @@ import (
 
 func TestAnOverlayTakesAFilesPlace(t *testing.T) {
 	disk := files.Tree{Dir: t.TempDir()}
-	if err := os.WriteFile(disk.OnDisk("m.yaml"), []byte("saved"), 0o600); err != nil {
+	if err := os.WriteFile(filepath.Join(disk.Dir, "m.yaml"), []byte("saved"), 0o600); err != nil {
 		t.Fatal(err)
 	}
 
-	if err := os.Symlink("m.yaml", disk.OnDisk("link.yaml")); err != nil {
+	if err := os.Symlink("m.yaml", filepath.Join(disk.Dir, "link.yaml")); err != nil {
 		t.Fatal(err)
 	}
 

@@ -3,6 +3,7 @@ package files
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -18,12 +19,13 @@ type Tree struct {
 	Dir string
 	// Overlay, if set, takes the place of one file. See With.
 	Overlay *Overlay
+	// Boundaries, if set, hold all that may be read. See Confine.
+	Boundaries []Boundary
 
 	cache *cache
 }
 
-// OnDisk returns the name under which a library that takes no fs.FS finds a file. Such a library does not see the overlay.
-func (t Tree) OnDisk(name string) string {
+func (t Tree) onDisk(name string) string {
 	if t.Dir == "" || filepath.IsAbs(name) {
 		return name
 	}
@@ -37,7 +39,7 @@ func (t Tree) Open(name string) (fs.File, error) {
 		return overlayFile{Reader: bytes.NewReader(t.Overlay.Data), info: t.Overlay.info(name)}, nil
 	}
 
-	return os.Open(t.OnDisk(name))
+	return t.open(name)
 }
 
 // Stat implements fs.StatFS, so that a pipe need not be opened to be recognised.
@@ -46,7 +48,7 @@ func (t Tree) Stat(name string) (fs.FileInfo, error) {
 		return t.Overlay.info(name), nil
 	}
 
-	info, err := os.Stat(t.OnDisk(name))
+	info, err := os.Stat(t.onDisk(name))
 	if err != nil && t.towardsOverlay(name) != nil {
 		return overlayInfo{name: filepath.Base(name), mode: fs.ModeDir | 0o555}, nil
 	}
@@ -56,7 +58,7 @@ func (t Tree) Stat(name string) (fs.FileInfo, error) {
 
 // ReadDir implements fs.ReadDirFS.
 func (t Tree) ReadDir(name string) ([]fs.DirEntry, error) {
-	entries, err := os.ReadDir(t.OnDisk(name))
+	entries, err := t.list(name)
 
 	next := t.towardsOverlay(name)
 	if next == nil || err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -71,10 +73,23 @@ func (t Tree) ReadDir(name string) ([]fs.DirEntry, error) {
 	return entries, nil
 }
 
-// Abs returns the absolute form of a name.
-func (t Tree) Abs(name string) (string, error) { return filepath.Abs(t.OnDisk(name)) }
+func (t Tree) list(name string) ([]fs.DirEntry, error) {
+	dir, err := t.open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer dir.Close() //nolint:errcheck // it was only read
 
-// Resolve returns a file's real path: absolute, and without symbolic links.
+	entries, err := dir.ReadDir(-1)
+	slices.SortFunc(entries, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
+
+	return entries, err
+}
+
+// Abs returns the absolute form of a name.
+func (t Tree) Abs(name string) (string, error) { return filepath.Abs(t.onDisk(name)) }
+
+// Resolve returns a file's real path: absolute, and without symbolic links. It fails for one outside the boundaries.
 func (t Tree) Resolve(name string) (string, error) {
 	absolute, err := t.Abs(name)
 	if err != nil {
@@ -83,10 +98,14 @@ func (t Tree) Resolve(name string) (string, error) {
 
 	resolved, err := filepath.EvalSymlinks(absolute)
 	if err != nil && (t.IsOverlaid(name) || t.towardsOverlay(name) != nil) {
-		return t.realPath(name), nil
+		resolved, err = t.realPath(name), nil
 	}
 
-	return resolved, err
+	if err = cmp.Or(err, t.confirm(absolute, resolved)); err != nil {
+		return "", err
+	}
+
+	return resolved, nil
 }
 
 // IsRegular reports whether the name leads to an ordinary file.

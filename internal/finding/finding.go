@@ -53,6 +53,8 @@ type Finding struct {
 	Data ast.Object
 	// Quotable says that quoting the scalar at At is the whole fix, and is safe.
 	Quotable bool
+	// IsSecret says that the line at At may hold a Secret's value.
+	IsSecret bool
 	// Written, if set, is the path of that scalar in a file of values, where Path is that in the object.
 	Written    fieldpath.Path
 	Suppressed Suppression

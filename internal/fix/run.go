@@ -68,7 +68,7 @@ func requireFiles(input source.Input) error {
 
 // writeAll lets an interrupt through only between files, so that it leaves no temporary one.
 func writeAll(ctx context.Context, edits []Edit, log func(string)) error {
-	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 
 	for _, edit := range edits {

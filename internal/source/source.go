@@ -19,6 +19,9 @@ const Stdin = "-"
 // Ignored is the reason for a path that the configuration leaves out.
 var Ignored = finding.Reason{ID: "ignored", Noun: "ignored path", Harmless: true}
 
+// Outside is the reason for a path or a symbolic link that leaves the checkout.
+var Outside = finding.Reason{ID: "outside-repository", Noun: "path{s} outside the repository"}
+
 // Input is what the user asks to have checked.
 type Input struct {
 	Tree  files.Tree
@@ -53,6 +56,8 @@ type Unit func(context.Context, *cluster.Target) Batch
 type Batch struct {
 	// Files are those that the unit read, for the summary.
 	Files []string
+	// Secrets holds, by file, values that may be meant for a Secret which could not be made. No output may show them.
+	Secrets map[string][]string
 	// Builds counts the kustomizations that it built.
 	Builds    int
 	Documents []document.Document

@@ -191,7 +191,7 @@ func (w *walker) link(ctx context.Context, path string) {
 	}
 
 	switch {
-	case err != nil && IsManifestName(path):
+	case errors.Is(err, files.ErrOutside) && files.IsDir(w.Tree, path), err != nil && IsManifestName(path):
 		w.entries = append(w.entries, Entry{Path: path, Real: path, Linked: true, Err: err})
 	case err == nil && (info.IsDir() || info.Mode().IsRegular()):
 		w.add(ctx, Entry{Path: path, Real: realPath, IsDir: info.IsDir(), Linked: true})

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/open-policy-agent/opa/v1/ast"
 	"github.com/open-policy-agent/opa/v1/tester"
 	"github.com/open-policy-agent/opa/v1/topdown"
 
@@ -94,7 +95,7 @@ func logTest(result *tester.Result, log func([]string)) {
 		return
 	}
 
-	(&checker.Transcript{Steps: new(topdown.BufferTracer(result.Trace))}).Send(log, result.Name)
+	(&checker.Transcript{Steps: new(topdown.BufferTracer(result.Trace))}).Send(log, result.Name, ast.NullValue)
 
 	for line := range strings.Lines(string(result.Output)) {
 		log([]string{result.Name + ": " + strings.TrimSuffix(line, "\n")})

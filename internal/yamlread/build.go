@@ -103,7 +103,7 @@ func (b *builder) alias(node *yaml.Node) *ast.Term {
 func (b *builder) scalar(node *yaml.Node) *ast.Term {
 	resolved, err := resolve(node)
 	if err != nil {
-		b.noteFault(fmt.Sprintf("%.40s %v", node.Value, err))
+		b.noteFault("the value " + err.Error())
 
 		return ast.InternedNullTerm
 	}

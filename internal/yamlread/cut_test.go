@@ -89,7 +89,7 @@ func TestOnlyARealAliasMakesAListCountAsOne(t *testing.T) {
 
 	for last, want := range map[string]string{
 		"- a: echo &first *first\n": "",
-		"- *first\n":                "unknown anchor 'first' referenced), and as a whole the document holds more than 5000 values; --max-document-size",
+		"- *first\n":                "in quotes), and as a whole the document holds more than 5000 values; --max-document-size",
 	} {
 		var reasons []string
 

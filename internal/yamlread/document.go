@@ -23,6 +23,7 @@ type Document struct {
 	text    *Text
 	root    *yaml.Node
 	start   finding.Position // where a finding goes when there is no root
+	broken  []byte           // the text that could not be parsed
 	indexes map[*yaml.Node]map[string]entry
 	membership
 }
@@ -49,6 +50,15 @@ func FirstError(name string, data []byte) *SyntaxError {
 	}
 
 	return nil
+}
+
+// Text returns what the document was read from.
+func (d *Document) Text() []byte {
+	if d.text == nil {
+		return d.broken
+	}
+
+	return d.text.data
 }
 
 // ListVersion returns the apiVersion of the List that the document is an item of, or "".

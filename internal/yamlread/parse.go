@@ -117,7 +117,7 @@ func (d *Document) inheritType() {
 
 func (t Tree) unreadable(err *SyntaxError) *Document {
 	doc := Unreadable(0, err.Reason)
-	doc.start, doc.membership = t.text.position(err.Line, err.Column, 1), t.membership
+	doc.start, doc.membership, doc.broken = t.text.position(err.Line, err.Column, 1), t.membership, t.text.data
 
 	return doc
 }

@@ -46,3 +46,26 @@ func (d *Document) appendSpellings(found []Spelling, path fieldpath.Path, value 
 
 	return found
 }
+
+// Scalars visits each scalar as it is written, with the keys that lead to it. It includes those that a later key replaces.
+func (d *Document) Scalars(visit func(keys []string, text string)) {
+	var descend func(keys []string, node *yaml.Node)
+
+	descend = func(keys []string, node *yaml.Node) {
+		if node.Kind == yaml.ScalarNode {
+			visit(keys, node.Value)
+		}
+
+		for i, child := range node.Content {
+			if node.Kind != yaml.MappingNode {
+				descend(append(keys, ""), child)
+			} else if i%2 == 1 {
+				descend(append(keys, node.Content[i-1].Value), child)
+			}
+		}
+	}
+
+	if d.root != nil {
+		descend(nil, d.root)
+	}
+}

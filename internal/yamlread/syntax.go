@@ -160,7 +160,9 @@ func (t *Text) locateError(err error) *SyntaxError {
 
 	switch anchor := unknownAnchor.FindStringSubmatch(problem); {
 	case anchor != nil:
+		// The name is left out, since it may be a password that starts with "*".
 		culprit = regexp.MustCompile(`\*` + anchor[1] + `(?:[^\w-]|$)`)
+		reason = `not valid YAML: unknown anchor; put text that starts with "*" in quotes`
 	case strings.Contains(problem, "control characters") && bytes.IndexByte(t.data, 0) >= 0:
 		culprit, reason = unprintable, "the file holds a NUL byte: it is binary, or UTF-16 without a byte-order mark"
 	case strings.Contains(problem, "control characters"), strings.Contains(problem, "UTF-8"):

@@ -98,7 +98,7 @@ func (c *Checker) run(ctx context.Context, subject subject) ([]*ast.Term, error)
 	}
 
 	results, err := c.query.Eval(ctx, options...)
-	transcript.Send(c.log, subject.name)
+	transcript.Send(c.log, subject.name, input)
 
 	if err != nil {
 		return nil, err

@@ -165,7 +165,7 @@ func (c *Constraint) violations(ctx context.Context, r *review, known *inventory
 		})
 	})
 
-	transcript.Send(c.options.Log, r.file)
+	transcript.Send(c.options.Log, r.file, input.Value)
 
 	if len(failures) > 0 {
 		failure = &failures[0]

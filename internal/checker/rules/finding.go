@@ -9,10 +9,11 @@ import (
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/fieldpath"
 	"github.com/fleetvet/fleetvet/internal/finding"
+	"github.com/fleetvet/fleetvet/internal/secret"
 	"github.com/fleetvet/fleetvet/internal/terms"
 )
 
-// locate reads what the router returned for a document: {rule, severity, path, msg}, and perhaps {fix, key, quote, data}.
+// locate reads what the router returned for a document: {rule, severity, path, msg}, and perhaps {fix, key, quote, data, secret}.
 func (c *Checker) locate(raised []*ast.Term, doc document.Document) ([]finding.Finding, error) {
 	if len(raised) == 0 {
 		return nil, nil
@@ -32,6 +33,8 @@ func (c *Checker) locate(raised []*ast.Term, doc document.Document) ([]finding.F
 			Rule: rule.ID, Severity: finding.Severity(terms.Text(term, "severity")), Path: path,
 			Message: terms.Text(term, "msg"), Fix: cmp.Or(terms.Text(term, "fix"), rule.Fix), Quotable: terms.IsTrue(term, "quote"),
 		}
+		found.IsSecret = terms.IsTrue(term, "secret") || secret.MayHold(doc)
+
 		if terms.At(term, "data") != nil {
 			found.Data = terms.Object(term, "data")
 		}

@@ -176,11 +176,11 @@ func TestCatalog(t *testing.T) {
 		t.Helper()
 
 		tree := files.Tree{Dir: t.TempDir()}
-		if err := os.MkdirAll(filepath.Dir(tree.OnDisk(name)), 0o700); err != nil {
+		if err := os.MkdirAll(filepath.Dir(filepath.Join(tree.Dir, name)), 0o700); err != nil {
 			t.Fatal(err)
 		}
 
-		if err := os.WriteFile(tree.OnDisk(name), []byte(content), 0o600); err != nil {
+		if err := os.WriteFile(filepath.Join(tree.Dir, name), []byte(content), 0o600); err != nil {
 			t.Fatal(err)
 		}
 

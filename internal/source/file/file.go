@@ -45,8 +45,10 @@ func (s Source) Claim(_ context.Context, input source.Input, entries []source.En
 			(!entry.Named || !s.ParsesAnyName)
 
 		switch {
-		case (isRead || entry.IsDir) && !entry.IsStream && input.Ignores(entry.Path):
+		case (isRead || entry.IsDir || entry.Err != nil) && !entry.IsStream && input.Ignores(entry.Path):
 			left.Unchecked = append(left.Unchecked, source.Ignored.Of(entry.Path))
+		case errors.Is(entry.Err, files.ErrOutside):
+			left.Unchecked = append(left.Unchecked, source.Outside.Of(entry.Path))
 		case entry.Err != nil:
 			units = append(units, unreadable(entry.Path, entry.Err).Unit())
 		case entry.IsDir:

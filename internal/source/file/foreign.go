@@ -31,7 +31,9 @@ var (
 )
 
 // IsOtherTools reports whether a reason stands for manifests that another tool renders or tests with.
-func IsOtherTools(reason finding.Reason) bool { return reason == template || reason == testFile }
+func IsOtherTools(reason finding.Reason) bool {
+	return reason == template || reason == testFile || reason == source.Outside
+}
 
 var (
 	jsonComment = regexp.MustCompile(`(?m)(^|[\s,{\[])/[/*]`)

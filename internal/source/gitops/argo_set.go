@@ -33,7 +33,7 @@ func (r *run) planSet(set declaration) []*deployment {
 		return nil
 	}
 
-	expansion, err := appset.Expand(r.ctx, appset.Request{Spec: toJSON(spec.term.Value), Directories: r.directoriesFor(set)}, r.TimeLimit)
+	expansion, err := appset.Expand(r.ctx, appset.Request{Spec: toJSON(spec.term.Value), Directories: r.directoriesFor(set)}, r.Sandbox)
 	if err != nil {
 		r.leaveOut(unsupported, spec.at("template"), "it was not expanded: %v", err)
 

@@ -136,7 +136,9 @@ func (r *run) planKustomization(one declaration) []*deployment {
 		parent: one, files: r.fluxFiles(one, place),
 		build:   func() source.Batch { return r.Builder.Build(r.ctx, request).Batch() },
 		isReady: func() bool { return hasVariables(one) },
-		finish:  func(built source.Batch) source.Batch { return r.finishKustomization(one, built) },
+		finish: func(built source.Batch) source.Batch {
+			return r.finishKustomization(one, built)
+		},
 	}}
 }
 
@@ -257,7 +259,7 @@ func (r *run) mergedImage(dir string, image ast.Object) ast.Value {
 
 func (r *run) finishKustomization(one declaration, built source.Batch) source.Batch {
 	vars := r.variablesOf(one)
-	batch := source.Batch{Builds: built.Builds, Unchecked: built.Unchecked}
+	batch := source.Batch{Builds: built.Builds, Unchecked: built.Unchecked, Secrets: built.Secrets}
 
 	for _, doc := range built.Documents {
 		if doc.Class == document.Object {

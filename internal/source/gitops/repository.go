@@ -53,17 +53,18 @@ var (
 )
 
 func (r *run) remotesOf(root string) []string {
-	gitDir := filepath.Join(root, ".git")
+	// git's own files are no part of the checkout, and may lie outside it.
+	tree, gitDir := r.input.Tree.Unconfined(), filepath.Join(root, ".git")
 
 	// In a linked work tree, .git names a directory below the main one's.
-	if link, err := files.ReadRegular(r.input.Tree, gitDir); err == nil {
+	if link, err := files.ReadRegular(tree, gitDir); err == nil {
 		gitDir, _, _ = strings.Cut(strings.TrimSpace(strings.TrimPrefix(string(link), "gitdir:")), "/worktrees/")
 		if !filepath.IsAbs(gitDir) {
 			gitDir = filepath.Join(root, gitDir)
 		}
 	}
 
-	config, _ := files.ReadRegular(r.input.Tree, filepath.Join(gitDir, "config"))
+	config, _ := files.ReadRegular(tree, filepath.Join(gitDir, "config"))
 
 	var remotes []string
 

@@ -7,7 +7,6 @@ import (
 	"runtime"
 	"slices"
 	"sync"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -15,6 +14,7 @@ import (
 	"github.com/fleetvet/fleetvet/internal/source"
 	"github.com/fleetvet/fleetvet/internal/source/helm"
 	"github.com/fleetvet/fleetvet/internal/source/kustomize"
+	"github.com/fleetvet/fleetvet/internal/source/sandbox"
 )
 
 // maxDeployments limits one run, since a build can declare further builds without end.
@@ -24,8 +24,7 @@ const maxDeployments = 5000
 type Source struct {
 	Builder *kustomize.Builder
 	Charts  *helm.Deployments
-	// TimeLimit is the processor time for expanding one ApplicationSet.
-	TimeLimit time.Duration
+	Sandbox sandbox.Terms
 }
 
 // run is the state of one Claim. Only builds happen on other goroutines.

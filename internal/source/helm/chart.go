@@ -5,7 +5,6 @@ import (
 	"context"
 	"path/filepath"
 	"slices"
-	"time"
 
 	"github.com/fleetvet/fleetvet/internal/cluster"
 	"github.com/fleetvet/fleetvet/internal/document"
@@ -60,7 +59,7 @@ type Chart struct {
 	CRDVersions []string
 
 	task  task
-	limit time.Duration
+	limit sandbox.Terms
 }
 
 // task is what the sandbox's child is told.
@@ -82,7 +81,7 @@ func init() {
 }
 
 // Render renders the chart for a cluster. Whatever goes wrong becomes the result's Failure.
-func Render(ctx context.Context, request Request, target *cluster.Target, limit time.Duration) *Chart {
+func Render(ctx context.Context, request Request, target *cluster.Target, limit sandbox.Terms) *Chart {
 	work := task{Request: request, Kubernetes: target.Kubernetes, APIVersions: slices.Concat(target.APIVersions(), request.Release.APIVersions)}
 
 	chart, err := renderJob.Run(ctx, work, limit)
@@ -128,6 +127,11 @@ func (c *Chart) batch(ctx context.Context, input source.Input, deployment Deploy
 		}
 	}
 
+	var secrets map[string][]string
+	if c.Failure != nil {
+		secrets = rendering.Explain(input.Tree)
+	}
+
 	own := c.ownDocuments(rendering)
 
 	switch {
@@ -144,7 +148,7 @@ func (c *Chart) batch(ctx context.Context, input source.Input, deployment Deploy
 	}
 
 	batch := rendering.Batch(input, c.task.ownFile(), own)
-	if deployment.PostRender == nil || c.Failure != nil {
+	if batch.Secrets = secrets; deployment.PostRender == nil || c.Failure != nil {
 		return batch
 	}
 
@@ -169,7 +173,7 @@ func documentsOf(ctx context.Context, target *cluster.Target, units []source.Uni
 
 func (c *Chart) rendering(ctx context.Context, deployment Deployment) *templated.Rendering {
 	rendering := &templated.Rendering{
-		Result: &c.Result, Scope: cmp.Or(deployment.Scope, c.task.Path), DeclaredAt: deployment.At, Limit: c.limit,
+		Result: &c.Result, Scope: cmp.Or(deployment.Scope, c.task.Path), DeclaredAt: deployment.At, Limit: c.limit.Limit,
 		Origins: map[int]document.Origin{}, AwaitsValues: c.isBare(),
 		Ask: func(question valuetrace.Question) (valuetrace.Answer, error) {
 			work := c.task

@@ -12,6 +12,7 @@ import (
 	"github.com/fleetvet/fleetvet/internal/cluster"
 	"github.com/fleetvet/fleetvet/internal/corpus"
 	"github.com/fleetvet/fleetvet/internal/source/helm"
+	"github.com/fleetvet/fleetvet/internal/source/sandbox"
 	"github.com/fleetvet/fleetvet/internal/source/valuetrace"
 )
 
@@ -29,7 +30,7 @@ func renderFiles(t *testing.T, files map[string]string) *helm.Chart {
 		}
 	}
 
-	return helm.Render(t.Context(), helm.Request{Path: dir}, cluster.Default(), valuetrace.DefaultTimeLimit)
+	return helm.Render(t.Context(), helm.Request{Path: dir}, cluster.Default(), sandbox.Terms{Limit: valuetrace.DefaultTimeLimit})
 }
 
 // alterations lists each landing as "PATH PLACE PRINTED", with "!" after a value that may be quoted.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -17,6 +18,7 @@ import (
 	"github.com/fleetvet/fleetvet/internal/fieldpath"
 	"github.com/fleetvet/fleetvet/internal/files"
 	"github.com/fleetvet/fleetvet/internal/finding"
+	"github.com/fleetvet/fleetvet/internal/secret"
 	"github.com/fleetvet/fleetvet/internal/source/valuetrace"
 	"github.com/fleetvet/fleetvet/internal/yamlread"
 )
@@ -133,7 +135,7 @@ func (l Layer) load(fsys fs.FS) (*valuetrace.Source, error) {
 	case l.isJSONObject():
 		source.Data = []byte(l.Text)
 		if err := json.Unmarshal(source.Data, &source.Values); err != nil {
-			return nil, fmt.Errorf("%s %s: %w", l.Kind, l.Text, err)
+			return nil, l.refused(err)
 		}
 
 		return source, nil
@@ -160,7 +162,7 @@ func (l Layer) load(fsys fs.FS) (*valuetrace.Source, error) {
 	}
 
 	if source.Values, err = loader.LoadValues(bytes.NewReader(source.Data)); err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
+		return nil, fmt.Errorf("%s: %s", name, secret.WithoutValues(err.Error()))
 	}
 
 	return source, nil
@@ -203,11 +205,18 @@ func (l Layer) assign(fsys fs.FS, values map[string]any) error {
 	}
 
 	if err != nil {
-		return fmt.Errorf("%s %s: %w", l.Kind, l.Text, err)
+		return l.refused(err)
 	}
 
 	return nil
 }
+
+// refused words Helm's error on an assignment without the values, which may be meant for a Secret.
+func (l Layer) refused(err error) error {
+	return fmt.Errorf("%s %s: %s", l.Kind, assignedKey.FindString(l.Text), secret.WithoutValues(err.Error()))
+}
+
+var assignedKey = regexp.MustCompile(`^[\w.\[\]\\/-]+=`)
 
 // overwrite copies the scalars of from into a value of the same shape, and returns that value.
 func overwrite(into, from any) any {

@@ -5,8 +5,10 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
+	"slices"
 
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
+	"helm.sh/helm/v4/pkg/strvals"
 
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/finding"
@@ -93,4 +95,20 @@ func (f Flags) release(fsys fs.FS) (Release, error) {
 	}
 
 	return release, nil
+}
+
+// Files returns those that the flags name.
+func (f Flags) Files() []string {
+	names := slices.Clone(f.ValueFiles)
+
+	for _, assignments := range f.SetFile {
+		// What Helm refuses is reported with the release.
+		_ = strvals.ParseIntoFile(assignments, map[string]any{}, func(name []rune) (any, error) {
+			names = append(names, string(name))
+
+			return "", nil
+		})
+	}
+
+	return names
 }

@@ -22,6 +22,8 @@ import (
 
 	"github.com/fleetvet/fleetvet/internal/files"
 	"github.com/fleetvet/fleetvet/internal/finding"
+	"github.com/fleetvet/fleetvet/internal/secret"
+	"github.com/fleetvet/fleetvet/internal/source"
 	"github.com/fleetvet/fleetvet/internal/source/sandbox"
 	"github.com/fleetvet/fleetvet/internal/source/valuetrace"
 )
@@ -46,6 +48,8 @@ type renderer struct {
 	watch      *sandbox.Watch
 	// upgrades is 0, except while the next version is rendered.
 	upgrades int
+	// outside holds the chart's links that leave the checkout.
+	outside []string
 	// files maps the engine's names of templates to their paths.
 	files map[string]string
 }
@@ -61,7 +65,13 @@ func renderAndTrace(request task, watch *sandbox.Watch) Chart {
 	var result Chart
 
 	work := newRenderer(request, watch)
-	if result.Failure = work.load(); result.Failure != nil {
+	result.Failure = work.load()
+
+	for _, link := range work.outside {
+		result.Unchecked = append(result.Unchecked, source.Outside.Of(link))
+	}
+
+	if result.Failure != nil {
 		return result
 	}
 
@@ -71,7 +81,7 @@ func renderAndTrace(request task, watch *sandbox.Watch) Chart {
 		return result
 	}
 
-	result.Sources = work.sources()
+	result.Sources, result.MentionsSecret = work.sources(), slices.ContainsFunc(work.texts(), secret.IsMentioned)
 
 	watch.Lap()
 
@@ -156,8 +166,10 @@ func (r *renderer) sources() []*valuetrace.Source {
 }
 
 func (r *renderer) load() *valuetrace.Failure {
-	root, err := loadChart(r.Tree, r.Path)
-	if err != nil {
+	loaded := chartFiles{tree: r.Tree, root: r.Path}
+
+	root, err := loaded.load()
+	if r.outside = loaded.outside; err != nil {
 		return r.blameLoad(err)
 	}
 

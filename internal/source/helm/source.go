@@ -6,13 +6,13 @@ import (
 	"context"
 	"path/filepath"
 	"slices"
-	"time"
 
 	"github.com/fleetvet/fleetvet/internal/cluster"
 	"github.com/fleetvet/fleetvet/internal/config"
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/files"
 	"github.com/fleetvet/fleetvet/internal/source"
+	"github.com/fleetvet/fleetvet/internal/source/sandbox"
 	"github.com/fleetvet/fleetvet/internal/source/templated"
 )
 
@@ -24,8 +24,7 @@ type Source struct {
 	Deployments *Deployments
 	// Environments are those of the configuration. They count for the charts in the input.
 	Environments []config.Environment
-	// TimeLimit is the processor time for one render.
-	TimeLimit time.Duration
+	Sandbox      sandbox.Terms
 }
 
 // Claim implements source.Source.
@@ -80,7 +79,7 @@ func (s Source) Claim(_ context.Context, input source.Input, entries []source.En
 		one.request.SharesValues = plan.sharesValues(one.request)
 
 		claim.Units = append(claim.Units, func(ctx context.Context, target *cluster.Target) source.Batch {
-			return Render(ctx, one.request, target, s.TimeLimit).batch(ctx, input, one.deployment)
+			return Render(ctx, one.request, target, s.Sandbox).batch(ctx, input, one.deployment)
 		})
 	}
 

@@ -77,13 +77,14 @@ func read(at location) (outcome, error) {
 func readTemplates(tree files.Tree, dir string) (map[string]string, error) {
 	templates := map[string]string{}
 
-	err := fs.WalkDir(files.Tree{Dir: tree.OnDisk(dir), Overlay: tree.Overlay}, ".", func(name string, entry fs.DirEntry, err error) error {
+	err := fs.WalkDir(tree, dir, func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() || !strings.Contains(entry.Name(), ".yaml") {
 			return err
 		}
 
-		data, err := files.ReadRegular(tree, filepath.Join(dir, name))
-		templates[name] = string(data)
+		data, err := files.ReadRegular(tree, name)
+		below, _ := filepath.Rel(dir, name)
+		templates[filepath.ToSlash(below)] = string(data)
 
 		return err
 	})

@@ -4,7 +4,6 @@ import (
 	"context"
 	"path/filepath"
 	"strings"
-	"time"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
@@ -57,16 +56,21 @@ func init() {
 }
 
 // load renders a package, and returns all that is to be checked of it.
-func load(ctx context.Context, input source.Input, dir string, limit time.Duration) source.Batch {
+func load(ctx context.Context, input source.Input, dir string, limit sandbox.Terms) source.Batch {
 	at := location{Tree: input.Tree, Dir: dir}
 	result, root := renderPackage(ctx, at, limit), filepath.Join(dir, operatorFile)
 
 	rendering := &templated.Rendering{
-		Result: &result.Result, Scope: dir, InstalledBy: "kudo", Complete: result.Instance.enhance, Name: parameterName, Limit: limit,
+		Result: &result.Result, Scope: dir, InstalledBy: "kudo", Complete: result.Instance.enhance, Name: parameterName, Limit: limit.Limit,
 		Ask: func(asked valuetrace.Question) (valuetrace.Answer, error) {
 			return answerJob.Run(ctx, question{location: at, Question: asked}, limit)
 		},
 	}
+	var secrets map[string][]string
+	if result.Failure != nil {
+		secrets = rendering.Explain(input.Tree)
+	}
+
 	own := result.ownDocuments(dir, rendering)
 
 	switch {
@@ -81,7 +85,10 @@ func load(ctx context.Context, input source.Input, dir string, limit time.Durati
 		own = append(own, rendering.Failed("template", refusal.Reason, nil, refusal.Location(input.Tree)))
 	}
 
-	return rendering.Batch(input, root, own)
+	batch := rendering.Batch(input, root, own)
+	batch.Secrets = secrets
+
+	return batch
 }
 
 // parameterName returns the name of the parameter whose default holds a path of params.yaml, or "".
@@ -101,7 +108,7 @@ func parameterName(doc document.Document, path fieldpath.Path) string {
 }
 
 // renderPackage makes whatever goes wrong the result's Failure.
-func renderPackage(ctx context.Context, at location, limit time.Duration) *outcome {
+func renderPackage(ctx context.Context, at location, limit sandbox.Terms) *outcome {
 	result, err := renderJob.Run(ctx, at, limit)
 	if err != nil {
 		// The two files can be checked all the same.

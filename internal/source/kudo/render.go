@@ -17,6 +17,7 @@ import (
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/fieldpath"
 	"github.com/fleetvet/fleetvet/internal/finding"
+	"github.com/fleetvet/fleetvet/internal/secret"
 	"github.com/fleetvet/fleetvet/internal/source/sandbox"
 	"github.com/fleetvet/fleetvet/internal/source/valuetrace"
 	"github.com/fleetvet/fleetvet/internal/yamlread"
@@ -49,6 +50,10 @@ func renderAndTrace(at location, watch *sandbox.Watch) outcome {
 		result.Failure = valuetrace.Blame(err, nil, filepath.Join(at.Dir, operatorFile))
 
 		return result
+	}
+
+	for _, text := range work.templates {
+		result.MentionsSecret = result.MentionsSecret || secret.IsMentioned([]byte(text))
 	}
 
 	if !work.load(&result) {

@@ -7,13 +7,13 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
 	"github.com/fleetvet/fleetvet/internal/cluster"
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/source"
+	"github.com/fleetvet/fleetvet/internal/source/sandbox"
 	"github.com/fleetvet/fleetvet/internal/source/templated"
 	"github.com/fleetvet/fleetvet/internal/source/valuetrace"
 	"github.com/fleetvet/fleetvet/internal/terms"
@@ -29,8 +29,7 @@ const groupPrefix = "kudo.dev/"
 
 // Source claims packages.
 type Source struct {
-	// TimeLimit is the processor time for one render.
-	TimeLimit time.Duration
+	Sandbox sandbox.Terms
 }
 
 // Claim implements source.Source.
@@ -44,7 +43,7 @@ func (s Source) Claim(_ context.Context, input source.Input, entries []source.En
 
 	for _, root := range packages {
 		claim.Units = append(claim.Units, func(ctx context.Context, _ *cluster.Target) source.Batch {
-			return load(ctx, input, root.Path, s.TimeLimit)
+			return load(ctx, input, root.Path, s.Sandbox)
 		})
 	}
 

@@ -9,6 +9,8 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/fleetvet/fleetvet/internal/source/sandbox"
 )
 
 // The task goes straight to a child, so the guard in offline.go leaves nothing out.
@@ -37,7 +39,7 @@ func TestTheChildStaysOfflineWithoutTheGuard(t *testing.T) {
 		served := map[string][]byte{filepath.Join(dir, "kustomization.yaml"): []byte(strings.ReplaceAll(form, "URL", server.URL))}
 
 		// A child of the pool may have started with another PATH.
-		result, err := pool.Job.Run(t.Context(), task{Dir: dir, Kustomizations: served}, time.Minute)
+		result, err := pool.Job.Run(t.Context(), task{Dir: dir, Kustomizations: served}, sandbox.Terms{Limit: time.Minute})
 		if err != nil || !strings.Contains(result.Error, want) {
 			t.Errorf("%s: got %q and %v, want %q", form, result.Error, err, want)
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/fleetvet/fleetvet/internal/fieldpath"
 	"github.com/fleetvet/fleetvet/internal/files"
 	"github.com/fleetvet/fleetvet/internal/source"
+	"github.com/fleetvet/fleetvet/internal/source/sandbox"
 )
 
 // patchedBuild builds so many custom resources, each with a patch of its own that restates its list.
@@ -34,7 +35,7 @@ func patchedBuild(t *testing.T, count int) *Build {
 		}
 	}
 
-	builder := &Builder{TimeLimit: time.Minute}
+	builder := &Builder{Sandbox: sandbox.Terms{Limit: time.Minute}}
 	builder.Open(t.Context(), source.Input{Tree: files.Tree{Dir: dir}, Paths: []string{"."}, Ignores: func(string) bool { return false }}, nil)
 
 	build := builder.Build(t.Context(), Request{Dir: "."})

@@ -137,7 +137,8 @@ func (b *Build) Batch() source.Batch {
 	}
 
 	if b.failure != nil && !b.failure.isReported {
-		batch.Documents = append(batch.Documents, b.failureDocument())
+		failed := b.failureDocument()
+		batch.Documents, batch.Secrets = []document.Document{failed}, map[string][]string{failed.File: b.secrets()}
 	}
 
 	skipped := func(s *step, question string) {

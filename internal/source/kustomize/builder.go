@@ -9,7 +9,6 @@ import (
 	"runtime"
 	"slices"
 	"sync"
-	"time"
 	"unique"
 
 	"golang.org/x/sync/errgroup"
@@ -18,6 +17,7 @@ import (
 	"github.com/fleetvet/fleetvet/internal/fieldpath"
 	"github.com/fleetvet/fleetvet/internal/finding"
 	"github.com/fleetvet/fleetvet/internal/source"
+	"github.com/fleetvet/fleetvet/internal/source/sandbox"
 )
 
 // timeFactor is how many times the limit on a render one build may take, since it may hold a whole cluster.
@@ -26,8 +26,7 @@ const timeFactor = 15
 // Builder is the source of kustomizations. Sources that come before it, and know
 // how a directory is deployed, build through it. It serves one run.
 type Builder struct {
-	// TimeLimit is the processor time for one render.
-	TimeLimit time.Duration
+	Sandbox sandbox.Terms
 	// NoBuild leaves every file as it is written.
 	NoBuild bool
 	// BuildsNamed builds a named directory by itself, as kustomize does, and not through the overlays outside it.

@@ -39,8 +39,6 @@ const markKey = "internal.config.kubernetes.io/fleetvet-source"
 type task struct {
 	Tree files.Tree
 	Dir  string
-	// Root, if set, is the directory outside of which nothing is read.
-	Root string
 	// Kustomizations are served in place of the files of these names.
 	Kustomizations map[string][]byte
 	// Marked are the files whose objects get markKey.
@@ -169,20 +167,9 @@ type fileSystem struct {
 	task
 }
 
-var errOutside = errors.New("it lies outside the git repository")
-
-func (f fileSystem) resolve(path string) (string, error) {
-	realPath, err := f.Tree.Resolve(path)
-	if err == nil && f.Root != "" && !files.IsWithin(f.Root, realPath) {
-		return "", fmt.Errorf("%s is not read: %w", path, errOutside)
-	}
-
-	return realPath, err
-}
-
 // CleanedAbs implements filesys.FileSystem.
 func (f fileSystem) CleanedAbs(path string) (filesys.ConfirmedDir, string, error) {
-	realPath, err := f.resolve(path)
+	realPath, err := f.Tree.Resolve(path)
 	if err != nil {
 		return "", "", err
 	}
@@ -203,7 +190,7 @@ func (f fileSystem) ReadFile(path string) ([]byte, error) {
 		return content, nil
 	}
 
-	realPath, err := f.resolve(path)
+	realPath, err := f.Tree.Resolve(path)
 	if err != nil {
 		return nil, err
 	}

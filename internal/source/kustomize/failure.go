@@ -13,7 +13,9 @@ import (
 
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/fieldpath"
+	"github.com/fleetvet/fleetvet/internal/files"
 	"github.com/fleetvet/fleetvet/internal/finding"
+	"github.com/fleetvet/fleetvet/internal/secret"
 	"github.com/fleetvet/fleetvet/internal/source"
 	"github.com/fleetvet/fleetvet/internal/terms"
 )
@@ -159,6 +161,9 @@ var afterCause = regexp.MustCompile(`(?s)'?: must build at directory.*`)
 // goSyntax matches a generator's address, which differs between runs, and the struct that names its object.
 var goSyntax = regexp.MustCompile(`merging from generator &\{[^}]*\}: |id resid\.ResId\{.*Kind:"(\w*)".*, Name:("[^"]*"), Namespace:"[^"]*"\}`)
 
+// generatorInput matches where kustomize quotes a generator's literals, or the bytes of a line.
+var generatorInput = regexp.MustCompile(`(?:literal sources .*: )?(invalid literal source ).*\b(, expected key=value)|\[[^\]]* .*\]`)
+
 const maxReason = 400
 
 func (b *Build) newFailure(s *step, reason string) *failure {
@@ -169,7 +174,10 @@ func (b *Build) newFailure(s *step, reason string) *failure {
 
 	reason = goSyntax.ReplaceAllString(reason, "$1 $2")
 	reason = wrappers.ReplaceAllString(afterCause.ReplaceAllString(reason, ""), "")
-	reason = strings.Join(strings.Fields(reason), " ")
+	reason = secret.Scrub(strings.Join(strings.Fields(reason), " "), b.secrets())
+	if s != nil && s.is("secretGenerator") {
+		reason = generatorInput.ReplaceAllString(reason, "${1}***$2")
+	}
 
 	if workDir := b.builder.names.workDir; workDir != "" {
 		reason = strings.ReplaceAll(reason, workDir+string(filepath.Separator), "")
@@ -181,6 +189,35 @@ func (b *Build) newFailure(s *step, reason string) *failure {
 
 	return &failure{step: s, reason: reason, isReported: s != nil && b.isReportedInFile(s)}
 }
+
+// secrets returns what the steps that make or patch a Secret may give it.
+func (b *Build) secrets() (values []string) {
+	for _, l := range b.builder.reach(b.top) {
+		if text, _ := files.ReadRegular(b.builder.input.Tree, l.file); l.invalid != nil && secret.IsMentioned(text) {
+			values = append(values, secret.Lines(string(text))...)
+		}
+	}
+	for _, s := range b.builder.stepsBelow(b.top) {
+		isSecret := s.is("secretGenerator") || secret.IsMentioned(s.value)
+		if isSecret {
+			values = append(values, secret.Lines(s.inline)...)
+
+			for _, literal := range terms.Items(s.term(), "literals") {
+				values = append(values, secret.Lines(terms.Text(literal))...)
+			}
+		}
+
+		for _, file := range s.files {
+			if text, _ := files.ReadRegular(b.builder.input.Tree, file); isSecret || secretKind.Match(text) {
+				values = append(values, secret.Lines(string(text))...)
+			}
+		}
+	}
+
+	return values
+}
+
+var secretKind = regexp.MustCompile(`(?m)^(kind: *Secret|stringData)\b|"kind": *"Secret"`)
 
 // isReportedInFile reports whether the rules on files, as they are written, name the cause of a step's failure.
 func (b *Build) isReportedInFile(s *step) bool {

@@ -111,7 +111,7 @@ func readLayer(tree files.Tree, dir string) *layer {
 		return nil
 	}
 
-	_, err := fileSystem{task: task{Tree: tree, Root: tree.OuterGitRoot(dir)}}.resolve(l.file)
+	_, err := tree.Resolve(l.file)
 	if err != nil {
 		l.invalid = &step{owner: l, skip: &skip{reason: outside, what: "the file that it links to"}}
 

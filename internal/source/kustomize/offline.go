@@ -14,6 +14,7 @@ import (
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/files"
 	"github.com/fleetvet/fleetvet/internal/finding"
+	"github.com/fleetvet/fleetvet/internal/source"
 	"github.com/fleetvet/fleetvet/internal/terms"
 )
 
@@ -22,7 +23,7 @@ var (
 	remote     = finding.Reason{ID: "remote", Noun: "remote kustomize input"}
 	plugin     = finding.Reason{ID: "plugin", Noun: "kustomize plugin"}
 	inflated   = finding.Reason{ID: "helm-charts", Noun: "chart{s} in a kustomization"}
-	outside    = finding.Reason{ID: "outside-repository", Noun: "path{s} outside the repository"}
+	outside    = source.Outside
 	absent     = finding.Reason{ID: "absent", Noun: "absent kustomize input"}
 	dependent  = finding.Reason{ID: "incomplete-build", Noun: "kustomize step{s} on unchecked input"}
 	unbuilt    = finding.Reason{ID: "not-built", Noun: "unbuilt kustomization"}
@@ -45,7 +46,7 @@ func (s skip) message() string {
 	case inflated:
 		return s.what + " is not rendered, since kustomize runs helm for it"
 	case outside:
-		return s.what + " lies outside the git repository, and is not read"
+		return s.what + " lies outside the repository, and is not read"
 	default:
 		return s.what
 	}
@@ -113,14 +114,13 @@ func (s *step) reads(tree files.Tree, name string) {
 		path = filepath.Join(s.owner.dir, name)
 	}
 
-	root := tree.OuterGitRoot(s.owner.dir)
-	realPath, err := fileSystem{task: task{Tree: tree, Root: root}}.resolve(path)
+	realPath, err := tree.Resolve(path)
 
 	switch {
 	// A file may be called system:metrics.yaml.
 	case isURL.MatchString(name), mayBeClone.MatchString(name) && !files.IsRegular(tree, path):
-		s.skip = &skip{reason: remote, what: withoutPassword(name)}
-	case errors.Is(err, errOutside), err != nil && root != "" && !files.IsWithin(root, path):
+		s.skip = &skip{reason: remote, what: name}
+	case errors.Is(err, files.ErrOutside):
 		s.skip = &skip{reason: outside, what: name}
 	case err != nil && templateSyntax.MatchString(name):
 		s.skip = &skip{reason: absent, what: name + " is a template for a name, which another tool must fill in"}
@@ -153,10 +153,6 @@ func hasTemplate(tree files.Tree, path string) bool {
 		return files.IsRegular(tree, path+suffix)
 	})
 }
-
-var credentials = regexp.MustCompile(`://[^/]*@`)
-
-func withoutPassword(address string) string { return credentials.ReplaceAllString(address, "://") }
 
 // pluginFiles adds the resources of a kustomization that builds the configuration of plugins.
 func pluginFiles(tree files.Tree, found []string, dir string, seen map[string]bool) []string {

@@ -1,7 +1,6 @@
 package kustomize
 
 import (
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -16,14 +15,7 @@ import (
 
 // read returns the documents of a file as it is written.
 func (b *Builder) read(file string) []document.Document {
-	return b.written.get(file, func() []document.Document {
-		realPath, err := fileSystem{task: task{Tree: b.input.Tree, Root: b.input.Tree.OuterGitRoot(filepath.Dir(file))}}.resolve(file)
-		if err != nil {
-			return nil
-		}
-
-		return document.Peek(b.input.Tree, realPath)
-	})
+	return b.written.get(file, func() []document.Document { return document.Peek(b.input.Tree, file) })
 }
 
 // locate finds a path in a document that several builds may share.

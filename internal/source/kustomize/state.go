@@ -45,9 +45,9 @@ func (b *Builder) run(ctx context.Context, asked task) state {
 	encoded, _ := json.Marshal([]any{asked.Dir, asked.Kustomizations, asked.Marked})
 
 	return b.states.get(sha256.Sum256(encoded), func() state {
-		asked.Tree, asked.Root = b.input.Tree, b.input.Tree.OuterGitRoot(asked.Dir)
+		asked.Tree = b.input.Tree
 
-		result, err := pool.Run(ctx, asked, b.TimeLimit)
+		result, err := pool.Run(ctx, asked, b.Sandbox)
 		if err != nil {
 			return state{err: err.Error(), isStopped: true}
 		}

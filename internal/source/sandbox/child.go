@@ -13,6 +13,9 @@ import (
 	"strings"
 )
 
+// ErrMachine marks a child that could not start, or that something else killed. It says nothing of the job's input.
+var ErrMachine = errors.New("a child process failed")
+
 // child is a running process that serves one job, one request at a time.
 type child struct {
 	process  *exec.Cmd
@@ -21,7 +24,13 @@ type child struct {
 	stderr   bytes.Buffer
 }
 
-func startChild(job string) (*child, error) {
+func startChild(job string) (_ *child, err error) {
+	defer func() {
+		if err != nil {
+			err = fmt.Errorf("%w to start: %w", ErrMachine, err)
+		}
+	}()
+
 	self, err := os.Executable()
 	if err != nil {
 		return nil, err
@@ -41,7 +50,7 @@ func startChild(job string) (*child, error) {
 	}
 
 	if err := c.process.Start(); err != nil {
-		return nil, whyEnded(err, "")
+		return nil, err
 	}
 
 	c.answers = json.NewDecoder(stdout)
@@ -86,7 +95,9 @@ func whyEnded(err error, stderr string) error {
 		return errors.New("it was stopped in a recursion without end")
 	case strings.Contains(stderr, "out of memory"), strings.Contains(stderr, "cannot allocate memory"):
 		return errMemory
-	default:
+	case strings.HasPrefix(firstLine, "panic: "):
 		return fmt.Errorf("its process failed: %w %s", err, firstLine)
+	default:
+		return fmt.Errorf("%w: %w %s", ErrMachine, err, firstLine)
 	}
 }

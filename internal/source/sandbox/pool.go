@@ -32,7 +32,7 @@ func NewPool[In, Out any](job Job[In, Out]) *Pool[In, Out] {
 }
 
 // Run is Job.Run in one of the pool's children.
-func (p *Pool[In, Out]) Run(ctx context.Context, input In, limit time.Duration) (Out, error) {
+func (p *Pool[In, Out]) Run(ctx context.Context, input In, terms Terms) (Out, error) {
 	var output Out
 
 	select {
@@ -43,12 +43,12 @@ func (p *Pool[In, Out]) Run(ctx context.Context, input In, limit time.Duration) 
 	}
 
 	worker, err := p.take()
-	if err != nil {
-		return output, err
+	if err == nil {
+		err = worker.ask(ctx, request[In]{Limit: terms.Limit, Input: input}, &output)
 	}
 
-	if err := worker.ask(ctx, request[In]{Limit: limit, Input: input}, &output); err != nil {
-		return output, err
+	if err != nil {
+		return output, terms.report(err)
 	}
 
 	p.mutex.Lock()

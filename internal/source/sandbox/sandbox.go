@@ -5,6 +5,7 @@ package sandbox
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"time"
@@ -29,22 +30,36 @@ type request[In any] struct {
 	Input In
 }
 
-// Run does the job in a new child, which may use limit of processor time for each lap of its Watch.
-func (j Job[In, Out]) Run(ctx context.Context, input In, limit time.Duration) (Out, error) {
+// Terms are what a run allows each of its children.
+type Terms struct {
+	// Limit is the processor time for each lap of the Watch.
+	Limit time.Duration
+	// Abort, if set, is told of an ErrMachine, which must end the run and never pass for a fault of the input.
+	Abort func(error)
+}
+
+func (t Terms) report(err error) error {
+	if t.Abort != nil && errors.Is(err, ErrMachine) {
+		t.Abort(err)
+	}
+
+	return err
+}
+
+// Run does the job in a new child.
+func (j Job[In, Out]) Run(ctx context.Context, input In, terms Terms) (Out, error) {
 	var output Out
 
 	worker, err := startChild(j.Name)
-	if err != nil {
-		return output, err
+	if err == nil {
+		err = worker.ask(ctx, request[In]{Limit: terms.Limit, Input: input}, &output)
 	}
 
-	if err := worker.ask(ctx, request[In]{Limit: limit, Input: input}, &output); err != nil {
-		return output, err
+	if err == nil {
+		worker.end()
 	}
 
-	worker.end()
-
-	return output, nil
+	return output, terms.report(err)
 }
 
 // Serve answers requests until its parent is done, if this process is a child started for the job.

@@ -25,6 +25,11 @@ var job = sandbox.Job[string, string]{Name: "test", Work: func(order string, wat
 		return strings.Repeat("x", recurse(1))
 	case "panic":
 		panic("out of order")
+	case "die":
+		self, _ := os.FindProcess(os.Getpid())
+		_ = self.Kill()
+
+		time.Sleep(time.Minute)
 	case "excused":
 		watch.Excuse(func() { spin(3 * limit) })
 	case "keys":
@@ -50,7 +55,7 @@ var caller = sandbox.Job[string, bool]{Name: "caller", Work: func(address string
 }}
 
 var parent = sandbox.Job[string, bool]{Name: "parent", Work: func(address string, _ *sandbox.Watch) bool {
-	called, _ := caller.Run(context.Background(), address, time.Hour)
+	called, _ := caller.Run(context.Background(), address, sandbox.Terms{Limit: time.Hour})
 
 	return called
 }}
@@ -77,7 +82,7 @@ func recurse(depth int) int {
 
 func TestOnlyCountedProcessorTimeStopsAJob(t *testing.T) {
 	for _, order := range []string{"nothing", "excused", "wait"} {
-		if got, err := job.Run(t.Context(), order, limit); err != nil || got != "done: "+order {
+		if got, err := job.Run(t.Context(), order, sandbox.Terms{Limit: limit}); err != nil || got != "done: "+order {
 			t.Errorf("%s: got %q, %v", order, got, err)
 		}
 	}
@@ -95,7 +100,7 @@ func TestSaysWhyAJobEnded(t *testing.T) {
 		{"recurse", time.Minute, "recursion without end"},
 		{"panic", time.Minute, "out of order"},
 	} {
-		if _, err := job.Run(t.Context(), test.order, test.limit); err == nil || !strings.Contains(err.Error(), test.want) {
+		if _, err := job.Run(t.Context(), test.order, sandbox.Terms{Limit: test.limit}); err == nil || !strings.Contains(err.Error(), test.want) {
 			t.Errorf("%s: got %v, want %q", test.order, err, test.want)
 		}
 	}
@@ -105,7 +110,7 @@ func TestEndsWithItsContext(t *testing.T) {
 	ctx, cancel := context.WithTimeout(t.Context(), limit)
 	defer cancel()
 
-	if _, err := job.Run(ctx, "spin", time.Hour); err == nil {
+	if _, err := job.Run(ctx, "spin", sandbox.Terms{Limit: time.Hour}); err == nil {
 		t.Error("the job was not ended")
 	}
 }
@@ -120,7 +125,7 @@ func TestEndsWhenItsParentIsKilled(t *testing.T) {
 	defer kill()
 
 	go func() {
-		_, _ = parent.Run(ctx, listener.Addr().String(), time.Hour)
+		_, _ = parent.Run(ctx, listener.Addr().String(), sandbox.Terms{Limit: time.Hour})
 		_ = listener.Close()
 	}()
 
@@ -139,5 +144,18 @@ func TestEndsWhenItsParentIsKilled(t *testing.T) {
 
 	if _, err := io.Copy(io.Discard, connection); errors.Is(err, os.ErrDeadlineExceeded) {
 		t.Error("the child outlived its parent")
+	}
+}
+
+func TestOnlyAFailureOfTheMachineAborts(t *testing.T) {
+	t.Parallel()
+
+	for order, want := range map[string]bool{"die": true, "panic": false, "spin": false} {
+		var cause error
+
+		_, err := job.Run(t.Context(), order, sandbox.Terms{Limit: limit, Abort: func(err error) { cause = err }})
+		if err == nil || errors.Is(cause, sandbox.ErrMachine) != want {
+			t.Errorf("%s: got %v, and the run was aborted with %v", order, err, cause)
+		}
 	}
 }

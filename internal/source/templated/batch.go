@@ -41,6 +41,10 @@ func (r *Rendering) Batch(input source.Input, root string, own []document.Docume
 		return false
 	}
 
+	for i := range own {
+		own[i].Notes.Secrets = r.secretsAmong(own[i].Notes.Alterations)
+	}
+
 	// A failure is the whole chart's, even if it shows in an ignored file.
 	batch.Documents = slices.DeleteFunc(own, func(doc document.Document) bool {
 		return doc.Class != document.RenderFailure && !takes(doc.File)

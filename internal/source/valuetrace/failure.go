@@ -20,6 +20,9 @@ type Failure struct {
 	File   string
 	Line   int
 	Reason string
+	// Output, if set, is the ID of one that is not YAML, from OutputLine on.
+	Output     string
+	OutputLine int
 	// IsInExecution says that the templates parse, and stop on the values that they are given.
 	IsInExecution bool
 }
@@ -63,15 +66,17 @@ func Blame(err error, files map[string]string, fallback string) *Failure {
 		}
 	}
 
-	failure.Reason = fmt.Sprintf("%.400s", failingCall.ReplaceAllString(failure.Reason, "$1"))
+	failure.Reason = failingCall.ReplaceAllString(failure.Reason, "$1")
 
 	return failure
 }
 
-// BlameFile places the error of a tool that could not load a YAML file.
+// BlameFile places the error of a tool that could not load a YAML file. That error may quote a value, so the reader's own comes first.
 func BlameFile(err error, file string, data []byte) *Failure {
-	if broken := yamlread.FirstError(file, data); broken != nil {
-		return &Failure{File: file, Line: broken.Line, Reason: broken.Reason}
+	for _, doc := range yamlread.Read(file, data) {
+		if faults := doc.Notes.Faults; faults != nil {
+			return &Failure{File: file, Line: doc.Locate(faults[0].Path).Line, Reason: faults[0].Reason}
+		}
 	}
 
 	return Blame(err, nil, file)
@@ -89,19 +94,9 @@ func Verify(outputs []Output) *Failure {
 
 	for _, output := range outputs {
 		if broken := yamlread.FirstError(output.File, []byte(output.Text)); broken != nil {
-			return &Failure{File: output.File, Reason: "its output is " + broken.Reason + near(output.Text, broken.Line)}
+			return &Failure{File: output.File, Reason: "its output is " + broken.Reason, Output: output.ID(), OutputLine: broken.Line}
 		}
 	}
 
 	return nil
-}
-
-// near quotes a line of rendered text, whose number would mislead.
-func near(text string, line int) string {
-	lines := strings.Split(text, "\n")
-	if line < 1 || line > len(lines) {
-		return ""
-	}
-
-	return fmt.Sprintf(", near %.60q", strings.TrimSpace(lines[line-1]))
 }

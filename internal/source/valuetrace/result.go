@@ -78,7 +78,9 @@ type Result struct {
 	WrittenFor string
 	// InSteps says that the outputs are applied one after another, as KUDO's plans do.
 	InSteps bool
-	Failure *Failure
+	// MentionsSecret says that some template may print a Secret.
+	MentionsSecret bool
+	Failure        *Failure
 	// Untraced counts the suspect values that there was no time to follow.
 	Untraced  int
 	Unchecked []finding.Unchecked

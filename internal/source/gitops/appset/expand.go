@@ -11,7 +11,6 @@ import (
 	"slices"
 	"strings"
 	"text/template"
-	"time"
 
 	"sigs.k8s.io/yaml"
 
@@ -63,7 +62,7 @@ var job = sandbox.Job[Request, Expansion]{Name: "applicationset", Work: func(req
 func init() { job.Serve() }
 
 // Expand generates the Applications, within a limit on processor time.
-func Expand(ctx context.Context, request Request, limit time.Duration) (Expansion, error) {
+func Expand(ctx context.Context, request Request, limit sandbox.Terms) (Expansion, error) {
 	return job.Run(ctx, request, limit)
 }
 
