@@ -3,6 +3,8 @@
 package yamlread
 
 import (
+	"sync"
+
 	"github.com/open-policy-agent/opa/v1/ast"
 	"go.yaml.in/yaml/v3"
 
@@ -11,7 +13,7 @@ import (
 )
 
 // Document is one YAML or JSON document, or one item of a List.
-// Its methods fill caches, so they are not safe for concurrent use.
+// Its methods are safe for concurrent use.
 type Document struct {
 	Value ast.Value
 	Notes Notes
@@ -24,7 +26,7 @@ type Document struct {
 	root    *yaml.Node
 	start   finding.Position // where a finding goes when there is no root
 	broken  []byte           // the text that could not be parsed
-	indexes map[*yaml.Node]map[string]entry
+	indexes sync.Map         // by mapping node, its map[string]entry
 	membership
 }
 

@@ -2,6 +2,7 @@ package yamlread
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 
 	"github.com/open-policy-agent/opa/v1/ast"
@@ -24,7 +25,9 @@ func (b *builder) mapping(node *yaml.Node) *ast.Term {
 
 		name, key, err := keyOf(keyNode)
 		if err != nil {
-			b.noteFault(err.Error())
+			addNote(b, &b.notes.Faults, func(path fieldpath.Path) Fault {
+				return Fault{Path: path, Reason: err.Error(), IsCollectionKey: errors.Is(err, errCollectionKey)}
+			})
 
 			// Like a scalar that cannot be read, {{name}} has no type to be blamed for as well.
 			if len(node.Content) == 2 && len(b.path) > 0 {

@@ -26,10 +26,9 @@ type Notes struct {
 type Fault struct {
 	Path   fieldpath.Path `json:"path"`
 	Reason string         `json:"msg"`
+	// IsCollectionKey marks a map or a list in a key's place, which is how YAML reads an unquoted {{ name }}.
+	IsCollectionKey bool `json:"-"`
 }
-
-// IsCollectionKey reports whether the fault is a map or a list in a key's place, as YAML reads an unquoted {{ name }}.
-func (f Fault) IsCollectionKey() bool { return f.Reason == errCollectionKey.Error() }
 
 // Respelling is a number or a boolean that is sent in another spelling than its Text.
 type Respelling struct {

@@ -96,7 +96,8 @@ func (d *Document) find(path fieldpath.Path) (entry, bool) {
 
 // index returns the entries of a mapping that win after merges and duplicates.
 func (d *Document) index(node *yaml.Node) map[string]entry {
-	if entries, known := d.indexes[node]; known || node.Kind != yaml.MappingNode {
+	cached, _ := d.indexes.Load(node)
+	if entries, known := cached.(map[string]entry); known || node.Kind != yaml.MappingNode {
 		return entries
 	}
 
@@ -113,11 +114,7 @@ func (d *Document) index(node *yaml.Node) map[string]entry {
 		}
 	}
 
-	if d.indexes == nil {
-		d.indexes = map[*yaml.Node]map[string]entry{}
-	}
-
-	d.indexes[node] = entries
+	d.indexes.Store(node, entries)
 
 	return entries
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"unicode/utf16"
 
@@ -242,4 +243,41 @@ func FuzzRead(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestADocumentCanBeSharedBetweenGoroutines(t *testing.T) {
+	const keys = 2000
+
+	var text strings.Builder
+	for i := range keys {
+		fmt.Fprintf(&text, "k%d: {a: 1} # fleetvet:ignore x/y\n", i)
+	}
+
+	doc := yamlread.Read("f.yaml", []byte(text.String()))[0]
+
+	var readers sync.WaitGroup
+
+	for range 8 {
+		readers.Go(func() {
+			for i := range keys {
+				at := doc.Locate(fieldpath.New(fmt.Sprint("k", i), "a"))
+				if at.Line != i+1 || len(doc.Ignores(at.Line)) != 1 {
+					t.Errorf("key %d is on line %d, which ignores %q", i, at.Line, doc.Ignores(at.Line))
+				}
+			}
+
+			if got := len(doc.Spellings()); got != keys {
+				t.Errorf("got %d spellings", got)
+			}
+		})
+	}
+
+	readers.Wait()
+}
+
+func TestOnlyACollectionKeyIsMarkedAsOne(t *testing.T) {
+	faults := yamlread.Read("f.yaml", []byte("a: {{ name }}\nb: {~: 1}\n"))[0].Notes.Faults
+	if len(faults) != 2 || !faults[0].IsCollectionKey || faults[1].IsCollectionKey {
+		t.Errorf("got %+v", faults)
+	}
 }

@@ -96,7 +96,7 @@ func (r reader) hasActions(text []byte) bool {
 	}
 
 	for doc := range r.documents(text) {
-		if slices.ContainsFunc(doc.Notes.Faults, yamlread.Fault.IsCollectionKey) || strings.Contains(doc.Title(), "{{") {
+		if slices.ContainsFunc(doc.Notes.Faults, func(fault yamlread.Fault) bool { return fault.IsCollectionKey }) || strings.Contains(doc.Title(), "{{") {
 			return true
 		}
 	}

@@ -42,7 +42,7 @@ func withPlaceholders(doc document.Document) document.Document {
 	var found []document.Placeholder
 
 	doc.Notes.Faults = slices.DeleteFunc(slices.Clone(doc.Notes.Faults), func(fault yamlread.Fault) bool {
-		isBare := fault.IsCollectionKey() && len(fault.Path) > 0 && strings.Contains(doc.YAML.Locate(fault.Path).Excerpt, "{{")
+		isBare := fault.IsCollectionKey && len(fault.Path) > 0 && strings.Contains(doc.YAML.Locate(fault.Path).Excerpt, "{{")
 		if isBare {
 			found = append(found, document.Placeholder{Path: fault.Path, Text: "{{ }}", IsCertain: true})
 		}
