@@ -14,10 +14,11 @@ import (
 
 	target "github.com/fleetvet/fleetvet/internal/cluster"
 	"github.com/fleetvet/fleetvet/internal/corpus"
+	chart "github.com/fleetvet/fleetvet/internal/deploy/helm"
+	"github.com/fleetvet/fleetvet/internal/deploy/sandbox"
+	"github.com/fleetvet/fleetvet/internal/deploy/valuetrace"
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/finding"
-	chart "github.com/fleetvet/fleetvet/internal/source/helm"
-	"github.com/fleetvet/fleetvet/internal/source/valuetrace"
 )
 
 func helm(t *testing.T, args ...string) outcome {
@@ -49,7 +50,7 @@ func rendersAsHelmDoes(t *testing.T, request chart.Request, flags ...string) {
 
 	stock := helm(t, append([]string{"template", request.Path, "--kube-version=1.34.0"}, flags...)...)
 
-	ours := chart.Render(t.Context(), request, target.Default(), valuetrace.DefaultTimeLimit)
+	ours := chart.Render(t.Context(), request, target.Default(), sandbox.Terms{Limit: valuetrace.DefaultTimeLimit})
 	if (ours.Failure != nil) != (stock.code != 0) {
 		t.Fatalf("our failure: %+v; Helm's: %s", ours.Failure, stock.stderr)
 	}

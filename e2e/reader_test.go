@@ -16,8 +16,8 @@ import (
 
 	"github.com/fleetvet/fleetvet/internal/check"
 	"github.com/fleetvet/fleetvet/internal/config"
+	"github.com/fleetvet/fleetvet/internal/deploy"
 	"github.com/fleetvet/fleetvet/internal/document"
-	"github.com/fleetvet/fleetvet/internal/source"
 )
 
 const (
@@ -123,7 +123,7 @@ func readWithBoth(t *testing.T, text string) (theirs outcome, specs []any, isRef
 	kubectl := exec.CommandContext(t.Context(), tool(t, "kubectl"), "annotate", "--local", "-f", file, "x=y", "-o", "json")
 	kubectl.Env = append(os.Environ(), "KUBECONFIG="+os.DevNull)
 
-	batch, _, err := check.Load(t.Context(), check.Options{Input: source.Input{Paths: []string{file}}, Config: &config.Config{}})
+	batch, _, err := check.Load(t.Context(), check.Options{Input: deploy.Input{Paths: []string{file}}, Config: &config.Config{}})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -12,8 +12,8 @@ import (
 	"github.com/fleetvet/fleetvet/internal/check"
 	"github.com/fleetvet/fleetvet/internal/cluster"
 	"github.com/fleetvet/fleetvet/internal/config"
+	"github.com/fleetvet/fleetvet/internal/deploy"
 	"github.com/fleetvet/fleetvet/internal/report"
-	"github.com/fleetvet/fleetvet/internal/source"
 	"github.com/fleetvet/fleetvet/internal/yamlread"
 )
 
@@ -92,7 +92,7 @@ func (f *checkFlags) run(command *cobra.Command, paths []string) error {
 	cfg.Know(f.known)
 
 	options := check.Options{
-		Input: source.Input{Paths: paths, Stdin: command.InOrStdin(), MaxDocumentSize: int64(f.maxSize)}, Sources: f.sources, Config: cfg,
+		Input: deploy.Input{Paths: paths, Stdin: command.InOrStdin(), MaxDocumentSize: int64(f.maxSize)}, Sources: f.sources, Config: cfg,
 	}
 
 	if f.stdinName != "" {

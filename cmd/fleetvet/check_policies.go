@@ -10,6 +10,7 @@ import (
 	"github.com/fleetvet/fleetvet/internal/checker"
 	"github.com/fleetvet/fleetvet/internal/checker/conftest"
 	"github.com/fleetvet/fleetvet/internal/checker/gatekeeper"
+	"github.com/fleetvet/fleetvet/internal/checker/load"
 	"github.com/fleetvet/fleetvet/internal/files"
 	"github.com/fleetvet/fleetvet/internal/spell"
 )
@@ -91,7 +92,7 @@ func (f *policyFlags) load(command *cobra.Command, options *check.Options) (err 
 	f.options.Log = func(lines []string) { printLines(command.ErrOrStderr(), lines) }
 	f.options.Note = func(text string) { note(command, text) }
 	f.options.Alone, options.PoliciesOnly = f.alone, f.alone
-	options.Policies, err = check.LoadPolicies(command.Context(), f.options)
+	options.Policies, err = load.Policies(command.Context(), f.options)
 
 	return err
 }

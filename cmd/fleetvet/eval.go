@@ -12,8 +12,8 @@ import (
 
 	"github.com/fleetvet/fleetvet/internal/cluster"
 	"github.com/fleetvet/fleetvet/internal/config"
+	"github.com/fleetvet/fleetvet/internal/deploy"
 	"github.com/fleetvet/fleetvet/internal/opaeval"
-	"github.com/fleetvet/fleetvet/internal/source"
 	"github.com/fleetvet/fleetvet/internal/spell"
 )
 
@@ -122,7 +122,7 @@ func (f *evalFlags) complete(command *cobra.Command, args []string) (err error) 
 
 	f.options.Stdin, f.options.Prints = command.InOrStdin(), command.ErrOrStderr()
 	if f.stdinInput {
-		f.options.Input = source.Stdin
+		f.options.Input = deploy.Stdin
 	}
 
 	if f.stdinQuery {

@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/fleetvet/fleetvet/internal/check"
 	"github.com/fleetvet/fleetvet/internal/checker"
+	"github.com/fleetvet/fleetvet/internal/checker/load"
 	"github.com/fleetvet/fleetvet/internal/config"
 	"github.com/fleetvet/fleetvet/internal/export"
 )
@@ -44,7 +44,7 @@ func (f *ownFlags) load(command *cobra.Command) (*config.Config, []checker.Check
 		return nil, nil, err
 	}
 
-	policies, err := check.LoadPolicies(command.Context(), options)
+	policies, err := load.Policies(command.Context(), options)
 
 	return cfg, policies, err
 }
@@ -58,7 +58,7 @@ func (f *ownFlags) loadForExport(command *cobra.Command) (*config.Config, export
 
 	own, err := export.NewOwn(policies)
 
-	for _, rule := range check.OwnRules(policies) {
+	for _, rule := range load.OwnRules(policies) {
 		if _, on := cfg.Severity(rule); on && own.Obstacles[rule.ID] != "" {
 			note(command, rule.ID+" is not exported: it "+own.Obstacles[rule.ID])
 		}

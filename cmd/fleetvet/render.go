@@ -9,10 +9,10 @@ import (
 	"github.com/fleetvet/fleetvet/internal/check"
 	"github.com/fleetvet/fleetvet/internal/cluster"
 	"github.com/fleetvet/fleetvet/internal/config"
+	"github.com/fleetvet/fleetvet/internal/deploy"
 	"github.com/fleetvet/fleetvet/internal/render"
 	"github.com/fleetvet/fleetvet/internal/report"
 	"github.com/fleetvet/fleetvet/internal/secret"
-	"github.com/fleetvet/fleetvet/internal/source"
 	"github.com/fleetvet/fleetvet/internal/yamlread"
 )
 
@@ -60,7 +60,7 @@ func (f *renderFlags) run(command *cobra.Command, paths []string) error {
 	cfg.Override(f.versions)
 
 	batch, target, err := check.Load(command.Context(), check.Options{
-		Input: source.Input{Paths: paths, Stdin: command.InOrStdin(), MaxDocumentSize: int64(f.maxSize)}, Sources: f.sources, Config: cfg,
+		Input: deploy.Input{Paths: paths, Stdin: command.InOrStdin(), MaxDocumentSize: int64(f.maxSize)}, Sources: f.sources, Config: cfg,
 	})
 	if err != nil {
 		return err

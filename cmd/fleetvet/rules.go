@@ -6,9 +6,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/fleetvet/fleetvet/internal/catalog"
-	"github.com/fleetvet/fleetvet/internal/check"
+	"github.com/fleetvet/fleetvet/internal/checker/load"
+	"github.com/fleetvet/fleetvet/internal/explain"
 	"github.com/fleetvet/fleetvet/internal/export"
-	"github.com/fleetvet/fleetvet/internal/report"
 )
 
 func newRulesCommand() *cobra.Command {
@@ -28,7 +28,7 @@ func newRulesCommand() *cobra.Command {
 
 		if len(args) == 1 {
 			if rule, found := known.Rule(args[0]); found {
-				return report.RulePage(command.OutOrStdout(), rule)
+				return explain.RulePage(command.OutOrStdout(), rule)
 			}
 		}
 
@@ -42,7 +42,7 @@ func newRulesCommand() *cobra.Command {
 			return err
 		}
 
-		all := &catalog.Catalog{Rules: slices.Concat(known.Rules, check.OwnRules(policies))}
+		all := &catalog.Catalog{Rules: slices.Concat(known.Rules, load.OwnRules(policies))}
 		rules := all.Rules
 
 		if len(args) == 1 {
@@ -51,11 +51,11 @@ func newRulesCommand() *cobra.Command {
 			}
 
 			if rules[0].ID == args[0] {
-				return report.OwnRulePage(command.OutOrStdout(), rules[0], own.Obstacles[args[0]])
+				return explain.OwnRulePage(command.OutOrStdout(), rules[0], own.Obstacles[args[0]])
 			}
 		}
 
-		return report.RuleList(command.OutOrStdout(), rules, cfg, own.Obstacles)
+		return explain.RuleList(command.OutOrStdout(), rules, cfg, own.Obstacles)
 	}
 
 	return command

@@ -4,8 +4,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/fleetvet/fleetvet/internal/check"
-	"github.com/fleetvet/fleetvet/internal/source/helm"
-	"github.com/fleetvet/fleetvet/internal/source/valuetrace"
+	"github.com/fleetvet/fleetvet/internal/deploy/helm"
+	"github.com/fleetvet/fleetvet/internal/deploy/valuetrace"
 )
 
 // addSourceFlags adds Helm's flags, --no-build and the limit on rendering.

@@ -17,12 +17,13 @@ import (
 	"github.com/fleetvet/fleetvet/internal/admission"
 	"github.com/fleetvet/fleetvet/internal/check"
 	"github.com/fleetvet/fleetvet/internal/checker"
+	"github.com/fleetvet/fleetvet/internal/checker/load"
 	"github.com/fleetvet/fleetvet/internal/checker/rules"
 	"github.com/fleetvet/fleetvet/internal/cluster"
 	"github.com/fleetvet/fleetvet/internal/config"
+	"github.com/fleetvet/fleetvet/internal/deploy"
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/finding"
-	"github.com/fleetvet/fleetvet/internal/source"
 )
 
 // Store holds the objects to audit: a Cluster or a Dump.
@@ -30,7 +31,7 @@ type Store interface {
 	// survey is called once, before units.
 	survey(context.Context, scope) (survey, error)
 	// units calls visit for each few objects, and returns what it could not read. It stops when the context ends.
-	units(ctx context.Context, visit func(source.Unit)) []finding.Unchecked
+	units(ctx context.Context, visit func(deploy.Unit)) []finding.Unchecked
 }
 
 // survey is what a store knows before any object is reviewed.
@@ -112,7 +113,7 @@ func Run(ctx context.Context, options Options) (*Result, error) {
 	workers.SetLimit(runtime.GOMAXPROCS(0))
 
 	// Go waits for a free worker, so the store is read no faster than it is reviewed.
-	unread := options.Store.units(running, func(unit source.Unit) {
+	unread := options.Store.units(running, func(unit deploy.Unit) {
 		workers.Go(func() error { return a.unit(running, unit) })
 	})
 
@@ -168,7 +169,7 @@ func newAuditor(ctx context.Context, options Options, known survey) (*auditor, e
 
 	a.Policies.Webhook, a.Policies.Anonymous = true, true
 
-	checkers, err := check.Checkers(ctx, a.Config, a.Policies)
+	checkers, err := load.Checkers(ctx, a.Config, a.Policies)
 	if err != nil {
 		return nil, err
 	}
@@ -200,7 +201,7 @@ func (a *auditor) assume(running cluster.Version) {
 	}
 }
 
-func (a *auditor) unit(ctx context.Context, load source.Unit) error {
+func (a *auditor) unit(ctx context.Context, load deploy.Unit) error {
 	batch := load(ctx, a.target)
 
 	a.record(func() { a.found.Unchecked = append(a.found.Unchecked, batch.Unchecked...) })

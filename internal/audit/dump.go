@@ -9,10 +9,10 @@ import (
 	"slices"
 
 	"github.com/fleetvet/fleetvet/internal/cluster"
+	"github.com/fleetvet/fleetvet/internal/deploy"
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/files"
 	"github.com/fleetvet/fleetvet/internal/finding"
-	"github.com/fleetvet/fleetvet/internal/source"
 	"github.com/fleetvet/fleetvet/internal/yamlread"
 )
 
@@ -31,7 +31,7 @@ type Dump struct {
 	Paths []string
 	Stdin io.Reader
 
-	parts   []source.Unit
+	parts   []deploy.Unit
 	closers []func() error
 }
 
@@ -68,7 +68,7 @@ func (d *Dump) survey(ctx context.Context, _ scope) (survey, error) {
 }
 
 func (d *Dump) open(path string) (*io.SectionReader, error) {
-	if path == source.Stdin {
+	if path == deploy.Stdin {
 		return d.spool(d.Stdin)
 	}
 
@@ -165,22 +165,22 @@ func (f *dumpFile) split(piece yamlread.Piece) (texts []*yamlread.Text, err erro
 }
 
 // units returns one that reads the piece again. A List that only the parser could cut, as one in UTF-16, stays in memory.
-func (f *dumpFile) units(piece yamlread.Piece, texts []*yamlread.Text) (units []source.Unit) {
+func (f *dumpFile) units(piece yamlread.Piece, texts []*yamlread.Text) (units []deploy.Unit) {
 	if piece.Size() > maxReread {
 		for _, text := range texts {
-			units = append(units, func(context.Context, *cluster.Target) source.Batch { return source.Batch{Documents: f.documents(text)} })
+			units = append(units, func(context.Context, *cluster.Target) deploy.Batch { return deploy.Batch{Documents: f.documents(text)} })
 		}
 
 		return units
 	}
 
-	return []source.Unit{func(context.Context, *cluster.Target) source.Batch {
+	return []deploy.Unit{func(context.Context, *cluster.Target) deploy.Batch {
 		texts, err := f.split(piece)
 		if err != nil {
-			return source.Batch{Documents: []document.Document{document.NewUnreadable(f.path, 0, err.Error())}}
+			return deploy.Batch{Documents: []document.Document{document.NewUnreadable(f.path, 0, err.Error())}}
 		}
 
-		return source.Batch{Documents: f.documents(texts...)}
+		return deploy.Batch{Documents: f.documents(texts...)}
 	}}
 }
 
@@ -194,7 +194,7 @@ func (f *dumpFile) documents(texts ...*yamlread.Text) (docs []document.Document)
 	return docs
 }
 
-func (d *Dump) units(ctx context.Context, visit func(source.Unit)) []finding.Unchecked {
+func (d *Dump) units(ctx context.Context, visit func(deploy.Unit)) []finding.Unchecked {
 	for i := 0; i < len(d.parts) && ctx.Err() == nil; i++ {
 		visit(d.parts[i])
 	}

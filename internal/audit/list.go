@@ -15,10 +15,10 @@ import (
 
 	"github.com/fleetvet/fleetvet/internal/admission"
 	"github.com/fleetvet/fleetvet/internal/cluster"
+	"github.com/fleetvet/fleetvet/internal/deploy"
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/fieldpath"
 	"github.com/fleetvet/fleetvet/internal/finding"
-	"github.com/fleetvet/fleetvet/internal/source"
 	"github.com/fleetvet/fleetvet/internal/terms"
 	"github.com/fleetvet/fleetvet/internal/yamlread"
 )
@@ -37,7 +37,7 @@ var (
 	tooLarge   = finding.Reason{ID: "too-large", Noun: "object{s} too large to read"}
 )
 
-func (c *Cluster) units(ctx context.Context, visit func(source.Unit)) []finding.Unchecked {
+func (c *Cluster) units(ctx context.Context, visit func(deploy.Unit)) []finding.Unchecked {
 	for _, r := range c.served {
 		namespaces := []string{metav1.NamespaceAll}
 		if r.isNamespaced && len(c.scope.Include) > 0 {
@@ -53,7 +53,7 @@ func (c *Cluster) units(ctx context.Context, visit func(source.Unit)) []finding.
 }
 
 // list visits each object of a resource, and counts a failure as unchecked.
-func (c *Cluster) list(ctx context.Context, r resource, namespace string, visit func(source.Unit)) {
+func (c *Cluster) list(ctx context.Context, r resource, namespace string, visit func(deploy.Unit)) {
 	one := listing{Cluster: c, resource: r, namespace: namespace, visit: visit, seen: map[string]bool{}}
 
 	switch err, place := one.run(ctx), path.Join(namespace, r.String()); {
@@ -65,7 +65,7 @@ func (c *Cluster) list(ctx context.Context, r resource, namespace string, visit 
 }
 
 // object gets one that is in no namespace.
-func (c *Cluster) object(ctx context.Context, r resource, name string) (source.Unit, error) {
+func (c *Cluster) object(ctx context.Context, r resource, name string) (deploy.Unit, error) {
 	var raw json.RawMessage
 
 	err := fetch(ctx, c.get(r.prefix(), r.Resource, name), &raw)
@@ -78,7 +78,7 @@ type listing struct {
 	*Cluster
 	resource  resource
 	namespace string
-	visit     func(source.Unit)
+	visit     func(deploy.Unit)
 	// seen keeps a list that starts again from giving an object twice.
 	seen map[string]bool
 }
@@ -159,14 +159,14 @@ func (l listing) visitNew(items []json.RawMessage) error {
 }
 
 // listed returns the unit of one object from a cluster. Its name stands where a report has a file.
-func listed(name string, kind schema.GroupVersionKind, raw []byte) source.Unit {
-	return func(context.Context, *cluster.Target) source.Batch {
+func listed(name string, kind schema.GroupVersionKind, raw []byte) deploy.Unit {
+	return func(context.Context, *cluster.Target) deploy.Batch {
 		text := yamlread.Split(name, raw)[0]
 		if text.HasMoreValuesThan(admission.MaxValues) {
 			left := tooLarge.Of(name)
 			left.Message = fmt.Sprintf("the object holds more than %d values, too many for the webhook too", admission.MaxValues)
 
-			return source.Batch{Unchecked: []finding.Unchecked{left}}
+			return deploy.Batch{Unchecked: []finding.Unchecked{left}}
 		}
 
 		parsed := text.Parse()[0].Document()
@@ -180,7 +180,7 @@ func listed(name string, kind schema.GroupVersionKind, raw []byte) source.Unit {
 		doc := document.New(name, parsed)
 		doc.Origin = inCluster{}
 
-		return source.Batch{Documents: []document.Document{doc}}
+		return deploy.Batch{Documents: []document.Document{doc}}
 	}
 }
 

@@ -13,8 +13,8 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/fleetvet/fleetvet/internal/cluster"
+	"github.com/fleetvet/fleetvet/internal/deploy"
 	"github.com/fleetvet/fleetvet/internal/finding"
-	"github.com/fleetvet/fleetvet/internal/source"
 	"github.com/fleetvet/fleetvet/internal/spell"
 )
 
@@ -85,7 +85,7 @@ var namespaceResource = resource{GroupVersionResource: corev1.SchemeGroupVersion
 
 // readNamespaces gets the included ones, which a Role there can allow. It lists them all only for the selector.
 func (c *Cluster) readNamespaces(ctx context.Context, known *survey) error {
-	learn := func(unit source.Unit) { known.learn(unit(ctx, nil).Documents) }
+	learn := func(unit deploy.Unit) { known.learn(unit(ctx, nil).Documents) }
 
 	if c.scope.hasSelector && len(c.scope.Include) == 0 {
 		c.list(ctx, namespaceResource, metav1.NamespaceAll, learn)

@@ -9,7 +9,7 @@ import (
 
 	"github.com/fleetvet/fleetvet/internal/check"
 	"github.com/fleetvet/fleetvet/internal/config"
-	"github.com/fleetvet/fleetvet/internal/source"
+	"github.com/fleetvet/fleetvet/internal/deploy"
 )
 
 const scaledFleet = `---
@@ -53,7 +53,7 @@ func BenchmarkAcross(b *testing.B) {
 			}
 
 			for b.Loop() {
-				result, err := check.Run(b.Context(), check.Options{Input: source.Input{Paths: []string{root}}, Config: &config.Config{}})
+				result, err := check.Run(b.Context(), check.Options{Input: deploy.Input{Paths: []string{root}}, Config: &config.Config{}})
 				if err != nil {
 					b.Fatal(err)
 				}

@@ -6,12 +6,12 @@ import (
 	"sync"
 
 	"github.com/fleetvet/fleetvet/internal/cluster/install"
+	"github.com/fleetvet/fleetvet/internal/deploy"
 	"github.com/fleetvet/fleetvet/internal/document"
-	"github.com/fleetvet/fleetvet/internal/source"
 )
 
 // assume takes what the configuration leaves open from where the input installs Agones. The units are those that learn returned.
-func (r *run) assume(ctx context.Context, workers int, units []source.Unit) {
+func (r *run) assume(ctx context.Context, workers int, units []deploy.Unit) {
 	var installs []install.Install
 
 	lookup := func(kind, name string) []document.Document { return r.lookUp(ctx, workers, units, kind, name) }
@@ -30,14 +30,14 @@ func (r *run) assume(ctx context.Context, workers int, units []source.Unit) {
 }
 
 // lookUp loads the whole input to find the objects of one kind and name.
-func (r *run) lookUp(ctx context.Context, workers int, units []source.Unit, kind, name string) []document.Document {
+func (r *run) lookUp(ctx context.Context, workers int, units []deploy.Unit, kind, name string) []document.Document {
 	var (
 		mutex sync.Mutex
 		found []document.Document
 	)
 
 	// Spread empties the slice that it is given.
-	source.Spread(ctx, workers, slices.Clone(units), func(ctx context.Context, load source.Unit) []source.Unit {
+	deploy.Spread(ctx, workers, slices.Clone(units), func(ctx context.Context, load deploy.Unit) []deploy.Unit {
 		batch := load(ctx, r.target)
 
 		mutex.Lock()

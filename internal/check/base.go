@@ -11,10 +11,10 @@ import (
 	"github.com/fleetvet/fleetvet/internal/checker"
 	"github.com/fleetvet/fleetvet/internal/cluster"
 	"github.com/fleetvet/fleetvet/internal/config"
+	"github.com/fleetvet/fleetvet/internal/deploy"
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/finding"
 	"github.com/fleetvet/fleetvet/internal/revision"
-	"github.com/fleetvet/fleetvet/internal/source"
 )
 
 var (
@@ -36,7 +36,7 @@ type comparison struct {
 	*Base
 	// earlier is the base's own run, and units are those that it has yet to check.
 	earlier *run
-	units   []source.Unit
+	units   []deploy.Unit
 
 	then, now *inventory
 	// old holds the earlier form of each object that has changed, and of no other.
@@ -45,7 +45,7 @@ type comparison struct {
 
 // loadBase loads both revisions, and pairs their objects. It checks nothing yet.
 // The options and the target are as configured, without what the input has added.
-func (r *run) loadBase(ctx context.Context, options Options, configured *cluster.Target, units []source.Unit) error {
+func (r *run) loadBase(ctx context.Context, options Options, configured *cluster.Target, units []deploy.Unit) error {
 	c := &comparison{Base: r.Base, earlier: newRun(options.earlier()), old: map[slot]*document.Document{}}
 
 	target := *configured
@@ -81,7 +81,7 @@ func (o Options) earlier() Options {
 	base, earlier, ignores := o.Base, o, o.ignorer()
 
 	earlier.Base, earlier.Progress = nil, nil
-	earlier.Input = source.Input{
+	earlier.Input = deploy.Input{
 		Tree: base.Tree, Paths: base.Paths, MaxDocumentSize: o.Input.MaxDocumentSize,
 		Ignores: func(path string) bool { return ignores(base.Current(path)) },
 	}

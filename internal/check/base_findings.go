@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fleetvet/fleetvet/internal/deploy"
 	"github.com/fleetvet/fleetvet/internal/files"
 	"github.com/fleetvet/fleetvet/internal/finding"
-	"github.com/fleetvet/fleetvet/internal/source"
 )
 
 // placed is a finding, with what is needed to pair it across revisions.
@@ -54,7 +54,7 @@ func (r *run) suppressOld(ctx context.Context) error {
 		return nil
 	}
 
-	source.Spread(ctx, r.workers(), c.units, c.earlier.unit)
+	deploy.Spread(ctx, r.workers(), c.units, c.earlier.unit)
 
 	if err := cmp.Or(c.earlier.err, c.earlier.finish(ctx)); err != nil {
 		r.leaveOutBase(r.Input.Paths[0], "the base cannot be checked: "+c.Current(err.Error()))

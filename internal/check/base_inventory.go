@@ -10,10 +10,10 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/fleetvet/fleetvet/internal/checker"
+	"github.com/fleetvet/fleetvet/internal/deploy"
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/files"
 	"github.com/fleetvet/fleetvet/internal/finding"
-	"github.com/fleetvet/fleetvet/internal/source"
 )
 
 // inventory lists what one revision holds, without keeping any document. It uses the names that the input has now.
@@ -59,14 +59,14 @@ type entry struct {
 }
 
 // takeInventory loads every unit. current translates the names of files and scopes.
-func (r *run) takeInventory(ctx context.Context, units []source.Unit, current func(string) string) *inventory {
+func (r *run) takeInventory(ctx context.Context, units []deploy.Unit, current func(string) string) *inventory {
 	all := &inventory{
 		homes: map[string]bool{}, filled: map[string]bool{}, residents: map[resident]bool{},
 		failures: map[string]finding.Unchecked{}, unreadable: map[string]string{}, gaps: map[gap]string{},
 	}
 
 	// Spread empties the slice that it is given.
-	source.Spread(ctx, r.workers(), slices.Clone(units), func(ctx context.Context, load source.Unit) []source.Unit {
+	deploy.Spread(ctx, r.workers(), slices.Clone(units), func(ctx context.Context, load deploy.Unit) []deploy.Unit {
 		batch := load(ctx, r.target)
 
 		for i, doc := range batch.Documents {

@@ -12,19 +12,20 @@ import (
 	"sync"
 
 	"github.com/fleetvet/fleetvet/internal/checker"
+	"github.com/fleetvet/fleetvet/internal/checker/load"
 	"github.com/fleetvet/fleetvet/internal/checker/rules"
 	"github.com/fleetvet/fleetvet/internal/cluster"
 	"github.com/fleetvet/fleetvet/internal/config"
+	"github.com/fleetvet/fleetvet/internal/deploy"
+	"github.com/fleetvet/fleetvet/internal/deploy/file"
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/finding"
 	"github.com/fleetvet/fleetvet/internal/secret"
-	"github.com/fleetvet/fleetvet/internal/source"
-	"github.com/fleetvet/fleetvet/internal/source/file"
 )
 
 // Options say what to check, and how.
 type Options struct {
-	Input   source.Input
+	Input   deploy.Input
 	Sources SourceOptions
 	Config  *config.Config
 	// Policies are the user's own checkers. They see every document at or below the input's paths.
@@ -79,14 +80,14 @@ func (r *run) check(ctx context.Context) (*Result, error) {
 		}
 	}
 
-	source.Spread(ctx, r.workers(), units, r.unit)
+	deploy.Spread(ctx, r.workers(), units, r.unit)
 
 	if err := cmp.Or(ctx.Err(), r.err); err != nil {
 		return nil, errors.New(r.secrets.Output(err.Error()))
 	}
 
 	isIgnored := func(left finding.Unchecked) bool {
-		return left.Reason == source.Ignored || file.IsOtherTools(left.Reason)
+		return left.Reason == deploy.Ignored || file.IsOtherTools(left.Reason)
 	}
 	if r.checked == 0 && !slices.ContainsFunc(r.result.Unchecked, isIgnored) {
 		return nil, ErrNothingToCheck
@@ -104,7 +105,7 @@ func (r *run) check(ctx context.Context) (*Result, error) {
 
 	// A copy, so that the result does not keep the run alive.
 	result := r.result
-	result.PoliciesOnly, result.OwnRules = options.PoliciesOnly, OwnRules(options.Policies)
+	result.PoliciesOnly, result.OwnRules = options.PoliciesOnly, load.OwnRules(options.Policies)
 	result.settle(options.Config.Waivers)
 
 	for i, found := range result.Findings {
@@ -156,7 +157,7 @@ func newRun(options Options) *run {
 func (r *run) workers() int { return cmp.Or(r.Workers, runtime.GOMAXPROCS(0)) }
 
 // prepare completes the target from the input, and returns the units to check.
-func (r *run) prepare(ctx context.Context, units []source.Unit) []source.Unit {
+func (r *run) prepare(ctx context.Context, units []deploy.Unit) []deploy.Unit {
 	r.target, units = learn(ctx, r.workers(), r.target, units)
 	r.assume(ctx, r.workers(), units)
 
@@ -164,7 +165,7 @@ func (r *run) prepare(ctx context.Context, units []source.Unit) []source.Unit {
 }
 
 // unit checks one unit's documents, and returns the units that it split into.
-func (r *run) unit(ctx context.Context, load source.Unit) []source.Unit {
+func (r *run) unit(ctx context.Context, load deploy.Unit) []deploy.Unit {
 	batch := load(ctx, r.target)
 
 	for file, values := range batch.Secrets {

@@ -16,9 +16,9 @@ import (
 	"github.com/fleetvet/fleetvet/internal/cluster"
 	"github.com/fleetvet/fleetvet/internal/config"
 	"github.com/fleetvet/fleetvet/internal/corpus"
+	"github.com/fleetvet/fleetvet/internal/deploy"
 	"github.com/fleetvet/fleetvet/internal/files"
 	"github.com/fleetvet/fleetvet/internal/finding"
-	"github.com/fleetvet/fleetvet/internal/source"
 )
 
 // recordedDir holds, for each group, the exact findings and unchecked items of its cases. UPDATE=1 rewrites it.
@@ -164,7 +164,7 @@ func optionsFor(t *testing.T, c corpus.Case) check.Options {
 		Agones:     versionIn(t, c.Args, "--agones-version", cluster.AgonesReleases),
 	})
 
-	options := check.Options{Input: source.Input{Tree: files.Tree{Dir: c.Dir}, Paths: []string{c.Path}}, Config: cfg}
+	options := check.Options{Input: deploy.Input{Tree: files.Tree{Dir: c.Dir}, Paths: []string{c.Path}}, Config: cfg}
 	if i := slices.Index(c.Args, "--base"); i >= 0 {
 		options.Base = openBase(t, filepath.Join(filepath.Dir(c.Path), c.Args[i+1]), options.Input)
 	}

@@ -12,8 +12,8 @@ import (
 	"github.com/fleetvet/fleetvet/internal/check"
 	"github.com/fleetvet/fleetvet/internal/config"
 	"github.com/fleetvet/fleetvet/internal/corpus"
+	"github.com/fleetvet/fleetvet/internal/deploy"
 	"github.com/fleetvet/fleetvet/internal/revision"
-	"github.com/fleetvet/fleetvet/internal/source"
 	"github.com/fleetvet/fleetvet/policies"
 )
 
@@ -64,7 +64,7 @@ func checkFiles(t *testing.T, example catalog.Example, files []txtar.File) *chec
 		t.Fatal(err)
 	}
 
-	options := check.Options{Input: source.Input{Paths: []string{dir}}, Config: cfg}
+	options := check.Options{Input: deploy.Input{Paths: []string{dir}}, Config: cfg}
 	if example.Base != nil {
 		options.Base = openBase(t, writeExample(t, example.Base), options.Input)
 	}
@@ -90,7 +90,7 @@ func writeExample(t *testing.T, files []txtar.File) string {
 	return dir
 }
 
-func openBase(t *testing.T, dir string, input source.Input) *check.Base {
+func openBase(t *testing.T, dir string, input deploy.Input) *check.Base {
 	t.Helper()
 
 	earlier, err := revision.Open(t.Context(), dir, input)

@@ -10,8 +10,8 @@ import (
 	"github.com/fleetvet/fleetvet/internal/cluster"
 	"github.com/fleetvet/fleetvet/internal/cluster/crd"
 	"github.com/fleetvet/fleetvet/internal/config"
+	"github.com/fleetvet/fleetvet/internal/deploy"
 	"github.com/fleetvet/fleetvet/internal/document"
-	"github.com/fleetvet/fleetvet/internal/source"
 )
 
 // Target returns the cluster as the configuration describes it, with the objects that it already holds.
@@ -45,7 +45,7 @@ func (o Options) configuredTarget(ctx context.Context) (*cluster.Target, error) 
 
 // stored reads the objects at a path as it would read input, so the path may be a chart or a kustomization too.
 func (o Options) stored(ctx context.Context, target *cluster.Target, path string) ([]cluster.Object, error) {
-	if path == source.Stdin && (o.Input.Stdin == nil || slices.Contains(o.Input.Paths, path)) {
+	if path == deploy.Stdin && (o.Input.Stdin == nil || slices.Contains(o.Input.Paths, path)) {
 		return nil, fmt.Errorf("%s means standard input, which cannot be read for the cluster here", path)
 	}
 
@@ -81,14 +81,14 @@ func (o Options) stored(ctx context.Context, target *cluster.Target, path string
 
 // learn adds to the target what the input itself defines. It loads each unit that may define something,
 // and returns units that hold what it loaded, so that nothing is parsed, rendered or built twice.
-func learn(ctx context.Context, workers int, target *cluster.Target, units []source.Unit) (*cluster.Target, []source.Unit) {
+func learn(ctx context.Context, workers int, target *cluster.Target, units []deploy.Unit) (*cluster.Target, []deploy.Unit) {
 	var (
 		mutex   sync.Mutex
 		objects []cluster.Object
-		loaded  []source.Unit
+		loaded  []deploy.Unit
 	)
 
-	source.Spread(ctx, workers, units, func(ctx context.Context, load source.Unit) (next []source.Unit) {
+	deploy.Spread(ctx, workers, units, func(ctx context.Context, load deploy.Unit) (next []deploy.Unit) {
 		batch := load(ctx, target)
 		if !batch.IsDeferred {
 			next, batch.More = batch.More, nil

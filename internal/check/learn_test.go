@@ -12,8 +12,8 @@ import (
 
 	"github.com/fleetvet/fleetvet/internal/cluster"
 	"github.com/fleetvet/fleetvet/internal/config"
+	"github.com/fleetvet/fleetvet/internal/deploy"
 	"github.com/fleetvet/fleetvet/internal/files"
-	"github.com/fleetvet/fleetvet/internal/source"
 )
 
 const plainObject = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: lobby, namespace: games}\ndata: {targetNamespace: a}\n---\n"
@@ -55,7 +55,7 @@ func TestLearnFindsEverySpellingAndParsesLittleElse(t *testing.T) {
 		"c/templates/n.yaml": namespaceNamed(`{{ title "namespace" }}`, "g-chart"),
 		"stored/all.yaml":    namespaceNamed("Namespace", "h-stored") + plainObject,
 	})
-	options := Options{Input: source.Input{Tree: tree, Paths: []string{"."}}, Config: &config.Config{Known: config.Known{Cluster: []string{"stored"}}}}
+	options := Options{Input: deploy.Input{Tree: tree, Paths: []string{"."}}, Config: &config.Config{Known: config.Known{Cluster: []string{"stored"}}}}
 
 	units, err := options.find(t.Context())
 	if err != nil {
@@ -94,13 +94,13 @@ func TestLearnFindsEverySpellingAndParsesLittleElse(t *testing.T) {
 
 func TestLearnLoadsAUnitOnce(t *testing.T) {
 	calls := 0
-	render := func(context.Context, *cluster.Target) source.Batch {
+	render := func(context.Context, *cluster.Target) deploy.Batch {
 		calls++
 
-		return source.Batch{Files: []string{"Chart.yaml"}}
+		return deploy.Batch{Files: []string{"Chart.yaml"}}
 	}
 
-	target, units := learn(t.Context(), 1, cluster.Default(), []source.Unit{render, source.Defer(render)})
+	target, units := learn(t.Context(), 1, cluster.Default(), []deploy.Unit{render, deploy.Defer(render)})
 	if calls != 1 {
 		t.Errorf("%d units were loaded early, want 1", calls)
 	}

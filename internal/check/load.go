@@ -6,13 +6,13 @@ import (
 	"slices"
 
 	"github.com/fleetvet/fleetvet/internal/cluster"
+	"github.com/fleetvet/fleetvet/internal/deploy"
 	"github.com/fleetvet/fleetvet/internal/document"
-	"github.com/fleetvet/fleetvet/internal/source"
 	"github.com/fleetvet/fleetvet/internal/yamlread"
 )
 
 // find lists the units under the paths.
-func (o Options) find(ctx context.Context) ([]source.Unit, error) {
+func (o Options) find(ctx context.Context) ([]deploy.Unit, error) {
 	input := o.Input
 	if input.Ignores == nil {
 		input.Ignores = o.ignorer()
@@ -21,7 +21,7 @@ func (o Options) find(ctx context.Context) ([]source.Unit, error) {
 	input.Tree = input.Tree.Confine(o.named()...).Caching()
 	input.MaxDocumentSize = cmp.Or(input.MaxDocumentSize, yamlread.MaxDocumentSize)
 
-	return source.Find(ctx, input, o.sources())
+	return deploy.Find(ctx, input, o.sources())
 }
 
 // named returns the paths that the command line or a trusted configuration asks for.
@@ -36,7 +36,7 @@ func (o Options) named() []string {
 		}
 	}
 
-	return slices.DeleteFunc(paths, func(path string) bool { return path == source.Stdin })
+	return slices.DeleteFunc(paths, func(path string) bool { return path == deploy.Stdin })
 }
 
 // ignorer returns the test for the paths that a walk leaves out: those that the configuration ignores,
@@ -66,14 +66,14 @@ func (o Options) ignorer() func(path string) bool {
 }
 
 // Load returns, as one batch and in order, the documents that Run would check, and the target that it would check them for.
-func Load(ctx context.Context, options Options) (source.Batch, *cluster.Target, error) {
+func Load(ctx context.Context, options Options) (deploy.Batch, *cluster.Target, error) {
 	ctx, abort := context.WithCancelCause(ctx)
 	defer abort(nil)
 
 	options.Sources.abort = abort
 	units, err := options.find(ctx)
 	if err != nil {
-		return source.Batch{}, nil, err
+		return deploy.Batch{}, nil, err
 	}
 
 	// With one worker, the order of the documents and files is fixed.
@@ -81,7 +81,7 @@ func Load(ctx context.Context, options Options) (source.Batch, *cluster.Target, 
 
 	r := newRun(options)
 	if r.target, err = options.configuredTarget(ctx); err != nil {
-		return source.Batch{}, nil, err
+		return deploy.Batch{}, nil, err
 	}
 
 	units = r.prepare(ctx, units)
@@ -89,8 +89,8 @@ func Load(ctx context.Context, options Options) (source.Batch, *cluster.Target, 
 	return loadAll(ctx, r.target, units), r.target, context.Cause(ctx)
 }
 
-func loadAll(ctx context.Context, target *cluster.Target, units []source.Unit) source.Batch {
-	var all source.Batch
+func loadAll(ctx context.Context, target *cluster.Target, units []deploy.Unit) deploy.Batch {
+	var all deploy.Batch
 
 	for ; len(units) > 0 && ctx.Err() == nil; units = units[1:] {
 		batch := units[0](ctx, target)

@@ -12,9 +12,9 @@ import (
 	"github.com/fleetvet/fleetvet/internal/check"
 	"github.com/fleetvet/fleetvet/internal/config"
 	"github.com/fleetvet/fleetvet/internal/corpus"
+	"github.com/fleetvet/fleetvet/internal/deploy"
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/files"
-	"github.com/fleetvet/fleetvet/internal/source"
 )
 
 const (
@@ -129,7 +129,7 @@ func TestLoad(t *testing.T) {
 				}
 			}
 
-			if diff := cmp.Diff(slices.Sorted(slices.Values(test.want)), load(t, dir, test.paths)); diff != "" {
+			if diff := cmp.Diff(slices.Sorted(slices.Values(test.want)), loaded(t, dir, test.paths)); diff != "" {
 				t.Error(diff)
 			}
 		})
@@ -137,7 +137,7 @@ func TestLoad(t *testing.T) {
 }
 
 // load describes each document under the paths, and what was skipped.
-func load(t *testing.T, dir string, paths []string) []string {
+func loaded(t *testing.T, dir string, paths []string) []string {
 	t.Helper()
 
 	cfg, err := config.Parse(config.FileName, []byte("ignore: [ignored]"))
@@ -145,7 +145,7 @@ func load(t *testing.T, dir string, paths []string) []string {
 		t.Fatal(err)
 	}
 
-	batch, _, err := check.Load(t.Context(), check.Options{Input: source.Input{Tree: files.Tree{Dir: dir}, Paths: paths}, Config: cfg})
+	batch, _, err := check.Load(t.Context(), check.Options{Input: deploy.Input{Tree: files.Tree{Dir: dir}, Paths: paths}, Config: cfg})
 	if err != nil {
 		t.Fatal(err)
 	}

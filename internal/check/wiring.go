@@ -2,20 +2,17 @@ package check
 
 import (
 	"cmp"
-	"context"
 	"time"
 
-	"github.com/fleetvet/fleetvet/internal/checker"
-	"github.com/fleetvet/fleetvet/internal/checker/rules"
-	"github.com/fleetvet/fleetvet/internal/config"
-	"github.com/fleetvet/fleetvet/internal/source"
-	"github.com/fleetvet/fleetvet/internal/source/file"
-	"github.com/fleetvet/fleetvet/internal/source/gitops"
-	"github.com/fleetvet/fleetvet/internal/source/helm"
-	"github.com/fleetvet/fleetvet/internal/source/kudo"
-	"github.com/fleetvet/fleetvet/internal/source/kustomize"
-	"github.com/fleetvet/fleetvet/internal/source/sandbox"
-	"github.com/fleetvet/fleetvet/internal/source/valuetrace"
+	"github.com/fleetvet/fleetvet/internal/checker/load"
+	"github.com/fleetvet/fleetvet/internal/deploy"
+	"github.com/fleetvet/fleetvet/internal/deploy/file"
+	"github.com/fleetvet/fleetvet/internal/deploy/gitops"
+	"github.com/fleetvet/fleetvet/internal/deploy/helm"
+	"github.com/fleetvet/fleetvet/internal/deploy/kudo"
+	"github.com/fleetvet/fleetvet/internal/deploy/kustomize"
+	"github.com/fleetvet/fleetvet/internal/deploy/sandbox"
+	"github.com/fleetvet/fleetvet/internal/deploy/valuetrace"
 )
 
 // SourceOptions are what the sources need beside the input.
@@ -34,29 +31,17 @@ type SourceOptions struct {
 }
 
 // sources lists every source, in the order in which they claim files.
-func (o Options) sources() []source.Source {
+func (o Options) sources() []deploy.Source {
 	limit := sandbox.Terms{Limit: cmp.Or(o.Sources.RenderTime, valuetrace.DefaultTimeLimit), Abort: o.Sources.abort}
 	deployments := &helm.Deployments{}
-	hasRego := Rego(o.Policies) != nil
+	hasRego := load.Rego(o.Policies) != nil
 	builder := &kustomize.Builder{Sandbox: limit, NoBuild: o.Sources.NoBuild || o.PoliciesOnly && hasRego, BuildsNamed: o.Sources.BuildsNamed}
 
-	return []source.Source{
+	return []deploy.Source{
 		gitops.Source{Builder: builder, Charts: deployments, Sandbox: limit},
 		builder,
 		helm.Source{Flags: o.Sources.Helm, Deployments: deployments, Environments: o.Config.Environments, Sandbox: limit},
 		kudo.Source{Sandbox: limit},
 		file.Source{ForPolicies: hasRego, ParsesAnyName: o.Sources.ParsesAnyName},
 	}
-}
-
-// Checkers returns all that Run would use: the built-in rules, and then the user's policies.
-func Checkers(ctx context.Context, cfg *config.Config, options checker.PolicyOptions) ([]checker.Checker, error) {
-	builtIn, err := rules.New(cfg)
-	if err != nil {
-		return nil, err
-	}
-
-	policies, err := LoadPolicies(ctx, options.Under(cfg))
-
-	return append([]checker.Checker{builtIn}, policies...), err
 }

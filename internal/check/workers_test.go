@@ -12,10 +12,11 @@ import (
 
 	"github.com/fleetvet/fleetvet/internal/check"
 	"github.com/fleetvet/fleetvet/internal/checker"
+	"github.com/fleetvet/fleetvet/internal/checker/load"
 	"github.com/fleetvet/fleetvet/internal/config"
 	"github.com/fleetvet/fleetvet/internal/corpus"
+	"github.com/fleetvet/fleetvet/internal/deploy"
 	"github.com/fleetvet/fleetvet/internal/report"
-	"github.com/fleetvet/fleetvet/internal/source"
 )
 
 // spreadInput writes small files, and a stream and a List that are long enough to be split between workers.
@@ -47,12 +48,12 @@ func spreadInput(t *testing.T, rules string, combine bool) check.Options {
 		}
 	}
 
-	policies, err := check.LoadPolicies(t.Context(), checker.PolicyOptions{Policies: []string{filepath.Join(dir, "policy")}, Combine: combine})
+	policies, err := load.Policies(t.Context(), checker.PolicyOptions{Policies: []string{filepath.Join(dir, "policy")}, Combine: combine})
 	if err != nil {
 		t.Fatal(err)
 	}
 
-	return check.Options{Input: source.Input{Paths: []string{filepath.Join(dir, "in")}}, Config: &config.Config{}, Policies: policies}
+	return check.Options{Input: deploy.Input{Paths: []string{filepath.Join(dir, "in")}}, Config: &config.Config{}, Policies: policies}
 }
 
 // everyFormat returns all that the run could print.

@@ -10,8 +10,8 @@ import (
 	"github.com/open-policy-agent/opa/v1/ast"
 
 	"github.com/fleetvet/fleetvet/internal/cluster"
+	"github.com/fleetvet/fleetvet/internal/deploy"
 	"github.com/fleetvet/fleetvet/internal/document"
-	"github.com/fleetvet/fleetvet/internal/source"
 )
 
 // Ref names an object. Without a Name it stands for all of its kind.
@@ -39,13 +39,13 @@ type Subject struct {
 	// Cluster is shared by the scopes that are known to be deployed together. It may be "".
 	Cluster string
 	// Unit loads it, and Index is its place among the unit's documents.
-	Unit  *source.Unit
+	Unit  *deploy.Unit
 	Index int
 }
 
 // Reload calls visit, on every core, with the index and the document of each subject. It loads each unit once.
 func Reload(ctx context.Context, target *cluster.Target, subjects []Subject, visit func(int, document.Document) error) error {
-	byUnit := map[*source.Unit][]int{}
+	byUnit := map[*deploy.Unit][]int{}
 	for i, subject := range subjects {
 		byUnit[subject.Unit] = append(byUnit[subject.Unit], i)
 	}
@@ -53,7 +53,7 @@ func Reload(ctx context.Context, target *cluster.Target, subjects []Subject, vis
 	// By subject, so that the error does not depend on the order of the workers.
 	errs := make([]error, len(subjects))
 
-	source.Spread(ctx, runtime.GOMAXPROCS(0), slices.Collect(maps.Keys(byUnit)), func(ctx context.Context, load *source.Unit) []*source.Unit {
+	deploy.Spread(ctx, runtime.GOMAXPROCS(0), slices.Collect(maps.Keys(byUnit)), func(ctx context.Context, load *deploy.Unit) []*deploy.Unit {
 		docs := (*load)(ctx, target).Documents
 
 		for _, i := range byUnit[load] {

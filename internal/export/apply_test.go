@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/fleetvet/fleetvet/internal/check"
 	"github.com/fleetvet/fleetvet/internal/checker"
+	"github.com/fleetvet/fleetvet/internal/checker/load"
 	"github.com/fleetvet/fleetvet/internal/config"
 )
 
@@ -24,7 +24,7 @@ func TestOwnRulesFitClientSideApplyOrSaySo(t *testing.T) {
 			}
 		}
 
-		policies, err := check.LoadPolicies(t.Context(), checker.PolicyOptions{Policies: []string{dir}, Data: []string{dir}, Config: cfg})
+		policies, err := load.Policies(t.Context(), checker.PolicyOptions{Policies: []string{dir}, Data: []string{dir}, Config: cfg})
 		if err != nil {
 			t.Fatal(err)
 		}

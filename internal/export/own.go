@@ -11,9 +11,9 @@ import (
 	"github.com/open-policy-agent/opa/v1/ast"
 
 	"github.com/fleetvet/fleetvet/internal/catalog"
-	"github.com/fleetvet/fleetvet/internal/check"
 	"github.com/fleetvet/fleetvet/internal/checker"
 	"github.com/fleetvet/fleetvet/internal/checker/conftest"
+	"github.com/fleetvet/fleetvet/internal/checker/load"
 	"github.com/fleetvet/fleetvet/internal/config"
 	"github.com/fleetvet/fleetvet/internal/export/portability"
 	"github.com/fleetvet/fleetvet/internal/finding"
@@ -37,11 +37,11 @@ type Own struct {
 func NewOwn(policies []checker.Checker) (Own, error) {
 	own := Own{Obstacles: map[string]string{}, modules: map[string]*ast.Module{}}
 
-	for _, rule := range check.OwnRules(policies) {
+	for _, rule := range load.OwnRules(policies) {
 		own.Obstacles[rule.ID] = "is a Constraint, which Gatekeeper takes as it is unless its template calls fleetvet's builtins"
 	}
 
-	rego := check.Rego(policies)
+	rego := load.Rego(policies)
 	if rego == nil {
 		return own, nil
 	}

@@ -9,7 +9,7 @@ import (
 	"syscall"
 
 	"github.com/fleetvet/fleetvet/internal/check"
-	"github.com/fleetvet/fleetvet/internal/source"
+	"github.com/fleetvet/fleetvet/internal/deploy"
 )
 
 // Options say what to do with the edits.
@@ -52,13 +52,13 @@ func Run(ctx context.Context, checking check.Options, options Options) (*check.R
 	return check.Run(ctx, checking)
 }
 
-func requireFiles(input source.Input) error {
+func requireFiles(input deploy.Input) error {
 	if input.Tree.Overlay != nil {
 		return errors.New("--fix and --diff need files, and --stdin-filename names a stream")
 	}
 
 	for _, path := range input.Paths {
-		if info, err := input.Tree.Stat(path); path == source.Stdin || err == nil && !info.IsDir() && !info.Mode().IsRegular() {
+		if info, err := input.Tree.Stat(path); path == deploy.Stdin || err == nil && !info.IsDir() && !info.Mode().IsRegular() {
 			return fmt.Errorf("--fix and --diff need files, and %s is a stream", path)
 		}
 	}

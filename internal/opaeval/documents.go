@@ -6,15 +6,15 @@ import (
 	"fmt"
 
 	"github.com/fleetvet/fleetvet/internal/check"
+	"github.com/fleetvet/fleetvet/internal/deploy"
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/files"
-	"github.com/fleetvet/fleetvet/internal/source"
 )
 
 // readDocuments reads the input as check does, so that the rules recognise a KUDO
 // package's parameters or a patch.
 func readDocuments(ctx context.Context, options Options) ([]document.Document, error) {
-	input := source.Input{Paths: []string{options.Input}, Stdin: options.Stdin}
+	input := deploy.Input{Paths: []string{options.Input}, Stdin: options.Stdin}
 
 	// The configuration's ignored paths are for walks, not for an input that is asked for.
 	batch, target, err := check.Load(ctx, check.Options{Input: input, Config: options.Config.WithoutIgnores()})
@@ -45,7 +45,7 @@ func readDocuments(ctx context.Context, options Options) ([]document.Document, e
 
 // onlyNamed leaves out the rest of the chart or package that a file belongs to.
 // If that did not render, it is an error only where the path itself has lost documents.
-func onlyNamed(docs []document.Document, input source.Input) ([]document.Document, error) {
+func onlyNamed(docs []document.Document, input deploy.Input) ([]document.Document, error) {
 	var (
 		kept      []document.Document
 		failure   error

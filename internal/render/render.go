@@ -11,10 +11,10 @@ import (
 	"github.com/open-policy-agent/opa/v1/ast"
 	"sigs.k8s.io/yaml"
 
+	"github.com/fleetvet/fleetvet/internal/deploy"
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/finding"
 	"github.com/fleetvet/fleetvet/internal/report"
-	"github.com/fleetvet/fleetvet/internal/source"
 )
 
 // Output is what the sources loaded, sorted by what becomes of it.
@@ -28,7 +28,7 @@ type Output struct {
 }
 
 // Of picks the deployed objects from a batch. Patches, kustomizations and values are not deployed.
-func Of(batch source.Batch) Output {
+func Of(batch deploy.Batch) Output {
 	var output Output
 
 	for _, doc := range batch.Documents {

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"github.com/fleetvet/fleetvet/internal/deploy"
 	"github.com/fleetvet/fleetvet/internal/files"
 	"github.com/fleetvet/fleetvet/internal/finding"
-	"github.com/fleetvet/fleetvet/internal/source"
 )
 
 // inRepository returns a file's path from the root of its repository, which is where CI systems look for it.
@@ -15,7 +15,7 @@ func (o Options) inRepository(file string) string {
 	var tree files.Tree
 
 	absolute, err := tree.Abs(file)
-	if err != nil || file == source.Stdin {
+	if err != nil || file == deploy.Stdin {
 		return filepath.ToSlash(file)
 	}
 

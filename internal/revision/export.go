@@ -14,8 +14,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/fleetvet/fleetvet/internal/deploy"
 	"github.com/fleetvet/fleetvet/internal/files"
-	"github.com/fleetvet/fleetvet/internal/source"
 )
 
 // The modes of git's tree entries that are no regular files.
@@ -129,7 +129,7 @@ var errPartialClone = errors.New("the clone lacks its content; clone without --f
 func writeBlob(root *os.Root, blob entry, stream *bufio.Reader) error {
 	header, _ := stream.ReadString('\n')
 
-	isInput := source.IsManifestName(blob.name) || files.IsArchive(blob.name)
+	isInput := deploy.IsManifestName(blob.name) || files.IsArchive(blob.name)
 
 	fields := strings.Fields(header)
 	if len(fields) == 2 && !isInput {

@@ -11,16 +11,16 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fleetvet/fleetvet/internal/source"
+	"github.com/fleetvet/fleetvet/internal/deploy"
 )
 
 // repository is a work tree of git. Only plumbing commands are run in it, which write nothing and run no hook or filter.
 type repository struct{ root string }
 
 // repositoryOf returns the work tree that holds the first path.
-func repositoryOf(input source.Input) (repository, error) {
+func repositoryOf(input deploy.Input) (repository, error) {
 	path := input.Paths[0]
-	if path == source.Stdin {
+	if path == deploy.Stdin {
 		path = "."
 	}
 

@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fleetvet/fleetvet/internal/deploy"
 	"github.com/fleetvet/fleetvet/internal/files"
-	"github.com/fleetvet/fleetvet/internal/source"
 )
 
 // Copy is an earlier copy of the input. Close it after use.
@@ -36,7 +36,7 @@ type Copy struct {
 type renaming struct{ earlier, current string }
 
 // Open finds the base with this name, which is a directory, a file or a revision.
-func Open(ctx context.Context, name string, input source.Input) (*Copy, error) {
+func Open(ctx context.Context, name string, input deploy.Input) (*Copy, error) {
 	if name == "" {
 		return nil, errors.New("the value is empty; name a git revision or a directory")
 	}
@@ -62,7 +62,7 @@ func Open(ctx context.Context, name string, input source.Input) (*Copy, error) {
 
 // openDirectory treats a directory that holds one of the paths as a copy of the working directory.
 // Any other is a copy of the only path.
-func openDirectory(dir string, input source.Input) (*Copy, error) {
+func openDirectory(dir string, input deploy.Input) (*Copy, error) {
 	c := &Copy{Tree: files.Tree{Dir: input.Tree.Dir}, Dir: dir, current: input.Tree}
 	c.to = c.real(dir)
 
@@ -89,8 +89,8 @@ func openDirectory(dir string, input source.Input) (*Copy, error) {
 	return c, nil
 }
 
-func openCommit(ctx context.Context, repo repository, name string, input source.Input) (_ *Copy, err error) {
-	if slices.Contains(input.Paths, source.Stdin) {
+func openCommit(ctx context.Context, repo repository, name string, input deploy.Input) (_ *Copy, err error) {
+	if slices.Contains(input.Paths, deploy.Stdin) {
 		return nil, errors.New("standard input has no earlier revision; give it a name with --stdin-filename, or name a file as the base")
 	}
 
@@ -143,14 +143,14 @@ func (c *Copy) take(paths []string) {
 }
 
 // followRenames adds the files that were moved into the input's paths from elsewhere in the repository.
-func (c *Copy) followRenames(renamed []renaming, input source.Input) {
+func (c *Copy) followRenames(renamed []renaming, input deploy.Input) {
 	covers, workDir := input.Covers(), c.real(".")
 
 	for _, pair := range renamed {
 		was, _ := filepath.Rel(workDir, filepath.Join(c.from, pair.earlier))
 		is, _ := filepath.Rel(workDir, filepath.Join(c.from, pair.current))
 
-		if source.IsManifestName(was) && covers(is) && !covers(was) && files.IsRegular(c.Tree, was) {
+		if deploy.IsManifestName(was) && covers(is) && !covers(was) && files.IsRegular(c.Tree, was) {
 			c.Paths = append(c.Paths, was)
 		}
 	}

@@ -8,9 +8,9 @@ import (
 	"testing"
 
 	"github.com/fleetvet/fleetvet/internal/corpus"
+	"github.com/fleetvet/fleetvet/internal/deploy"
 	"github.com/fleetvet/fleetvet/internal/files"
 	"github.com/fleetvet/fleetvet/internal/revision"
-	"github.com/fleetvet/fleetvet/internal/source"
 )
 
 func TestACommitIsExportedWithWhatItNeedsToBuild(t *testing.T) {
@@ -43,7 +43,7 @@ func TestACommitIsExportedWithWhatItNeedsToBuild(t *testing.T) {
 	write("kept/charts/redis-1.tgz", "archive")
 	write("bumped/charts/redis-2.tgz", "archive")
 
-	earlier, err := revision.Open(t.Context(), "HEAD", source.Input{Tree: files.Tree{Dir: dir}, Paths: []string{"."}})
+	earlier, err := revision.Open(t.Context(), "HEAD", deploy.Input{Tree: files.Tree{Dir: dir}, Paths: []string{"."}})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -14,9 +14,9 @@ import (
 	"github.com/fleetvet/fleetvet/internal/check"
 	"github.com/fleetvet/fleetvet/internal/config"
 	"github.com/fleetvet/fleetvet/internal/corpus"
+	"github.com/fleetvet/fleetvet/internal/deploy"
 	"github.com/fleetvet/fleetvet/internal/files"
 	"github.com/fleetvet/fleetvet/internal/report"
-	"github.com/fleetvet/fleetvet/internal/source"
 )
 
 var (
@@ -200,7 +200,7 @@ func allFormats(t *testing.T, input *txtar.Archive, marker string) (string, int)
 		}
 	}
 
-	result, err := check.Run(t.Context(), check.Options{Input: source.Input{Tree: files.Tree{Dir: dir}, Paths: []string{"."}}, Config: &config.Config{}})
+	result, err := check.Run(t.Context(), check.Options{Input: deploy.Input{Tree: files.Tree{Dir: dir}, Paths: []string{"."}}, Config: &config.Config{}})
 	if err != nil {
 		return err.Error(), 0
 	}

@@ -20,8 +20,8 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/fleetvet/fleetvet/internal/admission"
-	"github.com/fleetvet/fleetvet/internal/check"
 	"github.com/fleetvet/fleetvet/internal/checker"
+	"github.com/fleetvet/fleetvet/internal/checker/load"
 	"github.com/fleetvet/fleetvet/internal/checker/rules"
 	"github.com/fleetvet/fleetvet/internal/config"
 )
@@ -54,7 +54,7 @@ func newHook(tb testing.TB, section string, policies ...string) hook {
 		options.Policies = append(options.Policies, file)
 	}
 
-	return hookWith(cfg, must(check.Checkers(tb.Context(), cfg, options))...)
+	return hookWith(cfg, must(load.Checkers(tb.Context(), cfg, options))...)
 }
 
 func hookWith(cfg *config.Config, checkers ...checker.Checker) hook {

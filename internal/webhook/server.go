@@ -18,6 +18,7 @@ import (
 	"github.com/fleetvet/fleetvet/internal/admission"
 	"github.com/fleetvet/fleetvet/internal/check"
 	"github.com/fleetvet/fleetvet/internal/checker"
+	"github.com/fleetvet/fleetvet/internal/checker/load"
 	"github.com/fleetvet/fleetvet/internal/cluster"
 	"github.com/fleetvet/fleetvet/internal/config"
 )
@@ -119,7 +120,7 @@ func (s *Server) loadReviewer(ctx context.Context) (*admission.Reviewer, error) 
 	policies.Webhook = true
 	policies.Note = func(text string) { s.options.Log.Warn(text) }
 
-	checkers, err := check.Checkers(ctx, cfg, policies)
+	checkers, err := load.Checkers(ctx, cfg, policies)
 	if err != nil {
 		return nil, err
 	}

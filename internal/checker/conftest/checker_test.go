@@ -16,9 +16,9 @@ import (
 	"github.com/fleetvet/fleetvet/internal/checker"
 	"github.com/fleetvet/fleetvet/internal/checker/conftest"
 	"github.com/fleetvet/fleetvet/internal/cluster"
+	"github.com/fleetvet/fleetvet/internal/deploy"
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/finding"
-	"github.com/fleetvet/fleetvet/internal/source"
 )
 
 const fleet = `apiVersion: agones.dev/v1
@@ -196,7 +196,7 @@ func TestCombinedPathsLeadIntoTheirDocuments(t *testing.T) {
 	set := mustLoad(t, `deny contains {"msg": file.path, "path": [i, "contents", "kind"]} if some i, file in input
 		warn contains data.conftest.file.name`, checker.PolicyOptions{})
 
-	unit := source.Batch{Documents: []document.Document{request("a.yaml", fleet).Document, request("b.yaml", "kind: x").Document}}.Unit()
+	unit := deploy.Batch{Documents: []document.Document{request("a.yaml", fleet).Document, request("b.yaml", "kind: x").Document}}.Unit()
 
 	verdict, err := set.Finish(t.Context(), cluster.Default(), []checker.Subject{{Unit: &unit, Index: 1}, {Unit: &unit, Index: 0}})
 	if err != nil {

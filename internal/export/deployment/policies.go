@@ -15,10 +15,10 @@ import (
 	"github.com/open-policy-agent/opa/v1/format"
 	"github.com/open-policy-agent/opa/v1/loader"
 
-	"github.com/fleetvet/fleetvet/internal/check"
 	"github.com/fleetvet/fleetvet/internal/checker"
 	"github.com/fleetvet/fleetvet/internal/checker/conftest"
 	"github.com/fleetvet/fleetvet/internal/checker/gatekeeper"
+	"github.com/fleetvet/fleetvet/internal/checker/load"
 )
 
 var notInKey = regexp.MustCompile(`[^-\w]+`)
@@ -29,7 +29,7 @@ func (v *values) addPolicies(ctx context.Context) error {
 		return nil
 	}
 
-	if _, err := check.LoadPolicies(ctx, v.policies); err != nil {
+	if _, err := load.Policies(ctx, v.policies); err != nil {
 		return err
 	}
 

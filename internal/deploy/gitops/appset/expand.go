@@ -1,0 +1,186 @@
+// Package appset expands an Argo CD ApplicationSet into its Applications. It runs the user's
+// Go templates, so it works in the sandbox. Values are plain JSON, as they are in Argo CD.
+package appset
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"text/template"
+
+	"sigs.k8s.io/yaml"
+
+	"github.com/fleetvet/fleetvet/internal/deploy/sandbox"
+	"github.com/fleetvet/fleetvet/internal/fieldpath"
+)
+
+// MaxApplications is how many one ApplicationSet is expanded to.
+const MaxApplications = 2000
+
+// Request is an ApplicationSet to expand.
+type Request struct {
+	Spec json.RawMessage
+	// Directories lists those of each repository that is at hand, by its URL.
+	Directories map[string][]string
+}
+
+// Expansion is the result. Its paths start at the ApplicationSet's spec.
+type Expansion struct {
+	Applications []Application
+	// LeftOut is what cannot be expanded offline, and Failures what Argo CD cannot expand either.
+	LeftOut, Failures []Problem
+	// Unexpanded holds the actions that the template mode does not expand, each as its Reason.
+	Unexpanded []Problem
+}
+
+// Application is one that was generated.
+type Application struct {
+	Object     json.RawMessage
+	Parameters []Parameter
+}
+
+// Parameter is a value that is written in a generator.
+type Parameter struct {
+	Name, Text string
+	Path       fieldpath.Path
+}
+
+// Problem is a place with what is wrong there.
+type Problem struct {
+	Path   fieldpath.Path
+	Reason string
+}
+
+func (p *Problem) Error() string { return p.Reason }
+
+var job = sandbox.Job[Request, Expansion]{Name: "applicationset", Work: func(request Request, _ *sandbox.Watch) Expansion { return expand(request) }}
+
+func init() { job.Serve() }
+
+// Expand generates the Applications, within a limit on processor time.
+func Expand(ctx context.Context, request Request, limit sandbox.Terms) (Expansion, error) {
+	return job.Run(ctx, request, limit)
+}
+
+type spec struct {
+	GoTemplate        bool
+	GoTemplateOptions []string
+	Generators        []json.RawMessage
+	Template          map[string]any
+	TemplatePatch     string
+}
+
+type expander struct {
+	spec
+	directories map[string][]string
+	parsed      map[string]*template.Template
+	// isCut says that a matrix was stopped at the limit, whatever a selector leaves of it.
+	isCut bool
+	Expansion
+}
+
+func expand(request Request) Expansion {
+	e := &expander{directories: request.Directories, parsed: map[string]*template.Template{}}
+	if err := json.Unmarshal(request.Spec, &e.spec); err != nil {
+		return Expansion{LeftOut: []Problem{{Reason: "it was not expanded, since a field has the wrong type"}}}
+	}
+
+	if !e.checkSyntax() {
+		return e.Expansion
+	}
+
+	for i, raw := range e.Generators {
+		at := fieldpath.New("generators").Index(i)
+
+		sets, override, err := e.generate(raw, at, nil)
+		for j := 0; err == nil && j < len(sets); j++ {
+			if len(e.Applications) == MaxApplications {
+				e.leaveOut(at, fmt.Sprintf("only the first %d of its Applications are checked", MaxApplications))
+
+				return e.Expansion
+			}
+
+			err = e.instantiate(merged(e.Template, override), sets[j])
+		}
+
+		if e.isCut {
+			e.isCut = false
+			e.leaveOut(at, fmt.Sprintf("only the first %d combinations of its matrix are checked", MaxApplications))
+		}
+
+		if problem, isFailure := errors.AsType[*Problem](err); isFailure {
+			add(&e.Failures, *problem)
+		}
+	}
+
+	return e.Expansion
+}
+
+func (e *expander) leaveOut(at fieldpath.Path, reason string) { add(&e.LeftOut, Problem{at, reason}) }
+
+// add appends a problem, unless the list has it.
+func add(list *[]Problem, problem Problem) {
+	if !slices.ContainsFunc(*list, func(other Problem) bool {
+		return other.Reason == problem.Reason && fieldpath.Compare(other.Path, problem.Path) == 0
+	}) {
+		*list = append(*list, problem)
+	}
+}
+
+// instantiate adds the Application for one set of parameters.
+func (e *expander) instantiate(model map[string]any, set parameters) error {
+	filled, err := mapTexts(model, fieldpath.New("template"), func(text string, at fieldpath.Path) (string, error) {
+		if !e.GoTemplate {
+			e.noteUnexpanded(text, at, func(name string) bool { return set.values[name] == nil })
+		}
+
+		return e.render(text, at, set.values)
+	})
+	if err != nil {
+		return err
+	}
+
+	app, _ := filled.(map[string]any)
+
+	if at := fieldpath.New("templatePatch"); e.TemplatePatch != "" {
+		text, err := e.render(e.TemplatePatch, at, set.values)
+		if err != nil {
+			return err
+		}
+
+		var patch map[string]any
+		if err := yaml.Unmarshal([]byte(text), &patch); err != nil {
+			return &Problem{at, "templatePatch does not give YAML: " + strings.TrimPrefix(err.Error(), "error converting YAML to JSON: ")}
+		}
+
+		app = merged(app, patch)
+	}
+
+	object, err := json.Marshal(merged(app, map[string]any{"apiVersion": "argoproj.io/v1alpha1", "kind": "Application"}))
+	e.Applications = append(e.Applications, Application{Object: object, Parameters: set.written})
+
+	return err
+}
+
+// merged returns a copy of base with over on top. Maps are merged, and an empty value replaces nothing.
+func merged(base, over map[string]any) map[string]any {
+	all := make(map[string]any, len(base)+len(over))
+	maps.Copy(all, base)
+
+	for key, value := range over {
+		inner, isMap := value.(map[string]any)
+		own, isOwnMap := all[key].(map[string]any)
+
+		if isMap && isOwnMap {
+			all[key] = merged(own, inner)
+		} else if _, isSet := all[key]; !isSet || value != nil && value != "" {
+			all[key] = value
+		}
+	}
+
+	return all
+}

@@ -1,0 +1,240 @@
+package helm
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+	"helm.sh/helm/v4/pkg/chart/v2/loader"
+	"helm.sh/helm/v4/pkg/strvals"
+
+	"github.com/fleetvet/fleetvet/internal/deploy/valuetrace"
+	"github.com/fleetvet/fleetvet/internal/document"
+	"github.com/fleetvet/fleetvet/internal/fieldpath"
+	"github.com/fleetvet/fleetvet/internal/files"
+	"github.com/fleetvet/fleetvet/internal/finding"
+	"github.com/fleetvet/fleetvet/internal/secret"
+	"github.com/fleetvet/fleetvet/internal/yamlread"
+)
+
+// LayerKind says how a layer gives its values.
+type LayerKind string
+
+// The kinds of assignment, by the names of Helm's flags.
+const (
+	Set        LayerKind = "--set"
+	SetString  LayerKind = "--set-string"
+	SetJSON    LayerKind = "--set-json"
+	SetFile    LayerKind = "--set-file"
+	SetLiteral LayerKind = "--set-literal"
+)
+
+const (
+	fileLayer    LayerKind = "--values"
+	inlineLayer  LayerKind = "inline"
+	unknownLayer LayerKind = "unknown"
+)
+
+// Layer is one source of a release's values. Make it with File, Inline, Assign or Unknown.
+type Layer struct {
+	Kind LayerKind
+	// Text is a file's name, inline YAML, assignments, or the key of an unknown value.
+	Text string
+	// At is where the layer is written or named. It is zero for the command line.
+	At finding.Location
+	// Field, if set, is the layer's path in the document that holds it. A refused value is reported there.
+	Field fieldpath.Path
+	// Data is the file's content, once it is read.
+	Data []byte
+
+	// places holds where each value of an inline map is written.
+	places map[place][]finding.Location
+}
+
+type place struct {
+	path string
+	part document.Part
+}
+
+// File returns the layer for a file of values, which is named at a place.
+func File(name string, at finding.Location) Layer {
+	return Layer{Kind: fileLayer, Text: filepath.Clean(name), At: at}
+}
+
+// Assign returns the layer for assignments such as "a.b=1,c=2". The files of SetFile are named as in the input's tree.
+func Assign(kind LayerKind, assignments string, at finding.Location) Layer {
+	return Layer{Kind: kind, Text: assignments, At: at}
+}
+
+// Unknown returns the layer for values that the input does not hold, such as a Secret's.
+// Key is the dotted path of the one value that it sets, or "" if it may set any.
+func Unknown(key string, at finding.Location) Layer {
+	return Layer{Kind: unknownLayer, Text: key, At: at}
+}
+
+// Inline returns the layer for the values at a path of a document: a map, or a string that holds YAML.
+// It locates them now, since a document must not be shared between workers.
+func Inline(doc document.Document, path fieldpath.Path) Layer {
+	layer := Layer{Kind: inlineLayer, Field: path, At: doc.Origin.Locate(doc, path, document.ValuePart)[0]}
+
+	value, err := doc.Value.Find(ast.Ref(path))
+	if text, isText := value.(ast.String); err != nil || isText {
+		layer.Text = string(text)
+
+		return layer
+	}
+
+	// A value that was read from YAML always has a form in JSON.
+	plain, _ := ast.JSON(value)
+	encoded, _ := json.Marshal(plain)
+	layer.Text, layer.places = string(encoded), map[place][]finding.Location{}
+
+	for _, below := range fieldpath.Where(value, func(_, _ *ast.Term) bool { return true }) {
+		for _, part := range []document.Part{document.ValuePart, document.KeyPart} {
+			layer.places[place{below.Term().String(), part}] = doc.Origin.Locate(doc, slices.Concat(path, below), part)
+		}
+	}
+
+	return layer
+}
+
+// isJSONObject recognises the second form of --set-json, which is merged as a file is.
+func (l Layer) isJSONObject() bool {
+	return l.Kind == SetJSON && strings.HasPrefix(strings.TrimSpace(l.Text), "{")
+}
+
+// read reads a file of values only once, since it may be a pipe.
+func (l *Layer) read(fsys fs.FS) (err error) {
+	if l.Kind == fileLayer && l.Data == nil {
+		l.Data, err = files.Read(fsys, l.Text, files.MaxSize)
+	}
+
+	return err
+}
+
+// load returns the layer's own values, as Helm reads them.
+func (l Layer) load(fsys fs.FS) (*valuetrace.Source, error) {
+	source := &valuetrace.Source{File: l.At.File, Values: map[string]any{}}
+
+	var err error
+
+	switch {
+	case l.Kind == unknownLayer:
+		return source, nil
+	case l.Kind == inlineLayer:
+		source.Data = []byte(l.Text)
+	case l.Kind == fileLayer:
+		err = l.read(fsys)
+		source.File, source.Data = l.Text, l.Data
+	case l.isJSONObject():
+		source.Data = []byte(l.Text)
+		if err := json.Unmarshal(source.Data, &source.Values); err != nil {
+			return nil, l.refused(err)
+		}
+
+		return source, nil
+	default:
+		if err = l.assign(fsys, source.Values); err == nil {
+			source.Data, err = json.Marshal(source.Values)
+		}
+
+		return source, err
+	}
+
+	if err != nil {
+		return nil, err
+	}
+
+	name := "values"
+	if l.Kind == fileLayer {
+		name = l.Text
+	}
+
+	// This reader's limits come first, since Helm's has fewer.
+	if broken := yamlread.FirstError(name, source.Data); broken != nil {
+		return nil, fmt.Errorf("%s:%d: %s", name, broken.Line, broken.Reason)
+	}
+
+	if source.Values, err = loader.LoadValues(bytes.NewReader(source.Data)); err != nil {
+		return nil, fmt.Errorf("%s: %s", name, secret.WithoutValues(err.Error()))
+	}
+
+	return source, nil
+}
+
+// apply returns the values of the earlier layers with this one's on top. Own is what load gave, perhaps changed by a trace.
+func (l Layer) apply(fsys fs.FS, earlier, own map[string]any) (map[string]any, error) {
+	if l.Kind == fileLayer || l.Kind == inlineLayer || l.Kind == unknownLayer || l.isJSONObject() {
+		return loader.MergeMaps(earlier, valuetrace.Clone(own)), nil
+	}
+
+	// An assignment can reach into an earlier list, which a merge would replace.
+	if err := l.assign(fsys, earlier); err != nil {
+		return nil, err
+	}
+
+	overwrite(earlier, own)
+
+	return earlier, nil
+}
+
+func (l Layer) assign(fsys fs.FS, values map[string]any) error {
+	var err error
+
+	switch l.Kind {
+	case SetString:
+		err = strvals.ParseIntoString(l.Text, values)
+	case SetJSON:
+		err = strvals.ParseJSON(l.Text, values)
+	case SetLiteral:
+		err = strvals.ParseLiteralInto(l.Text, values)
+	case SetFile:
+		err = strvals.ParseIntoFile(l.Text, values, func(name []rune) (any, error) {
+			data, err := files.ReadRegular(fsys, string(name))
+
+			return string(data), err
+		})
+	default:
+		err = strvals.ParseInto(l.Text, values)
+	}
+
+	if err != nil {
+		return l.refused(err)
+	}
+
+	return nil
+}
+
+// refused words Helm's error on an assignment without the values, which may be meant for a Secret.
+func (l Layer) refused(err error) error {
+	return fmt.Errorf("%s %s: %s", l.Kind, assignedKey.FindString(l.Text), secret.WithoutValues(err.Error()))
+}
+
+var assignedKey = regexp.MustCompile(`^[\w.\[\]\\/-]+=`)
+
+// overwrite copies the scalars of from into a value of the same shape, and returns that value.
+func overwrite(into, from any) any {
+	switch from := from.(type) {
+	case nil:
+	case map[string]any:
+		table, _ := into.(map[string]any)
+		for key, item := range table {
+			table[key] = overwrite(item, from[key])
+		}
+	case []any:
+		list, _ := into.([]any)
+		for i := range min(len(list), len(from)) {
+			list[i] = overwrite(list[i], from[i])
+		}
+	default:
+		return from
+	}
+
+	return into
+}

@@ -1,0 +1,85 @@
+package helm
+
+import (
+	"io/fs"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+
+	"github.com/fleetvet/fleetvet/internal/deploy"
+	"github.com/fleetvet/fleetvet/internal/document"
+	"github.com/fleetvet/fleetvet/internal/fieldpath"
+	"github.com/fleetvet/fleetvet/internal/finding"
+)
+
+// locator returns the way to locate the values of a layer that is no file. Those of the command line are put at the chart.
+func (l Layer) locator(fsys fs.FS, chart string) func(document.Document, fieldpath.Path, document.Part) []finding.Location {
+	return func(doc document.Document, path fieldpath.Path, part document.Part) []finding.Location {
+		switch places := l.places[place{path.Term().String(), part}]; {
+		case places != nil:
+			return places
+		case l.At.File == "":
+			return []finding.Location{{File: chart}}
+		case l.Kind == inlineLayer && l.places == nil:
+			return []finding.Location{deploy.InString(fsys, l.At, document.Written{}.Locate(doc, path, part)[0])}
+		default:
+			return []finding.Location{l.At}
+		}
+	}
+}
+
+// isIn reports whether any of the layer's values is written in a file that passes a test.
+func (l Layer) isIn(covers func(file string) bool) bool {
+	if l.Kind == fileLayer {
+		return covers(l.Text)
+	}
+
+	for _, places := range l.places {
+		if covers(places[0].File) {
+			return true
+		}
+	}
+
+	return l.At.File != "" && covers(l.At.File)
+}
+
+// fieldOf returns the path of one of the layer's values in the document that holds the layer.
+func (l Layer) fieldOf(path fieldpath.Path) fieldpath.Path {
+	if l.Field != nil && l.places == nil {
+		return l.Field
+	}
+
+	return slices.Concat(l.Field, path)
+}
+
+// maySet reports whether an unknown layer can set a value. A subchart's own values lack the subchart's name.
+func (l Layer) maySet(path fieldpath.Path) bool {
+	key, value := "."+l.Text+".", "."+path.String()+"."
+
+	return l.Text == "" || strings.HasPrefix(value, key) || strings.HasPrefix(value, key[:len(key)-1]+"[") || strings.HasSuffix(key, value)
+}
+
+// pathIn reads the steps of a JSON pointer as keys or indexes, and reports whether there is a value at its end.
+func pathIn(value ast.Value, pointer fieldpath.Path) (fieldpath.Path, bool) {
+	var path fieldpath.Path
+
+	for i, step := range pointer {
+		key, _ := pointer.KeyAt(i)
+		if index, err := strconv.Atoi(key); err == nil {
+			if _, isList := value.(*ast.Array); isList {
+				step = ast.InternedTerm(index)
+			}
+		}
+
+		below, err := value.Find(ast.Ref{step})
+		if err != nil {
+			return nil, false
+		}
+
+		value, path = below, append(path, step)
+	}
+
+	return path, true
+}

@@ -1,0 +1,114 @@
+package helm
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io/fs"
+	"slices"
+
+	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
+	"helm.sh/helm/v4/pkg/strvals"
+
+	"github.com/fleetvet/fleetvet/internal/deploy"
+	"github.com/fleetvet/fleetvet/internal/document"
+	"github.com/fleetvet/fleetvet/internal/finding"
+)
+
+// What "helm template" takes when it is told nothing.
+const (
+	DefaultReleaseName      = "release-name"
+	DefaultReleaseNamespace = "default"
+)
+
+// Release is what Helm is told about one installation of a chart.
+type Release struct {
+	Name, Namespace string
+	// Values go on top of the chart's own, and a later layer wins.
+	Values []Layer
+	// APIVersions are added to those that the target serves.
+	APIVersions []string
+	// SkipSchema leaves values.schema.json out, and SkipCRDs the files in crds/.
+	SkipSchema, SkipCRDs bool
+	// TemplateOnly says that another tool, such as Argo CD, applies the output, so Helm stores no release.
+	TemplateOnly bool
+	// FetchesDependencies says that the tool which installs the chart fetches what charts/ lacks.
+	FetchesDependencies bool
+}
+
+// Deployment is a release of a local chart that the input or the configuration declares.
+type Deployment struct {
+	// Chart is the chart's directory or archive, named as in the input's tree.
+	Chart string
+	// Scope names the deployment in findings. Rules compare objects within one scope.
+	Scope string
+	// At is where it is declared. If that is incidental, it is checked only where the input holds its chart or its values.
+	At      finding.Location
+	Release Release
+	// PostRender, if set, is given all the rendered documents, and returns those to check in their place.
+	PostRender func(context.Context, []document.Document) deploy.Batch
+}
+
+// Deployments is how a source that claims before Source hands it deployments. Their charts may lie anywhere.
+type Deployments struct{ list []Deployment }
+
+// Add records a deployment. Call it from Claim, and not from a unit.
+func (d *Deployments) Add(deployment Deployment) { d.list = append(d.list, deployment) }
+
+// Flags are Helm's flags on the command line.
+type Flags struct {
+	Name, Namespace                              string
+	ValueFiles, Set, SetString, SetJSON, SetFile []string
+	APIVersions                                  []string
+}
+
+// release puts the values in Helm's order, and reports what Helm would refuse on its command line.
+func (f Flags) release(fsys fs.FS) (Release, error) {
+	release := Release{Name: f.Name, Namespace: f.Namespace, APIVersions: f.APIVersions}
+
+	for _, name := range f.ValueFiles {
+		release.Values = append(release.Values, File(name, finding.Location{}))
+	}
+
+	assign := func(kind LayerKind, all []string) {
+		for _, assignments := range all {
+			release.Values = append(release.Values, Assign(kind, assignments, finding.Location{}))
+		}
+	}
+	assign(SetJSON, f.SetJSON)
+	assign(Set, f.Set)
+	assign(SetString, f.SetString)
+	assign(SetFile, f.SetFile)
+
+	for i := range release.Values {
+		if err := release.Values[i].read(fsys); err != nil {
+			return release, err
+		}
+
+		if _, err := release.Values[i].load(fsys); err != nil {
+			return release, err
+		}
+	}
+
+	if err := chartutil.ValidateReleaseName(cmp.Or(f.Name, DefaultReleaseName)); err != nil {
+		return release, fmt.Errorf("--release-name %q: %w", f.Name, err)
+	}
+
+	return release, nil
+}
+
+// Files returns those that the flags name.
+func (f Flags) Files() []string {
+	names := slices.Clone(f.ValueFiles)
+
+	for _, assignments := range f.SetFile {
+		// What Helm refuses is reported with the release.
+		_ = strvals.ParseIntoFile(assignments, map[string]any{}, func(name []rune) (any, error) {
+			names = append(names, string(name))
+
+			return "", nil
+		})
+	}
+
+	return names
+}

@@ -1,0 +1,132 @@
+package helm
+
+import (
+	"bytes"
+	"cmp"
+	"iter"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"helm.sh/helm/v4/pkg/chart/common"
+	chartv2 "helm.sh/helm/v4/pkg/chart/v2"
+
+	"github.com/fleetvet/fleetvet/internal/deploy/valuetrace"
+	"github.com/fleetvet/fleetvet/internal/files"
+)
+
+// tree is a chart with its subcharts, and where their files are. A file inside
+// an archive is named as if the archive were the chart's directory.
+type tree struct {
+	root *chartv2.Chart
+	// sources are the charts' own files of values.
+	sources []*valuetrace.Source
+	// dirs is keyed by a chart's first file, which its copies and aliases share.
+	dirs map[*common.File]string
+}
+
+func newTree(root *chartv2.Chart, dir string) *tree {
+	t := &tree{root: root, dirs: map[*common.File]string{}}
+	t.add(root, dir)
+
+	return t
+}
+
+func (t *tree) add(chart *chartv2.Chart, dir string) {
+	t.dirs[chart.Raw[0]] = dir
+
+	if data := rawFile(chart, valuesFile); data != nil {
+		t.sources = append(t.sources, &valuetrace.Source{File: t.path(chart, valuesFile), Data: data, Values: chart.Values})
+	}
+
+	// The loader gives subcharts in no fixed order.
+	slices.SortFunc(chart.Dependencies(), func(a, b *chartv2.Chart) int {
+		return cmp.Or(cmp.Compare(a.Name(), b.Name()), cmp.Compare(a.Metadata.Version, b.Metadata.Version))
+	})
+
+	for _, sub := range chart.Dependencies() {
+		t.add(sub, filepath.Join(dir, filepath.FromSlash(placeIn(chart, sub))))
+	}
+}
+
+func (t *tree) path(chart *chartv2.Chart, name string) string {
+	return filepath.Join(t.dirs[chart.Raw[0]], filepath.FromSlash(name))
+}
+
+func rawFile(chart *chartv2.Chart, name string) []byte {
+	for _, file := range chart.Raw {
+		if file.Name == name {
+			return file.Data
+		}
+	}
+
+	return nil
+}
+
+// placeIn finds the directory or archive that a subchart came from, which the loader does not keep.
+func placeIn(parent, sub *chartv2.Chart) string {
+	metadata := rawFile(sub, metadataFile)
+	place := path.Join("charts", sub.Name()+"-"+sub.Metadata.Version+".tgz")
+
+	for _, file := range parent.Raw {
+		if isMetadata, _ := path.Match("charts/*/"+metadataFile, file.Name); isMetadata && bytes.Equal(file.Data, metadata) {
+			return path.Dir(file.Name)
+		}
+
+		if file.Name == "charts/"+sub.Name()+".tgz" {
+			place = file.Name
+		}
+	}
+
+	return place
+}
+
+// isWalked reports whether the walk meets a file in crds/ by itself, as it does not those of subcharts and archives.
+func (t *tree) isWalked(file string) bool {
+	dir := t.dirs[t.root.Raw[0]]
+
+	return !files.IsArchive(dir) && strings.HasPrefix(file, filepath.Join(dir, "crds")+string(filepath.Separator))
+}
+
+// templates yields each template with its path.
+func (t *tree) templates() iter.Seq2[string, *common.File] {
+	return func(yield func(string, *common.File) bool) {
+		for chart := range family(t.root) {
+			for _, template := range chart.Templates {
+				if !yield(t.path(chart, template.Name), template) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// family yields a chart and all the charts below it.
+func family(root *chartv2.Chart) iter.Seq[*chartv2.Chart] {
+	charts := []*chartv2.Chart{root}
+	for i := 0; i < len(charts); i++ {
+		charts = append(charts, charts[i].Dependencies()...)
+	}
+
+	return slices.Values(charts)
+}
+
+// clone copies the parts of a chart that Helm changes when it resolves dependencies.
+func clone(chart *chartv2.Chart) *chartv2.Chart {
+	copied, metadata := *chart, *chart.Metadata
+	copied.Metadata, copied.Values = &metadata, valuetrace.Clone(chart.Values)
+
+	metadata.Dependencies = slices.Clone(metadata.Dependencies)
+	for i, dependency := range metadata.Dependencies {
+		metadata.Dependencies[i] = new(*dependency)
+	}
+
+	copied.SetDependencies()
+
+	for _, sub := range chart.Dependencies() {
+		copied.AddDependency(clone(sub))
+	}
+
+	return &copied
+}

@@ -1,0 +1,326 @@
+package kustomize
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"sort"
+	"strings"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+
+	"github.com/fleetvet/fleetvet/internal/deploy"
+	"github.com/fleetvet/fleetvet/internal/document"
+	"github.com/fleetvet/fleetvet/internal/fieldpath"
+	"github.com/fleetvet/fleetvet/internal/files"
+	"github.com/fleetvet/fleetvet/internal/finding"
+	"github.com/fleetvet/fleetvet/internal/secret"
+	"github.com/fleetvet/fleetvet/internal/terms"
+)
+
+// The limits on a build. kustomize reads a kustomization again for each way that leads to it.
+const (
+	maxDepth      = 64
+	maxInclusions = 5000
+)
+
+// failure says why a build gave nothing.
+type failure struct {
+	// step is nil if no single one is the cause.
+	step *step
+	// within is the layer that was built when the step failed.
+	within *layer
+	reason string
+	// isReported says that a rule reports the cause in the file itself.
+	isReported bool
+}
+
+// checkStructure finds the faults that need no build.
+func (b *Build) checkStructure() *failure {
+	var (
+		inclusions int
+		visit      func(chain []*layer) *failure
+	)
+
+	visit = func(chain []*layer) *failure {
+		l := chain[len(chain)-1]
+		if l.invalid != nil {
+			return b.newFailure(l.invalid, l.invalid.fault)
+		}
+
+		if l.isEmpty && !l.isEdited {
+			return b.newFailure(&step{owner: l}, filepath.Base(l.file)+" is empty")
+		}
+
+		for _, s := range l.steps {
+			inner := b.builder.layer(s.dir)
+
+			switch start := slices.IndexFunc(chain, func(outer *layer) bool { return outer.dir == s.dir }); {
+			case s.skip != nil:
+			case s.fault != "":
+				return b.newFailure(s, s.fault)
+			case inner == nil:
+			case start >= 0:
+				var cycle []string
+				for _, member := range append(slices.Clone(chain[start:]), inner) {
+					cycle = append(cycle, b.builder.names.of(member.dir))
+				}
+
+				return b.newFailure(s, "the kustomizations form a cycle: "+strings.Join(cycle, " includes "))
+			case len(chain) >= maxDepth:
+				return b.newFailure(s, fmt.Sprintf("the kustomizations are nested more than %d deep, which is fleetvet's limit", maxDepth))
+			case inclusions >= maxInclusions:
+				return b.newFailure(nil, fmt.Sprintf("it includes kustomizations more than %d times, which is fleetvet's limit", maxInclusions))
+			default:
+				inclusions++
+
+				if found := visit(append(chain, inner)); found != nil {
+					return found
+				}
+			}
+		}
+
+		return nil
+	}
+
+	return visit([]*layer{b.top})
+}
+
+// explain finds the first step with which the build fails.
+func (b *Build) explain(built state) *failure {
+	// Each replay could take as long again.
+	if built.isStopped {
+		return b.newFailure(nil, built.err)
+	}
+
+	if found := b.firstFailure(b.top, built.err); found != nil {
+		return found
+	}
+
+	// A replay has no vars.
+	for _, s := range b.builder.stepsBelow(b.top) {
+		if s.is("vars") && !b.dropped[s] && strings.Contains(built.err, terms.Text(s.term(), "name")) {
+			return b.newFailure(s, built.err)
+		}
+	}
+
+	return b.newFailure(nil, built.err)
+}
+
+// firstFailure returns nil if the layer builds. The hint is kustomize's error.
+func (b *Build) firstFailure(l *layer, hint string) *failure {
+	steps := b.sequence(l)
+
+	// It names each base on the way to the cause, so the layers around that need no replay.
+	for _, s := range steps {
+		if inner := b.builder.layer(s.dir); inner != nil && !inner.isComponent && s.isResource() && strings.Contains(hint, "accumulation of path '"+s.dir+"'") {
+			if found := b.firstFailure(inner, hint); found != nil {
+				return found
+			}
+		}
+	}
+
+	if b.replay(l, steps).err == "" {
+		return nil
+	}
+
+	count := sort.Search(len(steps), func(count int) bool { return b.replay(l, steps[:count]).err != "" })
+	reason := b.replay(l, steps[:count]).err
+
+	if count == 0 {
+		whole := &step{owner: l}
+		if l.options["openapi"] != nil {
+			whole.path = fieldpath.New("openapi")
+		}
+
+		return b.newFailure(whole, reason)
+	}
+
+	s := steps[count-1]
+	if inner := b.builder.layer(s.dir); inner != nil && !inner.isComponent && !s.is("components") {
+		if found := b.firstFailure(inner, reason); found != nil {
+			return found
+		}
+	}
+
+	found := b.newFailure(s, reason)
+	found.within = l
+
+	return found
+}
+
+// wrappers match what kustomize puts around a cause at each level.
+var wrappers = regexp.MustCompile(`(?s)^(.*(recursed (accumulation of|merging from) path|couldn't make target for path|merging resources from) '[^']*': ` +
+	`|.*accumulating resources from '[^']*': |accumulating (resources|components): |accumulateDirectory: "|invalid Kustomization: (json: )?)+`)
+
+// afterCause matches the second attempt, in which kustomize takes a file for a directory.
+var afterCause = regexp.MustCompile(`(?s)'?: must build at directory.*`)
+
+// goSyntax matches a generator's address, which differs between runs, and the struct that names its object.
+var goSyntax = regexp.MustCompile(`merging from generator &\{[^}]*\}: |id resid\.ResId\{.*Kind:"(\w*)".*, Name:("[^"]*"), Namespace:"[^"]*"\}`)
+
+// generatorInput matches where kustomize quotes a generator's literals, or the bytes of a line.
+var generatorInput = regexp.MustCompile(`(?:literal sources .*: )?(invalid literal source ).*\b(, expected key=value)|\[[^\]]* .*\]`)
+
+const maxReason = 400
+
+func (b *Build) newFailure(s *step, reason string) *failure {
+	// kustomize quotes the failure of a component.
+	if strings.Contains(reason, `accumulateDirectory: "`) {
+		reason = strings.ReplaceAll(strings.TrimRight(reason, `"\`), `\"`, `"`)
+	}
+
+	reason = goSyntax.ReplaceAllString(reason, "$1 $2")
+	reason = wrappers.ReplaceAllString(afterCause.ReplaceAllString(reason, ""), "")
+	reason = secret.Scrub(strings.Join(strings.Fields(reason), " "), b.secrets())
+	if s != nil && s.is("secretGenerator") {
+		reason = generatorInput.ReplaceAllString(reason, "${1}***$2")
+	}
+
+	if workDir := b.builder.names.workDir; workDir != "" {
+		reason = strings.ReplaceAll(reason, workDir+string(filepath.Separator), "")
+	}
+
+	if runes := []rune(reason); len(runes) > maxReason {
+		reason = string(runes[:maxReason]) + "..."
+	}
+
+	return &failure{step: s, reason: reason, isReported: s != nil && b.isReportedInFile(s)}
+}
+
+// secrets returns what the steps that make or patch a Secret may give it.
+func (b *Build) secrets() (values []string) {
+	for _, l := range b.builder.reach(b.top) {
+		if text, _ := files.ReadRegular(b.builder.input.Tree, l.file); l.invalid != nil && secret.IsMentioned(text) {
+			values = append(values, secret.Lines(string(text))...)
+		}
+	}
+	for _, s := range b.builder.stepsBelow(b.top) {
+		isSecret := s.is("secretGenerator") || secret.IsMentioned(s.value)
+		if isSecret {
+			values = append(values, secret.Lines(s.inline)...)
+
+			for _, literal := range terms.Items(s.term(), "literals") {
+				values = append(values, secret.Lines(terms.Text(literal))...)
+			}
+		}
+
+		for _, file := range s.files {
+			if text, _ := files.ReadRegular(b.builder.input.Tree, file); isSecret || secretKind.Match(text) {
+				values = append(values, secret.Lines(string(text))...)
+			}
+		}
+	}
+
+	return values
+}
+
+var secretKind = regexp.MustCompile(`(?m)^(kind: *Secret|stringData)\b|"kind": *"Secret"`)
+
+// isReportedInFile reports whether the rules on files, as they are written, name the cause of a step's failure.
+func (b *Build) isReportedInFile(s *step) bool {
+	suspects := s.files
+	if s == s.owner.invalid {
+		suspects = []string{s.owner.file}
+	}
+
+	if s.isGenerator() {
+		return false
+	}
+
+	for _, file := range suspects {
+		for _, doc := range b.builder.read(file) {
+			isNewTag := len(s.path) == 3 && s.path.String() == "images["+s.path[1].String()+"].newTag" && ast.IsScalar(valueAt(doc, s.path))
+			isLoaded := deploy.IsManifestName(file) && !b.builder.input.Ignores(b.builder.names.of(file))
+
+			if isLoaded && (isNewTag || doc.Class == document.Unreadable || doc.Class != document.Other && doc.Notes.Problems() != nil) {
+				return true
+			}
+		}
+	}
+
+	return false
+}
+
+func valueAt(doc document.Document, path fieldpath.Path) ast.Value {
+	value, _ := doc.Value.Find(ast.Ref(path))
+
+	return value
+}
+
+// dependsOnSkipped reports whether a step may fail only because something before it is left out.
+func (b *Build) dependsOnSkipped(found *failure) bool {
+	if found.isReported || found.step.field == "" || found.step.isResource() {
+		return false
+	}
+
+	return slices.ContainsFunc(b.builder.stepsBelow(cmp.Or(found.within, b.top)), b.isLeftOut)
+}
+
+// templateSyntax matches what another tool must fill in before kustomize can read a file.
+var templateSyntax = regexp.MustCompile(`\{\{|\{%|\$\{[A-Za-z_]`)
+
+// excuse says why a failure is no fault of the files, or returns "".
+func (b *Build) excuse() string {
+	if b.failure != nil && b.builder.isScaffold(b.top.file) {
+		return "it is a template for another directory, and does not build where it is: " + b.failure.reason
+	}
+
+	if b.failure == nil || b.failure.step == nil || b.failure.step.field != "" || !templateSyntax.MatchString(b.locateStep(b.failure.step, nil).Excerpt) {
+		return ""
+	}
+
+	return "it is not built, since another tool must fill it in first: " + b.failure.reason
+}
+
+// failureDocument stands for the objects of a build that failed.
+func (b *Build) failureDocument() document.Document {
+	notes := document.Notes{Failure: &document.Failure{Of: "kustomization", Reason: b.failure.reason}}
+	places := []finding.Location{b.At}
+	places[0].Incidental = places[0].Incidental && !b.builder.concernsInput(b.top)
+
+	if s := b.failure.step; s != nil {
+		notes.Build.FailedAt, places = s.path, b.locateFailure(s)
+	}
+
+	doc := document.NewRenderFailure(places[0].File, places[0].Line, notes)
+	doc.Origin = fixedOrigin{places: places, scope: b.Scope}
+
+	return doc
+}
+
+// locateFailure points at the operation of a JSON patch that the reason names, or else at the step.
+func (b *Build) locateFailure(s *step) []finding.Location {
+	entry := b.locateStep(s, nil)
+
+	// The user may have named only the file that the step no longer fits.
+	entry.Incidental = entry.Incidental && !b.builder.concernsInput(b.top)
+
+	for _, patch := range b.builder.patchOf(s) {
+		for i, operation := range terms.Items(ast.NewTerm(patch.Value)) {
+			if pointer := terms.Text(operation, "path"); pointer != "" && slices.Contains(strings.FieldsFunc(b.failure.reason, isBetweenWords), pointer) {
+				entry.Note = "which applies the patch"
+
+				return []finding.Location{b.locateInPatch(s, patch, fieldpath.Path{}.Index(i).Key("path"), document.ValuePart), entry}
+			}
+		}
+	}
+
+	return []finding.Location{entry}
+}
+
+func isBetweenWords(char rune) bool { return strings.ContainsRune(` :"\`, char) }
+
+// fixedOrigin gives the same places for every path.
+type fixedOrigin struct {
+	places []finding.Location
+	scope  string
+}
+
+func (o fixedOrigin) Locate(document.Document, fieldpath.Path, document.Part) []finding.Location {
+	return slices.Clone(o.places)
+}
+
+func (o fixedOrigin) Scope() string { return o.scope }

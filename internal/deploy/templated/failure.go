@@ -1,0 +1,75 @@
+package templated
+
+import (
+	"fmt"
+	"io/fs"
+	"slices"
+
+	"github.com/fleetvet/fleetvet/internal/deploy/valuetrace"
+	"github.com/fleetvet/fleetvet/internal/document"
+	"github.com/fleetvet/fleetvet/internal/fieldpath"
+	"github.com/fleetvet/fleetvet/internal/files"
+	"github.com/fleetvet/fleetvet/internal/finding"
+	"github.com/fleetvet/fleetvet/internal/secret"
+)
+
+const maxReason = 400
+
+// Explain completes the Failure of a render. It returns, by file, the values that may be meant for a Secret:
+// with no output to tell which they are, that is all of them if the templates mention one.
+func (r *Rendering) Explain(fsys fs.FS) map[string][]string {
+	failure := r.Failure
+	if failure.Output != "" {
+		failure.Line = r.lineBehind(failure.Output, failure.OutputLine)
+	}
+
+	secrets := map[string][]string{}
+
+	for _, values := range r.Sources {
+		if r.MentionsSecret {
+			texts := secret.Lines(string(values.Data))
+			secrets[values.File], secrets[failure.File] = append(secrets[values.File], texts...), append(secrets[failure.File], texts...)
+		}
+	}
+
+	// A file of values that does not parse is not among the sources.
+	text, _ := files.ReadRegular(fsys, failure.File)
+	if secret.IsMentioned(text) || r.Sources == nil && failure.Line > 0 {
+		secrets[failure.File] = append(secrets[failure.File], secret.Lines(string(text))...)
+	}
+
+	failure.Reason = fmt.Sprintf("%.*s", maxReason, secret.Scrub(failure.Reason, secrets[failure.File]))
+
+	return secrets
+}
+
+// lineBehind returns the line of the template that printed a line of an output, or 0.
+// Of several parts on that line, an action is the likelier to have broken it.
+func (r *Rendering) lineBehind(output string, line int) int {
+	marks := valuetrace.MarksAt(r.marks()[output], finding.Position{Line: line, Column: 1})
+	if len(marks) == 0 {
+		return 0
+	}
+
+	if at := slices.IndexFunc(marks, func(mark valuetrace.Mark) bool { return mark.Action != "" }); at >= 0 {
+		return marks[at].From.Line
+	}
+
+	return marks[len(marks)-1].From.Line
+}
+
+// secretsAmong returns the paths of the altered values that land in a Secret.
+func (r *Rendering) secretsAmong(alterations []document.Alteration) (paths []fieldpath.Path) {
+	for _, altered := range alterations {
+		if slices.ContainsFunc(altered.Landings, func(at document.Landing) bool {
+			return (at.Path.HasPrefix(fieldpath.New("data")) || at.Path.HasPrefix(fieldpath.New("stringData"))) &&
+				slices.ContainsFunc(r.Outputs, func(output valuetrace.Output) bool {
+					return output.File == at.Template && secret.IsMentioned([]byte(output.Text))
+				})
+		}) {
+			paths = append(paths, altered.Path)
+		}
+	}
+
+	return paths
+}

@@ -1,0 +1,128 @@
+package templated
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/fleetvet/fleetvet/internal/deploy/valuetrace"
+	"github.com/fleetvet/fleetvet/internal/document"
+	"github.com/fleetvet/fleetvet/internal/fieldpath"
+	"github.com/fleetvet/fleetvet/internal/finding"
+)
+
+// Rendering is one render of a chart or a package, and the means to trace its output back when there is a finding.
+type Rendering struct {
+	*valuetrace.Result
+
+	// Scope names the release, and DeclaredAt is where it is declared, if anywhere.
+	Scope      string
+	DeclaredAt finding.Location
+	// InstalledBy tells the rules which tool sends the objects to the cluster.
+	InstalledBy string
+	// Complete, if set, does to each object what that tool does before it sends it.
+	Complete func(document.Document) document.Document
+
+	// Ask renders again in the sandbox. Limit is its processor time for one render.
+	Ask   func(valuetrace.Question) (valuetrace.Answer, error)
+	Limit time.Duration
+
+	// Origins holds, by index, the origin of each source that is not a file of its own.
+	Origins map[int]document.Origin
+	// Name, if set, says what templates call a value of a source, or "" if they do not see it.
+	Name func(document.Document, fieldpath.Path) string
+	// MayEdit, if set, reports whether --fix may change a source.
+	MayEdit func(source int) bool
+	// IsUnknown is set if the release has values that the input does not hold. It reports whether they can replace a value.
+	IsUnknown func(source int, path fieldpath.Path) bool
+	// AwaitsValues says that these are a chart's bare defaults, in which an empty text asks for a value.
+	AwaitsValues bool
+	// MadeUpName is the name of the release, if nothing says what the real one is.
+	MadeUpName string
+
+	// mutex guards the rest, and the documents of the values.
+	mutex    sync.Mutex
+	spent    time.Duration
+	values   []value
+	byOutput map[string][]valuetrace.Mark
+	byProbe  map[string]valuetrace.Effect
+}
+
+// SourceDocuments reads one of the sources.
+func (r *Rendering) SourceDocuments(index int, class document.Class) []document.Document {
+	docs := r.Sources[index].Documents(class)
+
+	for i := range docs {
+		if origin := r.Origins[index]; origin != nil {
+			docs[i].Origin = origin
+		}
+	}
+
+	return docs
+}
+
+// declared adds the release's own place to those of a finding.
+func (r *Rendering) declared(places []finding.Location) []finding.Location {
+	at := r.DeclaredAt
+	if at.File == "" || places[0].File == at.File && places[0].Line == at.Line {
+		return places
+	}
+
+	at.Note = "where the release is declared"
+
+	return append(places, at)
+}
+
+// ask gives an empty answer once the time for tracing is spent. A finding then has a less exact place.
+func (r *Rendering) ask(question valuetrace.Question) valuetrace.Answer {
+	budget := valuetrace.TracingLaps * r.Limit
+	if r.spent > budget {
+		return valuetrace.Answer{}
+	}
+
+	answer, err := r.Ask(question)
+	if r.spent += answer.Spent; err != nil {
+		r.spent += budget / 2
+	}
+
+	return answer
+}
+
+func (r *Rendering) marks() map[string][]valuetrace.Mark {
+	if r.byOutput == nil {
+		if r.byOutput = r.ask(valuetrace.Question{Marks: true}).Marks; r.byOutput == nil {
+			r.byOutput = map[string][]valuetrace.Mark{}
+		}
+	}
+
+	return r.byOutput
+}
+
+// effects remembers each probe's effect on all the outputs, so that a value that shows in many is probed once.
+func (r *Rendering) effects(probes []valuetrace.Probe) []valuetrace.Effect {
+	key := func(probe valuetrace.Probe) string { return fmt.Sprint(probe.Source, probe.Path.Term(), probe.Text) }
+
+	open := slices.DeleteFunc(slices.Clone(probes), func(probe valuetrace.Probe) bool {
+		_, isKnown := r.byProbe[key(probe)]
+
+		return isKnown
+	})
+
+	if r.byProbe == nil {
+		r.byProbe = map[string]valuetrace.Effect{}
+	}
+
+	if len(open) > 0 {
+		for i, effect := range r.ask(valuetrace.Question{Probes: open}).Effects {
+			r.byProbe[key(open[i])] = effect
+		}
+	}
+
+	effects := make([]valuetrace.Effect, len(probes))
+	for i, probe := range probes {
+		effects[i] = r.byProbe[key(probe)]
+	}
+
+	return effects
+}

@@ -1,0 +1,146 @@
+// Package explain describes the rules, for fleetvet rules and the manual.
+package explain
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"golang.org/x/tools/txtar"
+
+	"github.com/fleetvet/fleetvet/internal/catalog"
+	"github.com/fleetvet/fleetvet/internal/config"
+	"github.com/fleetvet/fleetvet/internal/export/portability"
+	"github.com/fleetvet/fleetvet/internal/report"
+)
+
+// RuleList writes a line for each rule, with its severity under the configuration.
+// Obstacles says, by id, why a rule of the user's is not portable.
+func RuleList(out io.Writer, rules []catalog.Rule, cfg *config.Config, obstacles map[string]string) error {
+	portable, err := portability.Load()
+	if err != nil {
+		return err
+	}
+
+	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "RULE\tSEVERITY\tPORTABLE\tTITLE")
+
+	for _, rule := range rules {
+		severity, _ := cfg.Severity(rule)
+
+		isPortable := IsPortable(portable, rule)
+		if rule.Own && obstacles[rule.ID] != "" {
+			isPortable = "no"
+		}
+
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", report.Printable(rule.ID), severity, isPortable, report.Printable(rule.Title))
+	}
+
+	return table.Flush()
+}
+
+// IsPortable fills the column of that name.
+func IsPortable(portable *portability.Analysis, rule catalog.Rule) string {
+	if portable.WhyNot(rule) != "" {
+		return "no"
+	}
+
+	return "yes"
+}
+
+// RulePage explains a rule in Markdown, which reads well on a terminal too.
+func RulePage(out io.Writer, rule catalog.Rule) error {
+	example, err := rule.Example()
+	if err != nil {
+		return err
+	}
+
+	portable, err := portability.Load()
+	if err != nil {
+		return err
+	}
+
+	var page strings.Builder
+
+	fmt.Fprintf(&page, "## %s\n\n%s (%s).\n\n%s\n\nFix: %s\n", rule.ID, rule.Title, rule.Severity, rule.Description, rule.Fix)
+
+	fmt.Fprintf(&page, "\n%s\n", portabilityLine(portable.WhyNot(rule)))
+
+	for _, link := range rule.Links {
+		fmt.Fprintf(&page, "\nSee <%s>.\n", link)
+	}
+
+	if example.Config != nil {
+		writeFiles(&page, "With", []txtar.File{{Name: config.FileName, Data: example.Config}})
+	}
+
+	writeFiles(&page, "In the base,", example.Base)
+	writeFiles(&page, "Bad", example.Bad)
+	writeFiles(&page, "Good", changedFiles(example.Bad, example.Good))
+
+	_, err = io.WriteString(out, page.String())
+
+	return err
+}
+
+// OwnRulePage is RulePage for a rule of the user's, whose METADATA may lack any part.
+func OwnRulePage(out io.Writer, rule catalog.Rule, obstacle string) error {
+	parts := []string{"## " + rule.ID, fmt.Sprintf("%s (%s).", cmp.Or(rule.Title, "A rule of your own"), rule.Severity), rule.Description}
+	if rule.Fix != "" {
+		parts = append(parts, "Fix: "+rule.Fix)
+	}
+
+	parts = append(parts, portabilityLine(obstacle))
+
+	for _, link := range rule.Links {
+		parts = append(parts, "See <"+link+">.")
+	}
+
+	if rule.File != "" {
+		parts = append(parts, "Defined in "+rule.File+".")
+	}
+
+	lines := strings.Split(strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n\n"), "\n")
+	for i, line := range lines {
+		lines[i] = report.Printable(line)
+	}
+
+	_, err := fmt.Fprintln(out, strings.Join(lines, "\n"))
+
+	return err
+}
+
+func portabilityLine(obstacle string) string {
+	if obstacle != "" {
+		return "Portable: no, it " + obstacle + "."
+	}
+
+	return "Portable: yes, stock conftest, OPA and Gatekeeper can run it."
+}
+
+func writeFiles(page *strings.Builder, label string, files []txtar.File) {
+	for _, file := range files {
+		fmt.Fprintf(page, "\n%s `%s`:\n\n```yaml\n%s```\n", label, file.Name, file.Data)
+	}
+}
+
+// changedFiles leaves out the files that the fix does not touch.
+func changedFiles(before, after []txtar.File) []txtar.File {
+	old := map[string]string{}
+	for _, file := range before {
+		old[file.Name] = string(file.Data)
+	}
+
+	var changed []txtar.File
+
+	for _, file := range after {
+		if old[file.Name] != string(file.Data) {
+			changed = append(changed, file)
+		}
+	}
+
+	return changed
+}
