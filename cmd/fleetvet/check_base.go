@@ -67,7 +67,12 @@ func (f *checkFlags) configOf(earlier *revision.Copy) (*config.Config, error) {
 		return nil, err
 	}
 
-	cfg, err := config.Parse(name, data, f.policies.paths()...)
+	parse := config.Parse
+	if *f.config == "" {
+		parse = config.ParseFound
+	}
+
+	cfg, err := parse(name, data, f.policies.paths()...)
 	if err != nil {
 		return nil, err
 	}

@@ -39,6 +39,7 @@ func (f *policyFlags) add(command *cobra.Command) {
 	flags.BoolVar(&f.quiet, "quiet", false, "print no report if the exit code is 0")
 	flags.BoolVar(&f.suppressExceptions, "suppress-exceptions", false, "leave the exceptions of your policies out of -o stdout")
 	f.settings.add(command)
+	addAllowFlags(command, &f.options.Allow)
 	completeWith(command, "rego-version", "v0", "v1")
 	completeWith(command, "parser", parsers...)
 }
@@ -49,7 +50,7 @@ var parsers = []string{"yaml", "json"}
 // readSettings applies conftest.toml if the user's policies are asked for.
 func (f *policyFlags) readSettings(command *cobra.Command) error {
 	if len(f.options.Policies) > 0 || f.alone || f.settings.file != "" {
-		return f.settings.apply(command)
+		return f.settings.apply(command, &f.options)
 	}
 
 	return nil
@@ -64,10 +65,18 @@ func (f *policyFlags) paths() []string {
 	return f.options.Policies
 }
 
+func useDefaultPolicies(options *checker.PolicyOptions) error {
+	options.Policies = []string{defaultPolicies}
+
+	return workingCheckout().CheckPolicies(defaultPolicies)
+}
+
 // noteUnused names the policies that are there and not run.
 func noteUnused(command *cobra.Command) {
 	if files.IsRegular(files.Tree{}, defaultSettings) {
 		note(command, defaultSettings+" is not read; add -c "+defaultSettings+" to run your policies with it")
+	} else if workingCheckout().CheckPolicies(defaultPolicies) != nil {
+		return
 	} else if found, _ := gatekeeper.Find(defaultPolicies); conftest.HasRego(defaultPolicies) || slices.ContainsFunc(found, gatekeeper.IsConstraint) {
 		note(command, "./"+defaultPolicies+" is not run; add -p "+defaultPolicies+" to run it")
 	}
@@ -79,8 +88,10 @@ func (f *policyFlags) load(command *cobra.Command, options *check.Options) (err 
 		return errors.New(spell.Unknown("parser", f.parser, parsers))
 	}
 
-	if len(options.Config.Policies.Paths) == 0 {
-		f.options.Policies = f.paths()
+	if len(options.Config.Policies.Paths)+len(f.options.Policies) == 0 && len(f.paths()) > 0 {
+		if err := useDefaultPolicies(&f.options); err != nil {
+			return err
+		}
 	}
 
 	if f.options = givenOptions(command, f.options).Under(options.Config); len(f.options.Policies) == 0 {

@@ -6,10 +6,15 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"os"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/BurntSushi/toml"
 	"github.com/spf13/cobra"
+
+	"github.com/fleetvet/fleetvet/internal/checker"
 )
 
 const (
@@ -32,11 +37,20 @@ func (s *conftestSettings) add(command *cobra.Command) {
 
 // apply sets each flag that the file names and the command line does not. One file serves
 // several commands, so a key that is another command's flag is ignored.
-func (s *conftestSettings) apply(command *cobra.Command, except ...string) error {
+func (s *conftestSettings) apply(command *cobra.Command, policies *checker.PolicyOptions, except ...string) error {
 	var settings map[string]any
 
-	file := cmp.Or(s.file, defaultSettings)
-	if _, err := toml.DecodeFile(file, &settings); errors.Is(err, fs.ErrNotExist) && s.file == "" {
+	file, read := cmp.Or(s.file, defaultSettings), os.ReadFile
+	if s.file == "" {
+		read = workingCheckout().ReadFile
+	}
+
+	text, err := read(file)
+	if err == nil {
+		err = toml.Unmarshal(text, &settings)
+	}
+
+	if errors.Is(err, fs.ErrNotExist) && s.file == "" {
 		return nil
 	} else if err != nil {
 		return fmt.Errorf("reading %s: %w", file, err)
@@ -63,7 +77,29 @@ func (s *conftestSettings) apply(command *cobra.Command, except ...string) error
 				return fmt.Errorf("%s: %w", file, err)
 			}
 		}
+
+		if err := s.confine(key, policies); err != nil {
+			return fmt.Errorf("%s:%d: %s: %w; to trust this file, name it with --config-file", file, lineOf(key, string(text)), key, err)
+		}
 	}
 
 	return nil
+}
+
+// confine keeps the paths that a key has set inside the checkout, unless the user has named the file and so trusts it.
+func (s *conftestSettings) confine(key string, policies *checker.PolicyOptions) error {
+	for _, path := range map[string][]string{"policy": policies.Policies, "data": policies.Data}[key] {
+		if err := workingCheckout().CheckPolicies(path); err != nil && s.file == "" {
+			return err
+		}
+	}
+
+	return nil
+}
+
+// lineOf finds a top-level key, since the TOML library keeps its positions to itself.
+func lineOf(key, text string) int {
+	before := regexp.MustCompile(`(?m)^[ \t]*["']?`+key+`["']?[ \t]*=`).Split(text, 2)[0]
+
+	return strings.Count(before, "\n") + 1
 }

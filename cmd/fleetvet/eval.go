@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/fleetvet/fleetvet/internal/checker/access"
 	"github.com/fleetvet/fleetvet/internal/cluster"
 	"github.com/fleetvet/fleetvet/internal/config"
 	"github.com/fleetvet/fleetvet/internal/deploy"
@@ -51,6 +52,7 @@ Integers keep every digit, and data.fleetvet.findings holds what the built-in ru
 	f.config = addConfigFlag(command)
 	addVersionFlags(command, &f.versions)
 	addClusterFlags(command, &f.known)
+	addAllowFlags(command, &f.options.Allow)
 
 	flags := command.Flags()
 	flags.StringVarP(&f.options.Input, "input", "i", "", "YAML or JSON `file` whose documents are the input")
@@ -93,7 +95,9 @@ func (f *evalFlags) run(command *cobra.Command, args []string) error {
 	}
 
 	answers, err := opaeval.Run(ctx, f.options)
-	if err != nil {
+	if access.IsRefusal(err) {
+		return err
+	} else if err != nil {
 		return f.reportError(command, err)
 	}
 

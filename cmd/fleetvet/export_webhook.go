@@ -19,6 +19,7 @@ func newExportWebhookCommand() *cobra.Command {
 
 	addVersionFlags(command, &options.Versions)
 	addEnforcementFlag(command, &options.Enforcement)
+	addAllowFlags(command, &options.Allow)
 
 	configFile, flags := addConfigFlag(command), command.Flags()
 	flags.StringVar(&options.Image, "image", "", "container `image` built from fleetvet's Dockerfile")
@@ -39,6 +40,13 @@ func newExportWebhookCommand() *cobra.Command {
 	command.RunE = func(command *cobra.Command, _ []string) (err error) {
 		if options.ConfigFile, err = config.Find(*configFile); err != nil {
 			return err
+		}
+
+		// Write trusts the file, so the paths of one that was only found are checked here.
+		if *configFile == "" {
+			if _, err := config.Load("", options.Policies...); err != nil {
+				return err
+			}
 		}
 
 		options.Note = func(text string) { note(command, text) }

@@ -53,6 +53,8 @@ func newRootCommand() *cobra.Command {
 		Version:       buildVersion(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
+
+		PersistentPreRunE: checkNamedPolicies,
 	}
 	root.AddCommand(
 		newAuditCommand(),

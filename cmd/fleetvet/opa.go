@@ -5,6 +5,8 @@ import (
 
 	opa "github.com/open-policy-agent/opa/cmd"
 	"github.com/spf13/cobra"
+
+	"github.com/fleetvet/fleetvet/internal/checker/access"
 )
 
 func newOPACommand() *cobra.Command {
@@ -15,6 +17,8 @@ func newOPACommand() *cobra.Command {
 		// variables from it, and have their own exit codes.
 		DisableFlagParsing: true,
 		RunE: func(command *cobra.Command, args []string) error {
+			access.Lift()
+
 			root := opaRoot()
 			root.SetArgs(args)
 

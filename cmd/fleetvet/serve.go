@@ -61,11 +61,12 @@ var webhookPolicyFlags = []string{"data", "namespace", "all-namespaces", "rego-v
 // addWebhookPolicyFlags adds the flags for the user's own policies, which serve and audit share.
 func addWebhookPolicyFlags(command *cobra.Command, policies *checker.PolicyOptions) {
 	flags := command.Flags()
-	flags.StringSliceVarP(&policies.Policies, "policy", "p", nil, "also run the conftest policies and Gatekeeper Constraints at this `path`, without the network")
+	flags.StringSliceVarP(&policies.Policies, "policy", "p", nil, "also run the conftest policies and Gatekeeper Constraints at this `path`")
 	flags.StringSliceVarP(&policies.Data, "data", "d", nil, "`path` of YAML or JSON that the policies read as data")
 	flags.StringSliceVarP(&policies.Namespaces, "namespace", "n", nil, "Rego `package` of the policies to run (default main)")
 	flags.BoolVar(&policies.AllNamespaces, "all-namespaces", false, "run the policies of every Rego package")
 	flags.StringVar(&policies.RegoVersion, "rego-version", "v1", "`version` of the policies' syntax: v0 or v1")
+	addAllowFlags(command, &policies.Allow)
 }
 
 func (f *serveFlags) run(command *cobra.Command, _ []string) (err error) {
@@ -73,13 +74,15 @@ func (f *serveFlags) run(command *cobra.Command, _ []string) (err error) {
 		return err
 	}
 
+	f.options.ConfigIsFound = f.options.ConfigFile != *f.config
+
 	// The configuration is read here only for these flags, since it may be a pipe.
 	for _, name := range webhookPolicyFlags {
 		if !command.Flags().Changed(name) || len(f.options.Policies.Policies) > 0 {
 			continue
 		}
 
-		if cfg, err := config.Load(f.options.ConfigFile); err == nil && len(cfg.Policies.Paths) == 0 {
+		if cfg, err := config.Load(*f.config); err == nil && len(cfg.Policies.Paths) == 0 {
 			return fmt.Errorf("--%s is about your own policies, so it needs --policy", name)
 		}
 	}

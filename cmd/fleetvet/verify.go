@@ -50,6 +50,7 @@ are those under --policy. It exits 1 if a test fails, and 3 if there is no test.
 	flags.BoolVarP(&f.verbose, "verbose", "v", false, "list the tests that pass too")
 	flags.BoolVar(&f.noColor, "no-color", false, "use no colour, even on a terminal")
 	f.settings.add(command)
+	addAllowFlags(command, &policies.Allow)
 	f.config = addConfigFlag(command)
 	completeWith(command, "output", report.Formats()...)
 	completeWith(command, "rego-version", "v0", "v1")
@@ -64,7 +65,7 @@ func (f *verifyFlags) run(command *cobra.Command, suites []string) error {
 
 	if runsRego := len(suites) == 0 || len(policies.Policies) > 0; runsRego || f.settings.file != "" {
 		// The namespace in conftest.toml is meant for check. Here it would leave tests out in silence.
-		if err := f.settings.apply(command, "namespace"); err != nil {
+		if err := f.settings.apply(command, policies, "namespace"); err != nil {
 			return err
 		}
 	}
@@ -85,7 +86,9 @@ func (f *verifyFlags) run(command *cobra.Command, suites []string) error {
 		*policies = givenOptions(command, *policies).Under(cfg)
 
 		if policies.Namespaces = namespaces; len(policies.Policies) == 0 {
-			policies.Policies = []string{defaultPolicies}
+			if err := useDefaultPolicies(policies); err != nil {
+				return err
+			}
 		}
 	}
 

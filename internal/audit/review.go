@@ -10,6 +10,7 @@ import (
 
 	"github.com/fleetvet/fleetvet/internal/admission"
 	"github.com/fleetvet/fleetvet/internal/checker"
+	"github.com/fleetvet/fleetvet/internal/checker/access"
 	"github.com/fleetvet/fleetvet/internal/config"
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/finding"
@@ -46,6 +47,11 @@ func (a *auditor) review(ctx context.Context, doc document.Document) (Exemption,
 	defer cancel()
 
 	verdict, err := a.reviewer.Review(limited, request, &sync.WaitGroup{})
+	for _, failure := range verdict.Failures {
+		if access.IsRefusal(failure.Cause) {
+			return "", failure.Cause
+		}
+	}
 
 	switch {
 	case cmp.Or(err, ctx.Err()) != nil:

@@ -16,6 +16,8 @@ import (
 	"github.com/open-policy-agent/opa/v1/topdown"
 	"github.com/open-policy-agent/opa/v1/topdown/print"
 
+	"github.com/fleetvet/fleetvet/internal/checker/access"
+	"github.com/fleetvet/fleetvet/internal/checkout"
 	"github.com/fleetvet/fleetvet/internal/config"
 	"github.com/fleetvet/fleetvet/internal/fieldpath"
 	"github.com/fleetvet/fleetvet/internal/secret"
@@ -36,12 +38,15 @@ type PolicyOptions struct {
 	// Strict compiles in OPA's strict mode, which refuses unused variables and imports.
 	Strict bool
 
+	// Allow is what the policies get of the network and the environment.
+	Allow access.Grant
+
 	// Config, if set, holds the severities, and the settings that data.fleetvet follows.
 	Config *config.Config
 
 	// Alone says that the built-in rules are off, so an exported copy of them repeats nothing.
 	Alone bool
-	// Webhook refuses what cannot be enforced on one request without the network.
+	// Webhook refuses what cannot be enforced on one request.
 	Webhook bool
 	// Anonymous says that the requests are an audit's, which cannot know who would send them.
 	Anonymous bool
@@ -88,8 +93,30 @@ func (o PolicyOptions) Notef(format string, args ...any) {
 	}
 }
 
-// NetworkBuiltins are the builtins of OPA that open a connection.
-var NetworkBuiltins = []string{ast.HTTPSend.Name, ast.NetLookupIPAddr.Name}
+// Roots returns the checkouts of the policies, and of more paths.
+func (o PolicyOptions) Roots(more ...string) checkout.Roots {
+	var roots checkout.Roots
+
+	for _, path := range slices.Concat(o.Policies, more) {
+		if o.Config != nil && slices.Contains(o.Config.Policies.Paths, path) && (checkout.Roots{o.Config.Checkout()}).Holds(path) {
+			roots = append(roots, o.Config.Checkout())
+		} else {
+			roots = append(roots, checkout.OfNamed(checkout.OnDisk(path)))
+		}
+	}
+
+	return roots
+}
+
+// Limits returns what these modules may reach. A webhook refuses at once what it can foresee.
+func (o PolicyOptions) Limits(modules map[string]*ast.Module) (*access.Limits, error) {
+	limits := &access.Limits{Grant: o.Allow, Checkouts: o.Roots(), Modules: modules}
+	if o.Webhook {
+		return limits, limits.Foresee()
+	}
+
+	return limits, nil
+}
 
 // AllBut leaves out files with other extensions, and the second copy of each
 // file that a mounted ConfigMap keeps in folders such as "..data".

@@ -11,6 +11,7 @@ import (
 	"github.com/open-policy-agent/opa/v1/ast"
 
 	"github.com/fleetvet/fleetvet/internal/catalog"
+	"github.com/fleetvet/fleetvet/internal/checkout"
 	"github.com/fleetvet/fleetvet/internal/cluster"
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/files"
@@ -36,7 +37,9 @@ type Config struct {
 	levels map[string]string
 	ignore []string
 	// dir is the folder that ignore patterns are relative to.
-	dir       string
+	dir string
+	// isFound says that nobody named the file, so its paths must stay inside its checkout.
+	isFound   bool
 	settings  ast.Object
 	profile   cluster.Profile
 	admission Admission
@@ -45,6 +48,8 @@ type Config struct {
 // Load reads the named file. With no name it takes the nearest FileName at or
 // above the working directory, or else the defaults. The policies are as for Parse.
 func Load(name string, policies ...string) (*Config, error) {
+	isFound := name == ""
+
 	name, err := Find(name)
 	if name == "" {
 		return &Config{}, err
@@ -55,7 +60,7 @@ func Load(name string, policies ...string) (*Config, error) {
 		return nil, fmt.Errorf("reading the configuration: %w", err)
 	}
 
-	return Parse(name, data, policies...)
+	return parse(name, data, isFound, policies)
 }
 
 // Find returns the name of the file that Load would read, or "" if there is none.
@@ -72,6 +77,11 @@ func Find(name string) (string, error) {
 	for {
 		name := filepath.Join(dir, FileName)
 		if _, err := os.Lstat(name); !errors.Is(err, fs.ErrNotExist) {
+			// Errors quote the file, so a link may not lead to somebody else's.
+			if err := (checkout.Roots{checkout.Of(dir)}).Check(name); err != nil {
+				return "", fmt.Errorf("%w; to trust it, name it with --config", err)
+			}
+
 			return name, nil
 		}
 
@@ -86,12 +96,21 @@ func Find(name string) (string, error) {
 // Parse checks the content of a configuration file. Each error names its line.
 // If the file or the caller names paths of policies, the ids of their rules are left to CheckIDs.
 func Parse(name string, data []byte, policies ...string) (*Config, error) {
+	return parse(name, data, false, policies)
+}
+
+// ParseFound is Parse for a file that the user did not name. Its paths must stay inside its checkout.
+func ParseFound(name string, data []byte, policies ...string) (*Config, error) {
+	return parse(name, data, true, policies)
+}
+
+func parse(name string, data []byte, isFound bool, policies []string) (*Config, error) {
 	dir, err := filepath.Abs(filepath.Dir(name))
 	if err != nil {
 		return nil, err
 	}
 
-	config := &Config{levels: map[string]string{}, dir: dir, settings: ast.NewObject()}
+	config := &Config{levels: map[string]string{}, dir: dir, isFound: isFound, settings: ast.NewObject()}
 
 	docs := document.Read(name, data)
 	if len(docs) == 0 {

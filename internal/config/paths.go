@@ -6,22 +6,52 @@ import (
 	"strings"
 
 	"github.com/open-policy-agent/opa/v1/ast"
+
+	"github.com/fleetvet/fleetvet/internal/checkout"
 )
 
-// readPaths reads a list of paths, which start at the configuration's directory.
-func (c *Config) readPaths(list node) []string {
-	var paths []string
+// Checkout returns the git repository of the file, or else its directory.
+func (c *Config) Checkout() checkout.Root { return checkout.Of(c.dir) }
 
+// confine runs a check of a path, unless the user has named the file and so trusts it.
+func (c *Config) confine(item node, check func(checkout.Roots) error) {
+	if !c.isFound {
+		return
+	}
+
+	if err := check(checkout.Roots{c.Checkout()}); err != nil {
+		item.fail(err.Error() + "; to trust this file, name it with --config")
+	}
+}
+
+// readPath reads a path that starts at the configuration's directory.
+func (c *Config) readPath(item node) string {
+	path := item.text()
+	if item.value == ast.String("") || strings.Contains(path, "://") {
+		item.fail("want a local path")
+	}
+
+	if filepath.IsAbs(path) {
+		return path
+	}
+
+	return filepath.Join(c.dir, path)
+}
+
+func (c *Config) readPaths(list node) (paths []string) {
 	list.items(func(item node) {
-		path := item.text()
-		if item.value == ast.String("") || strings.Contains(path, "://") {
-			item.fail("want a local path")
-		}
+		path := c.readPath(item)
+		c.confine(item, func(roots checkout.Roots) error { return roots.Check(path) })
+		paths = append(paths, path)
+	})
 
-		if !filepath.IsAbs(path) {
-			path = filepath.Join(c.dir, path)
-		}
+	return paths
+}
 
+func (c *Config) readPolicyPaths(list node) (paths []string) {
+	list.items(func(item node) {
+		path := shortest(c.readPath(item))
+		c.confine(item, func(roots checkout.Roots) error { return roots.CheckPolicies(path) })
 		paths = append(paths, path)
 	})
 
@@ -31,11 +61,17 @@ func (c *Config) readPaths(list node) []string {
 // readChartPath reads a path that starts at the configuration's directory.
 func (c *Config) readChartPath(name node) string {
 	path := name.text()
-	if path == "" || filepath.IsAbs(path) {
-		return path
+	if path == "" {
+		return ""
 	}
 
-	return fromWorkDir(filepath.Join(c.dir, path))
+	if !filepath.IsAbs(path) {
+		path = fromWorkDir(filepath.Join(c.dir, path))
+	}
+
+	c.confine(name, func(roots checkout.Roots) error { return roots.Check(path) })
+
+	return path
 }
 
 // fromWorkDir names a file from the working directory, as findings do.
@@ -49,13 +85,11 @@ func fromWorkDir(path string) string {
 	return path
 }
 
-// shortest spells paths from the working directory where that is shorter, since messages quote them.
-func shortest(paths []string) []string {
-	for i, path := range paths {
-		if relative := fromWorkDir(path); len(relative) < len(path) {
-			paths[i] = relative
-		}
+// shortest spells a path from the working directory where that is shorter, since messages quote it.
+func shortest(path string) string {
+	if relative := fromWorkDir(path); len(relative) < len(path) {
+		return relative
 	}
 
-	return paths
+	return path
 }

@@ -13,8 +13,8 @@ func (c *Config) readPolicies(section node) {
 	policies := &c.Policies
 
 	section.fields(map[string]func(node){
-		"paths": func(list node) { policies.Paths = shortest(c.readPaths(list)) },
-		"data":  func(list node) { policies.Data = shortest(c.readPaths(list)) },
+		"paths": func(list node) { policies.Paths = c.readPolicyPaths(list) },
+		"data":  func(list node) { policies.Data = c.readPolicyPaths(list) },
 		"namespaces": func(list node) {
 			list.items(func(item node) { policies.Namespaces = append(policies.Namespaces, item.text()) })
 		},

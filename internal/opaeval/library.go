@@ -38,7 +38,8 @@ func withLibrary(cfg *config.Config, queried []ast.Ref) []func(*rego.Rego) {
 	}
 
 	return []func(*rego.Rego){
-		rego.CompilerHook(func(compiler *ast.Compiler) { compiler.WithModuleLoader(load) }),
+		// As in the other commands, the schemas in METADATA are not loaded: OPA would follow a $ref to any host or file.
+		rego.CompilerHook(func(compiler *ast.Compiler) { compiler.WithModuleLoader(load).WithUseTypeCheckAnnotations(false) }),
 		// OPA runs the compiler only if it has a module.
 		rego.Module(conftest.LibraryPrefix, "package fleetvet"),
 	}

@@ -11,12 +11,12 @@ import (
 	"github.com/open-policy-agent/opa/v1/ast"
 	"github.com/open-policy-agent/opa/v1/loader"
 	"github.com/open-policy-agent/opa/v1/rego"
-	"github.com/open-policy-agent/opa/v1/runtime/info"
 	"github.com/open-policy-agent/opa/v1/storage"
 	"github.com/open-policy-agent/opa/v1/storage/inmem"
 	"github.com/open-policy-agent/opa/v1/topdown"
 
 	"github.com/fleetvet/fleetvet/internal/checker"
+	"github.com/fleetvet/fleetvet/internal/checker/access"
 	"github.com/fleetvet/fleetvet/internal/checker/conftest"
 	"github.com/fleetvet/fleetvet/internal/config"
 )
@@ -36,9 +36,18 @@ type Options struct {
 	Data, Bundles, Ignore []string
 	V0Compatible          bool
 	StrictBuiltinErrors   bool
+	Allow                 access.Grant
 	// Prints receives the output of print.
 	Prints io.Writer
 	Config *config.Config
+}
+
+func (o Options) version() ast.RegoVersion {
+	if o.V0Compatible {
+		return ast.RegoV0
+	}
+
+	return ast.RegoV1
 }
 
 // Answer holds the results for one document. It has none if the query is undefined there.
@@ -71,6 +80,8 @@ func Run(ctx context.Context, options Options) ([]Answer, error) {
 	if err != nil {
 		return nil, err
 	}
+
+	ctx = limitsFor(options, prepared.Modules()).In(ctx)
 
 	if options.Input == "" {
 		results, err := prepared.Eval(ctx, rego.EvalTransaction(txn))
@@ -106,15 +117,7 @@ func Run(ctx context.Context, options Options) ([]Answer, error) {
 }
 
 func prepare(ctx context.Context, options Options, store storage.Store, txn storage.Transaction) (rego.PreparedEvalQuery, error) {
-	environment, err := info.New()
-	if err != nil {
-		return rego.PreparedEvalQuery{}, err
-	}
-
-	version := ast.RegoV1
-	if options.V0Compatible {
-		version = ast.RegoV0
-	}
+	version := options.version()
 
 	ignored := func(path string, file fs.FileInfo, depth int) bool {
 		return slices.ContainsFunc(options.Ignore, func(pattern string) bool { return loader.GlobExcludeName(pattern, 1)(path, file, depth) })
@@ -123,7 +126,7 @@ func prepare(ctx context.Context, options Options, store storage.Store, txn stor
 	settings := []func(*rego.Rego){
 		rego.Query(options.Query), rego.Package(options.Package), rego.Imports(options.Imports),
 		rego.SetRegoVersion(version), rego.Capabilities(ast.CapabilitiesForThisVersion(ast.CapabilitiesRegoVersion(version))),
-		rego.Store(store), rego.Transaction(txn), rego.Runtime(environment),
+		rego.Store(store), rego.Transaction(txn),
 		rego.Load(options.Data, ignored), rego.WithFilter(ignored), rego.SkipBundleVerification(true),
 		rego.StrictBuiltinErrors(options.StrictBuiltinErrors),
 		rego.EnablePrintStatements(true), rego.PrintHook(topdown.NewPrintHook(options.Prints)),
@@ -161,6 +164,19 @@ func prepare(ctx context.Context, options Options, store storage.Store, txn stor
 	}
 
 	return prepared, nil
+}
+
+// limitsFor counts the query as one more module.
+func limitsFor(options Options, modules map[string]*ast.Module) *access.Limits {
+	parser := ast.ParserOptions{RegoVersion: options.version(), AllFutureKeywords: true, SkipRules: true}
+	if body, err := ast.ParseBodyWithOpts(options.Query, parser); err == nil {
+		modules[""] = ast.MustParseModule("package query\nquery := true")
+		modules[""].Rules[0].Body = body
+	}
+
+	roots := checker.PolicyOptions{}.Under(options.Config).Roots(slices.Concat(options.Data, options.Bundles)...)
+
+	return &access.Limits{Grant: options.Allow, Checkouts: roots, Modules: modules}
 }
 
 // readDeclared reads the policies of the configuration, except those that a flag loads.

@@ -24,10 +24,10 @@ func runRego(ctx context.Context, options Options, selection filter) ([]Outcome,
 	}
 
 	results, err := tester.NewRunner().
-		SetCompiler(program.Compiler).SetModules(program.Modules).SetStore(program.Store).SetRuntime(program.Runtime).
+		SetCompiler(program.Compiler).SetModules(program.Modules).SetStore(program.Store).
 		AddCustomBuiltins(conftest.Builtins()).RaiseBuiltinErrors(options.BuiltinErrors).
 		CapturePrintOutput(true).EnableTracing(options.Policies.Trace).
-		RunTests(ctx, nil)
+		RunTests(program.Limits.In(ctx), nil)
 	if err != nil {
 		return nil, fmt.Errorf("running the tests: %w", err)
 	}
@@ -63,7 +63,7 @@ func outcomeOf(namespace string, result *tester.Result) Outcome {
 
 	switch {
 	case result.Error != nil:
-		outcome.Status, outcome.Why = Failed, result.Error.Error()
+		outcome = outcome.failed(result.Error)
 	case result.Skip:
 		outcome.Status, outcome.Why = Skipped, "it is marked todo"
 	case result.Fail:

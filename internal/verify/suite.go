@@ -15,6 +15,7 @@ import (
 
 	"github.com/fleetvet/fleetvet/internal/checker"
 	"github.com/fleetvet/fleetvet/internal/checker/gatekeeper"
+	"github.com/fleetvet/fleetvet/internal/checkout"
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/fieldpath"
 	"github.com/fleetvet/fleetvet/internal/finding"
@@ -28,6 +29,8 @@ type suite struct {
 	Tests []test `json:"tests"`
 
 	doc document.Document
+	// checkout holds the files that it may name.
+	checkout checkout.Roots
 }
 
 // test is one Constraint, with its cases.
@@ -43,12 +46,18 @@ type test struct {
 }
 
 func findSuites(options Options) ([]suite, error) {
-	var names []string
+	var names, named []string
 
 	for _, path := range options.Suites {
 		root, isRecursive := strings.CutSuffix(filepath.ToSlash(path), "...")
 
-		below, err := yamlFiles(filepath.Clean(root), isRecursive)
+		root, named = filepath.Clean(root), append(named, filepath.Clean(root))
+
+		if err := (checkout.Roots{checkout.OfNamed(root)}).CheckPolicies(root); err != nil {
+			return nil, err
+		}
+
+		below, err := yamlFiles(root, isRecursive)
 		if err != nil {
 			return nil, err
 		}
@@ -74,7 +83,14 @@ func findSuites(options Options) ([]suite, error) {
 
 	slices.Sort(names)
 
-	return readSuites(slices.Compact(names))
+	roots := options.Policies.Roots(named...)
+
+	suites, err := readSuites(slices.Compact(names))
+	for i, one := range suites {
+		suites[i].checkout = roots.Around(one.doc.File)
+	}
+
+	return suites, err
 }
 
 func yamlFiles(root string, isRecursive bool) ([]string, error) {
@@ -150,7 +166,7 @@ func (s suite) runTest(ctx context.Context, t test, path fieldpath.Path, options
 	case t.Invalid && errors.Is(err, gatekeeper.ErrSchema):
 		return whole(Passed, "")
 	case err != nil:
-		return whole(Failed, err.Error())
+		return []Outcome{whole(Failed, "")[0].failed(err)}
 	case t.Invalid:
 		return whole(Failed, "the Constraint is valid, and the test expects its schema to refuse it")
 	case constraint.Obstacle() != "":
@@ -173,7 +189,7 @@ func (s suite) runTest(ctx context.Context, t test, path fieldpath.Path, options
 		if one.Skip {
 			outcome.Status, outcome.Why = Skipped, markedSkip
 		} else if err := s.runCase(ctx, constraint, one); err != nil {
-			outcome.Status, outcome.Why = Failed, err.Error()
+			outcome = outcome.failed(err)
 		}
 
 		outcomes = append(outcomes, outcome)
@@ -212,7 +228,12 @@ func (s suite) read(key, name string) ([]document.Document, error) {
 		return nil, fmt.Errorf("%s must name a file", key)
 	}
 
-	docs, err := gatekeeper.ReadFile(filepath.Join(filepath.Dir(s.doc.File), name), "")
+	path := filepath.Join(filepath.Dir(s.doc.File), name)
+	if err := s.checkout.Check(path); err != nil {
+		return nil, err
+	}
+
+	docs, err := gatekeeper.ReadFile(path, "")
 	if err == nil && len(docs) == 0 {
 		return nil, fmt.Errorf("the %s %s holds no object", key, name)
 	}

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/fleetvet/fleetvet/internal/checker"
+	"github.com/fleetvet/fleetvet/internal/checker/access"
 	"github.com/fleetvet/fleetvet/internal/checker/conftest"
 	"github.com/fleetvet/fleetvet/internal/finding"
 )
@@ -47,6 +48,15 @@ type Outcome struct {
 	Status      Status
 	// Why explains any status but Passed.
 	Why string
+
+	// cause is the error behind Failed, if there is one.
+	cause error
+}
+
+func (o Outcome) failed(cause error) Outcome {
+	o.Status, o.Why, o.cause = Failed, cause.Error(), cause
+
+	return o
 }
 
 // errNoTest keeps a wrong path or filter from passing.
@@ -89,6 +99,13 @@ func Run(ctx context.Context, options Options) ([]Outcome, error) {
 	}
 
 	all := slices.Concat(outcomes...)
+
+	// Such a test has not failed: it could not run.
+	for _, one := range all {
+		if access.IsRefusal(one.cause) {
+			return nil, fmt.Errorf("%s:%d: %w", one.At.File, one.At.Line, one.cause)
+		}
+	}
 
 	switch {
 	case len(all) == 0:

@@ -28,12 +28,14 @@ type Options struct {
 	CertFile, KeyFile string
 	// ConfigFile is "" for the defaults.
 	ConfigFile string
+	// ConfigIsFound says that the user did not name that file.
+	ConfigIsFound bool
 	// Versions and Enforcement win over the configuration.
 	Versions    cluster.Profile
 	Enforcement config.Action
 	// Known adds to what the configuration knows of the cluster.
 	Known config.Known
-	// Policies are the user's own, if any. They never get the network.
+	// Policies are the user's own, if any.
 	Policies checker.PolicyOptions
 	Log      *slog.Logger
 }
@@ -82,10 +84,14 @@ func (s *Server) loadCertificate(context.Context) (*tls.Certificate, error) {
 
 func (s *Server) loadConfig() (cfg *config.Config, err error) {
 	cfg = &config.Config{}
-	if s.options.ConfigFile != "" {
-		if cfg, err = config.Load(s.options.ConfigFile, s.options.Policies.Policies...); err != nil {
-			return nil, err
-		}
+	if s.options.ConfigIsFound {
+		cfg, err = config.Load("", s.options.Policies.Policies...)
+	} else if s.options.ConfigFile != "" {
+		cfg, err = config.Load(s.options.ConfigFile, s.options.Policies.Policies...)
+	}
+
+	if err != nil {
+		return nil, err
 	}
 
 	cfg.Override(s.options.Versions)

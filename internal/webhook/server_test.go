@@ -200,7 +200,7 @@ func TestPoliciesReload(t *testing.T) {
 	t.Parallel()
 
 	r := start(t)
-	r.after(t, "http.send is switched off", func() {
+	r.after(t, "--allow-host", func() {
 		write(t, r.path("policy/b.rego"), "package main\ndeny contains \"no\" if http.send({})")
 	})
 	r.ask(t, create(fleet())).expect(t, "admitted")

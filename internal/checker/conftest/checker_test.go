@@ -177,7 +177,7 @@ func TestWhatConftestPassesInSilenceIsAnError(t *testing.T) {
 		"the older syntax":    {rules: `deny[msg] { msg := "a" }`, want: "use --rego-version v0"},
 		"an unknown version":  {`deny contains "a"`, checker.PolicyOptions{RegoVersion: "v2"}, `unknown Rego version "v2"`},
 		"missing data":        {`deny contains "a"`, checker.PolicyOptions{Data: []string{"nowhere"}}, "reading the data"},
-		"the network offline": {`deny contains "a" if http.send(input.request)`, checker.PolicyOptions{Webhook: true}, "http.send is switched off"},
+		"the network offline": {`deny contains "a" if http.send(input.request)`, checker.PolicyOptions{Webhook: true}, "--allow-host"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			set, err := load(t, test.rules, test.options)

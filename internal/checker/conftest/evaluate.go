@@ -97,7 +97,7 @@ func (c *Checker) run(ctx context.Context, subject subject) ([]*ast.Term, error)
 		options = append(options, rego.EvalQueryTracer(transcript.Steps))
 	}
 
-	results, err := c.query.Eval(ctx, options...)
+	results, err := c.query.Eval(c.limits.In(ctx), options...)
 	transcript.Send(c.log, subject.name, input)
 
 	if err != nil {

@@ -11,13 +11,13 @@ import (
 
 	"github.com/open-policy-agent/opa/v1/ast"
 	"github.com/open-policy-agent/opa/v1/rego"
-	"github.com/open-policy-agent/opa/v1/runtime/info"
 	"github.com/open-policy-agent/opa/v1/storage"
 	"github.com/open-policy-agent/opa/v1/storage/inmem"
 	"github.com/open-policy-agent/opa/v1/topdown/cache"
 
 	"github.com/fleetvet/fleetvet/builtins"
 	"github.com/fleetvet/fleetvet/internal/checker"
+	"github.com/fleetvet/fleetvet/internal/checker/access"
 	"github.com/fleetvet/fleetvet/internal/config"
 )
 
@@ -36,6 +36,7 @@ type Checker struct {
 	library           library
 	config            *config.Config
 	query             rego.PreparedEvalQuery
+	limits            *access.Limits
 	responses         cache.InterQueryCache
 	workDir           string
 	log               func(lines []string)
@@ -51,8 +52,7 @@ type Program struct {
 	Modules  map[string]*ast.Module
 	Compiler *ast.Compiler
 	Store    storage.Store
-	// Runtime is what opa.runtime returns.
-	Runtime *ast.Term
+	Limits   *access.Limits
 
 	library library
 }
@@ -76,19 +76,19 @@ func (s *Source) compile(options checker.PolicyOptions) (*Program, error) {
 	modules := maps.Clone(s.Modules)
 	maps.Copy(modules, linked.modules)
 
-	compiler := ast.NewCompiler().WithCapabilities(capabilities(options.Webhook)).
+	compiler := ast.NewCompiler().WithCapabilities(capabilities()).
 		WithEnablePrintStatements(options.Log != nil).WithStrict(options.Strict)
 	if compiler.Compile(maps.Clone(modules)); compiler.Failed() {
-		return nil, compileError(compiler.Errors, options)
+		return nil, fmt.Errorf("compiling the policies: %w", checker.WithReplacements(compiler.Errors))
 	}
 
-	environment, err := info.New()
+	limits, err := options.Limits(s.Modules)
 	if err != nil {
 		return nil, err
 	}
 
 	return &Program{
-		Modules: modules, Compiler: compiler, Runtime: environment, library: linked,
+		Modules: modules, Compiler: compiler, Limits: limits, library: linked,
 		Store: inmem.NewFromObjectWithOpts(s.Data, inmem.OptReturnASTValuesOnRead(true)),
 	}, nil
 }
@@ -131,7 +131,7 @@ func Load(ctx context.Context, options checker.PolicyOptions) (*Checker, error) 
 
 	set := &Checker{
 		responses: cache.NewInterQueryCache(nil), log: options.Log, trace: options.Trace && options.Log != nil,
-		combine: options.Combine, readsItems: mentionsItems(queried) || program.library.refs != nil,
+		limits: program.Limits, combine: options.Combine, readsItems: mentionsItems(queried) || program.library.refs != nil,
 		source: &Source{Modules: own, Data: source.Data}, library: program.library, config: cmp.Or(options.Config, &config.Config{}),
 	}
 
@@ -150,7 +150,6 @@ func Load(ctx context.Context, options checker.PolicyOptions) (*Checker, error) 
 		rego.Query(queryFor(set.namespaces, set.library)),
 		rego.Compiler(program.Compiler),
 		rego.Store(program.Store),
-		rego.Runtime(program.Runtime),
 		rego.StrictBuiltinErrors(!set.config.Policies.UndefinedOnError),
 		rego.GenerateJSON(func(term *ast.Term, _ *rego.EvalContext) (any, error) { return term, nil }),
 	)...).PrepareForEval(ctx)

@@ -2,7 +2,6 @@ package conftest
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -12,6 +11,7 @@ import (
 	"github.com/open-policy-agent/opa/v1/tester"
 	"github.com/open-policy-agent/opa/v1/types"
 
+	"github.com/fleetvet/fleetvet/internal/checker/access"
 	"github.com/fleetvet/fleetvet/internal/fieldpath"
 	"github.com/fleetvet/fleetvet/internal/terms"
 	"github.com/fleetvet/fleetvet/internal/yamlread"
@@ -63,7 +63,7 @@ func parseConfig(_ rego.BuiltinContext, args []*ast.Term) (*ast.Term, error) {
 }
 
 func parseConfigFile(call rego.BuiltinContext, args []*ast.Term) (*ast.Term, error) {
-	return parseFile(besidePolicy(call, args[0]))
+	return parseFile(call, besidePolicy(call, args[0]))
 }
 
 func parseCombinedConfigFiles(call rego.BuiltinContext, args []*ast.Term) (*ast.Term, error) {
@@ -79,7 +79,7 @@ func parseCombinedConfigFiles(call rego.BuiltinContext, args []*ast.Term) (*ast.
 	slices.Sort(files)
 
 	for _, file := range files {
-		value, err := parseFile(file)
+		value, err := parseFile(call, file)
 		if err != nil {
 			return nil, err
 		}
@@ -101,9 +101,11 @@ func besidePolicy(call rego.BuiltinContext, name *ast.Term) string {
 	return filepath.Join(filepath.Dir(call.Location.File), terms.Text(name))
 }
 
-func parseFile(name string) (*ast.Term, error) {
-	data, err := os.ReadFile(name)
-	if err != nil {
+func parseFile(call rego.BuiltinContext, name string) (*ast.Term, error) {
+	data, err := access.Files(call).ReadFile(name)
+	if access.IsRefusal(err) {
+		return nil, rego.NewHaltError(err)
+	} else if err != nil {
 		return nil, err
 	}
 

@@ -1,10 +1,8 @@
 package conftest
 
 import (
-	"errors"
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/open-policy-agent/opa/v1/ast"
@@ -95,31 +93,11 @@ func readRego(path string, version ast.RegoVersion) (*loader.Result, error) {
 	return loaded, nil
 }
 
-func capabilities(offline bool) *ast.Capabilities {
+func capabilities() *ast.Capabilities {
 	allowed := ast.CapabilitiesForThisVersion()
 	for _, parser := range parserBuiltins {
 		allowed.Builtins = append(allowed.Builtins, &ast.Builtin{Name: parser.Name, Decl: parser.Decl})
 	}
 
-	if offline {
-		allowed.AllowNet = []string{}
-		allowed.Builtins = slices.DeleteFunc(allowed.Builtins, func(builtin *ast.Builtin) bool {
-			return slices.Contains(checker.NetworkBuiltins, builtin.Name)
-		})
-	}
-
 	return allowed
-}
-
-// compileError says why a builtin that OPA has is undefined here.
-func compileError(failures ast.Errors, options checker.PolicyOptions) error {
-	err := fmt.Errorf("compiling the policies: %w", checker.WithReplacements(failures))
-
-	for _, name := range checker.NetworkBuiltins {
-		if options.Webhook && strings.Contains(err.Error(), "undefined function "+name) {
-			return errors.Join(err, fmt.Errorf("%s is switched off, since these policies may not use the network", name))
-		}
-	}
-
-	return err
 }

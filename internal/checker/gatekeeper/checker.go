@@ -10,6 +10,7 @@ import (
 
 	"github.com/fleetvet/fleetvet/internal/catalog"
 	"github.com/fleetvet/fleetvet/internal/checker"
+	"github.com/fleetvet/fleetvet/internal/checker/access"
 	"github.com/fleetvet/fleetvet/internal/cluster"
 	"github.com/fleetvet/fleetvet/internal/config"
 	"github.com/fleetvet/fleetvet/internal/document"
@@ -83,7 +84,9 @@ func (c *Checker) Check(ctx context.Context, request checker.Request) (checker.V
 	}
 
 	r := newReview(request).withScope()
-	(&application{doc: doc, review: r, known: c.empty, verdict: &verdict}).apply(ctx, c.immediate)
+	if err := (&application{doc: doc, review: r, known: c.empty, verdict: &verdict}).apply(ctx, c.immediate); err != nil {
+		return checker.Verdict{}, err
+	}
 
 	// A subject that seeks something is loaded again by Finish. Its value is kept only if another may need it.
 	facts := checker.Facts{Ref: checker.Ref{Kind: doc.Text("kind")}}
@@ -122,9 +125,9 @@ func (c *Checker) Finish(ctx context.Context, target *cluster.Target, subjects [
 			return nil
 		}
 
-		(&application{doc: doc, review: newReview(checker.Request{Document: doc}).withScope(), known: inventories[waiting[i].Scope], verdict: &verdicts[i]}).apply(ctx, c.deferred)
+		r := newReview(checker.Request{Document: doc}).withScope()
 
-		return nil
+		return (&application{doc: doc, review: r, known: inventories[waiting[i].Scope], verdict: &verdicts[i]}).apply(ctx, c.deferred)
 	})
 
 	var all checker.Verdict
@@ -137,6 +140,16 @@ func (c *Checker) Finish(ctx context.Context, target *cluster.Target, subjects [
 	return all, err
 }
 
+func (c *Constraint) isOff() bool {
+	if c.options.Config == nil {
+		return false
+	}
+
+	_, isOn := c.options.Config.Severity(catalog.Rule{ID: c.id, Own: true})
+
+	return !isOn
+}
+
 // application adds to the verdict on one object.
 type application struct {
 	doc     document.Document
@@ -145,9 +158,9 @@ type application struct {
 	verdict *checker.Verdict
 }
 
-func (a *application) apply(ctx context.Context, constraints []*Constraint) {
+func (a *application) apply(ctx context.Context, constraints []*Constraint) error {
 	for _, one := range constraints {
-		if !one.covers(a.review) {
+		if one.isOff() || !one.covers(a.review) {
 			continue
 		}
 
@@ -164,9 +177,13 @@ func (a *application) apply(ctx context.Context, constraints []*Constraint) {
 		case one.readsNamespace && a.review.namespace != "" && a.known.namespaces[a.review.namespace] == nil:
 			a.leave(one, noNamespace, fmt.Sprintf("%v %s, which its template reads", errNoNamespace, a.review.namespace))
 		default:
-			a.evaluate(ctx, one)
+			if err := a.evaluate(ctx, one); err != nil {
+				return err
+			}
 		}
 	}
+
+	return nil
 }
 
 func (a *application) leave(one *Constraint, reason finding.Reason, why string) {
@@ -176,8 +193,13 @@ func (a *application) leave(one *Constraint, reason finding.Reason, why string) 
 	})
 }
 
-func (a *application) evaluate(ctx context.Context, one *Constraint) {
+// evaluate fails only if the template reaches for what it was not given. A server cannot stop, and takes that as any other error.
+func (a *application) evaluate(ctx context.Context, one *Constraint) error {
 	results, failure, err := one.violations(ctx, a.review, a.known)
+	if isServing := one.options.Webhook && !one.options.Anonymous; access.IsRefusal(err) && !isServing {
+		return err
+	}
+
 	tally := finding.Tally{Group: finding.Group{Input: a.doc.File, Namespace: one.name}}
 	locator := a.doc.Locator()
 
@@ -214,6 +236,8 @@ func (a *application) evaluate(ctx context.Context, one *Constraint) {
 	}
 
 	a.verdict.Tallies = append(a.verdict.Tallies, tally)
+
+	return nil
 }
 
 // hint returns a key of a violation or of its details. Gatekeeper allows any in both.

@@ -150,7 +150,7 @@ func (c *Constraint) violations(ctx context.Context, r *review, known *inventory
 	}
 
 	err = storage.Txn(ctx, known.store, storage.TransactionParams{}, func(txn storage.Transaction) error {
-		return query.WithTransaction(txn).Iter(ctx, func(bindings topdown.QueryResult) error {
+		return query.WithTransaction(txn).Iter(c.limits.In(ctx), func(bindings topdown.QueryResult) error {
 			result := bindings["result"]
 			if _, hasMessage := cmp.Or(terms.At(result, "msg"), ast.InternedNullTerm).Value.(ast.String); !hasMessage {
 				return fmt.Errorf("violation holds %v, which is not an object with a string as its msg", result)

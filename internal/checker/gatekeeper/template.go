@@ -11,6 +11,7 @@ import (
 	"github.com/open-policy-agent/opa/v1/ast"
 
 	"github.com/fleetvet/fleetvet/internal/checker"
+	"github.com/fleetvet/fleetvet/internal/checker/access"
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/fieldpath"
 	"github.com/fleetvet/fleetvet/internal/finding"
@@ -25,13 +26,8 @@ var (
 	targetPath    = fieldpath.New("spec", "targets").Index(0)
 )
 
-// offline keeps even json.match_schema from fetching a reference.
-var offline = sync.OnceValue(func() *ast.Capabilities {
-	capabilities := ast.CapabilitiesForThisVersion()
-	capabilities.AllowNet = []string{}
-
-	return capabilities
-})
+// capabilities are slow to list, and each template needs them for each of its modules.
+var capabilities = sync.OnceValue(func() *ast.Capabilities { return ast.CapabilitiesForThisVersion() })
 
 // Template is a compiled ConstraintTemplate. Each has its own compiler, so two may have different libs of one name.
 type Template struct {
@@ -43,6 +39,7 @@ type Template struct {
 
 	compiler *ast.Compiler
 	query    ast.Body
+	limits   *access.Limits
 	// obstacle says why it cannot be evaluated at all.
 	obstacle *finding.Unchecked
 
@@ -131,7 +128,7 @@ func (t *Template) compile(doc document.Document, source *ast.Term, path fieldpa
 		byName[strconv.Itoa(i)] = module
 	}
 
-	t.compiler = ast.NewCompiler().WithCapabilities(offline()).WithEnablePrintStatements(t.options.Log != nil).WithStrict(t.options.Strict)
+	t.compiler = ast.NewCompiler().WithCapabilities(capabilities()).WithEnablePrintStatements(t.options.Log != nil).WithStrict(t.options.Strict)
 	if t.compiler.Compile(byName); t.compiler.Failed() {
 		return fmt.Errorf("compiling %s: %w", doc.Title(), checker.WithReplacements(t.compiler.Errors))
 	}
@@ -140,7 +137,9 @@ func (t *Template) compile(doc document.Document, source *ast.Term, path fieldpa
 		return errorAt(doc, path.Key("rego"), errNoViolation)
 	}
 
-	return nil
+	t.limits, err = t.options.Limits(byName)
+
+	return err
 }
 
 var errNoViolation = errors.New(`the Rego must define violation as a set of objects, each with a "msg"`)
@@ -190,7 +189,7 @@ func parseModule(doc document.Document, text string, path fieldpath.Path, versio
 	// A literal block begins on the line after its "|".
 	text = strings.Repeat("\n", doc.YAML.Locate(path).Line) + text
 
-	module, err := ast.ParseModuleWithOpts(doc.File, text, ast.ParserOptions{RegoVersion: version, Capabilities: offline()})
+	module, err := ast.ParseModuleWithOpts(doc.File, text, ast.ParserOptions{RegoVersion: version, Capabilities: capabilities()})
 	if err != nil && version == ast.RegoV0 {
 		if _, errInV1 := ast.ParseModule(doc.File, text); errInV1 == nil {
 			return nil, fmt.Errorf("%w\nthis is Rego v1: put it under code, with engine: Rego and source.version: v1", err)
@@ -210,7 +209,7 @@ func (t *Template) inspect(module *ast.Module) (err error) {
 			t.readsUser = t.readsUser || value == "userInfo"
 		case ast.Ref:
 			switch name := value.String(); {
-			case name == "external_data" || slices.Contains(checker.NetworkBuiltins, name):
+			case name == "external_data":
 				t.obstacle = &finding.Unchecked{Reason: externalData, Message: "its template calls " + name + ", and fleetvet asks no other service"}
 			case value.HasPrefix(inventoryRoot):
 				t.readsInventory = true

@@ -16,6 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/kube-openapi/pkg/validation/strfmt"
 
+	"github.com/fleetvet/fleetvet/internal/checkout"
 	"github.com/fleetvet/fleetvet/internal/files"
 )
 
@@ -34,6 +35,8 @@ type layoutFields struct {
 type Catalog struct {
 	tree    files.Tree
 	layouts []*template.Template
+	// checkouts are those of the locations. No template, link or $ref leads out of them.
+	checkouts checkout.Roots
 	// release is the directory name of the target's version, as in v1.34.0.
 	release string
 
@@ -67,6 +70,13 @@ func (c *Catalog) add(location string) error {
 	if _, err := c.tree.Stat(fixed); err != nil {
 		return err
 	}
+
+	absolute, err := c.tree.Abs(fixed)
+	if err != nil {
+		return err
+	}
+
+	c.checkouts = append(c.checkouts, checkout.OfNamed(absolute))
 
 	suffixes := directoryLayouts
 	if strings.HasSuffix(location, "json") {
@@ -177,6 +187,10 @@ func (c *Catalog) compile(name string) (*jsonschema.Schema, error) {
 func (c *Catalog) Load(url string) (any, error) {
 	name, err := jsonschema.FileLoader{}.ToFile(url)
 	if err != nil {
+		return nil, err
+	}
+
+	if err := c.checkouts.Check(name); err != nil {
 		return nil, err
 	}
 

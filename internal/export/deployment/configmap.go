@@ -43,7 +43,7 @@ func (v *values) addConfiguration() (*config.Config, error) {
 	files := map[string][]byte{}
 	v.policies = checker.PolicyOptions{
 		Policies: v.Policies, Data: v.Data, Namespaces: v.PolicyNamespaces, AllNamespaces: v.AllPolicyNamespaces,
-		RegoVersion: v.RegoVersion, Webhook: true, Note: v.Note,
+		RegoVersion: v.RegoVersion, Allow: v.Allow, Webhook: true, Note: v.Note,
 	}.Under(cfg)
 
 	if v.Policies = v.policies.Policies; len(v.Policies) == 0 && (v.Data != nil || v.PolicyNamespaces != nil || v.AllPolicyNamespaces || v.RegoVersion != "") {

@@ -18,6 +18,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/fleetvet/fleetvet/internal/checker"
+	"github.com/fleetvet/fleetvet/internal/checker/access"
 	"github.com/fleetvet/fleetvet/internal/checker/conftest"
 	"github.com/fleetvet/fleetvet/internal/cluster"
 	"github.com/fleetvet/fleetvet/internal/config"
@@ -46,6 +47,8 @@ type Options struct {
 	RegoVersion            string
 	// AllPolicyNamespaces runs every Rego package.
 	AllPolicyNamespaces bool
+	// Allow becomes flags of the server.
+	Allow access.Grant
 
 	// MetricsPort, unless 0, serves metrics and health in plain HTTP.
 	MetricsPort uint16
@@ -158,6 +161,14 @@ func (v values) SharedArgs() []string {
 
 	if v.AllPolicyNamespaces {
 		args = append(args, "--all-namespaces")
+	}
+
+	for _, host := range v.Allow.Hosts {
+		args = append(args, "--allow-host="+host)
+	}
+
+	for _, name := range v.Allow.Env {
+		args = append(args, "--allow-env="+name)
 	}
 
 	return args
