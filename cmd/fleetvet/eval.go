@@ -124,7 +124,9 @@ func (f *evalFlags) complete(command *cobra.Command, args []string) (err error) 
 		return errors.New("give the query either as an argument or, with --stdin, on standard input")
 	}
 
-	f.options.Stdin, f.options.Prints = command.InOrStdin(), command.ErrOrStderr()
+	f.options.Stdin = command.InOrStdin()
+	f.options.Prints = func(lines []string) { printLines(command.ErrOrStderr(), lines) }
+
 	if f.stdinInput {
 		f.options.Input = deploy.Stdin
 	}

@@ -12,17 +12,27 @@ import (
 	"slices"
 
 	"github.com/natefinch/atomic"
+
+	"github.com/fleetvet/fleetvet/internal/checkout"
 )
 
 // replaceOwnFiles makes dir hold the files, and none that an earlier export left behind.
 // It changes nothing if that would overwrite a file which it did not write, or which was edited since.
 func replaceOwnFiles(dir string, files map[string][]byte) error {
+	names := slices.Sorted(maps.Keys(files))
+
+	// The user has named only the directory above, and a checkout may have put links below that.
+	named := checkout.Roots{checkout.Of(filepath.Dir(dir))}
+	for _, name := range names {
+		if err := named.Check(filepath.Join(dir, name)); err != nil {
+			return err
+		}
+	}
+
 	own, err := ownFiles(dir)
 	if err != nil {
 		return err
 	}
-
-	names := slices.Sorted(maps.Keys(files))
 
 	for _, name := range names {
 		path := filepath.Join(dir, name)

@@ -13,7 +13,7 @@ import (
 	"github.com/open-policy-agent/opa/v1/rego"
 	"github.com/open-policy-agent/opa/v1/storage"
 	"github.com/open-policy-agent/opa/v1/storage/inmem"
-	"github.com/open-policy-agent/opa/v1/topdown"
+	"github.com/open-policy-agent/opa/v1/topdown/print"
 
 	"github.com/fleetvet/fleetvet/internal/checker"
 	"github.com/fleetvet/fleetvet/internal/checker/access"
@@ -38,7 +38,7 @@ type Options struct {
 	StrictBuiltinErrors   bool
 	Allow                 access.Grant
 	// Prints receives the output of print.
-	Prints io.Writer
+	Prints func(lines []string)
 	Config *config.Config
 }
 
@@ -48,6 +48,15 @@ func (o Options) version() ast.RegoVersion {
 	}
 
 	return ast.RegoV1
+}
+
+type printer func(lines []string)
+
+// Print implements print.Hook.
+func (p printer) Print(_ print.Context, text string) error {
+	p([]string{text})
+
+	return nil
 }
 
 // Answer holds the results for one document. It has none if the query is undefined there.
@@ -129,7 +138,7 @@ func prepare(ctx context.Context, options Options, store storage.Store, txn stor
 		rego.Store(store), rego.Transaction(txn),
 		rego.Load(options.Data, ignored), rego.WithFilter(ignored), rego.SkipBundleVerification(true),
 		rego.StrictBuiltinErrors(options.StrictBuiltinErrors),
-		rego.EnablePrintStatements(true), rego.PrintHook(topdown.NewPrintHook(options.Prints)),
+		rego.EnablePrintStatements(true), rego.PrintHook(printer(options.Prints)),
 	}
 
 	settings = append(settings, withLibrary(options.Config, queryPaths(options, version))...)

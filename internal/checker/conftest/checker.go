@@ -50,8 +50,14 @@ func (c *Checker) Check(ctx context.Context, request checker.Request) (checker.V
 		verdict.Unreadable = []document.Document{doc}
 	}
 
-	for _, input := range inputsFor(doc) {
-		if doc.YAML.ListVersion() != "" && !c.readsItems {
+	inputs, isUnread := inputsFor(doc), doc.YAML.ListVersion() != "" && !c.readsItems
+	if isUnread && !c.combine {
+		// kubectl applies the items, so a List must not carry them past policies that do not expect one.
+		inputs, isUnread = []document.Document{doc}, false
+	}
+
+	for _, input := range inputs {
+		if isUnread {
 			verdict.Unchecked = append(verdict.Unchecked, finding.Unchecked{
 				Reason: wholeList, At: input.Start(),
 				Message: "your Rego policies get this List whole, as under conftest, and none of them reads its items",

@@ -131,7 +131,7 @@ func Load(ctx context.Context, options checker.PolicyOptions) (*Checker, error) 
 
 	set := &Checker{
 		responses: cache.NewInterQueryCache(nil), log: options.Log, trace: options.Trace && options.Log != nil,
-		limits: program.Limits, combine: options.Combine, readsItems: mentionsItems(queried) || program.library.refs != nil,
+		limits: program.Limits, combine: options.Combine, readsItems: mentionsItems(queried) || options.Combine && program.library.refs != nil,
 		source: &Source{Modules: own, Data: source.Data}, library: program.library, config: cmp.Or(options.Config, &config.Config{}),
 	}
 

@@ -12,7 +12,7 @@ import (
 )
 
 var wholeList = finding.Reason{
-	ID: "whole-list", Noun: "List{s} whose items your policies do not read", Advice: "look in input.items", Harmless: true,
+	ID: "whole-list", Noun: "List{s} whose items your policies do not read", Advice: "look in input.items",
 }
 
 // exportMark begins the first comment of each file that "export conftest" writes.
@@ -28,10 +28,10 @@ func withoutExport(modules map[string]*ast.Module) map[string]*ast.Module {
 	return own
 }
 
-// mentionsItems looks for the key anywhere, since a policy can reach it through a variable or object.get.
+// mentionsItems looks for the key, and for the kind List, anywhere, since a policy can reach it through a variable or object.get.
 func mentionsItems(modules map[string]*ast.Module) bool {
 	return slices.ContainsFunc(slices.Collect(maps.Values(modules)), func(module *ast.Module) bool {
-		return mentions(module, ast.InternedTerm("items"))
+		return mentions(module, ast.InternedTerm("items")) || mentions(module, ast.InternedTerm("List"))
 	})
 }
 
