@@ -109,7 +109,7 @@ func TestOwnPoliciesAgreeWithConftest(t *testing.T) {
 		"--all-namespaces -d data in":               1,
 		"-p combined --combine in":                  1,
 		"-p combined --combine in/good.yaml":        0,
-		"-p v0 --rego-version v0 in":                1,
+		"-p v0 --rego-version v0 in/array.json":     1,
 		"-p policy/teams -p combined in/array.json": 0,
 	} {
 		t.Run(args, func(t *testing.T) {
@@ -167,6 +167,7 @@ func TestWhatConftestPassesInSilenceFails(t *testing.T) {
 		"a number":                        {`deny contains 1`, "bad: true", "", 3},
 		"a builtin that fails":            {`deny contains "big" if to_number(input.size) > 1`, "size: 10Gi", "", 3},
 		"an unknown format":               {denyBad, "bad: false", "-o jsno", 3},
+		"an item of a List":               {denyBad, "{apiVersion: v1, kind: List, items: [{apiVersion: v1, kind: Pod, bad: true}]}", "", 1},
 		"a comment after the separator":   {denyBad, "bad: false\n--- # next\nbad: true\n", "", 1},
 		"a space after the separator":     {denyBad, "bad: false\n--- \nbad: true\n", "", 1},
 		"mixed line ends":                 {denyBad, "bad: false\r\n---\nbad: true\n", "", 1},

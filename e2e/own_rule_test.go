@@ -85,7 +85,10 @@ func TestOwnRulesAgreeInEveryHost(t *testing.T) {
 	}
 
 	dir := t.TempDir()
-	settings := fmt.Sprintf(studioSettings, writeTemp(t, "studio.rego", studioRules), writeTemp(t, "limits.yaml", "limits: {rooms: 8}"))
+	rules, limits := filepath.Join(dir, "studio.rego"), filepath.Join(dir, "limits.yaml")
+	settings := fmt.Sprintf(studioSettings, rules, limits)
+	writeText(t, rules, studioRules)
+	writeText(t, limits, "limits: {rooms: 8}")
 	writeText(t, filepath.Join(dir, ".fleetvet.yaml"), settings)
 	writeText(t, filepath.Join(dir, "fleets.yaml"), strings.Join(fleets, "---\n"))
 

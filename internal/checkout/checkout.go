@@ -61,7 +61,7 @@ func resolve(path string) string {
 		return target
 	}
 
-	dir, name := filepath.Split(strings.TrimRight(path, "/"+string(filepath.Separator)))
+	dir, name := filepath.Split(strings.TrimRight(filepath.FromSlash(path), string(filepath.Separator)))
 	if name == "" {
 		return path
 	}

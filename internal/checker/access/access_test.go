@@ -229,11 +229,12 @@ func TestASchemaRefersOnlyToAllowedHosts(t *testing.T) {
 	allowed, grant := serve(t, func(w http.ResponseWriter, r *http.Request) {
 		downloads.Add(1)
 
-		if r.URL.Path == "/outer.json" {
+		switch r.URL.Path {
+		case "/outer.json":
 			_, _ = io.WriteString(w, `{"properties": {"size": {"$ref": "inner.json#/definitions/size"}}}`)
-		} else if r.URL.Path == "/inner.json" {
+		case "/inner.json":
 			_, _ = io.WriteString(w, `{"definitions": {"size": {"type": "integer"}}}`)
-		} else {
+		default:
 			echo(w, r)
 		}
 	})
