@@ -23,8 +23,8 @@ type cluster struct {
 	kubeconfig string       // the same, as a file
 }
 
-// startCluster starts a cluster that lasts until the test ends.
-func startCluster(t *testing.T) cluster {
+// startCluster starts a cluster that lasts until the test ends. Each flag is a name and a value for the API server.
+func startCluster(t *testing.T, flags ...[2]string) cluster {
 	t.Helper()
 
 	// Without a logger, envtest prints a stack trace.
@@ -37,6 +37,10 @@ func startCluster(t *testing.T) cluster {
 		Set("endpoint-reconciler-type", "none"). // a loopback address is no legal endpoint
 		Set("allow-privileged", "true").
 		Set("disable-admission-plugins", "ServiceAccount") // nothing here would create the accounts
+
+	for _, flag := range flags {
+		server.Configure().Set(flag[0], flag[1])
+	}
 
 	environment := &envtest.Environment{
 		UseExistingCluster:       new(false),

@@ -121,6 +121,58 @@ func TestCustomResourcesAgreeWithTheAPIServer(t *testing.T) {
 	}
 }
 
+// The library that validates CRDs here is newer than the server, and stricter.
+func TestWhatANewerLibraryRefusesAgreesWithTheAPIServer(t *testing.T) {
+	t.Parallel()
+
+	c := startCluster(t)
+	define := func(kind, spec string) string {
+		return corpus.CRD("games.example", kind, "\n    schema: {openAPIV3Schema: {type: object, properties: {spec: "+spec+"}}}\n")
+	}
+	bounded := define("Bound", `{type: object, properties: {max: {type: integer, maximum: 10.5, default: 10}, min: {type: integer, minimum: 1.5},
+      below: {type: integer, maximum: 10.5, exclusiveMaximum: true}, step: {type: integer, multipleOf: 2.5}, half: {type: integer, multipleOf: 0.5}}}`)
+
+	for _, args := range [][]string{{"create", "-f", "-"}, {"wait", "--for=condition=Established", "--timeout=2m", "-f", "-"}} {
+		if ended := c.kubectl(t, bounded, args...); ended.code != 0 {
+			t.Fatal(ended.stderr)
+		}
+	}
+
+	texts := []string{bounded}
+	for _, spec := range []string{"max: 10", "max: 11", "min: 1", "min: 0", "below: 9", "below: 10", "step: 4", "step: 5", "half: 1"} {
+		texts = append(texts, "{apiVersion: games.example/v1, kind: Bound, metadata: {name: a}, spec: {"+spec+"}}")
+	}
+
+	const pattern = "'^([0-9]{1,5}(h|m|s)){1,3}$'"
+	for i, rule := range []string{
+		"matches(self, " + pattern + ")", "[self].all(s, !matches(s, " + pattern + "))", "self.matches(" + pattern + ")",
+		"matches(self, 'a') && self.matches(" + pattern + ")", "matches(self, 1)",
+	} {
+		texts = append(texts, define(fmt.Sprint("Rule", i), `{type: array, maxItems: 64, items: {type: string, x-kubernetes-validations: [{rule: "`+rule+`"}]}}`))
+	}
+
+	objects := make([]*unstructured.Unstructured, len(texts))
+	for i, text := range texts {
+		objects[i] = &unstructured.Unstructured{}
+		if err := yaml.Unmarshal([]byte(text), &objects[i].Object); err != nil {
+			t.Fatal(err)
+		}
+	}
+
+	server := newDryRunner(t, c)
+
+	for i, report := range checkObjects(t, objects) {
+		var refusal error
+		if i > 0 {
+			_, refusal = server.create(t, objects[i])
+		}
+
+		if (refusal != nil) != (len(report.Failures) > 0) {
+			t.Errorf("%s\nthe API server: %v\nfleetvet: %v", texts[i], refusal, report.Failures)
+		}
+	}
+}
+
 // withOneMistake replaces, removes, misspells or repeats one value at or below this one.
 func withOneMistake(random *rand.Rand, value any) any {
 	switch value := value.(type) {

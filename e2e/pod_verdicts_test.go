@@ -100,7 +100,7 @@ type objectFinding struct {
 }
 
 // checkObjects checks all the objects in one run of fleetvet, and returns a report for each.
-func checkObjects(t *testing.T, objects []*unstructured.Unstructured) []objectReport {
+func checkObjects(t *testing.T, objects []*unstructured.Unstructured, flags ...string) []objectReport {
 	t.Helper()
 
 	dir := t.TempDir()
@@ -110,7 +110,7 @@ func checkObjects(t *testing.T, objects []*unstructured.Unstructured) []objectRe
 		}
 	}
 
-	ended := run(t, exec.CommandContext(t.Context(), fleetvet(t), "check", "-o", "json", dir))
+	ended := run(t, exec.CommandContext(t.Context(), fleetvet(t), append([]string{"check", "-o", "json", dir}, flags...)...))
 
 	var files []objectReport
 	if err := json.Unmarshal([]byte(ended.stdout), &files); err != nil || ended.code > 1 {

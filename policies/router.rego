@@ -4,20 +4,24 @@
 # An admission request from a user who is no known controller has "untrusted_owner": true.
 package fleetvet.router
 
+import data.fleetvet.assumptions
 import data.fleetvet.configured
 import data.fleetvet.lib.secrets
 import data.fleetvet.rules
 
-findings contains secrets.withheld(object.remove(finding, ["covers", "yields"])) if {
-	some finding in raised
+findings contains secrets.withheld(object.remove(finding, ["assumes", "covers", "yields"])) if {
+	some finding in graded
 	not is_covered(finding)
 	not is_suppressed(finding)
 }
 
-raised contains object.union(finding, {"rule": id, "severity": rule.severity}) if {
+graded := assumptions.graded(raised)
+
+raised contains object.union(finding, label) if {
 	some id, rule in configured.rules
 	applies(rule)
 	some finding in rules[rule.family][rule.name].findings
+	label := object.union({"rule": id}, object.filter(rule, ["severity", "assumes"]))
 }
 
 applies(rule) if rule.partial
@@ -42,7 +46,7 @@ is_covered(finding) if {
 }
 
 paths_with_errors := {array.slice(finding.path, 0, length) |
-	some finding in raised
+	some finding in graded
 	finding.severity == "error"
 	not finding.yields
 	some length in numbers.range(0, count(finding.path))
@@ -73,4 +77,4 @@ covering_rules := {path: found |
 	found := {pair[1] | some pair in covered; pair[0] == path}
 }
 
-covered := [[path, finding.rule] | some finding in raised; some path in finding.covers]
+covered := [[path, finding.rule] | some finding in graded; some path in finding.covers]

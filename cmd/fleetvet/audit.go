@@ -115,7 +115,7 @@ func (f *auditFlags) configure(command *cobra.Command) error {
 		return err
 	}
 
-	cfg.Override(f.versions)
+	applyVersions(command, cfg, f.versions)
 	cfg.Know(f.known)
 	cfg.Admission().Enforce(f.enforcement)
 

@@ -88,7 +88,7 @@ func (f *checkFlags) run(command *cobra.Command, paths []string) error {
 		return err
 	}
 
-	cfg.Override(f.versions)
+	applyVersions(command, cfg, f.versions)
 	cfg.Know(f.known)
 
 	options := check.Options{

@@ -145,7 +145,7 @@ func (f *evalFlags) complete(command *cobra.Command, args []string) (err error) 
 		return err
 	}
 
-	f.options.Config.Override(f.versions)
+	applyVersions(command, f.options.Config, f.versions)
 	f.options.Config.Know(f.known)
 
 	return nil

@@ -39,7 +39,7 @@ It replaces and removes only files that it wrote itself. "fleetvet rules" shows 
 			return err
 		}
 
-		cfg.Override(versions)
+		applyVersions(command, cfg, versions)
 
 		if path := holderOf(args[0], flags.options.Under(cfg).Policies); path != "" && len(own.Rules) > 0 {
 			return fmt.Errorf("conftest would load your rules twice, from %s and as they are exported; export to a folder apart from it", path)

@@ -39,7 +39,7 @@ Errors deny and warnings warn, unless the configuration's admission section says
 			return err
 		}
 
-		cfg.Override(versions)
+		applyVersions(command, cfg, versions)
 		cfg.Admission().Enforce(enforcement)
 
 		manifests, err := export.Gatekeeper(command.Context(), cfg, own)

@@ -57,7 +57,7 @@ func (f *renderFlags) run(command *cobra.Command, paths []string) error {
 		return err
 	}
 
-	cfg.Override(f.versions)
+	applyVersions(command, cfg, f.versions)
 
 	batch, target, err := check.Load(command.Context(), check.Options{
 		Input: deploy.Input{Paths: paths, Stdin: command.InOrStdin(), MaxDocumentSize: int64(f.maxSize)}, Sources: f.sources, Config: cfg,

@@ -19,12 +19,21 @@ func addClusterFlags(command *cobra.Command, known *config.Known) {
 // addVersionFlags adds the flags that name the target's versions. They win over the configuration.
 func addVersionFlags(command *cobra.Command, profile *cluster.Profile) {
 	add := func(name string, version *cluster.Version, releases cluster.Releases) {
-		usage := fmt.Sprintf("the cluster's %s, from %s to %s (default %s)", releases.Product, releases.Oldest, releases.Newest, releases.Default)
+		usage := fmt.Sprintf("the cluster's %s, from %s; one above %s is checked as that (default %s)", releases.Product, releases.Oldest, releases.Newest, releases.Default)
 		command.Flags().Var(versionFlag{version: version, releases: releases}, name, usage)
 	}
 
 	add("kubernetes-version", &profile.Kubernetes, cluster.KubernetesReleases)
 	add("agones-version", &profile.Agones, cluster.AgonesReleases)
+}
+
+// applyVersions lets the flags win over the configuration, and notes a version that is newer than the known ones.
+func applyVersions(command *cobra.Command, cfg *config.Config, flags cluster.Profile) {
+	cfg.Override(flags)
+
+	if note := cfg.Profile().Note(); note != "" {
+		fmt.Fprintln(command.ErrOrStderr(), "note:", note)
+	}
 }
 
 type versionFlag struct {

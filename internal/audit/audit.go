@@ -196,7 +196,7 @@ func (a *auditor) assume(running cluster.Version) {
 
 	a.Config = a.Config.Assuming(cluster.Profile{Kubernetes: cluster.KubernetesReleases.Nearest(running)})
 
-	if used := a.Config.Profile().Kubernetes; used != running {
+	if used := a.Config.Target().Kubernetes; used != running {
 		a.found.Assumed = fmt.Sprintf("Kubernetes %s, though the cluster runs %s", used, running)
 	}
 }

@@ -27,6 +27,8 @@ type Rule struct {
 	Partial bool
 	// Written says that the rule looks at how a file is written, which a build does not show.
 	Written bool
+	// Assumes lists the settings that the rule's errors may rest on. policies/assumptions.rego says what follows.
+	Assumes []string `json:",omitempty"`
 	File    string
 	// Own marks a rule of the user's policies, which has no file here.
 	Own bool

@@ -60,6 +60,11 @@ func describe(file string, module *ast.Module) (Rule, error) {
 		rule.Links = append(rule.Links, resource.Ref.String())
 	}
 
+	assumes, _ := about.Custom["assumes"].([]any)
+	for _, setting := range assumes {
+		rule.Assumes = append(rule.Assumes, fmt.Sprint(setting))
+	}
+
 	if rule.Title == "" || rule.Description == "" || rule.Fix == "" || (rule.Severity != finding.Error && rule.Severity != finding.Warning) {
 		return Rule{}, errors.New("METADATA needs a title, a description, custom.fix, and custom.severity of error or warning")
 	}

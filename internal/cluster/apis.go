@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"encoding/json"
+	"maps"
 	"slices"
 	"sync"
 
@@ -19,9 +20,16 @@ type apiTables struct {
 	OnByDefault []string                     `json:"on_by_default"`
 }
 
-// The file is embedded and tested, so an error in it is a bug.
-var loadAPIs = sync.OnceValue(func() (tables apiTables) {
-	source, err := policies.Files.ReadFile("lib/k8s/apis.rego")
+var loadAPIs = sync.OnceValue(func() apiTables { return readTables[apiTables]("lib/k8s/apis.rego") })
+
+// KubernetesGates returns the names of Kubernetes' feature gates that change a verdict.
+func KubernetesGates() []string {
+	return slices.Sorted(maps.Keys(readTables[map[string]map[string]struct{}]("lib/k8s/gates.rego")["releases"]))
+}
+
+// readTables decodes a module of literals. The file is embedded and tested, so an error in it is a bug.
+func readTables[T any](file string) (tables T) {
+	source, err := policies.Files.ReadFile(file)
 	if err != nil {
 		panic(err)
 	}
@@ -37,7 +45,7 @@ var loadAPIs = sync.OnceValue(func() (tables apiTables) {
 	}
 
 	return tables
-})
+}
 
 var agonesAPIs = map[string][]string{
 	"agones.dev/v1":              {"Fleet", "GameServer", "GameServerSet", "Scale"},

@@ -2,7 +2,9 @@ package cluster
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
+	"strings"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 )
@@ -17,9 +19,11 @@ const (
 type Profile struct {
 	Kubernetes, Agones Version
 	CloudProduct       string
-	// FeatureGates and PortRanges are those of Agones, where they differ from its defaults.
-	FeatureGates map[string]bool
-	PortRanges   map[string]PortRange
+	// KubernetesGates, and Agones' FeatureGates and PortRanges, hold what differs from the defaults.
+	// An empty map states that nothing does, and a nil one states nothing.
+	KubernetesGates map[string]bool
+	FeatureGates    map[string]bool
+	PortRanges      map[string]PortRange
 	// MaxListItems is the limit on a list in Agones' CRDs.
 	MaxListItems int64
 	// SDKAccount is the service account of a GameServer that names none, and SDKNamespaces are where the install creates it.
@@ -27,6 +31,9 @@ type Profile struct {
 	SDKNamespaces []string
 	// Sidecar is set where the install changes the resources of Agones' sidecar.
 	Sidecar *Sidecar
+
+	// stated is the profile that WithDefaults has completed.
+	stated *Profile
 }
 
 // Sidecar holds quantities. One that is not set is "".
@@ -64,21 +71,55 @@ func (p Profile) Or(fallback Profile) Profile {
 	}
 
 	return Profile{
-		Kubernetes:    cmp.Or(p.Kubernetes, fallback.Kubernetes),
-		Agones:        cmp.Or(p.Agones, fallback.Agones),
-		CloudProduct:  cmp.Or(p.CloudProduct, fallback.CloudProduct),
-		FeatureGates:  merged(fallback.FeatureGates, p.FeatureGates),
-		PortRanges:    merged(fallback.PortRanges, p.PortRanges),
-		MaxListItems:  cmp.Or(p.MaxListItems, fallback.MaxListItems),
-		SDKAccount:    cmp.Or(p.SDKAccount, fallback.SDKAccount),
-		SDKNamespaces: p.SDKNamespaces,
-		Sidecar:       cmp.Or(p.Sidecar, fallback.Sidecar),
+		Kubernetes:      cmp.Or(p.Kubernetes, fallback.Kubernetes),
+		Agones:          cmp.Or(p.Agones, fallback.Agones),
+		CloudProduct:    cmp.Or(p.CloudProduct, fallback.CloudProduct),
+		KubernetesGates: merged(fallback.KubernetesGates, p.KubernetesGates),
+		FeatureGates:    merged(fallback.FeatureGates, p.FeatureGates),
+		PortRanges:      merged(fallback.PortRanges, p.PortRanges),
+		MaxListItems:    cmp.Or(p.MaxListItems, fallback.MaxListItems),
+		SDKAccount:      cmp.Or(p.SDKAccount, fallback.SDKAccount),
+		SDKNamespaces:   p.SDKNamespaces,
+		Sidecar:         cmp.Or(p.Sidecar, fallback.Sidecar),
 	}
 }
 
+// WithDefaults returns the profile to render and validate for: both of its versions are known releases.
+func (p Profile) WithDefaults() Profile {
+	complete := p.Or(Profile{Kubernetes: KubernetesReleases.Default, Agones: AgonesReleases.Default, CloudProduct: Generic})
+	complete.Kubernetes, complete.Agones = KubernetesReleases.Nearest(complete.Kubernetes), AgonesReleases.Nearest(complete.Agones)
+	complete.stated = &p
+
+	return complete
+}
+
+// Stated undoes WithDefaults. The rules must not take a default for something that the user has said.
+func (p Profile) Stated() Profile { return *cmp.Or(p.stated, &p) }
+
+// LatestKubernetes returns the newest known release that the cluster may run: the stated one, if there is one.
+func (p Profile) LatestKubernetes() Version {
+	return KubernetesReleases.Nearest(cmp.Or(p.Stated().Kubernetes, KubernetesReleases.Newest))
+}
+
+// Note says which versions are newer than any that fleetvet knows. It is "" if none is.
+func (p Profile) Note() string {
+	var notes []string
+
+	for i, releases := range []Releases{KubernetesReleases, AgonesReleases} {
+		if version := []Version{p.Kubernetes, p.Agones}[i]; version.Compare(releases.Newest) > 0 {
+			notes = append(notes, fmt.Sprintf("%s %s is checked as %s, the newest that this fleetvet knows", releases.Product, version, releases.Newest))
+		}
+	}
+
+	return strings.Join(notes, "; ")
+}
+
 func merged[V any](below, above map[string]V) map[string]V {
-	all := map[string]V{}
-	maps.Copy(all, below)
+	if below == nil {
+		return maps.Clone(above)
+	}
+
+	all := maps.Clone(below)
 	maps.Copy(all, above)
 
 	return all
@@ -86,14 +127,14 @@ func merged[V any](below, above map[string]V) map[string]V {
 
 // Settings returns the profile's part of input.settings. It holds only what is known: the rules have the defaults.
 func (p Profile) Settings() ast.Object {
-	kubernetes, agones, gates, ranges := ast.NewObject(), ast.NewObject(), ast.NewObject(), ast.NewObject()
+	kubernetes, agones, ranges := ast.NewObject(), ast.NewObject(), ast.NewObject()
 
 	if p.Kubernetes != (Version{}) {
-		kubernetes.Insert(ast.InternedTerm("minor"), ast.InternedTerm(p.Kubernetes.Minor))
+		kubernetes.Insert(ast.InternedTerm("minor"), ast.InternedTerm(KubernetesReleases.Nearest(p.Kubernetes).Minor))
 	}
 
 	if p.Agones != (Version{}) {
-		agones.Insert(ast.InternedTerm("minor"), ast.InternedTerm(p.Agones.Minor))
+		agones.Insert(ast.InternedTerm("minor"), ast.InternedTerm(AgonesReleases.Nearest(p.Agones).Minor))
 	}
 
 	if p.CloudProduct != "" {
@@ -121,21 +162,28 @@ func (p Profile) Settings() ast.Object {
 		agones.Insert(ast.InternedTerm("sidecarResources"), ast.NewTerm(p.Sidecar.resources()))
 	}
 
-	for name, on := range p.FeatureGates {
-		gates.Insert(ast.StringTerm(name), ast.InternedTerm(on))
-	}
+	insertGates(kubernetes, p.KubernetesGates)
+	insertGates(agones, p.FeatureGates)
 
 	for name, ports := range p.PortRanges {
 		ranges.Insert(ast.StringTerm(name), ast.ObjectTerm(ast.InternedItem("min", ports.Min), ast.InternedItem("max", ports.Max)))
 	}
 
+	if p.PortRanges != nil {
+		agones.Insert(ast.InternedTerm("portRanges"), ast.NewTerm(ranges))
+	}
+
 	settings := ast.NewObject()
-	insertUnlessEmpty(agones, "featureGates", gates)
-	insertUnlessEmpty(agones, "portRanges", ranges)
 	insertUnlessEmpty(settings, "agones", agones)
 	insertUnlessEmpty(settings, "kubernetes", kubernetes)
 
 	return settings
+}
+
+func insertGates(product ast.Object, gates map[string]bool) {
+	if gates != nil {
+		product.Insert(ast.InternedTerm("featureGates"), ast.NewTerm(ast.MustInterfaceToValue(gates)))
+	}
 }
 
 func insertUnlessEmpty(parent ast.Object, key string, child ast.Object) {

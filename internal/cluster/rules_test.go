@@ -32,6 +32,10 @@ func TestTheRulesHaveTheSameDefaults(t *testing.T) {
 		if got := literal(t, "lib/versions.rego", name); got.Compare(ast.InternedValue(releases.Default.Minor)) != 0 {
 			t.Errorf("%s: got %v, want %s", name, got, releases.Default)
 		}
+
+		if got := literal(t, "lib/versions.rego", "newest_"+name); got.Compare(ast.InternedValue(releases.Newest.Minor)) != 0 {
+			t.Errorf("newest %s: got %v, want %s", name, got, releases.Newest)
+		}
 	}
 }
 

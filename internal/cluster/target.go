@@ -17,5 +17,5 @@ type Target struct {
 
 // Default returns the target of a user who names none.
 func Default() *Target {
-	return &Target{Profile: Profile{Kubernetes: KubernetesReleases.Default, Agones: AgonesReleases.Default, CloudProduct: Generic}}
+	return &Target{Profile: Profile{}.WithDefaults()}
 }

@@ -23,16 +23,16 @@ type Releases struct {
 	Oldest, Default, Newest Version
 }
 
-// The known releases. policies/lib/versions.rego has the same defaults, and what differs between the releases.
+// The known releases. policies/lib/versions.rego has the same default and newest ones, and what differs between the releases.
 var (
 	KubernetesReleases = Releases{Product: "Kubernetes", Oldest: Version{1, 31}, Default: Version{1, 34}, Newest: Version{1, 37}}
-	AgonesReleases     = Releases{Product: "Agones", Oldest: Version{1, 50}, Default: Version{1, 57}, Newest: Version{1, 60}}
+	AgonesReleases     = Releases{Product: "Agones", Oldest: Version{1, 50}, Default: Version{1, 57}, Newest: Version{1, 61}}
 )
 
 // versionPattern also takes what clusters and charts print, such as v1.33.5-gke.1080000.
 var versionPattern = regexp.MustCompile(`^v?(\d{1,4})\.(\d{1,4})(\.\d+)?([-+][-+.\w]*)?$`)
 
-// Parse reads a known version. Patch releases do not differ in what the rules check.
+// Parse reads a version that is known, or newer. Patch releases do not differ in what the rules check.
 func (r Releases) Parse(text string) (Version, error) {
 	parts := versionPattern.FindStringSubmatch(text)
 	if parts == nil {
@@ -43,8 +43,8 @@ func (r Releases) Parse(text string) (Version, error) {
 	minor, _ := strconv.Atoi(parts[2])
 
 	version := Version{Major: major, Minor: minor}
-	if nearest := r.Nearest(version); nearest != version {
-		return Version{}, fmt.Errorf("this fleetvet knows %s %s to %s, and not %s; the nearest is %s", r.Product, r.Oldest, r.Newest, version, nearest)
+	if version.Compare(r.Oldest) < 0 || version.Major != r.Newest.Major {
+		return Version{}, fmt.Errorf("this fleetvet knows %s %s to %s, and not %s; the nearest is %s", r.Product, r.Oldest, r.Newest, version, r.Nearest(version))
 	}
 
 	return version, nil

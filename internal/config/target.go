@@ -11,12 +11,7 @@ import (
 )
 
 // Target returns the cluster that the input is meant for.
-func (c *Config) Target() *cluster.Target {
-	target := cluster.Default()
-	target.Profile = c.profile.Or(target.Profile)
-
-	return target
-}
+func (c *Config) Target() *cluster.Target { return &cluster.Target{Profile: c.profile.WithDefaults()} }
 
 // Override lets the flags win over the file.
 func (c *Config) Override(flags cluster.Profile) { c.profile = flags.Or(c.profile) }
@@ -34,7 +29,7 @@ func (c *Config) WithProfile(profile cluster.Profile) *Config {
 
 // Assuming returns a configuration in which the profile fills in what this one leaves open.
 func (c *Config) Assuming(profile cluster.Profile) *Config {
-	return c.WithProfile(c.profile.Or(profile))
+	return c.WithProfile(c.profile.Or(profile.Stated()))
 }
 
 // Known names the files that describe the cluster. They are read, and not checked.
@@ -53,28 +48,46 @@ func (c *Config) Know(flags Known) {
 func (c *Config) readKubernetes(kubernetes node) {
 	kubernetes.fields(map[string]func(node){
 		"version": func(version node) { c.profile.Kubernetes = readVersion(version, cluster.KubernetesReleases) },
+		"featureGates": func(gates node) {
+			// Kubernetes has hundreds of gates that change no verdict, so only a slip in a known name is refused.
+			known := cluster.KubernetesGates()
+			c.profile.KubernetesGates = readGates(gates, known, func(name string) bool { return spell.Nearest(name, known) == "" })
+		},
 	})
 }
 
 func (c *Config) readAgones(agones node) {
-	c.profile.FeatureGates, c.profile.PortRanges = map[string]bool{}, map[string]cluster.PortRange{}
+	var gates *node
 
 	agones.fields(map[string]func(node){
 		"version":      func(version node) { c.profile.Agones = readVersion(version, cluster.AgonesReleases) },
 		"cloudProduct": func(product node) { c.profile.CloudProduct = product.oneOf(cluster.Generic, cluster.GKEAutopilot) },
-		"featureGates": func(gates node) {
-			gates.entries(func(name string, state node) {
-				if !slices.Contains(cluster.FeatureGates, name) {
-					state.fail(spell.Unknown("feature gate", name, cluster.FeatureGates))
-				}
-
-				c.profile.FeatureGates[name] = state.boolean()
-			})
-		},
+		"featureGates": func(given node) { gates = &given },
 		"portRanges": func(ranges node) {
+			c.profile.PortRanges = map[string]cluster.PortRange{}
 			ranges.entries(func(name string, ports node) { c.profile.PortRanges[name] = readPortRange(ports) })
 		},
 	})
+
+	if gates != nil {
+		// A release that is newer than the known ones may have new gates.
+		isNewer := c.profile.Agones.Compare(cluster.AgonesReleases.Newest) > 0
+		c.profile.FeatureGates = readGates(*gates, cluster.FeatureGates, func(string) bool { return isNewer })
+	}
+}
+
+func readGates(gates node, known []string, mayExist func(name string) bool) map[string]bool {
+	states := map[string]bool{}
+
+	gates.entries(func(name string, state node) {
+		if !slices.Contains(known, name) && !mayExist(name) {
+			state.fail(spell.Unknown("feature gate", name, known))
+		}
+
+		states[name] = state.boolean()
+	})
+
+	return states
 }
 
 // readVersion takes a number as it is written, since YAML reads a bare 1.60 as 1.6.

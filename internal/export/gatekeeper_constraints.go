@@ -54,7 +54,8 @@ func newConstraintMatch(match config.Match) constraintMatch {
 // ruleGroup is the rules that share a match under one action.
 type ruleGroup struct {
 	match constraintMatch
-	ids   []string
+	// assumed lists the rules whose errors come under this action once an assumption has made them warnings.
+	ids, assumed []string
 }
 
 // constraints returns one for each action and match. Each action gets one even if it has no rules, which
@@ -69,7 +70,9 @@ func (k constraintKind) constraints(rules []catalog.Rule, cfg *config.Config) ([
 				return nil, err
 			}
 
-			parameters["rules"] = group.ids
+			if parameters["rules"] = group.ids; group.assumed != nil {
+				parameters["assumed"] = group.assumed
+			}
 
 			name := fmt.Sprintf("fleetvet-%s-%s", strings.ToLower(k.part), action)
 			if i > 0 {
@@ -90,6 +93,17 @@ func groupRules(rules []catalog.Rule, cfg *config.Config, action config.Action) 
 	overall := cfg.Admission().Constraints("", finding.Error)[0].Match
 	groups := []ruleGroup{{match: newConstraintMatch(overall), ids: []string{}}}
 
+	groupOf := func(constraint config.Constraint) *ruleGroup {
+		match := newConstraintMatch(constraint.Match)
+
+		i := slices.IndexFunc(groups, func(group ruleGroup) bool { return reflect.DeepEqual(group.match, match) })
+		if i < 0 {
+			i, groups = len(groups), append(groups, ruleGroup{match: match, ids: []string{}})
+		}
+
+		return &groups[i]
+	}
+
 	for _, rule := range rules {
 		severity, _ := cfg.Severity(rule)
 
@@ -99,18 +113,17 @@ func groupRules(rules []catalog.Rule, cfg *config.Config, action config.Action) 
 		}
 
 		for _, constraint := range constraints(rule.ID, severity) {
-			if constraint.Action != action {
-				continue
+			if constraint.Action == action {
+				group := groupOf(constraint)
+				group.ids = append(group.ids, rule.ID)
 			}
+		}
 
-			match := newConstraintMatch(constraint.Match)
-
-			i := slices.IndexFunc(groups, func(group ruleGroup) bool { return reflect.DeepEqual(group.match, match) })
-			if i < 0 {
-				i, groups = len(groups), append(groups, ruleGroup{match: match})
+		for _, constraint := range constraints(rule.ID, finding.Warning) {
+			if constraint.Action == action && severity == finding.Error && rule.Assumes != nil {
+				group := groupOf(constraint)
+				group.assumed = append(group.assumed, rule.ID)
 			}
-
-			groups[i].ids = append(groups[i].ids, rule.ID)
 		}
 	}
 

@@ -21,9 +21,11 @@ type parameterSchema struct {
 // parameters describes a constraint's. The house rules' are the keys of that section of the configuration.
 func (k constraintKind) parameters(rules []catalog.Rule) parameterSchema {
 	// The enum makes a mistyped id an error, where it would switch a rule off in silence.
-	var names []string
+	var names, assuming []string
 	for _, rule := range rules {
-		names = append(names, rule.ID, rule.Family())
+		if names = append(names, rule.ID, rule.Family()); rule.Assumes != nil {
+			assuming = append(assuming, rule.ID)
+		}
 	}
 
 	slices.Sort(names)
@@ -37,6 +39,11 @@ func (k constraintKind) parameters(rules []catalog.Rule) parameterSchema {
 		Type:        "array",
 		Description: "The rules to enforce, by id or family. Left out, it means all of the template's.",
 		Items:       &parameterSchema{Type: "string", Enum: slices.Compact(names)},
+	}
+	properties["assumed"] = parameterSchema{
+		Type:        "array",
+		Description: "The rules, by id, whose findings to report where they rest on an assumed version or feature gate.",
+		Items:       &parameterSchema{Type: "string", Enum: assuming},
 	}
 
 	return parameterSchema{Type: "object", Properties: properties}

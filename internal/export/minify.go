@@ -8,9 +8,9 @@ import (
 )
 
 // regoToken matches the parts of Rego in which a space or a "#" is not what it seems.
-var regoToken = regexp.MustCompile("`[^`]*`|\"(?:[^\"\\\\]|\\\\.)*\"|(?:[ \t]*(?:#.*)?\n)+\t*|[,:] ")
+var regoToken = regexp.MustCompile("`[^`]*`|\"(?:[^\"\\\\]|\\\\.)*\"| ?\\{\n\t*|,?(?:[ \t]*(?:#.*)?\n)+\t*|[,:] | [:=!]= ")
 
-// minify drops comments, blank lines and indentation. Client-side kubectl apply
+// minify drops comments, blank lines and most spaces. Client-side kubectl apply
 // copies a template into an annotation as JSON, and annotations stop at 256 KiB.
 func minify(file, source string) (string, error) {
 	small := regoToken.ReplaceAllStringFunc(source, func(token string) string {
@@ -27,6 +27,10 @@ func minify(file, source string) (string, error) {
 		case ',', ':':
 			return token[:1]
 		default:
+			if operator := strings.TrimSpace(token); operator != "" && !strings.Contains(operator, "#") {
+				return operator
+			}
+
 			return "\n"
 		}
 	})

@@ -13,9 +13,8 @@ const (
 	maxListed = 8
 )
 
-// Unknown names the mistake, with the nearest known name or else a short list of them.
-func Unknown(noun, name string, known []string) string {
-	message := fmt.Sprintf("unknown %s %.80q", noun, name)
+// Nearest returns the known name that this one is a slip for, or "".
+func Nearest(name string, known []string) string {
 	nearest, edits := "", min(maxEdits, len(name)/2)+1
 
 	for _, candidate := range known {
@@ -23,6 +22,13 @@ func Unknown(noun, name string, known []string) string {
 			nearest, edits = candidate, distance
 		}
 	}
+
+	return nearest
+}
+
+// Unknown names the mistake, with the nearest known name or else a short list of them.
+func Unknown(noun, name string, known []string) string {
+	message, nearest := fmt.Sprintf("unknown %s %.80q", noun, name), Nearest(name, known)
 
 	switch {
 	case nearest != "":

@@ -49,6 +49,7 @@ func TestEnforcement(t *testing.T) {
 		"a good object":            {"{}", create(fleet()), "admitted"},
 		"an error":                 {"{}", bad, "denied"},
 		"a warning":                {"{}", create(fleet(overfull)), "warned"},
+		"an assumed gate":          {"{}", create(fleet("template: {spec: {players: {initialCapacity: 4}}}")), "warned"},
 		"a server-side dry run":    {"{}", bad.with(func(r *review) { r.DryRun = new(true) }), "denied"},
 		"warn overall":             {"{enforcement: warn}", bad, "warned"},
 		"dryrun overall":           {"{enforcement: dryrun}", create(fleet(badLabel, overfull)), "admitted"},
@@ -110,7 +111,7 @@ func TestAnUpdateIsDeniedOnlyForWhatItBrings(t *testing.T) {
 		"a field still missing":      {containers("{name: logs}"), containers("{name: logs, args: [-v]}"), "warned"},
 		"a finalizer removed":        {merge(merge(fleet(badLabel), terminating), "metadata: {finalizers: [a.b/c]}"), merge(fleet(badLabel), terminating), "admitted"},
 		"a fault while terminating":  {merge(fleet(), terminating), merge(fleet(badLabel), terminating), "denied"},
-		"a feature that is off":      {fleet(), fleet("template: {spec: {players: {initialCapacity: 8}}}"), "denied"},
+		"a feature that may be off":  {fleet(), fleet("template: {spec: {players: {initialCapacity: 8}}}"), "warned"},
 		"a host port on a Dynamic port": {
 			fleet(), fleet("template: {spec: {ports: [{name: game, portPolicy: Dynamic, containerPort: 7654, hostPort: 7001}]}}"), "denied",
 		},

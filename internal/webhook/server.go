@@ -98,6 +98,10 @@ func (s *Server) loadConfig() (cfg *config.Config, err error) {
 	cfg.Know(s.options.Known)
 	cfg.Admission().Enforce(s.options.Enforcement)
 
+	if note := cfg.Profile().Note(); note != "" {
+		s.options.Log.Warn("newer than the known releases", "note", note)
+	}
+
 	return cfg, nil
 }
 

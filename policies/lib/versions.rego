@@ -2,6 +2,8 @@
 # The guards skip a body that needs a switch which is off, but they do not look past a "not".
 package fleetvet.lib.versions
 
+import data.fleetvet.lib.k8s.gates
+
 # The minor release: 34 for 1.34.
 default kubernetes := 34
 
@@ -11,18 +13,41 @@ default agones := 57
 
 agones := input.settings.agones.minor
 
+newest_kubernetes := 37
+
+newest_agones := 61
+
 # For messages.
 kubernetes_name := sprintf("Kubernetes 1.%d", [kubernetes])
 
 agones_name := sprintf("Agones 1.%d", [agones])
 
-# Kubernetes' validation.
+# Kubernetes' validation. A switch that follows a gate also compares the release, which a guard can follow.
 
-env_names_are_identifiers if kubernetes < 32
+env_names_are_identifiers if {
+	kubernetes < 34
+	not has_gate("RelaxedEnvironmentVariableValidation")
+}
 
-search_domains_are_subdomains if kubernetes < 33
+search_domains_are_subdomains if {
+	kubernetes < 34
+	not has_gate("RelaxedDNSSearchValidation")
+}
 
-sleep_is_positive if kubernetes < 33
+sleep_is_positive if {
+	kubernetes < 34
+	not has_gate("PodLifecycleSleepActionAllowZero")
+}
+
+refuses_ambiguous_addresses if {
+	kubernetes >= 36
+	has_gate("StrictIPCIDRValidation")
+}
+
+refuses_ambiguous_addresses if {
+	input.settings.kubernetes.featureGates.StrictIPCIDRValidation
+	has_gate("StrictIPCIDRValidation")
+}
 
 endpoints_are_deprecated if kubernetes >= 33
 
@@ -34,34 +59,16 @@ user_namespaces_exclude_devices if kubernetes >= 34
 
 validates_scale_target if kubernetes >= 34
 
-volume_attributes_classes if kubernetes >= 34
-
-service_names_may_start_with_digit if kubernetes >= 36
-
-scales_to_zero if kubernetes >= 37
-
-suspended_jobs_take_resources if kubernetes >= 36
-
-selinux_mount_option_is_off if kubernetes < 37
-
-# The first release in which each of Kubernetes' feature gates is on by default. The others are off up to 1.37.
-on_by_default_since := {
-	"ClusterTrustBundleProjection": 37,
-	"ContainerRestartRules": 35,
-	"DynamicResourceAllocation": 34,
-	"EnvFiles": 35,
-	"HostnameOverride": 35,
-	"ImageVolume": 35,
-	"InPlacePodVerticalScaling": 33,
-	"PodCertificateRequest": 37,
-	"PodLevelResources": 34,
-	"ProcMountType": 33,
-	"SELinuxChangePolicy": 33,
-	"SupplementalGroupsPolicy": 33,
-	"UserNamespacesSupport": 33,
+# Whether one of Kubernetes' feature gates is on. The configuration counts only in a release that lets it be set.
+has_gate(gate) := input.settings.kubernetes.featureGates[gate] if {
+	has_reached(gate, "since")
+	not has_reached(gate, "locked")
+} else if {
+	has_reached(gate, "on")
+	not has_reached(gate, "off")
 }
 
-has_gate(gate) if kubernetes >= on_by_default_since[gate]
+has_reached(gate, stage) if kubernetes >= gates.releases[gate][stage]
 
 # Agones.
 
@@ -94,6 +101,8 @@ port_ranges_are_stable if agones >= 59
 port_policy_none_is_stable if agones >= 60
 
 crd_has_comparing_tolerations if agones >= 60
+
+sidecar_is_restricted if agones >= 61
 
 # The release of Kubernetes whose Pod fields are in Agones' CRDs.
 default agones_pod_fields := 35

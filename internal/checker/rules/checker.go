@@ -65,6 +65,7 @@ func New(cfg *config.Config) (*Checker, error) {
 
 		bodies := compiled.bodies[rule.ID]
 		label := ast.NewObject(ast.InternedItem("rule", rule.ID), ast.InternedItem("severity", string(rule.Severity)))
+		label.Insert(ast.InternedTerm("assumes"), assumesOf(rule))
 
 		for _, body := range bodies[findingsSet] {
 			c.findings = append(c.findings, findingsBody{query: body, label: label, isPartial: rule.Partial, isWritten: rule.Written})

@@ -82,10 +82,18 @@ func samples(t *testing.T) []document.Document {
 func plainRouter(t *testing.T, cfg *config.Config) func(document.Document) []string {
 	t.Helper()
 
+	// Each rule may rest on every assumption here, which shows a rule whose METADATA lacks one.
+	all := slices.Clone(must(catalog.Load()).Rules)
+	for i, rule := range all {
+		if rule.Assumes == nil {
+			all[i].Assumes = []string{"kubernetes.version", "kubernetes.featureGates", "agones.version", "agones.featureGates", "agones.portRanges"}
+		}
+	}
+
 	options := []func(*rego.Rego){
 		rego.Query(`f := data.fleetvet.router.findings[_]; line := concat(" ", [f.rule, f.severity, f.msg])`),
 		rego.StrictBuiltinErrors(true), rego.Strict(true),
-		rego.Module("configured.rego", rules.Configured(must(catalog.Load()).Rules, cfg)),
+		rego.Module("configured.rego", rules.Configured(all, cfg)),
 	}
 	for _, module := range must(catalog.Modules()) {
 		options = append(options, rego.ParsedModule(module))

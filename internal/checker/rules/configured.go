@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/open-policy-agent/opa/v1/ast"
+
 	"github.com/fleetvet/fleetvet/internal/catalog"
 	"github.com/fleetvet/fleetvet/internal/config"
 )
@@ -16,8 +18,14 @@ func Configured(rules []catalog.Rule, cfg *config.Config) string {
 
 	for _, rule := range rules {
 		if severity, on := cfg.Severity(rule); on {
-			fmt.Fprintf(&text, "\t%q: {\"family\": %q, \"name\": %q, \"severity\": %q, \"partial\": %t},\n",
+			fmt.Fprintf(&text, "\t%q: {\"family\": %q, \"name\": %q, \"severity\": %q, \"partial\": %t",
 				rule.ID, rule.Package[0], rule.Package[1], severity, rule.Partial)
+
+			if rule.Assumes != nil {
+				fmt.Fprintf(&text, ", \"assumes\": %s", assumesOf(rule))
+			}
+
+			text.WriteString("},\n")
 		}
 	}
 
@@ -25,3 +33,5 @@ func Configured(rules []catalog.Rule, cfg *config.Config) string {
 
 	return text.String()
 }
+
+func assumesOf(rule catalog.Rule) *ast.Term { return ast.NewTerm(ast.MustInterfaceToValue(rule.Assumes)) }

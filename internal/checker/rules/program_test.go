@@ -76,9 +76,9 @@ func TestTheSnapshotHoldsWhatTheCompilerMakes(t *testing.T) {
 			t.Errorf("%s has indexes for %q, want %q", name, got, want)
 		}
 
-		// The router chooses a package by a variable, and only "fleetvet eval" runs document.rego.
+		// The router and the assumptions choose a rule's package by a variable, and only "fleetvet eval" runs document.rego.
 		ast.WalkRefs(module, func(ref ast.Ref) bool {
-			if name != "router.rego" && name != "document.rego" && len(loaded.GetRules(ref.GroundPrefix())) != len(fromSource.GetRules(ref.GroundPrefix())) {
+			if !slices.Contains([]string{"router.rego", "assumptions.rego", "document.rego"}, name) && len(loaded.GetRules(ref.GroundPrefix())) != len(fromSource.GetRules(ref.GroundPrefix())) {
 				t.Errorf("%s is loaded without all of %v", name, ref)
 			}
 

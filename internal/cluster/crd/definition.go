@@ -14,7 +14,6 @@ import (
 	"github.com/open-policy-agent/opa/v1/ast"
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/fleetvet/fleetvet/internal/document"
@@ -123,7 +122,7 @@ func (d *definition) check(ctx context.Context) (checkedDefinition, error) {
 	internal.Namespace, internal.Generation, internal.ManagedFields = "", 1, nil
 	internal.Status = apiextensions.CustomResourceDefinitionStatus{}
 
-	for _, err := range validation.ValidateCustomResourceDefinition(ctx, &internal) {
+	for _, err := range validateAs(ctx, d.schemas.kubernetes, &internal) {
 		if fault, isOwn := d.faultOf(err); isOwn {
 			faults = append(faults, fault)
 		}

@@ -100,6 +100,30 @@ func TestCustomResource(t *testing.T) {
 	}
 }
 
+func TestWhatOnlyNewerReleasesRefuse(t *testing.T) {
+	costly := func(rule string) document.Document {
+		return ladderCRD(`properties: {a: {type: array, maxItems: 64, items: {type: string, x-kubernetes-validations: [{rule: "` + rule + `"}]}}}`)
+	}
+	on := func(minor uint, sources ...Source) *Schemas {
+		return NewSchemas(version.MajorMinor(1, minor), sources, nil)
+	}
+
+	const (
+		pattern = "'^([0-9]{1,5}(h|m|s)){1,3}$'"
+		refused = "definition spec.versions[0].schema.openAPIV3Schema.properties.spec.properties.a.items.x-kubernetes-validations[0].rule"
+	)
+
+	expect(t, on(36), costly("matches(self, "+pattern+")"), nil)
+	expect(t, on(37), costly("matches(self, "+pattern+")"), nil, refused)
+	expect(t, on(36), costly("matches(self, 'a') || self.matches("+pattern+")"), nil, refused)
+
+	fractional := Source{Value: ladderCRD("properties: {a: {type: integer, maximum: 10.5, multipleOf: 1.5}}").Value}
+
+	expect(t, on(35, fractional), ladder("{a: 10}"), nil)
+	expect(t, on(35, fractional), ladder("{a: 11}"), nil, "value spec.a")
+	expect(t, on(36, fractional), ladder("{a: 9}"), nil, "value spec.a")
+}
+
 func TestWhatIsNotKnownYetDoesNotCount(t *testing.T) {
 	schemas, doc := schemasOf(ladderCRD(orderedPair)), ladder("{min: 2, max: 1}")
 

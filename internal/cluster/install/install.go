@@ -33,6 +33,11 @@ func Find(docs []document.Document, lookup Lookup) []Install {
 	for _, doc := range docs {
 		for _, found := range releases(doc, docs, lookup) {
 			profile := found.values.profile()
+			if len(found.caveats) > 0 && len(profile.FeatureGates)+len(profile.PortRanges) == 0 {
+				// The values that were not read may set them.
+				profile.FeatureGates, profile.PortRanges = nil, nil
+			}
+
 			profile.SDKNamespaces = found.sdkNamespaces()
 			profile.Agones = found.resolve()
 			installs = append(installs, Install{At: found.at, Profile: profile, Caveats: found.caveats})

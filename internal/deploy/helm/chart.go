@@ -65,9 +65,10 @@ type Chart struct {
 // task is what the sandbox's child is told.
 type task struct {
 	Request
-	Kubernetes  cluster.Version
-	APIVersions []string
-	Question    valuetrace.Question
+	// The cluster runs a release from Kubernetes to Latest.
+	Kubernetes, Latest cluster.Version
+	APIVersions        []string
+	Question           valuetrace.Question
 }
 
 var (
@@ -82,7 +83,10 @@ func init() {
 
 // Render renders the chart for a cluster. Whatever goes wrong becomes the result's Failure.
 func Render(ctx context.Context, request Request, target *cluster.Target, limit sandbox.Terms) *Chart {
-	work := task{Request: request, Kubernetes: target.Kubernetes, APIVersions: slices.Concat(target.APIVersions(), request.Release.APIVersions)}
+	work := task{
+		Request: request, Kubernetes: target.Kubernetes, Latest: target.LatestKubernetes(),
+		APIVersions: slices.Concat(target.APIVersions(), request.Release.APIVersions),
+	}
 
 	chart, err := renderJob.Run(ctx, work, limit)
 	if err != nil {

@@ -321,20 +321,21 @@ func (r *renderer) print() ([]valuetrace.Output, error) {
 	return outputs, nil
 }
 
-// kubeVersion is the target's minor release, at the lowest patch level that the chart accepts.
+// kubeVersion is the earliest version that the cluster may run and the chart accepts, or else the target's.
 func (r *renderer) kubeVersion() common.KubeVersion {
 	const maxPatch = 50
 
-	version, wanted := r.Kubernetes, r.tree.root.Metadata.KubeVersion
-	name := "v" + version.String() + ".0"
+	at := func(minor, patch int) common.KubeVersion {
+		return common.KubeVersion{Version: fmt.Sprintf("v1.%d.%d", minor, patch), Major: "1", Minor: strconv.Itoa(minor)}
+	}
 
-	for patch := 0; wanted != "" && patch <= maxPatch; patch++ {
-		if patched := fmt.Sprintf("v%s.%d", version, patch); chartutil.IsCompatibleRange(wanted, patched) {
-			name = patched
-
-			break
+	for minor, wanted := r.Kubernetes.Minor, r.tree.root.Metadata.KubeVersion; wanted != "" && minor <= r.Latest.Minor; minor++ {
+		for patch := range maxPatch + 1 {
+			if version := at(minor, patch); chartutil.IsCompatibleRange(wanted, version.Version) {
+				return version
+			}
 		}
 	}
 
-	return common.KubeVersion{Version: name, Major: strconv.Itoa(version.Major), Minor: strconv.Itoa(version.Minor)}
+	return at(r.Kubernetes.Minor, 0)
 }

@@ -132,10 +132,19 @@ sidecar := {"path": pods.spec.path, "injected": true, "value": object.union(
 		],
 		"resources": sidecar_resources,
 		"livenessProbe": {"httpGet": {"path": "/healthz", "port": 8080}, "initialDelaySeconds": 3, "periodSeconds": 3},
-		"securityContext": {"allowPrivilegeEscalation": false, "runAsNonRoot": true, "runAsUser": 1000},
+		"securityContext": object.union(
+			{"allowPrivilegeEscalation": false, "runAsNonRoot": true, "runAsUser": 1000},
+			sidecar_restrictions,
+		),
 	},
 	sidecar_restart,
 )}
+
+default sidecar_restrictions := {}
+
+sidecar_restrictions := {"capabilities": {"drop": ["ALL"]}, "seccompProfile": {"type": "RuntimeDefault"}} if {
+	versions.sidecar_is_restricted
+}
 
 default sidecar_restart := {}
 

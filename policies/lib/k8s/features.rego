@@ -5,11 +5,13 @@ package fleetvet.lib.k8s.features
 import data.fleetvet.lib.k8s.pods
 import data.fleetvet.lib.k8s.releases
 import data.fleetvet.lib.paths
+import data.fleetvet.lib.text
 import data.fleetvet.lib.versions
 import data.fleetvet.lib.views
 
 # The feature gate of each field, by the type that has it.
 gates := {
+	"CSIDriverSpec": {"nodeAllocatableUpdatePeriodSeconds": "MutableCSINodeAllocatableCount"},
 	"ClusterTrustBundleProjection": {"user": "AtomicWriteVolumeUserFields"},
 	"ConfigMapVolumeSource": {"defaultUser": "AtomicWriteVolumeUserFields"},
 	"Container": {"resizePolicy": "InPlacePodVerticalScaling", "restartPolicyRules": "ContainerRestartRules"},
@@ -18,9 +20,13 @@ gates := {
 	"EmptyDirVolumeSource": {"mode": "EmptyDirVolumeMode"},
 	"EnvVarSource": {"fileKeyRef": "EnvFiles"},
 	"GRPCAction": {"mode": "GRPCContainerProbeTLS"},
+	"HPAScalingRules": {"tolerance": "HPAConfigurableTolerance"},
 	"HTTPGetAction": {"protocol": "H2CContainerProbe"},
+	"JobSpec": {"managedBy": "JobManagedBy"},
 	"KeyToPath": {"user": "AtomicWriteVolumeUserFields"},
 	"Lifecycle": {"stopSignal": "ContainerStopSignals"},
+	"PersistentVolumeClaimSpec": {"volumeAttributesClassName": "VolumeAttributesClass"},
+	"PersistentVolumeSpec": {"volumeAttributesClassName": "VolumeAttributesClass"},
 	"PodCertificateProjection": {"user": "AtomicWriteVolumeUserFields"},
 	"PodSecurityContext": {
 		"seLinuxChangePolicy": "SELinuxChangePolicy",
@@ -37,6 +43,7 @@ gates := {
 	},
 	"ProjectedVolumeSource": {"defaultUser": "AtomicWriteVolumeUserFields"},
 	"ResourceRequirements": {"claims": "DynamicResourceAllocation"},
+	"RollingUpdateStatefulSetStrategy": {"maxUnavailable": "MaxUnavailableStatefulSet"},
 	"SecretVolumeSource": {"defaultUser": "AtomicWriteVolumeUserFields"},
 	"SecurityContext": {"procMount": "ProcMountType"},
 	"ServiceAccountTokenProjection": {"user": "AtomicWriteVolumeUserFields"},
@@ -44,6 +51,22 @@ gates := {
 	"VolumeMount": {"bindMountOptions": "VolumeBindMountOptions"},
 	"VolumeProjection": {"clusterTrustBundle": "ClusterTrustBundleProjection", "podCertificate": "PodCertificateRequest"},
 }
+
+# The gate of each value that the table of shapes leaves out of its enum, since no release takes it by default.
+value_gates := {
+	"StatefulSetUpdateStrategy": {"type": {"Recreate": "StatefulSetRecreateStrategy"}},
+	"Toleration": {"operator": {"Gt": "TaintTolerationComparisonOperators", "Lt": "TaintTolerationComparisonOperators"}},
+}
+
+# Takes an entry of problems.enum.
+gate_of_value(problem) := value_gates[problem["in"]][paths.last(problem.path)][problem.value]
+
+needs_gate(path, value, gate) := sprintf("%s %s needs the feature gate %s, which is off in %s", [
+	paths.name(path),
+	text.show(value),
+	gate,
+	versions.kubernetes_name,
+])
 
 # Says why the field is admitted and then lost. A controller's requests are not validated strictly.
 why_dropped(problem) := fault if {

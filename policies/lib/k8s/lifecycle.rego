@@ -36,7 +36,7 @@ why_unserved := sprintf("%s was removed in Kubernetes 1.%d%s", [subject, release
 	not pods.was_decoded
 }
 
-# Names what to use instead, for the end of a message.
+# Names what to use instead, for the end of a message. That is never an older version.
 default advice := ""
 
 advice := sprintf("; use %s", [max(successors)]) if {
@@ -51,14 +51,15 @@ successors contains version if {
 	some version, served in apis.stable
 	kind in served
 	is_related(version)
+	is_newer(version)
 	object.get(apis.added, [version, kind], 0) <= versions.kubernetes
 }
 
-# The other alpha and beta versions that the target can serve.
+# The later alpha and beta versions that the target can serve.
 previews contains version if {
 	some version, lives in apis.prerelease
-	version != api_version
 	is_related(version)
+	is_newer(version)
 	lives[kind][0] <= versions.kubernetes
 	versions.kubernetes < lives[kind][2]
 }
@@ -67,3 +68,8 @@ is_related(version) if kinds.group_of(version) == kinds.group
 
 # Its kinds moved to other groups.
 is_related(_) if kinds.group == "extensions"
+
+is_newer(version) if age(version) > age(api_version)
+
+# Sorts v1alpha2 before v1beta1, and that before v1 and v2alpha1.
+age(version) := regex.replace(regex.replace(version, `^.*/`, ""), `^(v[0-9]+)$`, "${1}stable")

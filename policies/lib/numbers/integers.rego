@@ -25,3 +25,11 @@ changed_on_apply(integer) if {
 }
 
 survives(integer) if integer.stored == integer.digits
+
+# The API server keeps the bounds in a CRD's schema as float64, so no other tool can make them less exact.
+is_float_field(integer) if {
+	views.resource.kind == "CustomResourceDefinition"
+	integer.path[4] == "openAPIV3Schema"
+	integer.path[count(integer.path) - 1] in {"maximum", "minimum", "multipleOf"}
+	not "default" in integer.path
+}

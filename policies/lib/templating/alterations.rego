@@ -10,6 +10,7 @@ harmful(alteration) := [landing | some landing in alteration.landings; harm(alte
 
 harm(alteration, landing) := "the digits are lost when the file is loaded" if {
 	alteration.lossy
+	not keeps_value(alteration, landing)
 } else := derivation(landing) if {
 	landing.place == "derived"
 } else := "printf has no verb for it" if {
@@ -23,6 +24,13 @@ harm(alteration, landing) := "the digits are lost when the file is loaded" if {
 	landing.place in {"quoted", "text"}
 	not is_same_quantity(alteration, landing)
 	not is_same_float(alteration, landing)
+}
+
+# A round number beyond int64 is lost only in a conversion. YAML or JSON inside a string has no type that would force one.
+keeps_value(alteration, landing) if {
+	landing.place == "embedded"
+	regex.match(`^-?[0-9.]+e\+[0-9]{2}$`, landing.printed)
+	to_number(landing.printed) == to_number(alteration.text)
 }
 
 derivation(landing) := "a template works on its text, which has an exponent, and takes another branch" if {

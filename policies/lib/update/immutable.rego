@@ -169,7 +169,7 @@ exempt contains array.concat(["spec", "template"], path) if {
 
 exempt contains ["spec", "template", "spec", list, i, "resources"] if {
 	is_suspended_job
-	versions.suspended_jobs_take_resources
+	versions.has_gate("MutablePodResourcesForSuspendedJobs")
 	some list in ["containers", "initContainers"]
 	some i, _ in stored.spec.template.spec[list]
 }

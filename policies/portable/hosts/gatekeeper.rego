@@ -8,7 +8,7 @@ import data.fleetvet.portable.hosts.waivers
 import data.fleetvet.router
 
 violations contains {"msg": msg, "details": {"rule": finding.rule, "field": field}} if {
-	count(selected) > 0
+	count(selected | assumed) > 0
 	not exemptions.holds
 	some finding in new_findings
 	not is_inherited(finding)
@@ -39,6 +39,19 @@ selected contains id if {
 	not is_unconfigured(id)
 }
 
+# Those whose warnings on an assumption it reports. They are listed apart, since a constraint has one action.
+assumed contains id if some id in parameters.assumed
+
+is_selected(finding) if {
+	finding.rule in selected
+	not finding.assumed
+}
+
+is_selected(finding) if {
+	finding.rule in assumed
+	finding.assumed
+}
+
 is_unconfigured(id) if {
 	configured.rules[id].family == "house"
 	count(house) == 0
@@ -49,7 +62,7 @@ default parameters := {}
 parameters := input.parameters if is_object(input.parameters)
 
 # A parameter replaces the configuration's setting of that name as a whole.
-house := object.union(kept, object.remove(parameters, ["rules"])) if {
+house := object.union(kept, object.remove(parameters, ["rules", "assumed"])) if {
 	kept := object.remove(object.get(configured.settings, "house", {}), object.keys(parameters))
 }
 
@@ -57,8 +70,8 @@ new_findings := findings(input.review.object)
 
 # The rules that are not selected run only if there is a finding which they might cover.
 findings(resource) := set() if {
-	count(raised_by(object.filter(configured.rules, selected), resource)) == 0
-} else := {finding | some finding in raised; finding.rule in selected} if {
+	count(raised_by(object.filter(configured.rules, selected | assumed), resource)) == 0
+} else := {finding | some finding in raised; is_selected(finding)} if {
 	raised := raised_by(configured.rules, resource)
 }
 

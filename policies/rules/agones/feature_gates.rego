@@ -9,6 +9,7 @@
 #   severity: error
 #   fix: Remove the field or, if the cluster has the gate on, say so under agones.featureGates in .fleetvet.yaml.
 #   partial: true
+#   assumes: [agones.version, agones.featureGates]
 package fleetvet.rules.agones.feature_gates
 
 import data.fleetvet.lib.outcome

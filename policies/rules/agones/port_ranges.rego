@@ -8,6 +8,7 @@
 # custom:
 #   severity: error
 #   fix: Correct the name, or list the range under agones.portRanges in .fleetvet.yaml.
+#   assumes: [agones.portRanges]
 package fleetvet.rules.agones.port_ranges
 
 import data.fleetvet.lib.agones.ranges

@@ -7,6 +7,7 @@
 #   severity: error
 #   fix: Remove the field, or name the cluster's release with --agones-version.
 #   partial: true
+#   assumes: [agones.version]
 package fleetvet.rules.agones.recent_fields
 
 import data.fleetvet.lib.k8s.pods

@@ -7,6 +7,7 @@
 # custom:
 #   severity: error
 #   fix: Correct the bounds.
+#   assumes: [agones.version]
 package fleetvet.rules.allocation.selector_bounds
 
 import data.fleetvet.lib.outcome

@@ -9,6 +9,7 @@
 #   severity: error
 #   fix: Use another type or, if the cluster has the gate on, say so under agones.featureGates in .fleetvet.yaml.
 #   partial: true
+#   assumes: [agones.featureGates]
 package fleetvet.rules.autoscaler.feature_gates
 
 import data.fleetvet.lib.agones.autoscalers

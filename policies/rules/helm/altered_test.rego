@@ -62,3 +62,14 @@ test_app_version[name] if {
 	}}
 	count(found) == want
 }
+
+test_a_round_number_beyond_int64[name] if {
+	some name, [landing, want] in {
+		"the same number in YAML inside a string": [["50000000000000000000", "5e+19", "embedded"], 0],
+		"with digits lost": [["50000000000000000001", "5e+19", "embedded"], 1],
+		"converted": [["50000000000000000000", "-9223372036854775808", "embedded"], 1],
+		"in a field, which may be an int64": [["50000000000000000000", "5e+19", "bare"], 1],
+	}
+	found := rule.findings with input as fixture.altered("helm-values", landing, {"lossy": true})
+	count(found) == want
+}

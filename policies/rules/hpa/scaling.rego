@@ -6,6 +6,7 @@
 # custom:
 #   severity: error
 #   fix: Correct the bounds or the target.
+#   assumes: [kubernetes.version, kubernetes.featureGates]
 package fleetvet.rules.hpa.scaling
 
 import data.fleetvet.lib.k8s.fields
@@ -42,7 +43,7 @@ findings contains fields.invalid(target, ["apiVersion"], "apiVersion must name t
 is_autoscaler if views.kind in {"HorizontalPodAutoscaler", "autoscalingHorizontalPodAutoscaler"}
 
 can_scale_to_zero if {
-	versions.scales_to_zero
+	versions.has_gate("HPAScaleToZero")
 	some metric in views.resource.spec.metrics
 	metric.type in {"Object", "External"}
 }

@@ -23,3 +23,10 @@ test_wording if {
 		"(refused on apply, unless the cluster enables it)",
 	])}
 }
+
+test_only_a_later_preview_is_advised[version] if {
+	some version, want in {"v1beta1": ["use resource.k8s.io/v1beta2"], "v1beta2": []}
+	given := fixture.named({"apiVersion": concat("/", ["resource.k8s.io", version]), "kind": "DeviceClass"})
+	[finding] := [finding | some finding in rule.findings] with input as fixture.on_kubernetes(given, 33)
+	regex.find_n(`use [^,]*/[a-z0-9]+`, finding.msg, 1) == want
+}

@@ -7,6 +7,7 @@
 #   severity: error
 #   fix: Correct the kind or the apiVersion.
 #   partial: true
+#   assumes: [kubernetes.version]
 package fleetvet.rules.metadata.kinds
 
 import data.fleetvet.lib.k8s.kinds

@@ -33,13 +33,9 @@ test_by_release[name] if {
 		"moved": [34, "extensions/v1beta1", "Ingress", ["use networking.k8s.io/v1"]],
 		"to the latest": [34, "autoscaling/v2beta2", "HorizontalPodAutoscaler", ["use autoscaling/v2"]],
 		"no successor": [34, "policy/v1beta1", "PodSecurityPolicy", ["use Pod Security admission"]],
-		"too early": [
-			33,
-			"resource.k8s.io/v1", "DeviceClass",
-			["use resource.k8s.io/v1beta2, if the cluster enables it"],
-		],
+		"too early, and never back to a beta": [33, "resource.k8s.io/v1", "DeviceClass", [""]],
 		"new": [34, "resource.k8s.io/v1", "DeviceClass", []],
 	}
 	found := rule.findings with input as fixture.on_kubernetes(fixture.named({"apiVersion": version, "kind": kind}), minor)
-	[regex.find_n(`use [^(]*[^ (]`, finding.msg, 1)[0] | some finding in found] == want
+	[concat("", regex.find_n(`use [^(]*[^ (]`, finding.msg, 1)) | some finding in found] == want
 }

@@ -9,6 +9,7 @@
 # custom:
 #   severity: error
 #   fix: Rename the object.
+#   assumes: [kubernetes.version, kubernetes.featureGates]
 package fleetvet.rules.metadata.names
 
 import data.fleetvet.lib.k8s.formats
@@ -93,7 +94,7 @@ format := "path-segment" if {
 	views.kind in {"CertificateSigningRequest", "CSIDriver", "Event", "IPAddress"}
 } else := "dns-label" if {
 	views.kind == "Service"
-	versions.service_names_may_start_with_digit
+	versions.has_gate("RelaxedServiceNameValidation")
 } else := object.get(stricter, views.kind, "dns-subdomain")
 
 stricter := {"Service": "dns1035-label", "Namespace": "dns-label", "StatefulSet": "dns-label"}

@@ -3,7 +3,7 @@
 # description: |
 #   The API server enforces the level on Pods only, so a workload that breaks it is stored and gets no Pod.
 #   The rule checks the [derived Pod](../pods.md) against the level, with the server's own library. Every Agones port
-#   is a host port unless its policy is `None`, and Agones' sidecar cannot meet the level `restricted`.
+#   is a host port unless its policy is `None`, and Agones' sidecar meets the level `restricted` only from Agones 1.61.
 # related_resources:
 #   - https://kubernetes.io/docs/concepts/security/pod-security-standards/
 # custom:
@@ -132,6 +132,6 @@ advice(cause) := {"fix": fixes[cause]} if {
 
 fixes := {
 	"port": "Use a namespace of the level privileged, or portPolicy: None if players reach the Pod in another way.",
-	"sidecar": "Use a namespace of the level baseline, or privileged for host ports. No template changes the sidecar.",
+	"sidecar": "Use Agones 1.61 or later, and set agones.version. Before that, the sidecar needs the level baseline.",
 	"autopilot": "Set the Pod's securityContext.seccompProfile.type to RuntimeDefault.",
 }

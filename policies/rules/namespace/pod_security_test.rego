@@ -55,6 +55,12 @@ test_what_agones_adds[name] if {
 	fixture.says(found, [text])
 }
 
+test_the_sidecar_is_restricted_from_1_61[minor] if {
+	some minor, want in {60: 1, 61: 0}
+	fleet := fixture.on_agones(fixture.fleet_with_pod_spec(pod({})), minor)
+	count(rule.findings) == want with input as fixture.enforcing(fleet, "restricted")
+}
+
 test_silent[name] if {
 	open := fixture.pod({"hostNetwork": true})
 	pinned := {"pod-security.kubernetes.io/enforce": "baseline", "pod-security.kubernetes.io/enforce-version": "v1.33"}

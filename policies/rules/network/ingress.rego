@@ -7,6 +7,7 @@
 # custom:
 #   severity: error
 #   fix: Correct the rule or its backend.
+#   assumes: [kubernetes.version, kubernetes.featureGates]
 package fleetvet.rules.network.ingress
 
 import data.fleetvet.lib.k8s.fields
@@ -25,9 +26,9 @@ findings contains fields.exactly_one(given, ["name", "number"]) if {
 }
 
 findings contains fields.invalid(backend, ["name"], formats.fault("name", "dns1035-label", backend.value.name)) if {
-	not versions.service_names_may_start_with_digit
 	some backend in views.nodes.IngressServiceBackend
 	regex.match(`^[0-9]`, backend.value.name)
+	not versions.has_gate("RelaxedServiceNameValidation")
 }
 
 findings contains fields.invalid(rule, ["host"], fault) if {

@@ -17,6 +17,7 @@ findings contains outcome.finding(integer.path, fault, consequence(integer)) if 
 	some integer in integers.large
 	not integers.changed_on_apply(integer)
 	integer.stored
+	not is_exact_float(integer)
 	trim_prefix(integer.digits, "-") != "9007199254740992"
 	fault := sprintf("%s %s is beyond 2^53", [paths.name(integer.path), integer.digits])
 }
@@ -26,7 +27,13 @@ findings contains outcome.finding(integer.path, fault, "a tool that reads it as 
 	some integer in integers.large
 	not integers.changed_on_apply(integer)
 	not integer.stored
+	not integers.is_float_field(integer)
 	fault := sprintf("%s is %s, too large to be exact in a float64", [paths.name(integer.path), integer.digits])
+}
+
+is_exact_float(integer) if {
+	integers.is_float_field(integer)
+	integers.survives(integer)
 }
 
 consequence(integer) := "it survives a float64, but the integers next to it do not" if {

@@ -41,3 +41,17 @@ test_states_no_digits_that_a_host_has_rounded if {
 		"(a tool that reads it as a float64 may change it)",
 	])}
 }
+
+test_a_bound_in_a_crd_is_a_float_already[name] if {
+	some name, [schema, want] in {
+		"it survives": [{"maximum": 9223372036854775000}, 0],
+		"it is changed": [{"maximum": 9007199254740993}, 1],
+		"a default is an integer": [{"default": {"maximum": 9223372036854775000}}, 1],
+	}
+	found := rule.findings with input as fixture.named({
+		"apiVersion": "apiextensions.k8s.io/v1",
+		"kind": "CustomResourceDefinition",
+		"spec": {"versions": [{"schema": {"openAPIV3Schema": schema}}]},
+	})
+	count(found) == want
+}

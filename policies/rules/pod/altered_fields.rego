@@ -1,12 +1,12 @@
 # METADATA
-# title: A Pod should get what was written
+# title: An object should keep what was written
 # description: |
 #   Kubernetes silently drops some fields while their feature gates are off, and replaces a few
-#   values. The gates are taken to have the defaults of the [target's release](../versions.md).
-#   Switch this rule off if your cluster has those gates on.
+#   values. That holds for workloads, autoscalers and volumes too. A gate has the default of the
+#   [target's release](../versions.md), unless `kubernetes.featureGates` sets it.
 # custom:
 #   severity: warning
-#   fix: Remove the field, unless the cluster has its feature gate on.
+#   fix: Remove the field or, if the cluster has its gate on, say so under kubernetes.featureGates in .fleetvet.yaml.
 package fleetvet.rules.pod.altered_fields
 
 import data.fleetvet.lib.k8s.features
@@ -18,7 +18,7 @@ import data.fleetvet.lib.views
 
 findings contains dropped(problem.path, fault) if {
 	some problem in views.problems.recent
-	not problem.value in implied
+	not is_implied(problem)
 	fault := features.why_dropped(problem)
 }
 
@@ -47,7 +47,9 @@ findings contains object.union(outcome.finding(path, fault, "overwritten in each
 	details := {"covers": [path], "fix": "Remove the field."}
 }
 
-# A Pod without the field behaves as with these values.
-implied := {true, "Default", "Merge", [], {}}
+# An object without the field behaves as with these values.
+is_implied(problem) if problem.value in {true, "Default", "Merge", [], {}}
+
+is_implied(problem) if [paths.last(problem.path), problem.value] == ["maxUnavailable", 1]
 
 dropped(path, fault) := outcome.finding(path, fault, sprintf("%s drops it", [versions.kubernetes_name]))

@@ -6,6 +6,7 @@
 # custom:
 #   severity: error
 #   fix: Give exactly one source.
+#   assumes: [kubernetes.version, kubernetes.featureGates]
 package fleetvet.rules.pod.env
 
 import data.fleetvet.lib.k8s.features

@@ -7,6 +7,7 @@
 #   severity: error
 #   fix: Remove the field, or name the cluster's releases with --kubernetes-version and --agones-version.
 #   partial: true
+#   assumes: [kubernetes.version, agones.version]
 package fleetvet.rules.pod.recent_fields
 
 import data.fleetvet.lib.k8s.pods

@@ -6,6 +6,7 @@
 # custom:
 #   severity: error
 #   fix: Remove one of the two settings.
+#   assumes: [kubernetes.version, kubernetes.featureGates]
 package fleetvet.rules.pod.security
 
 import data.fleetvet.lib.k8s.features
@@ -72,9 +73,9 @@ findings contains outcome.invalid(paths.below(sysctl, ["name"]), fault) if {
 }
 
 findings contains outcome.invalid(paths.below(context, ["seLinuxChangePolicy"]), fault) if {
-	versions.selinux_mount_option_is_off
 	some context in views.nodes.PodSecurityContext
 	context.value.seLinuxChangePolicy == "MountOption"
+	not versions.has_gate("SELinuxMount")
 	fault := sprintf("MountOption needs the feature gate SELinuxMount, which is off in %s", [versions.kubernetes_name])
 }
 

@@ -10,6 +10,7 @@
 package fleetvet.rules.schema.values
 
 import data.fleetvet.lib.agones.mutation
+import data.fleetvet.lib.k8s.features
 import data.fleetvet.lib.k8s.formats
 import data.fleetvet.lib.k8s.pods
 import data.fleetvet.lib.outcome
@@ -20,6 +21,7 @@ import data.fleetvet.lib.views
 
 findings contains finding(problem, fault) if {
 	some problem in views.problems.enum
+	not features.gate_of_value(problem)
 	fault := sprintf("%s is not %s%s", [
 		subject(problem),
 		text.either(problem.allowed),

@@ -12,7 +12,6 @@ import data.fleetvet.lib.k8s.fields
 import data.fleetvet.lib.k8s.pods
 import data.fleetvet.lib.k8s.resources
 import data.fleetvet.lib.paths
-import data.fleetvet.lib.versions
 import data.fleetvet.lib.views
 
 findings contains fields.invalid(spec, ["capacity"], "capacity must hold only storage, above zero") if {
@@ -38,7 +37,6 @@ findings contains fields.required(spec, "nodeAffinity", "for a local volume") if
 }
 
 findings contains fields.needs(spec, "volumeAttributesClassName", "a csi source") if {
-	versions.volume_attributes_classes
 	some spec in views.nodes.PersistentVolumeSpec
 	spec.value.volumeAttributesClassName
 	not spec.value.csi

@@ -7,6 +7,7 @@
 # custom:
 #   severity: error
 #   fix: Restore the old value, or give the object a new name, or have it deleted before the change is applied.
+#   assumes: [kubernetes.version]
 package fleetvet.rules.update.immutable_fields
 
 import data.fleetvet.lib.paths

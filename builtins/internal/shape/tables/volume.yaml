@@ -64,7 +64,7 @@ types:
   PersistentVolumeClaimSpec:
     accessModes: required min_items=1 enum=ReadWriteOnce,ReadOnlyMany,ReadWriteMany,ReadWriteOncePod
     storageClassName: string format=dns-subdomain # no longer a pointer, since "" is legal
-    volumeAttributesClassName: string format=dns-subdomain
+    volumeAttributesClassName: string since=1.29 format=dns-subdomain
     volumeMode: enum=Filesystem,Block
   TypedLocalObjectReference:
     kind: required

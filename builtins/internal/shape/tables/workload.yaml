@@ -35,6 +35,7 @@ types:
   StatefulSetUpdateStrategy: &updated
     type: enum=RollingUpdate,OnDelete
   RollingUpdateStatefulSetStrategy:
+    maxUnavailable: since=1.24 min=1 pattern=^0*(100|[1-9][0-9]?)%$ ; a number without quotes, or a percentage from 1% to 100%
     partition: min=0
   StatefulSetPersistentVolumeClaimRetentionPolicy:
     whenDeleted: enum=Retain,Delete
@@ -56,7 +57,7 @@ types:
     backoffLimitPerIndex: min=0
     completionMode: enum=NonIndexed,Indexed
     completions: min=0
-    managedBy: max_length=63 format=domain-path
+    managedBy: since=1.30 max_length=63 format=domain-path
     maxFailedIndexes: min=0 max=100000
     parallelism: min=0
     podReplacementPolicy: enum=TerminatingOrFailed,Failed

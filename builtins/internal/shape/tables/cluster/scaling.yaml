@@ -42,6 +42,7 @@ types:
     policies: min_items=1
     selectPolicy: enum=Max,Min,Disabled
     stabilizationWindowSeconds: min=0 max=3600
+    tolerance: since=1.33
   HPAScalingPolicy:
     periodSeconds: required min=1 max=1800
     type: required enum=Pods,Percent

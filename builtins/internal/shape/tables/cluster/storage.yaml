@@ -5,7 +5,7 @@ types:
   PersistentVolumeSpec:
     accessModes: required min_items=1
     storageClassName: format=dns-subdomain
-    volumeAttributesClassName: format=dns-subdomain
+    volumeAttributesClassName: since=1.29 format=dns-subdomain
   VolumeNodeAffinity:
     required: required
   LocalVolumeSource:
@@ -67,6 +67,7 @@ types:
 
   CSIDriverSpec:
     fsGroupPolicy: enum=ReadWriteOnceWithFSType,File,None
+    nodeAllocatableUpdatePeriodSeconds: since=1.33
     preventPodSchedulingIfMissing: since=1.36
     serviceAccountTokenInSecrets: since=1.35
     tokenRequests: unique=audience
