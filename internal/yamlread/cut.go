@@ -2,9 +2,8 @@ package yamlread
 
 import (
 	"bytes"
-	"encoding/json"
 	"fmt"
-	"regexp"
+	"io"
 	"slices"
 	"sync"
 
@@ -15,23 +14,18 @@ const (
 	// longList is the size from which a List is cut into parts before it is parsed.
 	// They are then parsed on every core, and are never all in memory.
 	longList = 256 << 10
-	// partSize is about how much of a YAML List makes one part.
+	// partSize is about how much of a YAML List makes one part. In JSON each item is a part.
 	partSize = 32 << 10
 )
 
-// cut is a long YAML List in parts. Indentation only proposes where they start, and the parser decides: a part
-// counts if it and all before it parse alone. The first that does not stands for the rest of the List.
-type cut struct {
+// part is a text's place in a YAML List that was cut in memory. An alias or a quoted string may reach across
+// parts, so a part is used only if it and all before it parse alone. The first that fails parses the whole List.
+type part struct {
 	whole *Text
-	parts []*Text
 	// maxValues limits the whole, should it have to be parsed.
 	maxValues int
-}
-
-// part is a text's place in a cut.
-type part struct {
-	*cut
-	index int
+	parts     []*Text
+	index     int
 
 	once        sync.Once
 	parsesAlone bool
@@ -39,33 +33,43 @@ type part struct {
 
 // cutList returns the parts of a long List, and any other text as it is.
 func (t *Text) cutList(maxValues int) []*Text {
-	if len(t.data) < longList || t.broken != nil {
+	if len(t.data) < longList || t.broken != nil || t.list != nil {
 		return []*Text{t}
 	}
 
-	propose := t.cutYAML
+	scan, size := outlineYAML, int64(partSize)
 	if t.isJSON {
-		propose = t.cutJSON
+		scan, size = outlineJSON, 0
 	}
 
-	parts, emptied, onlyMaps := propose()
-	if len(parts) == 0 || len(parts) > MaxDocuments {
-		return []*Text{t}
+	file := io.NewSectionReader(bytes.NewReader(t.data), 0, int64(len(t.data)))
+
+	// A separator that opens the text gives an empty outline first.
+	var found outline
+	if outlines := scan(file, size); outlines != nil {
+		found = outlines[len(outlines)-1]
+		found.start = 0
 	}
 
-	list := t.emptyList(emptied, maxValues)
-	if list == nil || list.itemKind != "" && !onlyMaps {
+	list := found.asList(file)
+	if list == nil {
 		return []*Text{t}
 	}
 
 	list.whole = func() Tree { return t.Parse()[0] }
-	shared := &cut{whole: t, parts: parts, maxValues: maxValues}
+	parts := make([]*Text, len(found.runs))
+	place := cursor{data: t.data, line: t.line + 1, column: t.column + 1}
 
-	for i, text := range parts {
-		text.stream, text.membership = t.stream, membership{list: list, follows: i > 0}
-		if !t.isJSON {
-			text.part = &part{cut: shared, index: i}
+	for i, run := range found.runs {
+		if t.isJSON {
+			parts[i] = place.take(int(run.end), int(run.Size()))
+		} else {
+			place.line, place.at = place.line+countLineBreaks(t.data[place.at:run.start]), int(run.start)
+			parts[i] = &Text{data: t.data[run.start:run.end], line: place.line - 1}
+			parts[i].part = &part{whole: t, maxValues: maxValues, parts: parts, index: i}
 		}
+
+		parts[i].stream, parts[i].membership = t.stream, membership{list: list, follows: i > 0}
 	}
 
 	parts[0].refusal = t.refusal
@@ -73,172 +77,41 @@ func (t *Text) cutList(maxValues int) []*Text {
 	return parts
 }
 
-// itemsMark is the anchor of the empty sequence that takes the place of a YAML List's items.
-const itemsMark = "fleetvet-items"
-
-// emptyList parses a text without its items. It returns nil unless they were all the items of a List.
-func (t *Text) emptyList(emptied []byte, maxValues int) *list {
-	text := &Text{data: emptied, isJSON: t.isJSON, stream: t.stream}
-	if text.HasMoreValuesThan(maxValues) {
-		return nil
-	}
-
-	frame := text.Parse()
-	if len(frame) != 1 {
-		return nil
-	}
-
-	uncut, list := frame[0].asList()
-	if list == nil || len(uncut) > 0 {
-		return nil
-	}
-
-	if !t.isJSON && !slices.ContainsFunc(frame[0].root.Content, func(node *yaml.Node) bool { return node.Anchor == itemsMark }) {
-		return nil
-	}
-
-	return list
-}
-
-// cutJSON gives a part for each item, and also returns the text without them.
-func (t *Text) cutJSON() (parts []*Text, emptied []byte, onlyMaps bool) {
-	decoder := json.NewDecoder(bytes.NewReader(t.data))
-	if opener, _ := decoder.Token(); opener != json.Delim('{') {
-		return nil, nil, false
-	}
-
-	var value json.RawMessage
-
-	for key, _ := decoder.Token(); key != "items"; key, _ = decoder.Token() {
-		if decoder.Decode(&value) != nil {
-			return nil, nil, false
-		}
-	}
-
-	if opener, _ := decoder.Token(); opener != json.Delim('[') {
-		return nil, nil, false
-	}
-
-	start := decoder.InputOffset()
-	place := cursor{data: t.data, line: t.line + 1, column: t.column + 1}
-
-	for decoder.More() && len(parts) <= MaxDocuments {
-		if decoder.Decode(&value) != nil || value[0] != '{' {
-			return nil, nil, false
-		}
-
-		parts = append(parts, place.take(int(decoder.InputOffset()), len(value)))
-	}
-
-	return parts, slices.Concat(t.data[:start], t.data[decoder.InputOffset():]), true
-}
-
-var (
-	opensItems   = regexp.MustCompile(`^ *["']?items["']? *:(\s+#.*)?\s*$`)
-	opensMapItem = regexp.MustCompile(`^ *- +(&\S+ +)?(\{|["']?[\w.-]+["']?:\s)`)
-)
-
-// cutYAML proposes parts by the indentation of the items, and also returns the text without them.
-func (t *Text) cutYAML() (parts []*Text, emptied []byte, onlyMaps bool) {
-	head, rootIndent := 0, firstIndent(t.data)
-
-	for line := range bytes.Lines(t.data) {
-		if head += len(line); indentOf(line) == rootIndent && opensItems.Match(line) {
-			break
-		}
-	}
-
-	start, end, lines := head, head, t.line+countLineBreaks(t.data[:head])
-	indent, onlyMaps := firstIndent(t.data[head:]), true
-
-	closePart := func() {
-		parts = append(parts, &Text{data: t.data[start:end], line: lines})
-		start, lines = end, lines+countLineBreaks(t.data[start:end])
-	}
-
-	for line := range bytes.Lines(t.data[head:]) {
-		if depth := indentOf(line); depth <= indent && !isBlankOrComment(line) {
-			if depth < indent || line[depth] != '-' || !isBlankOrComment(line[depth+1:min(depth+2, len(line))]) {
-				break
-			}
-
-			if onlyMaps = onlyMaps && opensMapItem.Match(line); end-start >= partSize {
-				closePart()
-			}
-		}
-
-		end += len(line)
-	}
-
-	if end > start {
-		closePart()
-	}
-
-	return parts, slices.Concat(t.data[:head], fmt.Appendf(nil, "%*s &%s []\n", rootIndent, "", itemsMark), t.data[end:]), onlyMaps
-}
-
-func indentOf(line []byte) int { return len(line) - len(bytes.TrimLeft(line, " ")) }
-
-func firstIndent(text []byte) int {
-	for line := range bytes.Lines(text) {
-		if !isBlankOrComment(line) && !bytes.HasPrefix(line, []byte("---")) {
-			return indentOf(line)
-		}
-	}
-
-	return 0
-}
-
 // parsePart returns the items that a part stands for.
 func (t *Text) parsePart() []Tree {
-	var (
-		root     *yaml.Node
-		err      *SyntaxError
-		isParsed bool
-	)
-
 	// Workers take the parts in order, so as a rule each is parsed once.
-	t.part.once.Do(func() {
-		root, err = t.parseOwn()
-		t.part.parsesAlone, isParsed = err == nil, true
-	})
+	parse := sync.OnceValues(t.parseOwn)
+	t.part.try(parse)
 
-	if slices.ContainsFunc(t.part.parts[:t.part.index], (*Text).needsOtherParts) {
+	if slices.ContainsFunc(t.part.parts[:t.part.index], func(earlier *Text) bool { return !earlier.part.try(earlier.parseOwn) }) {
 		return nil
 	}
 
-	if !isParsed {
-		root, err = t.parseOwn()
-	}
-
-	switch {
-	case err == nil && root == nil:
-		return nil
-	case err == nil:
-		return t.members(t, root.Content)
-	case t.broken != nil:
-		return []Tree{{text: t, err: err, membership: t.membership}}
-	default:
+	root, err := parse()
+	if err != nil && t.broken == nil {
 		return t.parseRest(err)
 	}
+
+	return t.trees(root, err)
 }
 
-func (t *Text) needsOtherParts() bool {
-	t.part.once.Do(func() {
-		_, err := t.parseOwn()
-		t.part.parsesAlone = err == nil
+// try reports whether the part parses alone. Only the first call parses.
+func (p *part) try(parse func() (*yaml.Node, *SyntaxError)) bool {
+	p.once.Do(func() {
+		_, err := parse()
+		p.parsesAlone = err == nil
 	})
 
-	return !t.part.parsesAlone
+	return p.parsesAlone
 }
 
-// parseRest parses the List whole, and returns its items from this part on. An alias or a quoted string may reach across parts.
+// parseRest parses the List whole, and returns its items from this part on.
 func (t *Text) parseRest(alone *SyntaxError) []Tree {
 	whole := t.part.whole
 	if whole.HasMoreValuesThan(t.part.maxValues) {
 		alone.Reason = fmt.Sprintf("this item cannot be read apart from the others (%s), and as a whole %s", alone.Reason, tooManyValues(t.part.maxValues))
 
-		return []Tree{{text: t, err: alone, membership: t.membership}}
+		return t.trees(nil, alone)
 	}
 
 	trees := whole.Parse()
@@ -250,15 +123,5 @@ func (t *Text) parseRest(alone *SyntaxError) []Tree {
 
 	items = slices.DeleteFunc(slices.Clone(items), func(item *yaml.Node) bool { return whole.line+item.Line <= t.line })
 
-	return append(t.members(whole, items), trees[1:]...)
-}
-
-// members returns this part's items, whose nodes were parsed from a text.
-func (t *Text) members(text *Text, items []*yaml.Node) []Tree {
-	trees := make([]Tree, len(items))
-	for i, item := range items {
-		trees[i] = Tree{text: text, root: target(item), membership: membership{list: t.list, follows: t.follows || i > 0}}
-	}
-
-	return trees
+	return append(t.membership.of(whole, items), trees[1:]...)
 }

@@ -50,6 +50,7 @@ func TestCuttingAListChangesNoDocument(t *testing.T) {
 		"nested lists":    {yamlHead, "- {apiVersion: v1, kind: List, items: [{a: %s}, {a: 2}]}\n", yamlTail, true},
 		"JSON":            {"{}\n {\"apiVersion\": \"v1\", \"items\": [", "{\"é\": \"%s\", \"a\": 1.0},\n\t", `{"a": 1}], "kind": "List"}`, true},
 
+		"a separator first": {"---\napiVersion: v1\nitems:\n", "-\n  a: %s\n", yamlTail, true},
 		"a script":          {yamlHead, "- a: |\n    echo >&2 $((delay*2)) %s\n", yamlTail, true},
 		"aliases":           {yamlHead + "- &first {a: 1}\n", "- {<<: *first, b: %s}\n", "- *first\n" + yamlTail, true},
 		"ignore comments":   {yamlHead, "  # fleetvet:ignore x/y\n- a: %s\n", yamlTail, true},
@@ -60,6 +61,7 @@ func TestCuttingAListChangesNoDocument(t *testing.T) {
 		"an indented root":  {"  apiVersion: v1\n  kind: List\n  items: # all\n", "  - a: %s\n", "", true},
 
 		"all in a string":  {"apiVersion: v1\nkind: List\nb: '\nitems:\n", "- a: %s\n", "'\nitems: []\n", false},
+		"a decoy item":     {"apiVersion: v1\nkind: List\nb: '\nitems:\n", "- a: %s\n", "'\nitems: [{}]\n", false},
 		"typed, of values": {"apiVersion: a/v1\nkind: AllowList\nitems:\n", "- %s\n", "", false},
 		"unindented flow":  {yamlHead, "- {a: %s\n}\n", yamlTail, false},
 		"items twice":      {yamlHead, "- a: %s\n", "items: []\n" + yamlTail, false},

@@ -73,15 +73,15 @@ func (d *Document) ListVersion() string {
 }
 
 // Whole undoes the taking apart of a List. The first item gives the outermost
-// List and the others give nil. Any other document gives itself.
+// List and the others give nil. Any other document, or an item of a Piece, gives itself.
 func (d *Document) Whole() *Document {
 	switch {
+	case d.list == nil || d.list.whole == nil:
+		return d
 	case d.follows:
 		return nil
-	case d.list != nil:
-		return d.list.whole().Document()
 	default:
-		return d
+		return d.list.whole().Document()
 	}
 }
 

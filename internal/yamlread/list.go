@@ -12,7 +12,7 @@ import (
 type list struct {
 	// An item of a typed list may leave these to the list.
 	apiVersion, itemKind string
-	// whole gives the outermost list.
+	// whole gives the outermost list. It is nil for one that is read in pieces.
 	whole func() Tree
 }
 
@@ -21,6 +21,16 @@ type membership struct {
 	list *list
 	// follows says that another item of the outermost list comes first.
 	follows bool
+}
+
+// of returns the trees of consecutive items, which were parsed from a text. The first has this membership.
+func (m membership) of(text *Text, items []*yaml.Node) []Tree {
+	trees := make([]Tree, len(items))
+	for i, item := range items {
+		trees[i], m.follows = Tree{text: text, root: target(item), membership: m}, true
+	}
+
+	return trees
 }
 
 // items returns the items of a List or a typed list, and any other tree as it is.
@@ -37,8 +47,7 @@ func (t Tree) items() []Tree {
 
 	trees := make([]Tree, 0, len(nodes))
 
-	for i, node := range nodes {
-		item := Tree{text: t.text, root: target(node), membership: membership{list: owner, follows: t.follows || i > 0}}
+	for _, item := range (membership{list: owner, follows: t.follows}).of(t.text, nodes) {
 		trees = append(trees, item.items()...)
 	}
 

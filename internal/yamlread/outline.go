@@ -2,47 +2,108 @@ package yamlread
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/json"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 )
 
-const probeItem = `{"` + itemsMark + `": "here"}`
+// maxFrame is the most that a List may hold beside its items, and still be cut.
+const maxFrame = 128 << 10
 
-// separator is what both kubectl and the parser take for one.
-var separator = regexp.MustCompile(`^---([ \t]+#.*)?\s*$`)
+var (
+	// separator matches a line that both kubectl and the parser take for the end of a document.
+	separator    = regexp.MustCompile(`^---([ \t]+#.*)?\s*$`)
+	opensItems   = regexp.MustCompile(`^ *["']?items["']? *:(\s+#.*)?\s*$`)
+	opensItem    = regexp.MustCompile(`^-(\s|$)`)
+	opensMapItem = regexp.MustCompile(`^ *- +(&\S+ +)?(\{|["']?[\w.-]+["']?:\s)`)
+)
 
-// outline is a document in a file, with the runs of items that it may hold. It only proposes them, and the parser decides.
-type outline struct {
-	span
-	items []span
-	// probe is an item in the document's own style.
-	probe string
+// span is a range of bytes in a file.
+type span struct{ start, end int64 }
+
+// Size is the length in bytes.
+func (s span) Size() int64 { return s.end - s.start }
+
+func (s span) in(file io.ReaderAt) io.Reader { return io.NewSectionReader(file, s.start, s.Size()) }
+
+func (s span) read(file io.ReaderAt) ([]byte, error) {
+	data := make([]byte, s.Size())
+	_, err := io.ReadFull(s.in(file), data)
+
+	return data, err
 }
 
-// add extends the last run by an item, unless that run has the size.
+// outline is a document, with the runs of items that a scan found in it without parsing.
+// The scan can be misled, as by a quoted string, so asList has the parser confirm it.
+type outline struct {
+	span
+	runs   []span
+	isJSON bool
+	// indent is that of the items' dashes, and hasNonMap says that an item may be no map.
+	indent    int
+	hasNonMap bool
+}
+
+// add joins an item to the last run, unless either has reached the size.
 func (o *outline) add(item span, size int64) {
-	if last := len(o.items) - 1; last >= 0 && o.items[last].Size() < size {
-		o.items[last].end = item.end
+	if last := len(o.runs) - 1; last >= 0 && max(o.runs[last].Size(), item.Size()) < size {
+		o.runs[last].end = item.end
 	} else {
-		o.items = append(o.items, item)
+		o.runs = append(o.runs, item)
 	}
 }
 
-// outlineJSON returns false for a file that does not start as JSON. One that goes on as anything else is a single document.
-func outlineJSON(file *io.SectionReader, size int64) (outlines []outline, isJSON bool) {
-	source := &io.LimitedReader{R: span{end: file.Size()}.in(file), N: MaxDocumentSize}
+// asList parses the document with one empty item in place of the runs.
+// It returns nil unless there are several, and they are all the items of a List.
+func (o *outline) asList(file io.ReaderAt) *list {
+	if len(o.runs) < 2 {
+		return nil
+	}
+
+	before, after := span{o.start, o.runs[0].start}, span{o.runs[len(o.runs)-1].end, o.end}
+	if before.Size()+after.Size() > maxFrame {
+		return nil
+	}
+
+	head, headErr := before.read(file)
+	tail, tailErr := after.read(file)
+
+	item := "{}"
+	if !o.isJSON {
+		item = strings.Repeat(" ", o.indent) + "- {}\n"
+	}
+
+	docs := Read("", slices.Concat(head, []byte(item), tail))
+	if headErr != nil || tailErr != nil || len(docs) != 1 || docs[0].list == nil {
+		return nil
+	}
+
+	found := docs[0].list
+	if !o.isJSON && docs[0].Start().Line != countLineBreaks(head)+1 || o.hasNonMap && found.itemKind != "" {
+		return nil
+	}
+
+	return &list{apiVersion: found.apiVersion, itemKind: found.itemKind}
+}
+
+// outlineJSON returns nil for a file that does not start as JSON. One that goes on as anything else is a single document.
+func outlineJSON(file *io.SectionReader, size int64) (outlines []outline) {
+	whole := span{end: file.Size()}
+	source := &io.LimitedReader{R: whole.in(file), N: MaxDocumentSize}
 	scan := jsonScan{Decoder: json.NewDecoder(source), source: source, size: size}
 
 	for start := int64(0); scan.More(); start = scan.InputOffset() {
-		if opener, _ := scan.Token(); opener != json.Delim('{') {
-			return []outline{{span: span{end: file.Size()}}}, start > 0
+		opener, _ := scan.Token()
+		if opener != json.Delim('{') && start == 0 {
+			return nil
 		}
 
-		next := outline{probe: probeItem}
-		if !scan.object(&next) {
-			return []outline{{span: span{end: file.Size()}}}, true
+		next := outline{isJSON: true}
+		if opener != json.Delim('{') || !scan.object(&next) {
+			return []outline{{span: whole}}
 		}
 
 		next.span = span{start, scan.InputOffset()}
@@ -54,7 +115,7 @@ func outlineJSON(file *io.SectionReader, size int64) (outlines []outline, isJSON
 		outlines[len(outlines)-1].end = file.Size()
 	}
 
-	return outlines, len(outlines) > 0
+	return outlines
 }
 
 type jsonScan struct {
@@ -81,12 +142,12 @@ func (s *jsonScan) object(into *outline) bool {
 
 // items returns false for anything but an array of maps.
 func (s *jsonScan) items(into *outline) bool {
-	if opener, _ := s.Token(); opener != json.Delim('[') || into.items != nil {
+	if opener, _ := s.Token(); opener != json.Delim('[') || into.runs != nil {
 		return false
 	}
 
 	for s.More() {
-		if !s.skip() || s.value[0] != '{' {
+		if !s.skip() || s.value[0] != '{' || len(into.runs) == MaxDocuments {
 			return false
 		}
 
@@ -104,34 +165,28 @@ func (s *jsonScan) skip() bool {
 	return s.Decode(&s.value) == nil
 }
 
-// outlineYAML cuts at the separators between documents, and by the indentation of the items.
-func outlineYAML(file *io.SectionReader, size int64) []outline {
-	var (
-		outlines []outline
-		scan     = yamlScan{size: size}
-	)
-
+// outlineYAML finds the documents by their separators, and the items by their indentation.
+func outlineYAML(file *io.SectionReader, size int64) (outlines []outline) {
+	scan := yamlScan{size: size}
 	lines := bufio.NewReader(span{end: file.Size()}.in(file))
 
-	for at, isWhole := int64(0), true; ; {
-		// A longer line comes in several slices, of which only the first says anything.
+	for at, startsLine := int64(0), true; ; {
+		// A line longer than the buffer comes in several slices, and only the first is looked at.
 		line, err := lines.ReadSlice('\n')
 		if len(line) == 0 {
-			break
+			return append(outlines, scan.endAt(file.Size()))
 		}
 
 		switch {
-		case !isWhole:
-		case !separator.Match(line):
+		case !startsLine:
+		case line[0] != '-' || !separator.Match(line):
 			scan.take(line, at)
 		case !startsWithDashes(lines):
 			outlines, scan = append(outlines, scan.endAt(at)), yamlScan{size: size, outline: outline{span: span{start: at}}}
 		}
 
-		at, isWhole = at+int64(len(line)), err == nil
+		at, startsLine = at+int64(len(line)), err == nil
 	}
-
-	return append(outlines, scan.endAt(file.Size()))
 }
 
 // startsWithDashes finds a second separator, which kubectl reads differently if the first opens the text.
@@ -141,43 +196,62 @@ func startsWithDashes(lines *bufio.Reader) bool {
 	return string(next) == "---"
 }
 
-// yamlScan follows one document.
+// yamlScan follows one document line by line.
 type yamlScan struct {
 	outline
-	size int64
-	// The items are open from the line of their key to the first that is no part of one.
-	isOpen, isClosed bool
-	indent           int
+	size       int64
+	state      scanState
+	rootIndent int
+	itemStart  int64
 }
+
+type scanState int
+
+const (
+	beforeRoot scanState = iota
+	beforeItems
+	afterItemsKey
+	inItem
+	afterItems
+)
 
 func (s *yamlScan) take(line []byte, at int64) {
 	depth := indentOf(line)
+	if s.state == afterItems || s.state == inItem && depth > s.indent || isBlankOrComment(line) {
+		return
+	}
+
+	if s.state == beforeRoot {
+		s.state, s.rootIndent = beforeItems, depth
+	}
 
 	switch {
-	case s.isClosed, isBlankOrComment(line), s.items != nil && depth > s.indent:
-	case !s.isOpen:
-		s.isOpen = depth == 0 && opensItems.Match(line)
-	case opensMapItem.Match(line) && (s.items == nil || depth == s.indent):
-		s.endRun(at)
-		s.add(span{at, at}, s.size)
-		s.indent = depth
-	case line[depth] == '-':
-		s.items, s.isClosed = nil, true
+	case s.state == beforeItems:
+		if depth == s.rootIndent && opensItems.Match(line) {
+			s.state = afterItemsKey
+		}
+	case depth >= s.indent && opensItem.Match(line[depth:]):
+		s.endItem(at)
+		s.state, s.itemStart, s.indent = inItem, at, depth
+		s.hasNonMap = s.hasNonMap || !opensMapItem.Match(line)
 	default:
-		s.endRun(at)
-		s.isClosed = true
+		s.endItem(at)
 	}
 }
 
-func (s *yamlScan) endRun(at int64) {
-	if s.items != nil && !s.isClosed {
-		s.items[len(s.items)-1].end = at
+func (s *yamlScan) endItem(at int64) {
+	if s.state == inItem {
+		s.add(span{s.itemStart, at}, s.size)
 	}
+
+	s.state = afterItems
 }
 
 func (s *yamlScan) endAt(at int64) outline {
-	s.endRun(at)
-	s.end, s.probe = at, strings.Repeat(" ", s.indent)+"- "+probeItem+"\n"
+	s.endItem(at)
+	s.end = at
 
 	return s.outline
 }
+
+func indentOf(line []byte) int { return len(line) - len(bytes.TrimLeft(line, " ")) }

@@ -58,11 +58,16 @@ func (t *Text) Parse() []Tree {
 		return t.parsePart()
 	}
 
-	var trees []Tree
+	return t.trees(t.parseOwn())
+}
 
-	root, err := t.parseOwn()
-	if root != nil {
-		trees = append(trees, Tree{text: t, root: root, membership: t.membership})
+func (t *Text) trees(root *yaml.Node, err *SyntaxError) (trees []Tree) {
+	switch {
+	case root == nil:
+	case t.list != nil && root.Kind == yaml.SequenceNode: // a run of items
+		trees = t.membership.of(t, root.Content)
+	default:
+		trees = []Tree{{text: t, root: root, membership: t.membership}}
 	}
 
 	if err != nil {
