@@ -65,9 +65,7 @@ fuzz:
 # AGONES_CRDS names a file with Agones' CRDs, from which kubeconform gets its schemas.
 # BASELINE may name another build of fleetvet, whose webhook is measured in the same run.
 bench: build
-	go run ./bench/speed -crds '$(AGONES_CRDS)'
-	go run ./bench/accuracy -crds '$(AGONES_CRDS)'
-	go run ./bench/webhook -baseline '$(BASELINE)'
+	go run ./bench -crds '$(AGONES_CRDS)' -baseline '$(BASELINE)'
 
 # Compiles the Rego into the snapshot that the binary embeds. Run it after each change under policies/.
 generate:

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -22,6 +21,14 @@ type probe struct {
 	isRight func(status int, reply []byte) bool
 }
 
+func numbered(from, to int, probeOf func(number int) probe) (all []probe) {
+	for number := from; number < to; number++ {
+		all = append(all, probeOf(number))
+	}
+
+	return all
+}
+
 func fleetJSON(number int) []byte {
 	object, err := yaml.YAMLToJSON(fleets.YAML(number))
 	if err != nil {
@@ -29,6 +36,11 @@ func fleetJSON(number int) []byte {
 	}
 
 	return object
+}
+
+// createProbe asks fleetvet to admit the Fleet with this number.
+func createProbe(number int) probe {
+	return reviewProbe(number, fleetJSON(number), nil, !fleets.IsFaulty(number))
 }
 
 // reviewProbe asks fleetvet to admit an object, as an update if there is an old one.
@@ -63,47 +75,57 @@ func reviewProbe(number int, object, old []byte, allowed bool) probe {
 }
 
 // opaProbe gives OPA the bare object, which is less to read than a review.
-func opaProbe(object []byte, allowed bool) probe {
+func opaProbe(number int) probe {
 	type finding struct{ Severity string }
 
 	return probe{
 		path: "/v1/data/fleetvet/findings",
-		body: fmt.Appendf(nil, `{"input":%s}`, object),
+		body: fmt.Appendf(nil, `{"input":%s}`, fleetJSON(number)),
 		isRight: func(status int, reply []byte) bool {
 			var answer struct{ Result []finding }
 
 			return status == http.StatusOK && json.Unmarshal(reply, &answer) == nil &&
-				answer.Result != nil && slices.Contains(answer.Result, finding{"error"}) != allowed
+				answer.Result != nil && slices.Contains(answer.Result, finding{"error"}) == fleets.IsFaulty(number)
 		},
 	}
 }
 
-// send shares the probes among the clients, and stops at the first wrong answer.
-func (s *server) send(ctx context.Context, probes []probe) ([]time.Duration, error) {
-	var next atomic.Int64
-
+// send shares the probes among the server's clients, and returns the time that each took. It stops at the first wrong answer.
+func (s *server) send(probes []probe) ([]time.Duration, error) {
 	latencies := make([]time.Duration, len(probes))
-	senders, ctx := errgroup.WithContext(ctx)
 
-	for range *clients {
+	return latencies, share(s.clients, func(c client, i int) (bool, error) {
+		if i >= len(probes) {
+			return false, nil
+		}
+
+		started := time.Now()
+		status, reply, err := c.exchange(post(probes[i].path, probes[i].body))
+
+		if latencies[i] = time.Since(started); err == nil && !probes[i].isRight(status, reply) {
+			err = fmt.Errorf("%s gave a wrong answer: %d %.500s\nto %.2000s", s.name, status, reply, probes[i].body)
+		}
+
+		return true, err
+	})
+}
+
+// share hands out the numbers from 0 up. Each client takes the next until step returns false or an error.
+func share(clients []client, step func(c client, number int) (goOn bool, err error)) error {
+	var (
+		next    atomic.Int64
+		senders errgroup.Group
+	)
+
+	for _, c := range clients {
 		senders.Go(func() error {
-			for i := int(next.Add(1)) - 1; i < len(probes); i = int(next.Add(1)) - 1 {
-				started := time.Now()
-				status, reply, err := s.call(ctx, http.MethodPost, probes[i].path, probes[i].body)
-				latencies[i] = time.Since(started)
-
-				if err != nil {
-					return fmt.Errorf("%s: %w", s.name, err)
-				}
-
-				if !probes[i].isRight(status, reply) {
-					return fmt.Errorf("%s gave a wrong answer: %d %.500s\nto %.2000s", s.name, status, reply, probes[i].body)
+			for {
+				if goOn, err := step(c, int(next.Add(1))-1); !goOn || err != nil {
+					return err
 				}
 			}
-
-			return nil
 		})
 	}
 
-	return latencies, senders.Wait()
+	return senders.Wait()
 }

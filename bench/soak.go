@@ -2,7 +2,6 @@ package main
 
 import (
 	"bytes"
-	"context"
 	"fmt"
 	"net/http"
 	"regexp"
@@ -15,11 +14,11 @@ import (
 const (
 	// stretches is how often memory is read.
 	stretches = 10
-	// allowedGrowth leaves room for the collector's rhythm.
+	// allowedGrowth leaves room for the heap to vary between garbage collections.
 	allowedGrowth = 1.25
 )
 
-// mixedProbe cycles through seven sorts of request; that shares no factor with the rhythm of faulty Fleets.
+// mixedProbe cycles through seven sorts of request. Seven is coprime to fleets.FaultEvery, so each sort meets faulty Fleets.
 func mixedProbe(number int) probe {
 	object, good := fleetJSON(number), !fleets.IsFaulty(number)
 	spoiled := bytes.Replace(object, []byte(`"team-`), []byte(`"team+`), 1)
@@ -48,25 +47,25 @@ func mixedProbe(number int) probe {
 	}
 }
 
-// soak reads the collector's goal, which follows the live heap without the sawtooth of the heap in use.
-func soak(ctx context.Context, s *server) error {
+// soak sends good, faulty and malformed requests, and fails if memory grows.
+// It reads the collector's goal, which follows the live heap without the sawtooth of the heap in use.
+func (b *bench) soak() error {
+	s, err := b.startFleetvet("fleetvet serve", *fleetvet)
+	if err != nil {
+		return err
+	}
+
 	var goals []float64
 
 	fmt.Printf("\n%10s %14s %14s %12s\n", "requests", "heap goal MiB", "resident MiB", "goroutines")
 
 	for stretch := range stretches {
-		var probes []probe
-
 		end := *soakRequests * (stretch + 1) / stretches
-		for number := *soakRequests * stretch / stretches; number < end; number++ {
-			probes = append(probes, mixedProbe(number))
-		}
-
-		if _, err := s.send(ctx, probes); err != nil {
+		if _, err := s.send(numbered(*soakRequests*stretch/stretches, end, mixedProbe)); err != nil {
 			return err
 		}
 
-		_, page, err := s.call(ctx, http.MethodGet, "/metrics", nil)
+		_, page, err := s.clients[0].exchange(get("/metrics"))
 		if err != nil {
 			return err
 		}
