@@ -7,12 +7,12 @@ import (
 	"k8s.io/apimachinery/pkg/api/validation"
 )
 
-// annotationMargin is for the keys of an object's annotations, and for its own few.
+// annotationMargin leaves room for the annotation's key, and for the object's other annotations.
 const annotationMargin = 512
 
 // ApplyNote says that client-side kubectl apply would fail to copy an object into an annotation, or returns "".
 func ApplyNote[Object any](title string, object Object) string {
-	// What has no JSON fails as it is printed.
+	// An object that cannot be marshalled fails later, when it is printed.
 	lastApplied, _ := json.Marshal(object)
 	if len(lastApplied)+annotationMargin <= validation.TotalAnnotationSizeLimitB {
 		return ""

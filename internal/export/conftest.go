@@ -15,15 +15,13 @@ const conftestFolder = "fleetvet"
 
 // Conftest writes the portable edition into dir, and returns the rules that it holds.
 func Conftest(ctx context.Context, dir string, cfg *config.Config, own Own) ([]catalog.Rule, error) {
-	rules, err := portableRules(cfg)
+	portable, err := newEdition(cfg, own)
 	if err != nil {
 		return nil, err
 	}
 
-	rules = append(rules, own.enabled(cfg)...)
-
 	// The library comes along for the rules that a team keeps beside the export.
-	modules, err := edition(ctx, rules, own, cfg, "rounded := true\n", "data.main", "data.fleetvet.v1")
+	modules, err := portable.modules(ctx, portable.rules, "rounded := true\n", "data.main", "data.fleetvet.v1")
 	if err != nil {
 		return nil, err
 	}
@@ -38,5 +36,5 @@ func Conftest(ctx context.Context, dir string, cfg *config.Config, own Own) ([]c
 		}
 	}
 
-	return rules, replaceOwnFiles(filepath.Join(dir, conftestFolder), files)
+	return portable.rules, replaceOwnFiles(filepath.Join(dir, conftestFolder), files)
 }

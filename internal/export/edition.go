@@ -2,6 +2,7 @@
 package export
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -29,28 +30,43 @@ type module struct {
 	// preface is the comment above the package, and body is all below the imports.
 	preface, body string
 	// constant is the value that the body spells out, in the twin of a builtin without arguments.
-	constant ast.Value
+	constant *ast.Term
 }
 
-// edition returns the modules that the rules and the entry points need, with twins in place of builtins.
-// Extra is more Rego for the package fleetvet.configured.
-func edition(ctx context.Context, selected []catalog.Rule, own Own, cfg *config.Config, extra string, entries ...string) ([]module, error) {
-	portable, err := portability.Load()
+// edition is the portable edition under one configuration.
+type edition struct {
+	cfg      *config.Config
+	own      Own
+	analysis *portability.Analysis
+	// rules are the portable ones that are switched on, the built-in ones first.
+	rules []catalog.Rule
+}
+
+func newEdition(cfg *config.Config, own Own) (edition, error) {
+	stock, err := portability.Load()
 	if err != nil {
-		return nil, err
+		return edition{}, err
 	}
 
-	if own.analysis != nil {
-		portable = own.analysis
-	}
+	enabled := slices.DeleteFunc(slices.Concat(stock.Rules, own.Rules), func(rule catalog.Rule) bool {
+		_, on := cfg.Severity(rule)
 
-	_, configured, _ := strings.Cut(rules.Configured(selected, cfg), "\n\n")
-	modules := []module{{file: "configured.rego", pkg: "fleetvet.configured", body: configured + "\n" + waivers(cfg) + extra}}
+		return !on
+	})
+
+	return edition{cfg: cfg, own: own, analysis: cmp.Or(own.analysis, stock), rules: enabled}, nil
+}
+
+// modules returns what the rules and the entry points need, with twins in place of builtins.
+// Extra is more Rego for the package fleetvet.configured.
+func (e edition) modules(ctx context.Context, selected []catalog.Rule, extra string, entries ...string) ([]module, error) {
+	_, configured, _ := strings.Cut(rules.Configured(selected, e.cfg), "\n\n")
+	modules := []module{{file: "configured.rego", pkg: "fleetvet.configured", body: configured + "\n" + waivers(e.cfg) + extra}}
 
 	var called []string
 
-	for _, part := range portable.Parts(selected, entries...) {
-		next, err := own.excerpt(part)
+	for _, part := range e.analysis.Parts(selected, entries...) {
+		next, err := e.own.excerpt(part)
 		if err != nil {
 			return nil, err
 		}
@@ -76,7 +92,7 @@ func edition(ctx context.Context, selected []catalog.Rule, own Own, cfg *config.
 	return modules, nil
 }
 
-// waivers writes those that name no file, as portable/hosts/waivers.rego reads them.
+// waivers writes the waivers for portable/hosts/waivers.rego. A stock host knows no files, so those with paths are left out.
 func waivers(cfg *config.Config) string {
 	var entries strings.Builder
 
@@ -100,20 +116,6 @@ func waivers(cfg *config.Config) string {
 	}
 
 	return "waivers := [\n" + entries.String() + "]\n\n"
-}
-
-// portableRules returns those that are portable and switched on.
-func portableRules(cfg *config.Config) ([]catalog.Rule, error) {
-	portable, err := portability.Load()
-	if err != nil {
-		return nil, err
-	}
-
-	return slices.DeleteFunc(slices.Clone(portable.Rules), func(rule catalog.Rule) bool {
-		_, on := cfg.Severity(rule)
-
-		return !on
-	}), nil
 }
 
 // excerpt copies the needed definitions as they are written, and imports the twins that they call.
@@ -197,7 +199,7 @@ func constant(ctx context.Context, builtin string) (module, error) {
 		file:     fmt.Sprintf("portable/%s_%s.rego", namespace, name),
 		pkg:      twinPackage(builtin),
 		body:     name + " := " + literal(value, 2) + "\n",
-		constant: value,
+		constant: ast.NewTerm(value),
 	}, nil
 }
 

@@ -65,7 +65,7 @@ func replaceOwnFiles(dir string, files map[string][]byte) error {
 	return nil
 }
 
-// stamp heads a file with a checksum of its name and content, by which a later export knows it untouched.
+// stamp heads a file with a checksum of its name and content, so that a later export can tell whether it was edited.
 func stamp(name string, content []byte) []byte {
 	sum := sha256.Sum256(slices.Concat([]byte(name+"\n"), content))
 

@@ -1,9 +1,9 @@
 package export
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -31,7 +31,7 @@ type constraintKind struct {
 	families    []string
 }
 
-// constraintKinds starts with the one that takes every family which no other names.
+// constraintKinds lists the templates. The first takes every family of rules that no other names.
 var constraintKinds = []constraintKind{
 	{"Core", "Checks the fields, names, labels and numbers of any object.", nil},
 	{"Pod", "Checks Pod specs, wherever they are nested.", []string{"pod"}},
@@ -59,7 +59,7 @@ func (k constraintKind) enforces(rule catalog.Rule) bool {
 	return constraintKinds[max(named, 0)].part == k.part
 }
 
-// GatekeeperManifests holds two YAML streams. A cluster takes the second only once it has the first.
+// GatekeeperManifests holds two YAML streams, since a cluster refuses a Constraint until its template is installed.
 type GatekeeperManifests struct {
 	Templates, Constraints []byte
 	// Notes name the templates that the user's rules, data or waivers make too large for client-side apply.
@@ -68,50 +68,35 @@ type GatekeeperManifests struct {
 
 // Gatekeeper returns the portable edition as ConstraintTemplates, and Constraints that enforce it as configured.
 func Gatekeeper(ctx context.Context, cfg *config.Config, own Own) (GatekeeperManifests, error) {
-	all, err := portableRules(cfg)
+	portable, err := newEdition(cfg, own)
 	if err != nil {
 		return GatekeeperManifests{}, err
 	}
 
-	var (
-		templates, constraints bytes.Buffer
-		notes                  []string
-	)
-
 	kinds := constraintKinds
 	if len(own.Rules) > 0 {
-		all, kinds = append(all, own.enabled(cfg)...), append(slices.Clone(kinds), ownKind)
+		kinds = append(slices.Clone(kinds), ownKind)
 	}
 
+	var manifests GatekeeperManifests
+
 	for _, kind := range kinds {
-		rules := slices.DeleteFunc(slices.Clone(all), func(rule catalog.Rule) bool { return !kind.enforces(rule) })
+		rules := slices.DeleteFunc(slices.Clone(portable.rules), func(rule catalog.Rule) bool { return !kind.enforces(rule) })
 
-		template, err := kind.template(ctx, rules, own, cfg)
-		if err != nil {
-			return GatekeeperManifests{}, err
-		}
+		libs, libsErr := kind.libs(ctx, rules, portable)
+		constraints, constraintsErr := kind.constraints(rules, cfg)
+		template := kind.template(rules, libs)
 
-		if err := appendYAML(&templates, template); err != nil {
+		if err := errors.Join(libsErr, constraintsErr, appendYAML(&manifests.Templates, template), appendYAML(&manifests.Constraints, constraints...)); err != nil {
 			return GatekeeperManifests{}, err
 		}
 
 		if note := ApplyNote("the template "+kind.name(), template); note != "" {
-			notes = append(notes, note)
-		}
-
-		ready, err := kind.constraints(rules, cfg)
-		if err != nil {
-			return GatekeeperManifests{}, err
-		}
-
-		for _, next := range ready {
-			if err := appendYAML(&constraints, next); err != nil {
-				return GatekeeperManifests{}, err
-			}
+			manifests.Notes = append(manifests.Notes, note)
 		}
 	}
 
-	return GatekeeperManifests{Templates: templates.Bytes(), Constraints: constraints.Bytes(), Notes: notes}, nil
+	return manifests, nil
 }
 
 // gatekeeperObject is a template or a constraint.
@@ -134,12 +119,17 @@ func newGatekeeperObject[Spec templateSpec | constraintSpec](apiVersion, kind, n
 	return object
 }
 
-func appendYAML[Spec templateSpec | constraintSpec](stream *bytes.Buffer, object gatekeeperObject[Spec]) error {
-	data, err := yaml.Marshal(object)
-	stream.WriteString("---\n")
-	stream.Write(data)
+func appendYAML[Spec templateSpec | constraintSpec](stream *[]byte, objects ...gatekeeperObject[Spec]) error {
+	for _, object := range objects {
+		data, err := yaml.Marshal(object)
+		if err != nil {
+			return err
+		}
 
-	return err
+		*stream = fmt.Appendf(*stream, "---\n%s", data)
+	}
+
+	return nil
 }
 
 type templateSpec struct {
@@ -172,7 +162,8 @@ type regoSource struct {
 	Libs    []string `json:"libs"`
 }
 
-// entryModule reaches the adapter through an import: Gatekeeper leaves a spelled-out data.lib undefined, and admits all.
+// entryModule reaches the adapter through an import: Gatekeeper rewrites only imports of data.lib,
+// so a direct reference would be undefined and every object admitted.
 const entryModule = `package %s
 
 import data.lib.fleetvet.portable.hosts.gatekeeper
@@ -180,23 +171,9 @@ import data.lib.fleetvet.portable.hosts.gatekeeper
 violation contains found if some found in gatekeeper.violations
 `
 
-func (k constraintKind) template(ctx context.Context, rules []catalog.Rule, own Own, cfg *config.Config) (gatekeeperObject[templateSpec], error) {
-	modules, err := k.libs(ctx, rules, own, cfg)
-	if err != nil {
-		return gatekeeperObject[templateSpec]{}, err
-	}
-
+func (k constraintKind) template(rules []catalog.Rule, libs []string) gatekeeperObject[templateSpec] {
 	name := strings.ToLower(k.name())
-	source := regoSource{Version: "v1", Rego: fmt.Sprintf(entryModule, name)}
-
-	for _, next := range modules {
-		lib, err := minify(next.file, next.text("lib."))
-		if err != nil {
-			return gatekeeperObject[templateSpec]{}, err
-		}
-
-		source.Libs = append(source.Libs, lib)
-	}
+	source := regoSource{Version: "v1", Rego: fmt.Sprintf(entryModule, name), Libs: libs}
 
 	spec := templateSpec{Targets: []templateTarget{{
 		Target: "admission.k8s.gatekeeper.sh",
@@ -208,25 +185,18 @@ func (k constraintKind) template(ctx context.Context, rules []catalog.Rule, own 
 	template := newGatekeeperObject("templates.gatekeeper.sh/v1", "ConstraintTemplate", name, spec)
 	template.Metadata.Annotations = map[string]string{"description": k.description}
 
-	return template, nil
+	return template
 }
 
-// libs also holds the other templates' rules that may cover one of its findings, so that one mistake still gives one.
-func (k constraintKind) libs(ctx context.Context, rules []catalog.Rule, own Own, cfg *config.Config) ([]module, error) {
-	portable, err := portability.Load()
-	if err != nil {
-		return nil, err
-	}
+// libs returns the Rego of a template. Built-in rules of other templates come along if they may cover
+// one of its findings, so that one mistake still gives one finding.
+func (k constraintKind) libs(ctx context.Context, rules []catalog.Rule, portable edition) ([]string, error) {
+	held, cfg := rules, portable.cfg
 
-	held, err := portableRules(cfg)
-	if err != nil {
-		return nil, err
-	}
-
-	held = slices.DeleteFunc(held, func(rule catalog.Rule) bool { return !k.enforces(rule) && !portable.MayCover(rule) })
-
-	if k.part == ownKind.part {
-		held = rules
+	if k.part != ownKind.part {
+		held = slices.DeleteFunc(slices.Clone(portable.rules), func(rule catalog.Rule) bool {
+			return !k.enforces(rule) && (rule.Own || !portable.analysis.MayCover(rule))
+		})
 	}
 
 	enforced := ast.NewSet()
@@ -242,7 +212,7 @@ func (k constraintKind) libs(ctx context.Context, rules []catalog.Rule, own Own,
 	admission := fmt.Sprintf("enforced := %s\nexemptions := %s\nenforces_existing := %t\ntrusted_owners := %q\n",
 		enforced, exemptions, cfg.Admission().Existing() == config.Deny, cfg.Admission().TrustedOwners())
 
-	modules, err := edition(ctx, held, own, cfg, admission, portability.TwinRoot+".hosts.gatekeeper.violations")
+	modules, err := portable.modules(ctx, held, admission, portability.TwinRoot+".hosts.gatekeeper.violations")
 	if err != nil {
 		return nil, err
 	}
@@ -250,9 +220,21 @@ func (k constraintKind) libs(ctx context.Context, rules []catalog.Rule, own Own,
 	// The first template reports what does not fit the table of shapes, so it reaches every kind. So may the user's rules.
 	isNamed := func(string) bool { return true }
 	if k.part != constraintKinds[0].part && k.part != ownKind.part {
-		names := portable.TypeNames(rules)
+		names := portable.analysis.TypeNames(rules)
 		isNamed = func(name string) bool { return names[name] }
 	}
 
-	return withTrimmedTable(modules, isNamed)
+	libs := make([]string, len(modules))
+
+	for i, next := range modules {
+		if next.file == tableFile {
+			next.body = trimmedTable(next.constant, isNamed)
+		}
+
+		if libs[i], err = minify(next.file, next.text("lib.")); err != nil {
+			return nil, err
+		}
+	}
+
+	return libs, nil
 }

@@ -2,6 +2,7 @@ package export
 
 import (
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -61,15 +62,19 @@ type ruleGroup struct {
 // constraints returns one for each action and match. Each action gets one even if it has no rules, which
 // costs a request nothing: applying an export that moves the rules to dryrun must empty the one that denied.
 func (k constraintKind) constraints(rules []catalog.Rule, cfg *config.Config) ([]gatekeeperObject[constraintSpec], error) {
+	settings := map[string]any{}
+
+	if house := cfg.Settings().Get(ast.StringTerm(houseFamily)); k.isHouse() && house != nil {
+		if err := ast.As(house.Value, &settings); err != nil {
+			return nil, err
+		}
+	}
+
 	var constraints []gatekeeperObject[constraintSpec]
 
 	for _, action := range []config.Action{config.Deny, config.Warn, config.DryRun} {
 		for i, group := range groupRules(rules, cfg, action) {
-			parameters, err := k.settings(cfg)
-			if err != nil {
-				return nil, err
-			}
-
+			parameters := maps.Clone(settings)
 			if parameters["rules"] = group.ids; group.assumed != nil {
 				parameters["assumed"] = group.assumed
 			}
@@ -88,7 +93,7 @@ func (k constraintKind) constraints(rules []catalog.Rule, cfg *config.Config) ([
 	return constraints, nil
 }
 
-// groupRules always returns the group with the overall match, and that first.
+// groupRules groups the rules of an action by their match. The first group has the overall match, and may be empty.
 func groupRules(rules []catalog.Rule, cfg *config.Config, action config.Action) []ruleGroup {
 	overall := cfg.Admission().Constraints("", finding.Error)[0].Match
 	groups := []ruleGroup{{match: newConstraintMatch(overall), ids: []string{}}}
@@ -128,18 +133,4 @@ func groupRules(rules []catalog.Rule, cfg *config.Config, action config.Action) 
 	}
 
 	return groups
-}
-
-// settings returns the configuration's values for the kind's parameters.
-func (k constraintKind) settings(cfg *config.Config) (map[string]any, error) {
-	settings := map[string]any{}
-
-	house := cfg.Settings().Get(ast.StringTerm(houseFamily))
-	if !k.isHouse() || house == nil {
-		return settings, nil
-	}
-
-	err := ast.As(house.Value, &settings)
-
-	return settings, err
 }

@@ -18,7 +18,7 @@ type parameterSchema struct {
 	Pattern     string                     `json:"pattern,omitempty"`
 }
 
-// parameters describes a constraint's. The house rules' are the keys of that section of the configuration.
+// parameters returns the schema of a Constraint's parameters. For the house rules they mirror the configuration's house section.
 func (k constraintKind) parameters(rules []catalog.Rule) parameterSchema {
 	// The enum makes a mistyped id an error, where it would switch a rule off in silence.
 	var names, assuming []string

@@ -2,167 +2,100 @@ package export
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/open-policy-agent/opa/v1/ast"
+
+	"github.com/fleetvet/fleetvet/internal/terms"
 )
 
 // tableFile is the module that holds shape.table(). It is about half of a template.
 const tableFile = "portable/shape_table.rego"
 
-// exportedTable is the value of shape.table().
-type exportedTable struct {
-	Kinds map[string]map[string]string `json:"kinds"`
-	Types map[string]exportedType      `json:"types"`
-}
+// shapeTypes holds the types of shape.table() by name. Each has "fields", which gives a shape for each field's name.
+type shapeTypes map[string]*ast.Term
 
-type exportedType struct {
-	Fields map[string]json.RawMessage `json:"fields"`
-	Open   bool                       `json:"open,omitempty"`
-}
+// trimmedTable writes shape.table() as Rego, without what the rules cannot reach from the types and kinds that they name.
+func trimmedTable(table *ast.Term, isNamed func(string) bool) string {
+	types, roots := shapeTypes{}, []string{"UnknownKind"}
 
-// fieldLinks is what a field's shape says about other types and about the names under which rules find it.
-type fieldLinks struct {
-	Name string      `json:"name"`
-	As   string      `json:"as"`
-	Of   *fieldLinks `json:"of"`
-}
+	terms.Object(table, "types").Foreach(func(name, definition *ast.Term) { types[terms.Text(name)] = definition })
+	terms.Object(table, "kinds").Foreach(func(_, kinds *ast.Term) {
+		terms.Object(kinds).Foreach(func(_, root *ast.Term) { roots = append(roots, terms.Text(root)) })
+	})
 
-// withTrimmedTable leaves out of the table what the rules cannot reach, given the types and kinds that they name.
-func withTrimmedTable(modules []module, isNamed func(string) bool) ([]module, error) {
-	i := slices.IndexFunc(modules, func(next module) bool { return next.file == tableFile })
-	if i < 0 {
-		return modules, nil
-	}
+	types.trim(roots, isNamed)
+	literals, variables := types.withSharedShapes()
 
-	var table exportedTable
-	if err := ast.As(modules[i].constant, &table); err != nil {
-		return nil, err
-	}
-
-	if err := table.trim(isNamed); err != nil {
-		return nil, err
-	}
-
-	var err error
-
-	modules[i].body, err = table.rego()
-
-	return modules, err
+	return fmt.Sprintf("table := {\"kinds\": %s, \"types\": %s} if {\n%s}\n", literal(terms.Object(table, "kinds"), 1), literal(literals, 1), variables)
 }
 
 // trim keeps only the metadata of each kind that holds nothing named, and drops the types that no kind holds any more.
-func (t exportedTable) trim(isNamed func(string) bool) error {
-	roots := []string{"UnknownKind"}
-	for _, kinds := range t.Kinds {
-		roots = slices.AppendSeq(roots, maps.Values(kinds))
-	}
-
-	needed := map[string]bool{}
+func (t shapeTypes) trim(roots []string, isNamed func(string) bool) {
+	needed, metadata := map[string]bool{}, ast.NewObject(ast.Item(ast.StringTerm("metadata"), ast.NullTerm()))
 
 	for _, root := range roots {
-		whole := t.Types[root]
-		rest := exportedType{Fields: maps.Clone(whole.Fields)}
-		delete(rest.Fields, "metadata")
+		fields := terms.Object(t[root], "fields")
+		rest, held := fields.Diff(metadata), map[string]bool{root: true}
 
-		held := map[string]bool{root: true}
-		if err := t.collect(rest, held); err != nil {
-			return err
-		}
-
-		if !slices.ContainsFunc(slices.Collect(maps.Keys(held)), isNamed) {
-			maps.DeleteFunc(whole.Fields, func(name string, _ json.RawMessage) bool { return name != "metadata" })
-			t.Types[root] = exportedType{Fields: whole.Fields, Open: true}
+		if t.collect(rest, held); !slices.ContainsFunc(slices.Collect(maps.Keys(held)), isNamed) {
+			fields = fields.Diff(rest)
+			t[root] = ast.ObjectTerm(ast.Item(ast.StringTerm("fields"), ast.NewTerm(fields)), ast.InternedItem("open", true))
 		}
 
 		needed[root] = true
-		if err := t.collect(t.Types[root], needed); err != nil {
-			return err
-		}
+		t.collect(fields, needed)
 	}
 
-	maps.DeleteFunc(t.Types, func(name string, _ exportedType) bool { return !needed[name] })
-
-	return nil
+	maps.DeleteFunc(t, func(name string, _ *ast.Term) bool { return !needed[name] })
 }
 
-// collect adds the types and aliases that an object holds, at any depth.
-func (t exportedTable) collect(object exportedType, names map[string]bool) error {
-	for _, field := range object.Fields {
-		var links *fieldLinks
-		if err := json.Unmarshal(field, &links); err != nil {
-			return err
-		}
-
-		for ; links != nil; links = links.Of {
-			for _, name := range []string{links.Name, links.As} {
-				if name == "" || names[name] {
-					continue
-				}
-
-				names[name] = true
-				if err := t.collect(t.Types[name], names); err != nil {
-					return err
+// collect adds the types and aliases that the fields hold, at any depth.
+func (t shapeTypes) collect(fields ast.Object, names map[string]bool) {
+	fields.Foreach(func(_, shape *ast.Term) {
+		for ; shape != nil; shape = terms.At(shape, "of") {
+			for _, name := range []string{terms.Text(shape, "name"), terms.Text(shape, "as")} {
+				if name != "" && !names[name] {
+					names[name] = true
+					t.collect(terms.Object(t[name], "fields"), names)
 				}
 			}
 		}
-	}
-
-	return nil
+	})
 }
 
-// rego writes the table with a variable for each shape that several fields share, which saves a third of it.
-func (t exportedTable) rego() (string, error) {
+// withSharedShapes puts a variable in place of each shape that several fields share, which saves a third of the table.
+// It also returns the assignments to the variables.
+func (t shapeTypes) withSharedShapes() (ast.Object, string) {
 	uses := map[string]int{}
-
-	for _, object := range t.Types {
-		for _, field := range object.Fields {
-			uses[string(field)]++
-		}
+	for _, definition := range t {
+		terms.Object(definition, "fields").Foreach(func(_, shape *ast.Term) { uses[shape.String()]++ })
 	}
 
+	var assignments strings.Builder
+
+	variables := map[string]*ast.Term{}
+
 	// The commonest shapes get the shortest names.
-	shapes := slices.SortedFunc(maps.Keys(uses), func(a, b string) int { return cmp.Or(uses[b]-uses[a], strings.Compare(a, b)) })
-	spelling := map[string]*ast.Term{}
-
-	var variables strings.Builder
-
-	for i, shape := range shapes {
-		term, err := ast.ParseTerm(shape)
-		if err != nil {
-			return "", err
-		}
-
-		if spelling[shape] = term; uses[shape] > 1 {
-			spelling[shape] = ast.VarTerm(fmt.Sprintf("s%d", i))
-			fmt.Fprintf(&variables, "%s := %s\n", spelling[shape], term)
+	for i, shape := range slices.SortedFunc(maps.Keys(uses), func(a, b string) int { return cmp.Or(uses[b]-uses[a], strings.Compare(a, b)) }) {
+		if uses[shape] > 1 {
+			variables[shape] = ast.VarTerm(fmt.Sprintf("s%d", i))
+			fmt.Fprintf(&assignments, "%s := %s\n", variables[shape], shape)
 		}
 	}
 
 	types := ast.NewObject()
 
-	for name, object := range t.Types {
-		fields := ast.NewObject()
-		for key, field := range object.Fields {
-			fields.Insert(ast.StringTerm(key), spelling[string(field)])
-		}
+	for name, definition := range t {
+		fields, entry := ast.NewObject(), terms.Object(definition).Copy()
+		terms.Object(definition, "fields").Foreach(func(key, shape *ast.Term) { fields.Insert(key, cmp.Or(variables[shape.String()], shape)) })
 
-		entry := ast.NewObject(ast.Item(ast.StringTerm("fields"), ast.NewTerm(fields)))
-		if object.Open {
-			entry.Insert(ast.StringTerm("open"), ast.BooleanTerm(true))
-		}
-
+		entry.Insert(ast.StringTerm("fields"), ast.NewTerm(fields))
 		types.Insert(ast.StringTerm(name), ast.NewTerm(entry))
 	}
 
-	kinds, err := ast.InterfaceToValue(t.Kinds)
-	if err != nil {
-		return "", err
-	}
-
-	return fmt.Sprintf("table := {\"kinds\": %s, \"types\": %s} if {\n%s}\n", literal(kinds, 1), literal(types, 1), &variables), nil
+	return types, assignments.String()
 }

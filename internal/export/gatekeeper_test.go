@@ -114,7 +114,7 @@ func TestMinifyChangesNoMeaning(t *testing.T) {
 		t.Fatal(err)
 	}
 
-	modules, err := edition(t.Context(), portable.Rules, Own{}, &config.Config{}, "", portability.TwinRoot)
+	modules, err := edition{cfg: &config.Config{}, analysis: portable}.modules(t.Context(), portable.Rules, "", portability.TwinRoot)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -7,7 +7,7 @@ import (
 	"github.com/open-policy-agent/opa/v1/ast"
 )
 
-// regoToken matches the parts of Rego in which a space or a "#" is not what it seems.
+// regoToken matches strings, whose content must stay, and the comments and white space that minify can drop.
 var regoToken = regexp.MustCompile("`[^`]*`|\"(?:[^\"\\\\]|\\\\.)*\"| ?\\{\n\t*|,?(?:[ \t]*(?:#.*)?\n)+\t*|[,:] | [:=!]= ")
 
 // minify drops comments, blank lines and most spaces. Client-side kubectl apply

@@ -14,7 +14,6 @@ import (
 	"github.com/fleetvet/fleetvet/internal/checker"
 	"github.com/fleetvet/fleetvet/internal/checker/conftest"
 	"github.com/fleetvet/fleetvet/internal/checker/load"
-	"github.com/fleetvet/fleetvet/internal/config"
 	"github.com/fleetvet/fleetvet/internal/export/portability"
 	"github.com/fleetvet/fleetvet/internal/finding"
 )
@@ -25,7 +24,7 @@ import (
 type Own struct {
 	// Rules are the portable ones.
 	Rules []catalog.Rule
-	// Obstacles completes "it ..." for each id that is not portable.
+	// Obstacles says why an id is not portable, in words that follow "it".
 	Obstacles map[string]string
 
 	// modules are by their file name in the export.
@@ -76,8 +75,8 @@ func NewOwn(policies []checker.Checker) (Own, error) {
 	return own, nil
 }
 
-func rootsOf(rule conftest.Rule) []ast.Ref {
-	return []ast.Ref{rule.Path.Append(ast.StringTerm(rule.Name)), rule.Path.Append(ast.StringTerm("exception"))}
+func rootsOf(rule conftest.Rule) []string {
+	return []string{portability.Dotted(rule.Path) + "." + rule.Name, portability.Dotted(rule.Path) + ".exception"}
 }
 
 // keepPortable fills in Obstacles and Rules. An id is exported whole or not at all.
@@ -114,14 +113,6 @@ func (o *Own) keepPortable(rules []conftest.Rule, analysis *portability.Analysis
 
 	return slices.DeleteFunc(slices.Clone(rules), func(rule conftest.Rule) bool {
 		return len(slices.DeleteFunc(rule.Described(), isLeftOut)) == 0
-	})
-}
-
-func (o Own) enabled(cfg *config.Config) []catalog.Rule {
-	return slices.DeleteFunc(slices.Clone(o.Rules), func(rule catalog.Rule) bool {
-		_, on := cfg.Severity(rule)
-
-		return !on
 	})
 }
 

@@ -48,7 +48,12 @@ var compiledTwins = sync.OnceValues(func() (*ast.Compiler, error) {
 		entries = append(entries, portability.TwinRoot+"."+builtin.Name)
 	}
 
-	modules, err := edition(context.Background(), nil, Own{}, &config.Config{}, "", entries...)
+	portable, err := newEdition(&config.Config{}, Own{})
+	if err != nil {
+		return nil, err
+	}
+
+	modules, err := portable.modules(context.Background(), nil, "", entries...)
 	if err != nil {
 		return nil, err
 	}

@@ -74,7 +74,7 @@ func (v *values) addConfiguration() (*config.Config, error) {
 	}
 
 	if cfg.Cluster != nil || cfg.SchemaLocations != nil || cfg.Policies.Paths != nil || cfg.Policies.Data != nil || len(settings) > 0 {
-		if data, err = withoutKnownFiles(data, settings); err != nil {
+		if data, err = withoutLocalFiles(data, settings); err != nil {
 			return nil, err
 		}
 	}
@@ -91,9 +91,9 @@ func (v *values) addConfiguration() (*config.Config, error) {
 // dataFile holds all the data of the policies, beside the configuration.
 const dataFile = "data.json"
 
-// withoutKnownFiles drops the keys that name files which the Pod will not have. The API server
+// withoutLocalFiles drops the keys that name files which the Pod will not have. The API server
 // validates a custom resource before it calls a webhook, so it needs no schemas. The policies come by a flag.
-func withoutKnownFiles(configuration []byte, settings map[string]any) ([]byte, error) {
+func withoutLocalFiles(configuration []byte, settings map[string]any) ([]byte, error) {
 	keys := map[string]yamlv3.Node{}
 	if err := yamlv3.Unmarshal(configuration, &keys); err != nil {
 		return nil, err
@@ -111,7 +111,7 @@ func withoutKnownFiles(configuration []byte, settings map[string]any) ([]byte, e
 	delete(policies, "paths")
 	delete(policies, "data")
 
-	// A section that is null has left no map.
+	// Decoding a null section sets the map to nil.
 	policies = maps.Collect(maps.All(policies))
 	maps.Copy(policies, settings)
 

@@ -18,7 +18,8 @@ type condition struct {
 	Lines []string
 }
 
-// Unguarded returns the namespaces of which a webhook in this one is sent nothing, given the resources that it checks beside the default ones.
+// Unguarded returns the namespaces that the webhook's namespaceSelector leaves out.
+// The webhook runs in the namespace own, and checks these resources beside the default ones.
 func Unguarded(own string, resources []string, admission *config.Admission) []string {
 	unguarded := []string{own, metav1.NamespaceSystem}
 
@@ -28,7 +29,8 @@ func Unguarded(own string, resources []string, admission *config.Admission) []st
 		}
 	}
 
-	// With Pods among the resources, an outage could keep Agones' own from starting. Any other namespace may hold more than Agones.
+	// With Pods among the resources, an outage could keep Agones' own Pods from starting.
+	// Only the stock namespace is left out, since any other may hold more than Agones.
 	if len(resources) > 0 && admission.ExemptsAgones() && admission.AgonesNamespace() == config.StockAgonesNamespace {
 		leaveOut(config.StockAgonesNamespace)
 	}
@@ -45,7 +47,7 @@ func Unguarded(own string, resources []string, admission *config.Admission) []st
 	return unguarded
 }
 
-// addMatch keeps from the webhook what it would admit unseen, so that an outage does not block it.
+// addMatch has the API server skip the webhook for requests that it would admit unchecked, so that an outage does not block them.
 func (v *values) addMatch(admission *config.Admission, hasOwnPolicies bool) {
 	v.NamespaceSelector = cmp.Or(admission.NamespaceSelector(), &metav1.LabelSelector{})
 	v.Unguarded = Unguarded(v.Namespace, v.Resources, admission)
@@ -65,7 +67,7 @@ func lines(format string, tests []string, operator string) []string {
 	return strings.Split(fmt.Sprintf(format, strings.Join(tests, " "+operator+"\n")), "\n")
 }
 
-// namespaceTests returns CEL for the namespaces of each match, or nil if one of them takes all. A selector has no wildcards.
+// namespaceTests returns CEL for the namespaces of each match, or nil if one of them takes all. A namespaceSelector could not express wildcards.
 func namespaceTests(matches []config.Match) []string {
 	var tests []string
 

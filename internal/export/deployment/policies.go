@@ -23,7 +23,7 @@ import (
 
 var notInKey = regexp.MustCompile(`[^-\w]+`)
 
-// addPolicies flattens the folders, since a ConfigMap has none and Rego goes by package.
+// addPolicies flattens the folders, since a ConfigMap has none. Rego finds a rule by its package, not by its file.
 func (v *values) addPolicies(ctx context.Context) error {
 	if len(v.Policies) == 0 {
 		return nil

@@ -6,7 +6,7 @@ import (
 	"slices"
 )
 
-// GameServerAllocations are left out: they are requests, and on the path of every match.
+// GameServerAllocations are left out: they are never stored, and a review would delay the start of every game.
 var defaultResources = []string{
 	"fleets.agones.dev", "fleets.agones.dev/scale",
 	"gameserversets.agones.dev", "gameserversets.agones.dev/scale",

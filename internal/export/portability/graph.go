@@ -18,6 +18,9 @@ type definition struct {
 	imports []*ast.Import
 	// strings holds its string literals.
 	strings []string
+	// hasTemplateString and deprecatedCall, the name of a builtin, are syntax that some host refuses.
+	hasTemplateString bool
+	deprecatedCall    string
 }
 
 // graph indexes definitions by their path, such as data.fleetvet.lib.text.show.
@@ -28,7 +31,7 @@ func newGraph(modules map[string]*ast.Module) graph {
 
 	for _, file := range slices.Sorted(maps.Keys(modules)) {
 		for _, rule := range modules[file].Rules {
-			path := dotted(modules[file].Package.Path) + "." + rule.Head.Ref()[0].String()
+			path := Dotted(modules[file].Package.Path) + "." + rule.Head.Ref()[0].String()
 			if known := index[path]; len(known) == 0 || known[len(known)-1].file != file {
 				index[path] = append(known, &definition{file: file})
 			}
@@ -56,8 +59,8 @@ func (g graph) resolve(def *definition, module *ast.Module) {
 		if imported >= 0 {
 			def.imports = append(def.imports, module.Imports[imported])
 			path, _ := module.Imports[imported].Path.Value.(ast.Ref)
-			head = dotted(path)
-		} else if local := dotted(module.Package.Path) + "." + head; g[local] != nil {
+			head = Dotted(path)
+		} else if local := Dotted(module.Package.Path) + "." + head; g[local] != nil {
 			head = local
 		}
 
@@ -79,9 +82,16 @@ func (g graph) resolve(def *definition, module *ast.Module) {
 			return true
 		case ast.String:
 			def.strings = append(def.strings, string(node))
+		case *ast.TemplateString:
+			def.hasTemplateString = true
 		case ast.Var:
 			note(ast.Ref{ast.NewTerm(node)})
 		case ast.Ref:
+			// Only a reference can be a call. A plain variable may be named any or all.
+			if builtin := ast.BuiltinMap[node.String()]; builtin != nil && builtin.IsDeprecated() {
+				def.deprecatedCall = builtin.Name
+			}
+
 			if _, named := node[0].Value.(ast.Var); named {
 				note(node)
 
@@ -107,7 +117,8 @@ func (g graph) resolve(def *definition, module *ast.Module) {
 	def.refs = slices.Compact(def.refs)
 }
 
-func dotted(path ast.Ref) string { return path[0].String() + constantSteps(path[1:]) }
+// Dotted writes the constant start of a reference with dots, which is how an Analysis names paths.
+func Dotted(path ast.Ref) string { return path[0].String() + constantSteps(path[1:]) }
 
 func constantSteps(steps ast.Ref) string {
 	var path strings.Builder
@@ -145,28 +156,4 @@ func (g graph) lookup(ref string) []*definition {
 	}
 
 	return found
-}
-
-// reach returns the definitions that the references lead to, nearest first. Each one's own pass through redirect.
-func (g graph) reach(refs []string, redirect func(string) string) []*definition {
-	var (
-		reached []*definition
-		seen    = map[*definition]bool{}
-	)
-
-	for queue := slices.Clone(refs); len(queue) > 0; queue = queue[1:] {
-		for _, def := range g.lookup(queue[0]) {
-			if seen[def] {
-				continue
-			}
-
-			seen[def], reached = true, append(reached, def)
-
-			for _, ref := range def.refs {
-				queue = append(queue, redirect(ref))
-			}
-		}
-	}
-
-	return reached
 }

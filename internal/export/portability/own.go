@@ -1,6 +1,7 @@
 package portability
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -18,41 +19,24 @@ func (p *Analysis) With(modules map[string]*ast.Module) *Analysis {
 	return &next
 }
 
-// Reached returns the constant start of each reference that the definitions at these paths lead to.
-func (p *Analysis) Reached(paths ...ast.Ref) []string {
-	var refs []string
-	for _, def := range p.reachFrom(paths) {
-		refs = append(refs, def.refs...)
-	}
-
-	return refs
-}
-
-func (p *Analysis) reachFrom(paths []ast.Ref) []*definition {
-	roots := make([]string, len(paths))
-	for i, path := range paths {
-		roots[i] = dotted(path)
-	}
-
-	return p.graph.reach(roots, p.toTwin)
-}
-
 // WhyNotOwn is WhyNot for the definitions of a user's rule.
-func (p *Analysis) WhyNotOwn(paths ...ast.Ref) string {
-	for _, def := range p.reachFrom(paths) {
+func (p *Analysis) WhyNotOwn(paths ...string) string {
+	var deprecated string
+
+	for _, def := range p.reach(paths) {
 		if slices.ContainsFunc(def.imports, func(entry *ast.Import) bool { return strings.HasPrefix(entry.Path.String(), "input") }) {
 			return "imports input, which Gatekeeper refuses"
 		}
 
-		if slices.ContainsFunc(def.rules, hasTemplateString) {
+		if def.hasTemplateString {
 			return "has a template string, which OPA " + OldestOPA + " lacks"
 		}
+
+		deprecated = cmp.Or(def.deprecatedCall, deprecated)
 	}
 
 	for _, ref := range p.Reached(paths...) {
-		builtin := ast.BuiltinMap[ref]
-
-		switch _, ours := p.ours[ref]; {
+		switch {
 		case ref == "data" || ref == "data.fleetvet":
 			return "reads " + ref + " as a whole"
 		case strings.HasPrefix(ref+".", "data.fleetvet.findings."), strings.HasPrefix(ref+".", ruleRoot+"."):
@@ -63,42 +47,14 @@ func (p *Analysis) WhyNotOwn(paths ...ast.Ref) string {
 			return "calls " + ref + ", which only conftest has"
 		case strings.HasPrefix(ref, "rego.metadata."):
 			return "calls " + ref + ", and the export keeps no METADATA"
-		case ours && !p.HasTwin(ref):
-			return "calls " + ref + ", which has no twin in Rego"
-		case !ours && builtin != nil && !p.stock[ref] && strings.Contains(ref, "."):
-			return "calls " + ref + ", which OPA " + OldestOPA + " lacks"
+		case p.missingBuiltin(ref) != "":
+			return p.missingBuiltin(ref)
 		}
 	}
 
-	return p.deprecatedCall(paths)
-}
-
-// deprecatedCall looks at calls alone, since a variable may be named any or all.
-func (p *Analysis) deprecatedCall(paths []ast.Ref) (reason string) {
-	for _, def := range p.reachFrom(paths) {
-		for _, rule := range def.rules {
-			ast.WalkRefs(rule, func(ref ast.Ref) bool {
-				if builtin := ast.BuiltinMap[ref.String()]; builtin != nil && builtin.IsDeprecated() {
-					reason = "calls " + builtin.Name + ", which Rego v1 lacks"
-				}
-
-				return false
-			})
-		}
+	if deprecated != "" {
+		return "calls " + deprecated + ", which Rego v1 lacks"
 	}
 
-	return reason
-}
-
-func hasTemplateString(rule *ast.Rule) bool {
-	found := false
-
-	ast.WalkTerms(rule, func(term *ast.Term) bool {
-		_, isTemplate := term.Value.(*ast.TemplateString)
-		found = found || isTemplate
-
-		return found
-	})
-
-	return found
+	return ""
 }

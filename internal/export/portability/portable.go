@@ -89,12 +89,9 @@ func analyze(rules []catalog.Rule, modules map[string]*ast.Module) (*Analysis, e
 	return portable, nil
 }
 
-// WhyNot completes "it ..." with what keeps a rule out of the portable edition. It is "" for a portable rule.
+// WhyNot says what keeps a rule out of the portable edition, in words that follow "it". It is "" for a portable rule.
 func (p *Analysis) WhyNot(rule catalog.Rule) string {
-	var refs []string
-	for _, def := range p.graph.reach([]string{findingsOf(rule)}, p.toTwin) {
-		refs = append(refs, def.refs...)
-	}
+	refs := p.Reached(findingsOf(rule)...)
 
 	reads := func(path string) bool {
 		return slices.ContainsFunc(refs, func(ref string) bool { return strings.HasPrefix(ref+".", path+".") })
@@ -112,19 +109,29 @@ func (p *Analysis) WhyNot(rule catalog.Rule) string {
 	}
 
 	for _, ref := range refs {
-		if _, ours := p.ours[ref]; ours && !p.HasTwin(ref) {
-			return "calls " + ref + ", which has no twin in Rego"
-		} else if !ours && !p.stock[ref] && strings.Contains(ref, ".") && ast.BuiltinMap[ref] != nil {
-			return "calls " + ref + ", which OPA " + OldestOPA + " lacks"
+		if reason := p.missingBuiltin(ref); reason != "" {
+			return reason
 		}
 	}
 
 	return ""
 }
 
+// missingBuiltin says why a stock host cannot make a call. A name without a dot may be a variable, and is let pass.
+func (p *Analysis) missingBuiltin(ref string) string {
+	switch _, ours := p.ours[ref]; {
+	case ours && !p.HasTwin(ref):
+		return "calls " + ref + ", which has no twin in Rego"
+	case !ours && !p.stock[ref] && strings.Contains(ref, ".") && ast.BuiltinMap[ref] != nil:
+		return "calls " + ref + ", which OPA " + OldestOPA + " lacks"
+	default:
+		return ""
+	}
+}
+
 // MayCover reports whether a rule's findings can silence those of other rules.
 func (p *Analysis) MayCover(rule catalog.Rule) bool {
-	return slices.ContainsFunc(p.graph.reach([]string{findingsOf(rule)}, p.toTwin), func(def *definition) bool {
+	return slices.ContainsFunc(p.reach(findingsOf(rule)), func(def *definition) bool {
 		return slices.Contains(def.strings, "covers")
 	})
 }
@@ -134,14 +141,9 @@ func (p *Analysis) MayCover(rule catalog.Rule) bool {
 func (p *Analysis) TypeNames(rules []catalog.Rule) map[string]bool {
 	const views = "data.fleetvet.lib.views."
 
-	roots := make([]string, len(rules))
-	for i, rule := range rules {
-		roots[i] = findingsOf(rule)
-	}
-
 	names := map[string]bool{}
 
-	for _, def := range p.graph.reach(roots, p.toTwin) {
+	for _, def := range p.reach(findingsOf(rules...)) {
 		for _, ref := range def.refs {
 			if rest, isNode := strings.CutPrefix(ref, views+"nodes."); isNode {
 				name, _, _ := strings.Cut(rest, ".")
@@ -165,21 +167,47 @@ func (p *Analysis) HasTwin(builtin string) bool {
 	return ours && (arity == 0 || p.graph[TwinRoot+"."+builtin] != nil)
 }
 
-func findingsOf(rule catalog.Rule) string {
-	return ruleRoot + "." + rule.Package[0] + "." + rule.Package[1] + ".findings"
+func findingsOf(rules ...catalog.Rule) (paths []string) {
+	for _, rule := range rules {
+		paths = append(paths, ruleRoot+"."+rule.Package[0]+"."+rule.Package[1]+".findings")
+	}
+
+	return paths
 }
 
-func (p *Analysis) toTwin(ref string) string {
-	if arity := p.ours[ref]; arity > 0 {
-		return TwinRoot + "." + ref
+// Reached returns the constant start of each reference that the definitions at these paths lead to.
+func (p *Analysis) Reached(paths ...string) (refs []string) {
+	for _, def := range p.reach(paths) {
+		refs = append(refs, def.refs...)
 	}
 
-	// The router ranges over all rules, but an edition holds only those that it was asked for.
-	if ref == ruleRoot {
-		return ""
+	return refs
+}
+
+// reach returns the definitions that the paths lead to, nearest first. A call of a builtin leads to its twin.
+func (p *Analysis) reach(paths []string) (reached []*definition) {
+	seen := map[*definition]bool{}
+
+	for queue := slices.Clone(paths); len(queue) > 0; queue = queue[1:] {
+		for _, def := range p.graph.lookup(queue[0]) {
+			if seen[def] {
+				continue
+			}
+
+			seen[def], reached = true, append(reached, def)
+
+			for _, ref := range def.refs {
+				// The router ranges over ruleRoot, but an edition holds only the rules that it was asked for.
+				if p.ours[ref] > 0 {
+					queue = append(queue, TwinRoot+"."+ref)
+				} else if ref != ruleRoot {
+					queue = append(queue, ref)
+				}
+			}
+		}
 	}
 
-	return ref
+	return reached
 }
 
 // Part is what an edition needs of one file.
@@ -195,14 +223,9 @@ type Part struct {
 
 // Parts returns, sorted by file, all that the rules and the entry points (paths under data) reach.
 func (p *Analysis) Parts(rules []catalog.Rule, entries ...string) []Part {
-	roots := slices.Clone(entries)
-	for _, rule := range rules {
-		roots = append(roots, findingsOf(rule))
-	}
-
 	byFile := map[string]Part{}
 
-	for _, def := range p.graph.reach(roots, p.toTwin) {
+	for _, def := range p.reach(slices.Concat(entries, findingsOf(rules...))) {
 		part := byFile[def.file]
 		part.File, part.Module = def.file, p.modules[def.file]
 		part.Rules = append(part.Rules, def.rules...)
