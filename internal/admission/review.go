@@ -77,7 +77,7 @@ func (r *review) apply(ctx context.Context, one task) {
 
 	faults := r.enforce(findings)
 	if len(faults) > 0 && isComparable(findings) {
-		faults = r.compare(ctx, one, r.withoutMisfits(ctx, one, faults))
+		faults = r.compare(ctx, one, r.dropWholeObjectFindings(ctx, one, faults))
 	}
 
 	r.Faults = append(r.Faults, faults...)

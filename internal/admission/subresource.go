@@ -11,9 +11,10 @@ import (
 	"github.com/fleetvet/fleetvet/internal/finding"
 )
 
-// withoutMisfits drops what a policy for whole objects says of a Scale or an Eviction, such as a missing label.
-// Such a finding does not depend on what is requested, so the policy repeats it for each variant of the object.
-func (r *review) withoutMisfits(ctx context.Context, one task, faults []Fault) []Fault {
+// dropWholeObjectFindings keeps a policy about labels or images from blocking scaling or eviction.
+// A Scale or an Eviction lacks its parent's fields, so such a policy would deny every one. Its finding does not
+// depend on the request, so a finding is dropped if the policy repeats it for each of the subject's variants.
+func (r *review) dropWholeObjectFindings(ctx context.Context, one task, faults []Fault) []Fault {
 	if faults[0].Policy == nil {
 		return faults
 	}
@@ -44,7 +45,8 @@ func (r *review) withoutMisfits(ctx context.Context, one task, faults []Fault) [
 	return slices.DeleteFunc(faults, func(fault Fault) bool { return repeats[identify(fault.Finding)] == len(variants) })
 }
 
-// variants returns a Scale or a command under another kind, and a Scale with other sizes. It returns nil for a whole object.
+// variants returns copies of a subresource's object with another kind and, for a Scale, with other replicas.
+// It returns nil if the request is for a whole object.
 func (s *Subject) variants() []document.Document {
 	with := func(key string, value *ast.Term) document.Document {
 		doc := s.object
