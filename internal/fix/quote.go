@@ -2,15 +2,15 @@ package fix
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"maps"
 	"regexp"
 	"slices"
-	"unicode/utf16"
 	"unicode/utf8"
 
 	"github.com/open-policy-agent/opa/v1/ast"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/fleetvet/fleetvet/internal/document"
@@ -42,7 +42,8 @@ func Quote(data []byte, findings []finding.Finding) ([]byte, int, error) {
 		return nil, 0, unreadable
 	}
 
-	if !bytes.Equal(encodeLike(data, text), data) {
+	saved := encodingOf(data, text)
+	if saved == nil {
 		return nil, 0, errNotText
 	}
 
@@ -59,10 +60,12 @@ func Quote(data []byte, findings []finding.Finding) ([]byte, int, error) {
 		return nil, 0, errOtherChange
 	}
 
-	return encodeLike(data, quoted), len(scalars), nil
+	encoded, err := saved.NewEncoder().Bytes(quoted)
+
+	return encoded, len(scalars), err
 }
 
-// scalarsToQuote returns the text of each scalar of which every use has a finding.
+// scalarsToQuote returns the scalars to quote, with their text. One that aliases share needs a finding at each of its paths.
 func scalarsToQuote(docs []document.Document, findings []finding.Finding, hasAliases bool) map[place]string {
 	wanted, paths, built := map[use]bool{}, map[string]bool{}, map[place]bool{}
 
@@ -80,7 +83,7 @@ func scalarsToQuote(docs []document.Document, findings []finding.Finding, hasAli
 		}
 	}
 
-	scalars, needed := map[place]string{}, map[place]bool{}
+	scalars, mustStay := map[place]string{}, map[place]bool{}
 
 	for _, doc := range docs {
 		for _, spelling := range doc.YAML.Spellings() {
@@ -97,12 +100,12 @@ func scalarsToQuote(docs []document.Document, findings []finding.Finding, hasAli
 			if isPlain && !isBadLabel(spelling.Path, text) && (wanted[use{place{shown.Line, shown.Column}, doc.Title(), path}] || built[at] && !isShared) {
 				scalars[at] = text
 			} else {
-				needed[at] = true
+				mustStay[at] = true
 			}
 		}
 	}
 
-	maps.DeleteFunc(scalars, func(at place, _ string) bool { return needed[at] })
+	maps.DeleteFunc(scalars, func(at place, _ string) bool { return mustStay[at] })
 
 	return scalars
 }
@@ -122,7 +125,7 @@ func isBadLabel(path fieldpath.Path, text string) bool {
 // anchor matches what may stand between a node's position and its text.
 var anchor = regexp.MustCompile(`^&\S+(\s+(#[^\r\n]*)?)+`)
 
-// insertQuotes also returns the scalars that it found at their places.
+// insertQuotes returns the text with the scalars in quotes, and those of them that it found where they were expected.
 func insertQuotes(text []byte, scalars map[place]string) ([]byte, map[place]bool) {
 	var (
 		quoted []byte
@@ -192,25 +195,18 @@ func isOnlyQuoted(doc document.Document, fixed ast.Value, scalars map[place]bool
 	return same(nil, doc.Value, fixed)
 }
 
-// encodeLike gives text the encoding and the byte-order mark of the original.
-func encodeLike(original, text []byte) []byte {
-	var order binary.AppendByteOrder
+// encodings are those that kubectl reads.
+var encodings = []encoding.Encoding{
+	unicode.UTF8, unicode.UTF8BOM, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
+}
 
-	switch {
-	case bytes.HasPrefix(original, []byte{0xFF, 0xFE}):
-		order = binary.LittleEndian
-	case bytes.HasPrefix(original, []byte{0xFE, 0xFF}):
-		order = binary.BigEndian
-	case bytes.HasPrefix(original, []byte("\uFEFF")):
-		return append([]byte("\uFEFF"), text...)
-	default:
-		return text
+// encodingOf returns the encoding that turns the text back into the data, or nil if decoding lost some bytes.
+func encodingOf(data, text []byte) encoding.Encoding {
+	for _, candidate := range encodings {
+		if encoded, err := candidate.NewEncoder().Bytes(text); err == nil && bytes.Equal(encoded, data) {
+			return candidate
+		}
 	}
 
-	encoded := slices.Clone(original[:2])
-	for _, unit := range utf16.Encode([]rune(string(text))) {
-		encoded = order.AppendUint16(encoded, unit)
-	}
-
-	return encoded
+	return nil
 }

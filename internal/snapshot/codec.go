@@ -1,5 +1,5 @@
 // Package snapshot stores compiled Rego in a form that loads many times faster than OPA can parse and compile it.
-// The format is private to one build: a snapshot is generated, embedded, and held to its source by a test.
+// The format is private to one build: a snapshot is generated, embedded, and a test fails if it is stale.
 package snapshot
 
 import (

@@ -72,7 +72,8 @@ func (r *Reader) Program() *Program {
 	return p
 }
 
-// maxReindexing is how many times the whole program may be indexed in parts. Loading all of it then costs no more than has been spent.
+// maxReindexing bounds the cost of loading lazily, since each load indexes all loaded modules again.
+// Once that has cost this many times the whole program, Load decodes all that is left.
 const maxReindexing = 3
 
 // Load returns a compiler that is ready to evaluate a module. It holds what that refers to, and all that was loaded before.
@@ -130,7 +131,8 @@ func (p *Program) index() (*ast.Compiler, error) {
 
 	skipped := slices.DeleteFunc(ast.AllStages(), func(stage ast.StageID) bool { return slices.Contains(indexStages, stage) })
 
-	// Compile copies the modules that it is given, and searching all rules for comprehensions is slow. Both get the small modules.
+	// Compile copies its modules, and the comprehension stage walks every rule. Both are slow, so they get
+	// only the rules that have a comprehension to index, and the whole modules are swapped in for the other stages.
 	compiler := ast.NewCompiler().WithSkipStages(skipped...).
 		WithStageAfterID(ast.StageRemoveImports, use(whole)).
 		WithStageAfterID(ast.StageBuildRuleIndices, use(small)).

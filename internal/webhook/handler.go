@@ -31,7 +31,7 @@ var (
 	operations = []admissionv1.Operation{admissionv1.Create, admissionv1.Update, admissionv1.Delete, admissionv1.Connect}
 )
 
-// refusal is an answer that is no verdict. The API server applies its failurePolicy to it.
+// refusal is an HTTP error in place of a verdict. The API server applies its failurePolicy to it.
 type refusal struct {
 	status  int
 	outcome string
@@ -44,7 +44,7 @@ func malformed(reason string) *refusal {
 
 // handler serves /validate.
 type handler struct {
-	// reviewer returns the one for the configuration of the moment.
+	// reviewer returns the Reviewer of the configuration that was loaded last.
 	reviewer func() *admission.Reviewer
 	limits   *limits
 	metrics  *metrics
@@ -92,12 +92,12 @@ func (h *handler) answer(ctx context.Context, w http.ResponseWriter, r *http.Req
 	}
 	defer release()
 
-	finish, refused := h.limits.turns.await(ctx, len(body))
+	finish, refused := h.limits.slots.acquire(ctx, len(body))
 	if refused != nil {
 		return nil, admission.Verdict{}, refused
 	}
 
-	// The turn lasts as long as the work, which can outlive the answer.
+	// The slot lasts as long as the work, which can outlive the answer.
 	var running sync.WaitGroup
 
 	defer func() {

@@ -81,10 +81,10 @@ func TestWorkInFlightIsBounded(t *testing.T) {
 	h, body := newHook(t, "{}"), create(fleet()).body()
 
 	for name, exhaust := range map[string]func() (release func()){
-		"turns": func() func() {
-			must(0, h.limits.turns.free.Acquire(t.Context(), h.limits.turns.total))
+		"slots": func() func() {
+			must(0, h.limits.slots.free.Acquire(t.Context(), h.limits.slots.total))
 
-			return func() { h.limits.turns.free.Release(h.limits.turns.total) }
+			return func() { h.limits.slots.free.Release(h.limits.slots.total) }
 		},
 		"buffer": func() func() {
 			h.limits.buffered.TryAcquire(maxBuffered - 100)
@@ -102,18 +102,18 @@ func TestWorkInFlightIsBounded(t *testing.T) {
 	}
 }
 
-func TestAnEvaluationThatCannotBeInterruptedKeepsItsTurn(t *testing.T) {
+func TestAnEvaluationThatCannotBeInterruptedKeepsItsSlot(t *testing.T) {
 	unblock := make(chan struct{})
 	h := faultyHook(func() { <-unblock })
 
 	readAnswer(t, h.post("/validate?timeout=500ms", create(fleet()).body()).Body.Bytes()).expect(t, "denied", "timeout ran out")
 
-	if h.limits.turns.free.TryAcquire(h.limits.turns.total) {
-		t.Fatal("the turn ended before the work")
+	if h.limits.slots.free.TryAcquire(h.limits.slots.total) {
+		t.Fatal("the slot was released before the work ended")
 	}
 
 	close(unblock)
-	must(0, h.limits.turns.free.Acquire(t.Context(), h.limits.turns.total))
+	must(0, h.limits.slots.free.Acquire(t.Context(), h.limits.slots.total))
 }
 
 func TestAnObjectOfTooManyValues(t *testing.T) {

@@ -34,12 +34,12 @@ var (
 // limits bounds the work in flight.
 type limits struct {
 	buffered *semaphore.Weighted
-	turns    *turns
+	slots    *slots
 }
 
 func newLimits() *limits {
-	// Evaluation only computes. Spare turns keep one slow review from holding up the rest.
-	return &limits{buffered: semaphore.NewWeighted(maxBuffered), turns: newTurns(int64(2 * runtime.GOMAXPROCS(0)))}
+	// Evaluation is CPU-bound. Spare slots keep one slow review from holding up the rest.
+	return &limits{buffered: semaphore.NewWeighted(maxBuffered), slots: newSlots(int64(2 * runtime.GOMAXPROCS(0)))}
 }
 
 // readBody charges for bytes as they arrive, so a slow client holds only what it has sent.

@@ -35,7 +35,7 @@ type reloader[T any] struct {
 
 	// Digests of the files at the last poll, and at the last attempt to load them.
 	seen, tried digest
-	// settled holds the files that need not be read again while they look the same.
+	// settled holds the hashes of files older than clockStep. Such a file is read again only if its inode, size or time changes.
 	settled map[string]hashedFile
 }
 
@@ -46,7 +46,7 @@ type hashedFile struct {
 	content digest
 }
 
-func (f hashedFile) isStill(info fs.FileInfo) bool {
+func (f hashedFile) isUnchanged(info fs.FileInfo) bool {
 	return f.info != nil && os.SameFile(f.info, info) && f.info.Size() == info.Size() && f.info.ModTime().Equal(info.ModTime())
 }
 
@@ -61,21 +61,7 @@ func (r *reloader[T]) start(ctx context.Context) error {
 	return err
 }
 
-func (r *reloader[T]) watch(ctx context.Context) {
-	ticker := time.NewTicker(pollInterval)
-	defer ticker.Stop()
-
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticker.C:
-			r.poll(ctx)
-		}
-	}
-}
-
-// poll loads files once they have stopped changing: half a configuration can be a valid one.
+// poll loads the files once two polls find them the same, since a half-written configuration may be valid.
 func (r *reloader[T]) poll(ctx context.Context) {
 	before := r.seen
 	if r.seen = r.digest(); r.seen != before || r.seen == r.tried {
@@ -112,7 +98,7 @@ func (r *reloader[T]) digest() digest {
 		case !info.Mode().IsRegular():
 			// A pipe can be read only once.
 			continue
-		case file.isStill(info):
+		case file.isUnchanged(info):
 			settled[name] = file
 		default:
 			var data []byte

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus/promhttp"
+	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/fleetvet/fleetvet/internal/admission"
 	"github.com/fleetvet/fleetvet/internal/check"
@@ -105,7 +106,7 @@ func (s *Server) loadConfig() (cfg *config.Config, err error) {
 	return cfg, nil
 }
 
-// configuredPaths returns none while the configuration is broken. Its repair is a change of its own.
+// configuredPaths returns the files that the configuration names. If it is broken there are none, and repairing it causes a reload anyway.
 func (s *Server) configuredPaths() []string {
 	cfg, err := s.loadConfig()
 	if err != nil {
@@ -147,8 +148,8 @@ func (s *Server) Serve(ctx context.Context, listener, plain net.Listener) (err e
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 
-	watchers.Go(func() { s.certificate.watch(ctx) })
-	watchers.Go(func() { s.reviewer.watch(ctx) })
+	watchers.Go(func() { wait.UntilWithContext(ctx, s.certificate.poll, pollInterval) })
+	watchers.Go(func() { wait.UntilWithContext(ctx, s.reviewer.poll, pollInterval) })
 
 	server, ended := s.tlsServer(ctx.Done()), make(chan error, 2)
 	attrs := []any{"addr", listener.Addr().String(), "config", s.options.ConfigFile}

@@ -23,23 +23,23 @@ deny contains "never" if { input.metadata.labels.slow; some a in many; some b in
 }
 
 func TestOverloadIsShedWithoutWaiting(t *testing.T) {
-	turns := newTurns(4)
-	turns.record(100 * time.Millisecond)
+	slots := newSlots(4)
+	slots.record(100 * time.Millisecond)
 
-	// Of 4 s a request may wait 2, and is taken if it expects under 1.5. A turn comes free every 25 ms.
+	// Of 4 s a request may wait 2, and is taken if it expects under 1.5. A slot comes free every 25 ms.
 	taken := 0
-	for _, joined := turns.join(1, 4*time.Second); joined && taken < 1000; _, joined = turns.join(1, 4*time.Second) {
+	for _, joined := slots.enqueue(1, 4*time.Second); joined && taken < 1000; _, joined = slots.enqueue(1, 4*time.Second) {
 		taken++
 	}
 
-	if _, joined := turns.join(1, 20*time.Second); taken != 59 || !joined {
+	if _, joined := slots.enqueue(1, 20*time.Second); taken != 59 || !joined {
 		t.Errorf("the queue took %d; one with more time joined: %t", taken, joined)
 	}
 
 	h := newHook(t, "{}")
-	h.limits.turns.record(time.Minute)
+	h.limits.slots.record(time.Minute)
 	h.ask(t, create(fleet())).expect(t, "admitted")
-	must(0, h.limits.turns.free.Acquire(t.Context(), h.limits.turns.total))
+	must(0, h.limits.slots.free.Acquire(t.Context(), h.limits.slots.total))
 
 	if got := h.post("/validate", create(fleet()).body()); got.Code != http.StatusServiceUnavailable || got.Header().Get("Connection") != "" {
 		t.Errorf("want 503 on a connection that stays open, got %d %v", got.Code, got.Header())

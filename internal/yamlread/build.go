@@ -38,7 +38,7 @@ func (b *builder) noteFault(reason string) {
 	addNote(b, &b.notes.Faults, func(path fieldpath.Path) Fault { return Fault{Path: path, Reason: reason} })
 }
 
-// noteReplaced reports a key or a value of which decoding lost some bytes. In a comment they do no harm.
+// noteReplaced reports invalid UTF-8 in a key or a value. In a comment it does no harm.
 func (b *builder) noteReplaced(text string) {
 	if b.text.stream.isLossy && strings.Contains(text, replacement) {
 		b.noteFault("some bytes here are not UTF-8, and kubectl silently sends U+FFFD in their place; save the file as UTF-8")

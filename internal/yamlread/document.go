@@ -72,7 +72,7 @@ func (d *Document) ListVersion() string {
 	return d.list.apiVersion
 }
 
-// Whole undoes the taking apart of a List. The first item gives the outermost
+// Whole returns a List as it was written. Its first item gives the outermost
 // List and the others give nil. Any other document, or an item of a Piece, gives itself.
 func (d *Document) Whole() *Document {
 	switch {
@@ -85,7 +85,7 @@ func (d *Document) Whole() *Document {
 	}
 }
 
-// Elements takes apart an array that is all of its file, and returns false for any other document.
+// Elements returns a document for each element of a file that is one array. It returns false for any other document.
 func (d *Document) Elements() ([]*Document, bool) {
 	if d.root == nil || d.list != nil || d.root.Kind != yaml.SequenceNode || len(d.text.stream.texts) != 1 {
 		return nil, false

@@ -33,7 +33,7 @@ func (d *Document) Ignores(line int) []string {
 	return text.ignores[line]
 }
 
-// findIgnores takes the texts in which this one is parsed.
+// findIgnores indexes the ignore comments. The parts are those of a List that was cut, or else the text itself.
 func (t *Text) findIgnores(parts []*Text) {
 	above := t.commentsAbove()
 	if t.isJSON || !bytes.Contains(t.data, []byte(ignoreMarker)) && !bytes.Contains(above, []byte(ignoreMarker)) {

@@ -49,7 +49,7 @@ func splitJSON(file string, data []byte) []*Text {
 				start = len(data) - len(bytes.TrimPrefix(bytes.TrimLeft(data[place.at:], " \t\r"), []byte("\n")))
 			}
 
-			// The name only decides in whose words a file that is neither is refused.
+			// If it is not YAML either, the file's name decides which parser's error is shown.
 			if rest := splitYAML(data, start); !strings.HasSuffix(file, ".json") || !slices.ContainsFunc(rest, (*Text).isBroken) {
 				return append(texts, rest...)
 			}

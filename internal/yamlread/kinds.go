@@ -7,7 +7,7 @@ import (
 )
 
 // disguises are the ways to write a word without its letters side by side: UTF-16, a tag such as
-// !!binary, an escaped letter, and an escaped line break. Each mark is cheaper to find than its pattern.
+// !!binary, an escaped letter, and an escaped line break. A pattern is tried only if its mark occurs, which is cheaper to find.
 var disguises = []struct {
 	mark    byte
 	pattern *regexp.Regexp

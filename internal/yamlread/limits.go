@@ -22,7 +22,7 @@ const (
 	bytesPerValue = 64
 )
 
-// liftsLimits ends the refusals at the limits that follow from the size of a document.
+// liftsLimits is appended to the errors that --max-document-size can lift.
 const liftsLimits = "; --max-document-size raises the limit"
 
 // Within returns the texts to parse in this one's place: the parts of a long List, or
@@ -81,34 +81,34 @@ func (t *Text) HasMoreValuesThan(limit int) bool {
 	return count > limit
 }
 
-// aliasScale weighs what aliases stand for without expanding them, so a bomb costs nothing.
-type aliasScale struct {
-	// weights has the anchors that are complete.
+// aliasCounter counts the values that aliases stand for without expanding them, so a "billion laughs" file costs nothing.
+type aliasCounter struct {
+	// weights has the size of each anchored node that has been walked to its end.
 	weights map[*yaml.Node]int
 	added   int
 	err     *SyntaxError
 }
 
 func checkAliases(root *yaml.Node) *SyntaxError {
-	scale := aliasScale{weights: map[*yaml.Node]int{}}
-	scale.weigh(root)
+	counter := aliasCounter{weights: map[*yaml.Node]int{}}
+	counter.weigh(root)
 
-	return scale.err
+	return counter.err
 }
 
-func (s *aliasScale) weigh(node *yaml.Node) int {
-	if s.err != nil {
+func (c *aliasCounter) weigh(node *yaml.Node) int {
+	if c.err != nil {
 		return 0
 	}
 
 	if node.Kind == yaml.AliasNode {
-		weight, isComplete := s.weights[node.Alias]
+		weight, isComplete := c.weights[node.Alias]
 
-		switch s.added += weight; {
+		switch c.added += weight; {
 		case !isComplete:
-			s.err = errorAt(node, fmt.Sprintf("the anchor %q contains itself", node.Value))
-		case s.added > MaxAliased:
-			s.err = errorAt(node, fmt.Sprintf("aliases expand to more than %d values", MaxAliased))
+			c.err = errorAt(node, fmt.Sprintf("the anchor %q contains itself", node.Value))
+		case c.added > MaxAliased:
+			c.err = errorAt(node, fmt.Sprintf("aliases expand to more than %d values", MaxAliased))
 		}
 
 		return weight
@@ -117,11 +117,11 @@ func (s *aliasScale) weigh(node *yaml.Node) int {
 	// Long text counts for more, or a few aliases could stand for gigabytes.
 	weight := 1 + len(node.Value)/256
 	for _, child := range node.Content {
-		weight += s.weigh(child)
+		weight += c.weigh(child)
 	}
 
 	if node.Anchor != "" {
-		s.weights[node] = weight
+		c.weights[node] = weight
 	}
 
 	return weight

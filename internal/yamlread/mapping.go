@@ -29,7 +29,7 @@ func (b *builder) mapping(node *yaml.Node) *ast.Term {
 				return Fault{Path: path, Reason: err.Error(), IsCollectionKey: errors.Is(err, errCollectionKey)}
 			})
 
-			// Like a scalar that cannot be read, {{name}} has no type to be blamed for as well.
+			// An unquoted {{name}} becomes null, like a scalar that cannot be read, so that it gets no second finding for being a map.
 			if len(node.Content) == 2 && len(b.path) > 0 {
 				return ast.InternedNullTerm
 			}
@@ -105,7 +105,7 @@ func mergeSources(node *yaml.Node) []*yaml.Node {
 	return sources
 }
 
-// keyLines finds where a mapping's own keys were first written. Most mappings never ask.
+// keyLines finds where a mapping's own keys were first written. It is filled lazily, since only duplicates and merges need it.
 type keyLines struct {
 	mapping *yaml.Node
 	read    int

@@ -94,7 +94,7 @@ func (d *Document) find(path fieldpath.Path) (entry, bool) {
 	return current, true
 }
 
-// index returns the entries of a mapping that win after merges and duplicates.
+// index returns a mapping's entries by key, after merges. Of duplicate keys the last wins.
 func (d *Document) index(node *yaml.Node) map[string]entry {
 	cached, _ := d.indexes.Load(node)
 	if entries, known := cached.(map[string]entry); known || node.Kind != yaml.MappingNode {

@@ -2,9 +2,9 @@ package yamlread
 
 import (
 	"encoding/base64"
+	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
 	"math/big"
 	"regexp"
 	"strconv"
@@ -166,12 +166,9 @@ func resolveNumber(text string) (scalar, bool) {
 
 // floatScalar spells a float as encoding/json does, so a whole one becomes an integer.
 func floatScalar(float float64) scalar {
-	format := byte('f')
-	if size := math.Abs(float); size != 0 && (size < 1e-6 || size >= 1e21) {
-		format = 'e'
-	}
+	encoded, _ := json.Marshal(float) // fails only for an infinity, which the callers discard
 
-	text := strings.Replace(strconv.FormatFloat(float, format, -1, 64), "e-0", "e-", 1)
+	text := string(encoded)
 	if text == "-0" {
 		text = "0"
 	}

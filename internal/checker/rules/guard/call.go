@@ -15,7 +15,7 @@ var callable = []string{
 	"k8s.is_format", "k8s.validate_annotations", "k8s.validate_labels",
 }
 
-// descend stands in a builtin's place for following a path, which may start at an array.
+// descend is a pseudo-builtin that follows a path. Unlike object.get, it may start at an array.
 const descend = "descend"
 
 // call is a builtin with a constant for each argument but one, which comes from the input.
@@ -26,7 +26,7 @@ type call struct {
 	operand, result *probe
 }
 
-// apply gives false where there is no result.
+// apply runs the call on an operand. It returns false if the call is undefined or fails.
 func (c *call) apply(operand *ast.Term) *ast.Term {
 	result := ast.InternedTerm(false)
 

@@ -34,7 +34,8 @@ const (
 	either
 )
 
-// condition is a fact, or joins two guards. A fact has, as its left, the fact that must hold for it to be observed.
+// condition is a fact about the input, or the AND or OR of two guards. The left of a fact is its precondition,
+// such as that the parent of a field exists.
 type condition struct {
 	operator    operator
 	left, right Guard
@@ -87,6 +88,7 @@ func (x *Index) add(c condition) Guard {
 func (x *Index) and(a, b Guard) Guard { return x.join(both, a, b, never, always) }
 func (x *Index) or(a, b Guard) Guard  { return x.join(either, a, b, always, never) }
 
+// join returns a AND b, or a OR b. The decisive guard alone settles the result, and the neutral one changes nothing.
 func (x *Index) join(operator operator, a, b, decisive, neutral Guard) Guard {
 	switch {
 	case a == decisive || b == decisive:
@@ -109,7 +111,7 @@ func (x *Index) join(operator operator, a, b, decisive, neutral Guard) Guard {
 	return x.shared[joined]
 }
 
-// lookAhead is how many joins deep implies searches. What it finds keeps the conditions few.
+// lookAhead is how many joins deep implies searches. Each implication that it finds saves a condition.
 const lookAhead = 3
 
 // implies reports whether b plainly holds whenever a does.

@@ -95,7 +95,7 @@ func (o *Observation) decide(guard Guard) {
 	}
 }
 
-// memoSize is for how many sets of facts the memo holds the consequences. Objects with the same fields share one.
+// memoSize is the number of entries in the memo. Objects with the same fields share one.
 const memoSize = 256
 
 // memo remembers what follows from a set of observed facts. It starts afresh when it is full.

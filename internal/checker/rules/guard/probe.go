@@ -12,7 +12,7 @@ type probe struct {
 	fields map[ast.String]*probe
 	// key is set on a field.
 	key *ast.Term
-	// asked lists the fields, since a map is slow to range over.
+	// asked holds the values of fields, since a map is slow to range over.
 	asked []*probe
 	// each stands for any key or index.
 	each *probe
@@ -56,7 +56,7 @@ func (x *Index) equals(at *probe, constant ast.Value) Guard {
 		return x.between(at, n, n)
 	}
 
-	if !hasOneSpelling(constant) {
+	if !isMapKey(constant) {
 		return always
 	}
 
@@ -95,8 +95,8 @@ func integerOf(value ast.Value) (int64, bool) {
 	return n, err == nil
 }
 
-// hasOneSpelling leaves out numbers, since 1 equals 1.0, and collections.
-func hasOneSpelling(value ast.Value) bool {
+// isMapKey reports whether Go's == agrees with Rego's on a value. It does not for collections, or for numbers, since 1 equals 1.0.
+func isMapKey(value ast.Value) bool {
 	switch value.(type) {
 	case ast.String, ast.Boolean:
 		return true
@@ -112,7 +112,7 @@ func (p *probe) observe(term *ast.Term, seen *Observation) {
 		seen.operands = append(seen.operands, operand{at: p, value: term})
 	}
 
-	if p.equals != nil && hasOneSpelling(term.Value) {
+	if p.equals != nil && isMapKey(term.Value) {
 		if fact, asked := p.equals[term.Value]; asked {
 			seen.truths.set(fact, holds)
 		}

@@ -55,7 +55,7 @@ func (s *scope) body(body ast.Body) Guard {
 }
 
 // bindRest makes unknown the variables that were bound in a way that the scope does not follow, as by [a, b] := pair.
-// A later comparison with one must not pass for an assignment.
+// Otherwise a later comparison with such a variable would be mistaken for an assignment.
 func (s *scope) bindRest(names ast.VarSet) {
 	for name := range names {
 		if s.isFree(ast.NewTerm(name)) {
@@ -177,7 +177,7 @@ func (s *scope) comprehension(item *ast.Term, body ast.Body) value {
 	return collectionOf(inner.result(item, body))
 }
 
-// result is what a head stands for once its body has held.
+// result returns the value of a rule's head, under the guard of its body.
 func (s *scope) result(head *ast.Term, body ast.Body) value {
 	s.body(body)
 	v := s.use(head)

@@ -10,7 +10,7 @@ import (
 // maxOrigins keeps the analysis cheap: a value with more is simply unknown.
 const maxOrigins = 48
 
-// value lists all that a term may stand for. Without an origin it is undefined.
+// value is the abstract value of a term: a list of all that it may stand for. An empty one is undefined.
 type value []origin
 
 // origin is one possibility. With none of its last four fields set, it is anything at all.
@@ -104,7 +104,7 @@ func (x *Index) lookupOne(from origin, key ast.Value) value {
 
 	switch {
 	case from.input != nil && isIndex && x.conditions[from.input.exists].operator == called:
-		// The parts that split gives differ by their place, where the items of a list in an object do not.
+		// An index into a call's result, as in split(x, "/")[0], is followed exactly. In the input, one probe stands for all items.
 		return x.get(value{{when: always, input: from.input}}, ast.NewTerm(key))
 	case from.input != nil && isName:
 		child := x.field(from.input, name)

@@ -1,0 +1,101 @@
+package webhook
+
+import (
+	"context"
+	"runtime"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/semaphore"
+)
+
+const (
+	// bytesPerSlot makes a large review take the place of several small ones, since it needs their memory.
+	bytesPerSlot = 256 << 10
+	// smoothing is about how many of the latest reviews make up the typical time.
+	smoothing = 16
+)
+
+// slots limits how many reviews are evaluated at once, and sheds those that would wait too long.
+type slots struct {
+	free  *semaphore.Weighted
+	total int64
+
+	lock sync.Mutex
+	// queued counts the slots that requests are waiting for.
+	queued int64
+	// typical is the moving average of the time for which a slot is held.
+	typical time.Duration
+}
+
+func newSlots(total int64) *slots { return &slots{free: semaphore.NewWeighted(total), total: total} }
+
+// acquire waits for the slots that a body of this size needs. The context must have a deadline.
+func (s *slots) acquire(ctx context.Context, size int) (finish func(), _ *refusal) {
+	// One slot is always left, so that a single large review does not hold up the small ones.
+	count := min(1+int64(size/bytesPerSlot), s.total-1)
+	if !s.free.TryAcquire(count) && !s.wait(ctx, count) {
+		return nil, overloaded
+	}
+
+	started := time.Now()
+
+	// Let the requests that have arrived reach the queue. Otherwise they would wait in Go's scheduler, where nothing can shed them.
+	runtime.Gosched()
+
+	return func() {
+		s.record(time.Since(started))
+		s.free.Release(count)
+	}, nil
+}
+
+// wait reports whether it acquired the slots in time. It returns at once if the requests ahead will take too long.
+func (s *slots) wait(ctx context.Context, count int64) bool {
+	deadline, _ := ctx.Deadline()
+
+	longest, joined := s.enqueue(count, time.Until(deadline))
+	if !joined {
+		return false
+	}
+
+	defer s.dequeue(count)
+
+	ctx, cancel := context.WithTimeout(ctx, longest)
+	defer cancel()
+
+	return s.free.Acquire(ctx, count) == nil
+}
+
+// enqueue returns the longest wait: the time left, less the larger of half of it and twice a typical review.
+// It refuses unless the expected wait is well below that, or a small delay would shed a request after it has waited.
+func (s *slots) enqueue(count int64, left time.Duration) (longest time.Duration, joined bool) {
+	s.lock.Lock()
+	defer s.lock.Unlock()
+
+	longest = left - max(left/2, 2*s.typical)
+	if expected := s.typical * time.Duration(s.queued+count) / time.Duration(s.total); expected >= longest*3/4 {
+		return 0, false
+	}
+
+	s.queued += count
+
+	return longest, true
+}
+
+func (s *slots) dequeue(count int64) {
+	s.lock.Lock()
+	defer s.lock.Unlock()
+
+	s.queued -= count
+}
+
+func (s *slots) record(held time.Duration) {
+	s.lock.Lock()
+	defer s.lock.Unlock()
+
+	if s.typical == 0 {
+		s.typical = held
+	}
+
+	s.typical += (held - s.typical) / smoothing
+}
