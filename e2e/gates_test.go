@@ -4,9 +4,7 @@ package e2e
 
 import (
 	"fmt"
-	"os"
 	"os/exec"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -113,7 +111,7 @@ func TestVersionsAndGatesAgreeWithTheAPIServer(t *testing.T) {
 		}
 	}
 
-	unstated := checkObjects(t, objects)
+	unstated := checkObjectsUnder(t, "", objects)
 
 	for name, server := range map[string]struct{ version, gates string }{
 		"1.31": {version: "1.31"},
@@ -126,12 +124,7 @@ func TestVersionsAndGatesAgreeWithTheAPIServer(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			c := startCluster(t, [2]string{"emulated-version", server.version}, [2]string{"feature-gates", server.gates})
-			config := filepath.Join(t.TempDir(), "config.yaml")
-			text := fmt.Sprintf("kubernetes: {version: %q, featureGates: {%s}}", server.version, strings.ReplaceAll(server.gates, "=", ": "))
-
-			if err := os.WriteFile(config, []byte(text), 0o600); err != nil {
-				t.Fatal(err)
-			}
+			configuration := fmt.Sprintf("kubernetes: {version: %q, featureGates: {%s}}", server.version, strings.ReplaceAll(server.gates, "=", ": "))
 
 			if server.gates == "" {
 				compareDefaultGates(t, c, server.version)
@@ -139,7 +132,7 @@ func TestVersionsAndGatesAgreeWithTheAPIServer(t *testing.T) {
 
 			runner := newDryRunner(t, c)
 
-			for i, report := range checkObjects(t, objects, "--config", config) {
+			for i, report := range checkObjectsUnder(t, configuration, objects) {
 				stored, refusal := runner.create(t, objects[i])
 				stored, _, _ = strings.Cut(stored[max(strings.Index(stored, `"spec":`), 0):], `"status":`)
 				isDropped := refusal == nil && !strings.Contains(stored, cases[i].field)

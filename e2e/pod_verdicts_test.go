@@ -99,8 +99,14 @@ type objectFinding struct {
 	} `json:"metadata"`
 }
 
-// checkObjects checks all the objects in one run of fleetvet, and returns a report for each.
-func checkObjects(t *testing.T, objects []*unstructured.Unstructured, flags ...string) []objectReport {
+// checkObjects checks all the objects for the tests' API server, and returns a report for each. Only a kubelet refuses gitRepo.
+func checkObjects(t *testing.T, objects []*unstructured.Unstructured) []objectReport {
+	t.Helper()
+
+	return checkObjectsUnder(t, `kubernetes: {version: "1.34", featureGates: {GitRepoVolumeDriver: true}}`, objects)
+}
+
+func checkObjectsUnder(t *testing.T, configuration string, objects []*unstructured.Unstructured) []objectReport {
 	t.Helper()
 
 	dir := t.TempDir()
@@ -110,7 +116,8 @@ func checkObjects(t *testing.T, objects []*unstructured.Unstructured, flags ...s
 		}
 	}
 
-	ended := run(t, exec.CommandContext(t.Context(), fleetvet(t), append([]string{"check", "-o", "json", dir}, flags...)...))
+	config := writeText(t, filepath.Join(t.TempDir(), "config.yaml"), configuration)
+	ended := run(t, exec.CommandContext(t.Context(), fleetvet(t), "check", "--config", config, "-o", "json", dir))
 
 	var files []objectReport
 	if err := json.Unmarshal([]byte(ended.stdout), &files); err != nil || ended.code > 1 {

@@ -6,20 +6,30 @@
 package fleetvet.assumptions
 
 import data.fleetvet.lib.k8s.gates
+import data.fleetvet.lib.paths
 import data.fleetvet.lib.settings
 import data.fleetvet.lib.versions
 import data.fleetvet.lib.views
 import data.fleetvet.rules
 
 # Returns the findings, with a warning in the place of each error that rests on an assumption.
-graded(raised) := {grade(finding, trials) | some finding in raised} if {
+graded(raised) := {uncovering(finding, errors) | some finding in regraded} if {
 	doubted := {finding.rule: finding.assumes | some finding in raised; finding.assumes[0]; finding.severity == "error"}
 	count(doubted) > 0
 	trials := {id: trials_of(id, open(assumes)) | some id, assumes in doubted}
+	regraded := {grade(finding, trials) | some finding in raised}
+	errors := {finding.path | some finding in regraded; finding.severity == "error"}
 } else := raised
 
-# The warning covers nothing, since a fault below it is real if the assumption is wrong.
-grade(finding, trials) := object.union(object.remove(finding, ["covers"]), softened) if {
+# Such a warning must not hide an error, which is real if the assumption is wrong.
+uncovering(finding, errors) := object.remove(finding, ["covers"]) if {
+	finding.assumed
+	some covered in finding.covers
+	some path in errors
+	paths.is_under(path, covered)
+} else := finding
+
+grade(finding, trials) := object.union(finding, softened) if {
 	allowing := [trial.keys | some trial in trials[finding.rule]; not finding.path in trial.refused]
 	count(allowing) > 0
 	softened := {
@@ -69,6 +79,7 @@ alternatives["kubernetes.version"] := [{"kubernetes": {"minor": minor}} | some m
 }
 
 # Few clusters can change Kubernetes' gates, so a version also states that they have its defaults.
+# regal ignore:prefer-snake-case
 alternatives["kubernetes.featureGates"] := [{"kubernetes": {"featureGates": all_on(gates.releases)}}] if {
 	not input.settings.kubernetes.minor
 	not input.settings.kubernetes.featureGates
@@ -76,11 +87,13 @@ alternatives["kubernetes.featureGates"] := [{"kubernetes": {"featureGates": all_
 
 alternatives["agones.version"] := [{"agones": {"minor": versions.newest_agones}}] if not input.settings.agones.minor
 
+# regal ignore:prefer-snake-case
 alternatives["agones.featureGates"] := [{"agones": {"featureGates": all_on(settings.gates)}}] if {
 	not input.settings.agones.featureGates
 }
 
 # Whoever states the gates has described the install, and would have listed its port ranges too.
+# regal ignore:prefer-snake-case
 alternatives["agones.portRanges"] := [{"agones": {"portRanges": named_ranges}}] if {
 	not input.settings.agones.portRanges
 	not input.settings.agones.featureGates

@@ -5,21 +5,24 @@ import data.fleetvet.router
 
 kubernetes := ["kubernetes.version", "kubernetes.featureGates"]
 
-rules := {id: {"family": family, "name": name, "severity": "error", "assumes": assumes} |
+rules := {id: {"family": family, "name": name, "severity": severity, "assumes": assumes} |
 	some id, assumes in {
 		"agones/feature-gates": ["agones.featureGates"],
 		"agones/port-ranges": ["agones.portRanges"],
 		"metadata/names": kubernetes,
+		"pod/altered-fields": [],
 		"pod/feature-gates": array.concat(kubernetes, ["agones.version"]),
 		"pod/recent-fields": ["kubernetes.version", "agones.version"],
 		"schema/types": [],
 		"schema/values": [],
 	}
 	[family, name] := split(replace(id, "-", "_"), "/")
+	severity := object.get({"pod/altered-fields": "warning"}, id, "error")
 }
 
 # Each finding's severity, or for an assumption the settings that it names.
 verdicts(envelope) := sort([verdict(finding) | some finding in found]) if {
+	# regal ignore:with-outside-test-context
 	found := router.findings with input as envelope with data.fleetvet.configured.rules as rules
 }
 
@@ -74,7 +77,7 @@ test_a_real_fault_stays_an_error[name] if {
 		],
 		"a fault that the error would have covered": [
 			fixture.pod({"workloadRef": {"name": 1, "podGroup": "b"}}),
-			["error", "kubernetes.version"],
+			["error", "kubernetes.version", "warning"],
 		],
 	}
 	verdicts(envelope) == want

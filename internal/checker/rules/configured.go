@@ -34,4 +34,6 @@ func Configured(rules []catalog.Rule, cfg *config.Config) string {
 	return text.String()
 }
 
-func assumesOf(rule catalog.Rule) *ast.Term { return ast.NewTerm(ast.MustInterfaceToValue(rule.Assumes)) }
+func assumesOf(rule catalog.Rule) *ast.Term {
+	return ast.NewTerm(ast.MustInterfaceToValue(rule.Assumes))
+}

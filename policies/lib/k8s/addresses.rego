@@ -18,7 +18,7 @@ special(address) := "unspecified" if {
 
 prefix_length(cidr) := to_number(regex.replace(cidr, `^.*/0*([0-9])`, "$1"))
 
-# Completes "it may not ..." for an address or a range that programs read in different ways. Undefined for any other text.
+# Completes "it may not ..." for an address or a range that programs read in different ways.
 ambiguity(written) := "have leading zeros" if {
 	is_address(written)
 	has_leading_zeros(written)

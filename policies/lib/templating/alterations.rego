@@ -26,7 +26,7 @@ harm(alteration, landing) := "the digits are lost when the file is loaded" if {
 	not is_same_float(alteration, landing)
 }
 
-# A round number beyond int64 is lost only in a conversion. YAML or JSON inside a string has no type that would force one.
+# A round number beyond int64 is lost only in a conversion. YAML inside a string has no type that forces one.
 keeps_value(alteration, landing) if {
 	landing.place == "embedded"
 	regex.match(`^-?[0-9.]+e\+[0-9]{2}$`, landing.printed)

@@ -26,9 +26,9 @@ findings contains fields.exactly_one(given, ["name", "number"]) if {
 }
 
 findings contains fields.invalid(backend, ["name"], formats.fault("name", "dns1035-label", backend.value.name)) if {
+	not versions.has_gate("RelaxedServiceNameValidation")
 	some backend in views.nodes.IngressServiceBackend
 	regex.match(`^[0-9]`, backend.value.name)
-	not versions.has_gate("RelaxedServiceNameValidation")
 }
 
 findings contains fields.invalid(rule, ["host"], fault) if {

@@ -37,9 +37,9 @@ findings contains outcome.invalid(path, features.needs_gate(path, rule.value.act
 }
 
 findings contains object.union(outcome.finding(source.path, fault, "admitted, but the Pod never starts"), details) if {
-	some source in views.nodes.GitRepoVolumeSource
 	not versions.has_gate("GitRepoVolumeDriver")
 	not game_servers.dev_address
+	some source in views.nodes.GitRepoVolumeSource
 	not pods.is_unused(source.path)
 	fault := sprintf("gitRepo needs the feature gate GitRepoVolumeDriver, which is off in %s", [versions.kubernetes_name])
 	details := {"key": true, "fix": "Clone the repository into an emptyDir in an init container."}

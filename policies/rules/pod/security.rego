@@ -73,9 +73,9 @@ findings contains outcome.invalid(paths.below(sysctl, ["name"]), fault) if {
 }
 
 findings contains outcome.invalid(paths.below(context, ["seLinuxChangePolicy"]), fault) if {
+	not versions.has_gate("SELinuxMount")
 	some context in views.nodes.PodSecurityContext
 	context.value.seLinuxChangePolicy == "MountOption"
-	not versions.has_gate("SELinuxMount")
 	fault := sprintf("MountOption needs the feature gate SELinuxMount, which is off in %s", [versions.kubernetes_name])
 }
 
