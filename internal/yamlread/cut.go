@@ -123,5 +123,5 @@ func (t *Text) parseRest(alone *SyntaxError) []Tree {
 
 	items = slices.DeleteFunc(slices.Clone(items), func(item *yaml.Node) bool { return whole.line+item.Line <= t.line })
 
-	return append(t.membership.of(whole, items), trees[1:]...)
+	return append(t.itemTrees(whole, items), trees[1:]...)
 }

@@ -23,11 +23,11 @@ type membership struct {
 	follows bool
 }
 
-// of returns the trees of consecutive items, which were parsed from a text. The first has this membership.
-func (m membership) of(text *Text, items []*yaml.Node) []Tree {
+// itemTrees returns the trees of consecutive items, which were parsed from a text. The first has this membership.
+func (m membership) itemTrees(text *Text, items []*yaml.Node) []Tree {
 	trees := make([]Tree, len(items))
 	for i, item := range items {
-		trees[i], m.follows = Tree{text: text, root: target(item), membership: m}, true
+		trees[i] = Tree{text: text, root: target(item), membership: membership{list: m.list, follows: m.follows || i > 0}}
 	}
 
 	return trees
@@ -47,7 +47,7 @@ func (t Tree) items() []Tree {
 
 	trees := make([]Tree, 0, len(nodes))
 
-	for _, item := range (membership{list: owner, follows: t.follows}).of(t.text, nodes) {
+	for _, item := range (membership{list: owner, follows: t.follows}).itemTrees(t.text, nodes) {
 		trees = append(trees, item.items()...)
 	}
 

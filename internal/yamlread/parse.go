@@ -65,7 +65,7 @@ func (t *Text) trees(root *yaml.Node, err *SyntaxError) (trees []Tree) {
 	switch {
 	case root == nil:
 	case t.list != nil && root.Kind == yaml.SequenceNode: // a run of items
-		trees = t.membership.of(t, root.Content)
+		trees = t.itemTrees(t, root.Content)
 	default:
 		trees = []Tree{{text: t, root: root, membership: t.membership}}
 	}
