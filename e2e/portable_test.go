@@ -460,7 +460,7 @@ func TestPortableEditionUnderAnOldOPA(t *testing.T) {
 			t.Fatal(err)
 		}
 
-		folder := filepath.Join(dir, doc.Text("metadata", "name"))
+		folder := filepath.Join(dir, doc.Name())
 		for i := range libs.(*ast.Array).Len() {
 			writeText(t, filepath.Join(folder, fmt.Sprintf("%d.rego", i)), string(libs.(*ast.Array).Elem(i).Value.(ast.String)))
 		}

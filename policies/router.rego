@@ -52,9 +52,9 @@ paths_with_errors := {array.slice(finding.path, 0, length) |
 	some length in numbers.range(0, count(finding.path))
 }
 
-# The value is filled in later, or its fault is reported elsewhere, such as in the chart's values.
+# The tool reads the value in another way, or its fault is reported elsewhere, such as in the chart's values.
 is_suppressed(finding) if {
-	finding.path in suppressed
+	finding.path in moot
 	not finding.path in unreadable
 }
 
@@ -66,7 +66,13 @@ is_suppressed(finding) if {
 	not finding.path in unreadable
 }
 
-suppressed := {path | some path in input.source.suppressed}
+moot contains path if some path in input.source.moot
+
+# fleetvet's own driver counts a finding at an unknown value. Any other host can only leave it out.
+moot contains path if {
+	not input.triaged
+	some path in input.source.unknown
+}
 
 # A value that could not be parsed, or that a second key replaces, is always reported.
 unreadable := {note.path | some name in ["faults", "duplicates"]; some note in input.source[name]}

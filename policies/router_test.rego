@@ -12,10 +12,10 @@ test_suppression[name] if {
 	both := {"pod/file-modes", "yaml/duplicate-keys"}
 	some name, [source, want] in {
 		"nothing is suppressed": [{}, both],
-		"a suppressed path drops every rule": [{"suppressed": [mode]}, set()],
-		"a suppressed parent drops nothing": [{"suppressed": [["spec"]]}, both],
+		"a suppressed path drops every rule": [{"moot": [mode]}, set()],
+		"a suppressed parent drops nothing": [{"moot": [["spec"]]}, both],
 		"an exception drops only its own rule": [{"respelled": octal}, {"yaml/duplicate-keys"}],
-		"a fault overrides suppression": [{"suppressed": [mode], "faults": [{"path": mode}]}, both],
+		"a fault overrides suppression": [{"moot": [mode], "faults": [{"path": mode}]}, both],
 		"a fault overrides an exception": [{"respelled": octal, "faults": [{"path": mode}]}, both],
 	}
 	raised := {{"rule": id, "path": mode} | some id in both}

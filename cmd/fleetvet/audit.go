@@ -12,11 +12,11 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/fleetvet/fleetvet/internal/audit"
-	"github.com/fleetvet/fleetvet/internal/check"
 	"github.com/fleetvet/fleetvet/internal/cluster"
 	"github.com/fleetvet/fleetvet/internal/config"
 	"github.com/fleetvet/fleetvet/internal/export/deployment"
 	"github.com/fleetvet/fleetvet/internal/report"
+	"github.com/fleetvet/fleetvet/internal/triage"
 )
 
 type auditFlags struct {
@@ -28,7 +28,7 @@ type auditFlags struct {
 	live        audit.Cluster
 	resources   []string
 	output      string
-	strictness  check.Strictness
+	strictness  triage.Strictness
 	verbose     bool
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/fleetvet/fleetvet/internal/config"
 	"github.com/fleetvet/fleetvet/internal/deploy"
 	"github.com/fleetvet/fleetvet/internal/report"
+	"github.com/fleetvet/fleetvet/internal/triage"
 	"github.com/fleetvet/fleetvet/internal/yamlread"
 )
 
@@ -24,7 +25,7 @@ type checkFlags struct {
 	output     string
 	stdinName  string
 	base       string
-	strictness check.Strictness
+	strictness triage.Strictness
 	verbose    bool
 	noColor    bool
 	policies   policyFlags
@@ -137,7 +138,7 @@ func (f *checkFlags) run(command *cobra.Command, paths []string) error {
 	return exitCode(result.ExitCode(f.strictness))
 }
 
-func (f *checkFlags) report(command *cobra.Command, format report.Format, result *check.Result) error {
+func (f *checkFlags) report(command *cobra.Command, format report.Format, result *triage.Result) error {
 	out := command.OutOrStdout()
 	if f.policies.quiet && result.ExitCode(f.strictness) == 0 {
 		out, format.HasSummary = io.Discard, false

@@ -43,7 +43,7 @@ func (f *checkFlags) openBase(command *cobra.Command, options *check.Options) (d
 		return nil, fmt.Errorf("--base: %w", err)
 	}
 
-	options.Base = &check.Base{Copy: earlier}
+	options.Base = &check.Base{Copy: earlier, ComparesGaps: f.strictness.FailOnUnchecked}
 
 	// The change may be the one that fixes the configuration.
 	if options.Base.Config, err = f.configOf(earlier); err != nil {

@@ -9,6 +9,7 @@ import (
 	"github.com/fleetvet/fleetvet/internal/check"
 	"github.com/fleetvet/fleetvet/internal/fix"
 	"github.com/fleetvet/fleetvet/internal/report"
+	"github.com/fleetvet/fleetvet/internal/triage"
 )
 
 type fixFlags struct{ write, diff bool }
@@ -19,7 +20,7 @@ func (f *fixFlags) add(command *cobra.Command) {
 }
 
 // check runs the check, within the fix loop if that was asked for.
-func (f *fixFlags) check(command *cobra.Command, options check.Options) (*check.Result, error) {
+func (f *fixFlags) check(command *cobra.Command, options check.Options) (*triage.Result, error) {
 	if !f.write && !f.diff {
 		return check.Run(command.Context(), options)
 	}

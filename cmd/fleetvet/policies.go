@@ -65,7 +65,7 @@ func (f *ownFlags) loadForExport(command *cobra.Command) (*config.Config, export
 	}
 
 	for _, waiver := range cfg.Waivers {
-		if waiver.Paths != nil {
+		if waiver.Paths != nil && !waiver.IsForGaps() {
 			note(command, waiver.Place+": the waiver for "+waiver.Rule+" is not exported: it names files")
 		}
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"io"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -9,18 +10,23 @@ import (
 	"github.com/fleetvet/fleetvet/internal/checker/load"
 	"github.com/fleetvet/fleetvet/internal/explain"
 	"github.com/fleetvet/fleetvet/internal/export"
+	"github.com/fleetvet/fleetvet/internal/finding"
 )
 
 func newRulesCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:               "rules [ID | FAMILY]",
-		Short:             "List the rules, or explain one with a bad and a good example",
+		Use:               "rules [ID | FAMILY | unchecked[/REASON]]",
+		Short:             "List the rules, or explain a rule or a reason why something is not checked",
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: completeRuleIDs,
 	}
 	flags := addOwnFlags(command, "list")
 
 	command.RunE = func(command *cobra.Command, args []string) error {
+		if len(args) == 1 && (catalog.Rule{ID: args[0]}).Family() == finding.ReasonFamily {
+			return explainReason(command.OutOrStdout(), args[0])
+		}
+
 		known, err := catalog.Load()
 		if err != nil {
 			return err
@@ -59,6 +65,19 @@ func newRulesCommand() *cobra.Command {
 	}
 
 	return command
+}
+
+func explainReason(out io.Writer, name string) error {
+	if name == finding.ReasonFamily {
+		return explain.Reasons(out, finding.Reasons...)
+	}
+
+	reason, err := catalog.Reason(name)
+	if err != nil {
+		return err
+	}
+
+	return explain.Reasons(out, reason)
 }
 
 func completeRuleIDs(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {

@@ -40,7 +40,7 @@ func (r *Reviewer) selectsNamespace(name string) bool {
 
 	set, known := labels.Set{}, r.target.Objects.Named(cluster.Namespace, "", name)
 	if len(known) > 0 {
-		set = Labels(known[0].Value)
+		set = terms.Labels(known[0].Value)
 	}
 
 	set[corev1.LabelMetadataName] = name

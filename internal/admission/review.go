@@ -13,6 +13,7 @@ import (
 	"github.com/fleetvet/fleetvet/internal/fieldpath"
 	"github.com/fleetvet/fleetvet/internal/finding"
 	"github.com/fleetvet/fleetvet/internal/secret"
+	"github.com/fleetvet/fleetvet/internal/triage"
 )
 
 // headStartShare gives the new object a quarter of the time to itself. After that the old one is evaluated beside it.
@@ -91,7 +92,11 @@ func (r *review) enforce(findings []finding.Finding) []Fault {
 
 	var faults []Fault
 
+	policy := triage.Policy{Config: r.config, Now: time.Now(), IsAdmission: true}
+
 	for _, found := range findings {
+		found.Object = r.Subject.ref()
+		found = policy.Decide(found)
 		action := r.Subject.action(r.constraints(found.Rule, found.Severity, found.Policy != nil))
 
 		// The configuration can soften a Gatekeeper Constraint, and never harden it.
@@ -101,9 +106,8 @@ func (r *review) enforce(findings []finding.Finding) []Fault {
 
 		switch {
 		case action == "":
-		case r.config.WaivesRequest(found, r.Subject.title(), time.Now()):
-			found.Suppressed = finding.ByWaiver
-			r.Waived = append(r.Waived, found)
+		case found.Disposition != finding.Reported:
+			r.Counted = append(r.Counted, found)
 		default:
 			faults = append(faults, Fault{Finding: found, action: action})
 		}

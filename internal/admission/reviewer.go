@@ -39,8 +39,10 @@ func NewReviewer(cfg *config.Config, target *cluster.Target, checkers []checker.
 	for _, one := range checkers {
 		next := enforced{Checker: one}
 		for _, rule := range one.Rules() {
-			next.constraints = append(next.constraints, r.constraints(rule.ID, rule.Severity, rule.Own)...)
-			next.isOwn = next.isOwn || rule.Own
+			if severity, isOn := cfg.Severity(rule); isOn {
+				next.constraints = append(next.constraints, r.constraints(rule.ID, severity, rule.Own)...)
+				next.isOwn = next.isOwn || rule.Own
+			}
 		}
 
 		r.checkers = append(r.checkers, next)

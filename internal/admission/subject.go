@@ -7,13 +7,12 @@ import (
 	"fmt"
 	"sync"
 
-	"github.com/open-policy-agent/opa/v1/ast"
 	admissionv1 "k8s.io/api/admission/v1"
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/fleetvet/fleetvet/internal/config"
 	"github.com/fleetvet/fleetvet/internal/document"
+	"github.com/fleetvet/fleetvet/internal/finding"
 	"github.com/fleetvet/fleetvet/internal/terms"
 	"github.com/fleetvet/fleetvet/internal/yamlread"
 )
@@ -51,8 +50,8 @@ func newSubject(request *admissionv1.AdmissionRequest) (*Subject, error) {
 	s := &Subject{
 		Request: request, object: object,
 		Kind:      schema.GroupKind{Group: request.Kind.Group, Kind: request.Kind.Kind},
-		Namespace: cmp.Or(request.Namespace, object.Text("metadata", "namespace")),
-		Name:      cmp.Or(request.Name, object.Text("metadata", "name"), object.Text("metadata", "generateName")),
+		Namespace: cmp.Or(request.Namespace, object.Namespace()),
+		Name:      cmp.Or(request.Name, object.Name(), object.Text("metadata", "generateName")),
 	}
 
 	s.previous = sync.OnceValue(s.readOld)
@@ -109,13 +108,8 @@ func (s *Subject) readOld() *document.Document {
 	return &old
 }
 
-// title names the object for people, as in "Fleet games/arena".
-func (s *Subject) title() string {
-	if s.Namespace == "" {
-		return s.Kind.Kind + " " + s.Name
-	}
-
-	return s.Kind.Kind + " " + s.Namespace + "/" + s.Name
+func (s *Subject) ref() finding.Ref {
+	return finding.Ref{GroupKind: s.Kind, Namespace: s.Namespace, Name: s.Name}
 }
 
 // action returns the strictest action among the constraints that match, or "".
@@ -134,22 +128,11 @@ func (s *Subject) action(constraints []config.Constraint) config.Action {
 		case s.isScale():
 			// A Scale does not carry its parent's labels, and a guess must not deny.
 			strictest = milder(action, config.Warn)
-		case match.Selects(Labels(s.object.Value)), s.previous() != nil && match.Selects(Labels(s.previous().Value)):
+		case match.Selects(terms.Labels(s.object.Value)), s.previous() != nil && match.Selects(terms.Labels(s.previous().Value)):
 			// The old labels count too, or one update could drop the label and add the fault.
 			strictest = action
 		}
 	}
 
 	return strictest
-}
-
-// Labels returns those of an object, as a selector reads them.
-func Labels(object ast.Value) labels.Set {
-	set := labels.Set{}
-
-	terms.Object(ast.NewTerm(object), "metadata", "labels").Foreach(func(key, value *ast.Term) {
-		set[terms.Text(key)] = terms.Text(value)
-	})
-
-	return set
 }

@@ -94,8 +94,8 @@ type Verdict struct {
 	Checked  bool
 	Faults   []Fault
 	Failures []Failure
-	// Waived holds the findings that would have been faults.
-	Waived []finding.Finding
+	// Counted holds the findings that triage has kept from being faults.
+	Counted []finding.Finding
 }
 
 // Outcome is the request's label in metrics and logs.
@@ -163,7 +163,7 @@ func (v Verdict) denial() string {
 		entries, faults = append(entries, entry), faults+1
 	}
 
-	head := shorten(report.Printable(v.Subject.title())) + " " + v.headline(faults) + ":"
+	head := shorten(report.Printable(v.Subject.ref().String())) + " " + v.headline(faults) + ":"
 
 	return head + strings.Join(within(maxDenialLength-len(head), entries, "\n- and %d more; fleetvet check lists them all"), "")
 }

@@ -3,13 +3,13 @@ package audit
 import (
 	"context"
 	"path"
-	"time"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/fleetvet/fleetvet/internal/checker"
 	"github.com/fleetvet/fleetvet/internal/document"
+	"github.com/fleetvet/fleetvet/internal/fieldpath"
 	"github.com/fleetvet/fleetvet/internal/terms"
 )
 
@@ -23,15 +23,10 @@ func (a *auditor) keep(ctx context.Context, doc document.Document, subject check
 	}
 
 	// These rules resolve a name by directory, so a namespace stands for one, whichever dump holds the object.
-	subject.File = path.Join(doc.Text("metadata", "namespace"), doc.Text("kind")+" "+doc.Text("metadata", "name"))
+	subject.File = path.Join(doc.Namespace(), doc.Kind()+" "+doc.Name())
 
 	if a.isLive() {
-		raw, err := encode(slim(doc))
-		if err != nil {
-			return err
-		}
-
-		subject.Unit = new(listed(doc.File, kindOf(doc), raw))
+		subject.Unit = new(listed(doc.File, doc.Type(), terms.JSON(slim(doc).Value)))
 	}
 
 	a.record(func() { a.subjects = append(a.subjects, subject) })
@@ -41,13 +36,14 @@ func (a *auditor) keep(ctx context.Context, doc document.Document, subject check
 
 // slim drops the bulk that no rule across objects reads. A Secret or a ConfigMap keeps its keys, and loses their values.
 func slim(doc document.Document) *ast.Term {
-	object := without(ast.NewTerm(doc.Value), "managedFields", "metadata")
-	object = without(object, corev1.LastAppliedConfigAnnotation, "metadata", "annotations")
+	object := terms.Without(ast.NewTerm(doc.Value), "metadata", "managedFields")
+	object = terms.Without(object, "metadata", "annotations", corev1.LastAppliedConfigAnnotation)
 
 	for _, field := range []string{"data", "stringData", "binaryData"} {
-		keys := ast.NewObject()
-		terms.Object(object, field).Foreach(func(key, _ *ast.Term) { keys.Insert(key, ast.InternedTerm("")) })
-		object = replaced(object, []string{field}, ast.NewTerm(keys))
+		if keys := ast.NewObject(); terms.At(object, field) != nil {
+			terms.Object(object, field).Foreach(func(key, _ *ast.Term) { keys.Insert(key, ast.InternedTerm("")) })
+			object = terms.With(object, fieldpath.New(field), ast.NewTerm(keys))
+		}
 	}
 
 	return object
@@ -58,9 +54,7 @@ func (a *auditor) compare(ctx context.Context) error {
 	verdict, err := a.builtIn.Finish(ctx, a.target, a.subjects)
 
 	for _, found := range verdict.Findings {
-		if _, isReviewed := a.reviewed[found.Object]; !isReviewed || a.Config.WaivesRequest(found, found.Object, time.Now()) {
-			continue
-		}
+		found.IsElsewhere = !a.reviewed[found.Object]
 
 		found.At = bare(found.At)
 		for i, at := range found.Via {

@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
@@ -24,6 +25,8 @@ import (
 	"github.com/fleetvet/fleetvet/internal/deploy"
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/finding"
+	"github.com/fleetvet/fleetvet/internal/terms"
+	"github.com/fleetvet/fleetvet/internal/triage"
 )
 
 // Store holds the objects to audit: a Cluster or a Dump.
@@ -57,7 +60,7 @@ func (s *survey) learn(docs []document.Document) {
 				s.namespaces = map[string]labels.Set{}
 			}
 
-			s.namespaces[object.Name] = labels.Merge(admission.Labels(object.Value), labels.Set{corev1.LabelMetadataName: object.Name})
+			s.namespaces[object.Name] = labels.Merge(terms.Labels(object.Value), labels.Set{corev1.LabelMetadataName: object.Name})
 		}
 	}
 }
@@ -79,12 +82,9 @@ type Options struct {
 
 // Result is that of a check in which an error is a finding that would deny.
 type Result struct {
-	*check.Result
+	*triage.Result
 	// Exempt counts the objects that were read and not reviewed, by the reason.
 	Exempt map[Exemption]int
-
-	// namespaces has those of the reviewed objects, by title.
-	namespaces map[string]string
 }
 
 // Exemption says why the webhook would not check an object. It completes "12 objects ...".
@@ -132,9 +132,9 @@ func Run(ctx context.Context, options Options) (*Result, error) {
 
 	a.found.Files = append(a.found.Files, known.files...)
 	a.found.Unchecked = slices.Concat(a.found.Unchecked, unread, doubtful, a.untested())
-	a.found.SettleStored()
+	triage.Policy{Config: a.Config, Now: time.Now(), IsAdmission: true}.Settle(a.found)
 
-	return &Result{Result: a.found, Exempt: a.exempt, namespaces: a.reviewed}, nil
+	return &Result{Result: a.found, Exempt: a.exempt}, nil
 }
 
 // auditor gathers what the workers find.
@@ -146,10 +146,10 @@ type auditor struct {
 	known    survey
 
 	mutex  sync.Mutex
-	found  *check.Result
+	found  *triage.Result
 	exempt map[Exemption]int
-	// reviewed has the namespace of each reviewed object, by title, and inhabited those of all objects.
-	reviewed  map[string]string
+	// inhabited has the namespaces of all objects.
+	reviewed  map[finding.Ref]bool
 	inhabited map[string]bool
 	subjects  []checker.Subject
 }
@@ -157,7 +157,7 @@ type auditor struct {
 func newAuditor(ctx context.Context, options Options, known survey) (*auditor, error) {
 	a := &auditor{
 		Options: options, known: known,
-		found: &check.Result{From: known.name}, exempt: map[Exemption]int{}, reviewed: map[string]string{}, inhabited: map[string]bool{},
+		found: &triage.Result{From: known.name}, exempt: map[Exemption]int{}, reviewed: map[finding.Ref]bool{}, inhabited: map[string]bool{},
 	}
 
 	a.assume(known.kubernetes)
@@ -226,7 +226,7 @@ func (a *auditor) object(ctx context.Context, doc document.Document, subject che
 	}
 
 	a.record(func() {
-		if namespace := doc.Text("metadata", "namespace"); namespace != "" {
+		if namespace := doc.Namespace(); namespace != "" {
 			a.inhabited[namespace] = true
 		}
 

@@ -26,13 +26,6 @@ import (
 	"github.com/fleetvet/fleetvet/internal/finding"
 )
 
-var (
-	notInstalled = finding.Reason{ID: "not-installed", Noun: "resource{s} that the cluster does not have", Harmless: true}
-	notServed    = finding.Reason{ID: "not-served", Noun: "unknown resource", Advice: "compare --resource with kubectl api-resources"}
-	silentGroup  = finding.Reason{ID: "group-unavailable", Noun: "resource{s} whose API group does not answer", Advice: "see kubectl get apiservices"}
-	noDefinition = finding.Reason{ID: "crd-unreadable", Noun: "CRD{s} that could not be read"}
-)
-
 // Cluster lists objects from an API server. It sends nothing but GET.
 type Cluster struct {
 	// Kubeconfig and Context are kubectl's flags of those names.
@@ -81,11 +74,11 @@ func (c *Cluster) survey(ctx context.Context, asked scope) (known survey, err er
 		case apierrors.IsUnauthorized(err):
 			return survey{}, fmt.Errorf("reading %s: %w", known.name, err)
 		case err != nil:
-			c.leave(silentGroup, name.String(), err)
+			c.leave(name.String(), fmt.Errorf("its API group does not answer; see kubectl get apiservices: %w", err))
 		case found == nil && i < len(c.Required):
-			c.unchecked = append(c.unchecked, notServed.Of(name.String()))
+			c.leave(name.String(), errors.New("the cluster has no such resource; compare --resource with kubectl api-resources"))
 		case found == nil:
-			c.unchecked = append(c.unchecked, notInstalled.Of(name.String()))
+			c.unchecked = append(c.unchecked, finding.NotInstalled.Of(name.String()))
 		default:
 			c.served = append(c.served, *found)
 			known.learn(c.definition(ctx, *found))
@@ -185,7 +178,7 @@ func (c *Cluster) definition(ctx context.Context, r resource) []document.Documen
 
 	// An aggregated API has no CRD.
 	if !apierrors.IsNotFound(err) {
-		c.leave(noDefinition, r.String(), err)
+		c.leave(r.String(), fmt.Errorf("its CRD could not be read: %w", err))
 	}
 
 	return nil
@@ -199,8 +192,8 @@ func (r resource) prefix() string {
 	return path.Join("/apis", r.Group, r.Version)
 }
 
-func (c *Cluster) leave(reason finding.Reason, place string, cause error) {
-	c.unchecked = append(c.unchecked, finding.Unchecked{Reason: reason, At: finding.Location{File: place}, Message: cause.Error()})
+func (c *Cluster) leave(place string, cause error) {
+	c.unchecked = append(c.unchecked, finding.Unchecked{Reason: finding.Unreadable, At: finding.Location{File: place}, Message: cause.Error()})
 }
 
 func (c *Cluster) get(segments ...string) *rest.Request {

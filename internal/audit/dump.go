@@ -168,19 +168,21 @@ func (f *dumpFile) split(piece yamlread.Piece) (texts []*yamlread.Text, err erro
 func (f *dumpFile) units(piece yamlread.Piece, texts []*yamlread.Text) (units []deploy.Unit) {
 	if piece.Size() > maxReread {
 		for _, text := range texts {
-			units = append(units, func(context.Context, *cluster.Target) deploy.Batch { return deploy.Batch{Documents: f.documents(text)} })
+			units = append(units, func(context.Context, *cluster.Target) deploy.Output {
+				return deploy.Output{Documents: f.documents(text)}
+			})
 		}
 
 		return units
 	}
 
-	return []deploy.Unit{func(context.Context, *cluster.Target) deploy.Batch {
+	return []deploy.Unit{func(context.Context, *cluster.Target) deploy.Output {
 		texts, err := f.split(piece)
 		if err != nil {
-			return deploy.Batch{Documents: []document.Document{document.NewUnreadable(f.path, 0, err.Error())}}
+			return deploy.Output{Documents: []document.Document{document.NewUnreadable(f.path, 0, err.Error())}}
 		}
 
-		return deploy.Batch{Documents: f.documents(texts...)}
+		return deploy.Output{Documents: f.documents(texts...)}
 	}}
 }
 

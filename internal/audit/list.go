@@ -17,7 +17,6 @@ import (
 	"github.com/fleetvet/fleetvet/internal/cluster"
 	"github.com/fleetvet/fleetvet/internal/deploy"
 	"github.com/fleetvet/fleetvet/internal/document"
-	"github.com/fleetvet/fleetvet/internal/fieldpath"
 	"github.com/fleetvet/fleetvet/internal/finding"
 	"github.com/fleetvet/fleetvet/internal/terms"
 	"github.com/fleetvet/fleetvet/internal/yamlread"
@@ -29,12 +28,6 @@ const (
 	pageBytes                 = 4 << 20
 	// maxStalls is how often a list may expire, or repeat itself, without giving a new object.
 	maxStalls = 3
-)
-
-var (
-	forbidden  = finding.Reason{ID: "forbidden", Noun: "resource{s} that may not be listed", Advice: "grant list, or choose namespaces with --include-namespace"}
-	listFailed = finding.Reason{ID: "list-failed", Noun: "resource{s} whose list failed"}
-	tooLarge   = finding.Reason{ID: "too-large", Noun: "object{s} too large to read"}
 )
 
 func (c *Cluster) units(ctx context.Context, visit func(deploy.Unit)) []finding.Unchecked {
@@ -58,9 +51,9 @@ func (c *Cluster) list(ctx context.Context, r resource, namespace string, visit 
 
 	switch err, place := one.run(ctx), path.Join(namespace, r.String()); {
 	case apierrors.IsForbidden(err):
-		c.leave(forbidden, place, err)
+		c.leave(place, fmt.Errorf("it may not be listed; grant list, or choose namespaces with --include-namespace: %w", err))
 	case err != nil:
-		c.leave(listFailed, place, fmt.Errorf("the list failed after %d objects: %w", len(one.seen), err))
+		c.leave(place, fmt.Errorf("the list failed after %d objects: %w", len(one.seen), err))
 	}
 }
 
@@ -160,13 +153,13 @@ func (l listing) visitNew(items []json.RawMessage) error {
 
 // listed returns the unit of one object from a cluster. Its name stands where a report has a file.
 func listed(name string, kind schema.GroupVersionKind, raw []byte) deploy.Unit {
-	return func(context.Context, *cluster.Target) deploy.Batch {
+	return func(context.Context, *cluster.Target) deploy.Output {
 		text := yamlread.Split(name, raw)[0]
 		if text.HasMoreValuesThan(admission.MaxValues) {
-			left := tooLarge.Of(name)
+			left := finding.TooLarge.Of(name)
 			left.Message = fmt.Sprintf("the object holds more than %d values, too many for the webhook too", admission.MaxValues)
 
-			return deploy.Batch{Unchecked: []finding.Unchecked{left}}
+			return deploy.Output{Unchecked: []finding.Unchecked{left}}
 		}
 
 		parsed := text.Parse()[0].Document()
@@ -178,19 +171,8 @@ func listed(name string, kind schema.GroupVersionKind, raw []byte) deploy.Unit {
 		}
 
 		doc := document.New(name, parsed)
-		doc.Origin = inCluster{}
+		doc.Origin = document.Fixed{Places: []finding.Location{{File: name}}}
 
-		return deploy.Batch{Documents: []document.Document{doc}}
+		return deploy.Output{Documents: []document.Document{doc}}
 	}
 }
-
-// inCluster is the origin of an object that has no lines to point at.
-type inCluster struct{}
-
-// Locate implements document.Origin.
-func (inCluster) Locate(doc document.Document, _ fieldpath.Path, _ document.Part) []finding.Location {
-	return []finding.Location{{File: doc.File}}
-}
-
-// Scope implements document.Origin.
-func (inCluster) Scope() string { return "" }

@@ -18,13 +18,6 @@ import (
 	"github.com/fleetvet/fleetvet/internal/spell"
 )
 
-var (
-	noLabels = finding.Reason{
-		ID: "namespace-unknown", Noun: "namespace{s} that the namespaceSelector could not test", Advice: "audit the Namespaces too, or give them with --cluster",
-	}
-	unconfirmed = finding.Reason{ID: "namespace-empty", Noun: "included namespace{s} that may not exist", Advice: "check the name, or grant get on it"}
-)
-
 // Namespaces chooses among them. Cluster-scoped objects are always chosen.
 type Namespaces struct {
 	// Include, if set, lists the only ones to audit. It wins over Exclude.
@@ -57,9 +50,9 @@ func (a *auditor) untested() (left []finding.Unchecked) {
 		return nil
 	}
 
-	for _, name := range slices.Compact(slices.Sorted(maps.Values(a.reviewed))) {
-		if name != "" && a.known.namespaces[name] == nil && len(a.target.Objects.Named(cluster.Namespace, "", name)) == 0 {
-			left = append(left, noLabels.Of(name))
+	for ref := range a.reviewed {
+		if name := ref.Namespace; name != "" && a.known.namespaces[name] == nil && len(a.target.Objects.Named(cluster.Namespace, "", name)) == 0 {
+			left = append(left, finding.Unreadable.At(finding.Location{File: name}, "the namespaceSelector could not test it; audit the Namespaces too, or give them with --cluster"))
 		}
 	}
 
@@ -72,7 +65,7 @@ func (a *auditor) confirmIncluded() (left []finding.Unchecked, err error) {
 		switch {
 		case a.inhabited[name], a.known.namespaces[name] != nil:
 		case a.isLive():
-			left = append(left, unconfirmed.Of(name))
+			left = append(left, finding.Unreadable.At(finding.Location{File: name}, "this included namespace may not exist; check the name, or grant get on it"))
 		case len(a.inhabited) > 0:
 			return nil, errors.New("the dump has no object there: " + spell.Unknown("namespace", name, slices.Sorted(maps.Keys(a.inhabited))))
 		}

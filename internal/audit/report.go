@@ -52,7 +52,7 @@ func (r *Result) writeRule(out *bufio.Writer, findings []finding.Finding, verbos
 		fix = ""
 	}
 
-	for namespace, here := range grouped(findings, func(found finding.Finding) string { return r.namespaces[found.Object] }) {
+	for namespace, here := range grouped(findings, func(found finding.Finding) string { return found.Object.Namespace }) {
 		heading := "in namespace " + namespace
 		if namespace == "" {
 			heading = "in no namespace"
@@ -81,7 +81,7 @@ func (r *Result) writeRule(out *bufio.Writer, findings []finding.Finding, verbos
 }
 
 func describe(found finding.Finding) string {
-	where := found.Object
+	where := found.Object.String()
 	if len(found.Path) > 0 {
 		where += ", at " + found.Path.String()
 	}
@@ -97,7 +97,7 @@ func describe(found finding.Finding) string {
 func (r *Result) Summary(verbose bool) string {
 	var parts []string
 
-	counted := map[string]bool{}
+	counted := map[finding.Ref]bool{}
 
 	for i, action := range actions {
 		before := len(counted)
@@ -149,8 +149,8 @@ func grouped(findings []finding.Finding, key func(finding.Finding) string) iter.
 	}
 }
 
-func titles(findings []finding.Finding) map[string]bool {
-	all := map[string]bool{}
+func titles(findings []finding.Finding) map[finding.Ref]bool {
+	all := map[finding.Ref]bool{}
 	for _, found := range findings {
 		all[found.Object] = true
 	}

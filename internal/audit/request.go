@@ -1,7 +1,6 @@
 package audit
 
 import (
-	"encoding/json"
 	"slices"
 
 	"github.com/open-policy-agent/opa/v1/ast"
@@ -19,24 +18,23 @@ import (
 var gameServer = schema.GroupKind{Group: "agones.dev", Kind: "GameServer"}
 
 // creation returns the request that an API server would send if the object were created again.
-func (a *auditor) creation(doc document.Document) (*admissionv1.AdmissionRequest, error) {
-	kind := kindOf(doc)
+func (a *auditor) creation(doc document.Document) *admissionv1.AdmissionRequest {
+	kind := doc.Type()
 	resource, _ := meta.UnsafeGuessKindToResource(kind)
-	object := without(ast.NewTerm(doc.Value), "managedFields", "metadata")
+	object := terms.Without(ast.NewTerm(doc.Value), "metadata", "managedFields")
 
 	// Agones writes a GameServer's ports and state into the object. By the resourceVersion, the rules know that its author did not.
 	if kind.GroupKind() != gameServer {
-		object = without(object, "resourceVersion", "metadata")
+		object = terms.Without(object, "metadata", "resourceVersion")
 
 		if !a.takesStatus(kind) {
-			object = without(object, "status")
+			object = terms.Without(object, "status")
 		}
 	}
 
-	raw, err := encode(object)
 	request := &admissionv1.AdmissionRequest{
 		Operation: admissionv1.Create, Kind: metav1.GroupVersionKind(kind), Resource: metav1.GroupVersionResource(resource),
-		Namespace: doc.Text("metadata", "namespace"), Name: doc.Text("metadata", "name"), Object: runtime.RawExtension{Raw: raw},
+		Namespace: doc.Namespace(), Name: doc.Name(), Object: runtime.RawExtension{Raw: terms.JSON(object.Value)},
 	}
 
 	// A cluster does not record who created an object, so the owner reference has to be believed.
@@ -44,7 +42,7 @@ func (a *auditor) creation(doc document.Document) (*admissionv1.AdmissionRequest
 		request.UserInfo.Username = a.Config.Admission().Controller()
 	}
 
-	return request, err
+	return request
 }
 
 // takesStatus reports whether a known CRD has no status subresource. Otherwise a creation drops the status before any webhook.
@@ -63,42 +61,4 @@ func isAgonesOwned(doc document.Document) bool {
 	return slices.ContainsFunc(terms.Items(ast.NewTerm(doc.Value), "metadata", "ownerReferences"), func(owner *ast.Term) bool {
 		return terms.IsTrue(owner, "controller") && schema.FromAPIVersionAndKind(terms.Text(owner, "apiVersion"), "").Group == gameServer.Group
 	})
-}
-
-func kindOf(doc document.Document) schema.GroupVersionKind {
-	return schema.FromAPIVersionAndKind(doc.Text("apiVersion"), doc.Text("kind"))
-}
-
-// without returns a copy that lacks a key of the map under the parents. The rest is shared.
-func without(term *ast.Term, key string, parents ...string) *ast.Term {
-	return replaced(term, append(slices.Clip(parents), key), nil)
-}
-
-// replaced returns a copy with another value under a chain of keys, or with none for nil. It adds no key.
-func replaced(term *ast.Term, keys []string, value *ast.Term) *ast.Term {
-	if len(keys) == 0 {
-		return value
-	}
-
-	child := terms.At(term, keys[0])
-	if child == nil {
-		return term
-	}
-
-	object := terms.Object(term).Diff(ast.NewObject(ast.InternedItem(keys[0], "")))
-	if child = replaced(child, keys[1:], value); child != nil {
-		object.Insert(ast.InternedTerm(keys[0]), child)
-	}
-
-	return ast.NewTerm(object)
-}
-
-// encode keeps every digit of a number.
-func encode(term *ast.Term) ([]byte, error) {
-	value, err := ast.JSON(term.Value)
-	if err != nil {
-		return nil, err
-	}
-
-	return json.Marshal(value)
 }

@@ -23,22 +23,15 @@ const reviewTimeout = 30 * time.Second
 // failedRule is the id under which an object is denied because a checker failed on it.
 const failedRule = "fleetvet/evaluation"
 
-var notEvaluated = finding.Reason{ID: "evaluation-failed", Noun: "failed evaluation"}
-
 // review records what the webhook would answer, or returns why it would not check the object.
 func (a *auditor) review(ctx context.Context, doc document.Document) (Exemption, error) {
 	switch {
-	case !a.Namespaces.covers(doc.Text("metadata", "namespace")):
+	case !a.Namespaces.covers(doc.Namespace()):
 		return notChosen, nil
-	case !a.isSelected(doc.Text("metadata", "namespace")):
+	case !a.isSelected(doc.Namespace()):
 		return notMatched, nil
 	case doc.Text("metadata", "deletionTimestamp") != "":
 		return beingDeleted, nil
-	}
-
-	request, err := a.creation(doc)
-	if err != nil {
-		return "", err
 	}
 
 	var aside remarks
@@ -46,7 +39,7 @@ func (a *auditor) review(ctx context.Context, doc document.Document) (Exemption,
 	limited, cancel := context.WithTimeout(context.WithValue(ctx, remarksKey{}, &aside), reviewTimeout)
 	defer cancel()
 
-	verdict, err := a.reviewer.Review(limited, request, &sync.WaitGroup{})
+	verdict, err := a.reviewer.Review(limited, a.creation(doc), &sync.WaitGroup{})
 	for _, failure := range verdict.Failures {
 		if access.IsRefusal(failure.Cause) {
 			return "", failure.Cause
@@ -77,9 +70,10 @@ func (a *auditor) enter(doc document.Document, verdict checker.Verdict) {
 	}
 
 	a.record(func() {
-		a.found.Add(verdict)
+		a.found.Findings, a.found.Tallies = append(a.found.Findings, verdict.Findings...), append(a.found.Tallies, verdict.Tallies...)
+		a.found.Unchecked = append(a.found.Unchecked, verdict.Unchecked...)
 		a.found.Objects++
-		a.reviewed[doc.Title()] = doc.Text("metadata", "namespace")
+		a.reviewed[doc.Ref()] = true
 
 		if a.isLive() {
 			a.found.Files = append(a.found.Files, doc.File)
@@ -94,7 +88,7 @@ func restate(doc document.Document, verdict admission.Verdict, all checker.Verdi
 	}
 
 	for _, failure := range verdict.Failures {
-		all.Unchecked = append(all.Unchecked, finding.Unchecked{Reason: notEvaluated, Message: doc.Title() + ": " + failure.String()})
+		all.Unchecked = append(all.Unchecked, finding.Unchecked{Reason: finding.NotEvaluated, Message: doc.Title() + ": " + failure.String()})
 	}
 
 	if !verdict.Allowed() && !slices.ContainsFunc(all.Findings, finding.Finding.IsError) {
@@ -103,11 +97,11 @@ func restate(doc document.Document, verdict admission.Verdict, all checker.Verdi
 		all.Findings, all.Tallies = append(all.Findings, enforced(failed, string(config.Deny))), append(all.Tallies, finding.Tally{Group: group})
 	}
 
-	all.Findings = append(all.Findings, verdict.Waived...)
+	all.Findings = append(all.Findings, verdict.Counted...)
 
 	for i := range all.Findings {
 		found := &all.Findings[i]
-		found.Object, found.At, found.Via = doc.Title(), bare(doc.Origin.Locate(doc, found.Path, document.ValuePart)[0]), nil
+		found.Object, found.At, found.Via = doc.Ref(), bare(doc.Locate(found.Path)), nil
 
 		if found.Policy != nil {
 			policy := *found.Policy
@@ -116,7 +110,7 @@ func restate(doc document.Document, verdict admission.Verdict, all checker.Verdi
 	}
 
 	for i := range all.Unchecked {
-		all.Unchecked[i].At = bare(doc.Origin.Locate(doc, nil, document.ValuePart)[0])
+		all.Unchecked[i].At, all.Unchecked[i].Object = bare(doc.Locate(nil)), doc.Ref()
 	}
 
 	for i := range all.Tallies {

@@ -29,6 +29,7 @@ type Rule struct {
 	Written bool
 	// Assumes lists the settings that the rule's errors may rest on. policies/assumptions.rego says what follows.
 	Assumes []string `json:",omitempty"`
+	Basis   finding.Basis `json:",omitempty"`
 	File    string
 	// Own marks a rule of the user's policies, which has no file here.
 	Own bool
@@ -91,4 +92,17 @@ func (c *Catalog) Select(name string) ([]Rule, error) {
 	}
 
 	return selected, nil
+}
+
+// Reason finds a reason by the name that a waiver gives it.
+func Reason(name string) (finding.Reason, error) {
+	var known []string
+
+	for _, reason := range finding.Reasons {
+		if known = append(known, reason.Rule()); reason.Rule() == name {
+			return reason, nil
+		}
+	}
+
+	return finding.Reason{}, errors.New(spell.Unknown("reason", name, known))
 }

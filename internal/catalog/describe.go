@@ -50,11 +50,12 @@ func describe(file string, module *ast.Module) (Rule, error) {
 	fix, _ := about.Custom["fix"].(string)
 	partial, _ := about.Custom["partial"].(bool)
 	written, _ := about.Custom["written"].(bool)
+	basis, _ := about.Custom["basis"].(string)
 
 	rule := Rule{
 		ID: strings.ReplaceAll(path, "_", "-"), File: file, Package: [2]string{family, name},
 		Title: about.Title, Description: strings.TrimSpace(about.Description), Fix: strings.TrimSpace(fix),
-		Severity: finding.Severity(severity), Partial: partial, Written: written,
+		Severity: finding.Severity(severity), Partial: partial, Written: written, Basis: finding.Basis(basis),
 	}
 	for _, resource := range about.RelatedResources {
 		rule.Links = append(rule.Links, resource.Ref.String())

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/fleetvet/fleetvet/internal/checker"
@@ -17,51 +16,42 @@ import (
 	"github.com/fleetvet/fleetvet/internal/revision"
 )
 
-var (
-	unbuiltBase  = finding.Reason{ID: "base", Noun: "part{s} of the base that could not be built", Advice: "their faults count as new, and their updates are unknown"}
-	faultyBase   = finding.Reason{ID: "base-errors", Noun: "update{s} of an object that had errors"}
-	otherVersion = finding.Reason{ID: "base-api-version", Noun: "update{s} to another apiVersion"}
-	unpaired     = finding.Reason{ID: "base-unpaired", Noun: "possible update{s} of an object that moved"}
-)
-
 // Base is the earlier revision of the input.
 type Base struct {
 	*revision.Copy
 	// Config is the base's own, if it has one. Only its charts and versions count: both revisions get the same rules.
 	Config *config.Config
+	// ComparesGaps checks the base even if there is no finding, to tell the new gaps from the old.
+	ComparesGaps bool
 }
 
 // comparison holds what a run knows of its base.
 type comparison struct {
 	*Base
-	// earlier is the base's own run, and units are those that it has yet to check.
+	// earlier is the base's own run.
 	earlier *run
-	units   []deploy.Unit
 
 	then, now *inventory
 	// old holds the earlier form of each object that has changed, and of no other.
-	old map[slot]*document.Document
+	old map[docKey]*document.Document
 }
 
 // loadBase loads both revisions, and pairs their objects. It checks nothing yet.
 // The options and the target are as configured, without what the input has added.
-func (r *run) loadBase(ctx context.Context, options Options, configured *cluster.Target, units []deploy.Unit) error {
-	c := &comparison{Base: r.Base, earlier: newRun(options.earlier()), old: map[slot]*document.Document{}}
+func (r *run) loadBase(ctx context.Context, options Options, configured *cluster.Target) error {
+	c := &comparison{Base: r.Base, earlier: newRun(options.earlier()), old: map[docKey]*document.Document{}}
 
 	target := *configured
 	target.Profile = c.earlier.Config.Target().Profile
 
 	if c.earlier.target = &target; len(c.Paths) > 0 {
-		found, err := c.earlier.find(ctx)
-		if err != nil {
+		if err := c.earlier.prepare(ctx, &target); err != nil {
 			r.leaveOutBase(r.Input.Paths[0], "the base cannot be loaded: "+err.Error())
 		}
-
-		c.units = c.earlier.prepare(ctx, found)
 	}
 
-	c.then = c.earlier.takeInventory(ctx, c.units, c.Current)
-	c.now = r.takeInventory(ctx, units, func(name string) string { return name })
+	c.then = c.earlier.takeInventory(ctx, c.Current)
+	c.now = r.takeInventory(ctx, func(name string) string { return name })
 	r.base = c
 
 	r.countUnbuilt()
@@ -114,12 +104,12 @@ func (c *comparison) loadChanged(ctx context.Context, updates []update) error {
 	var (
 		mutex    sync.Mutex
 		subjects []checker.Subject
-		slots    []slot
+		keys     []docKey
 	)
 
 	for _, pair := range updates {
 		if pair.old.digest != pair.next.digest {
-			subjects, slots = append(subjects, pair.old.Subject), append(slots, pair.next.slot)
+			subjects, keys = append(subjects, pair.old.subject), append(keys, pair.next.docKey)
 		}
 	}
 
@@ -127,7 +117,7 @@ func (c *comparison) loadChanged(ctx context.Context, updates []update) error {
 		mutex.Lock()
 		defer mutex.Unlock()
 
-		c.old[slots[i]] = &doc
+		c.old[keys[i]] = &doc
 
 		return nil
 	})
@@ -135,21 +125,21 @@ func (c *comparison) loadChanged(ctx context.Context, updates []update) error {
 
 // countUncompared counts the changed objects that the rules on updates cannot compare with an earlier form.
 func (r *run) countUncompared(updates, unsure []update) {
-	count := func(reason finding.Reason, next *entry, why string) {
+	count := func(next *entry, why string) {
 		r.result.Unchecked = append(r.result.Unchecked, finding.Unchecked{
-			Reason: reason, At: finding.Location{File: next.File, Position: finding.Position{Line: next.Line}},
-			Message: fmt.Sprintf("%s %s in %s is checked as a new object, since %s", next.GroupKind.Kind, next.name, next.home, why),
+			Reason: finding.Base, At: finding.Location{File: next.subject.File, Position: finding.Position{Line: next.subject.Line}},
+			Message: fmt.Sprintf("%s %s in %s is checked as a new object, since %s", next.Ref.Kind, next.Ref.Name, next.home, why),
 		})
 	}
 
 	for _, pair := range updates {
 		if old, next := pair.old.apiVersion, pair.next.apiVersion; old != next {
-			count(otherVersion, pair.next, fmt.Sprintf("only the cluster can convert it from %s to %s", old, next))
+			count(pair.next, fmt.Sprintf("only the cluster can convert it from %s to %s", old, next))
 		}
 	}
 
 	for _, pair := range unsure {
-		count(unpaired, pair.next, "it may or may not replace the one that the base has in "+pair.old.home)
+		count(pair.next, "it may or may not replace the one that the base has in "+pair.old.home)
 	}
 }
 
@@ -182,27 +172,28 @@ func (r *run) countUnbuilt() {
 }
 
 func (r *run) leaveOutBase(file, message string) {
-	r.result.Unchecked = append(r.result.Unchecked, finding.Unchecked{Reason: unbuiltBase, At: finding.Location{File: file}, Message: message})
+	r.result.Unchecked = append(r.result.Unchecked, finding.Unchecked{Reason: finding.Base, At: finding.Location{File: file}, Message: message})
 }
 
 // evaluate gives a document to a checker, as an update if the base has another form of it.
 func (r *run) evaluate(ctx context.Context, one checker.Checker, doc document.Document) (checker.Verdict, error) {
 	created := checker.Request{Document: doc, Target: r.target}
-	if r.base == nil || !isApplied(doc) || r.base.old[slotOf(doc, doc.File, doc.Origin.Scope())] == nil {
+	if r.base == nil || !isApplied(doc) || r.base.old[keyOf(doc, doc.File, doc.Origin.Scope())] == nil {
 		return one.Check(ctx, created)
 	}
 
-	old, updated := r.base.old[slotOf(doc, doc.File, doc.Origin.Scope())], created
+	old, updated := r.base.old[keyOf(doc, doc.File, doc.Origin.Scope())], created
 	updated.Old = func() *document.Document { return old }
 
 	verdict, err := one.Check(ctx, updated)
-	if err != nil || !slices.ContainsFunc(verdict.Findings, isOfUpdate) {
+	if err != nil || len(verdict.Findings) == 0 || verdict.Findings[0].Policy != nil {
 		return verdict, err
 	}
 
+	// Only a finding that a new object would not get depends on what the cluster holds.
 	alone, err := one.Check(ctx, created)
-	if err != nil {
-		return alone, err
+	if err != nil || !slices.Contains(finding.Pair(finding.Keys(verdict.Findings), finding.Keys(alone.Findings)), -1) {
+		return verdict, err
 	}
 
 	before, err := one.Check(ctx, checker.Request{Document: *old, Target: r.base.earlier.target})
@@ -211,10 +202,12 @@ func (r *run) evaluate(ctx context.Context, one checker.Checker, doc document.Do
 	}
 
 	// If the change fixes an error, the cluster may have refused the old object, and so may not hold it.
-	errs := slices.DeleteFunc(before.Findings, func(found finding.Finding) bool { return !found.IsError() || isOfFamily(found, "house") })
+	errs := slices.DeleteFunc(before.Findings, func(found finding.Finding) bool {
+		return !found.IsError() || found.Basis == finding.OnSettings || found.Gap != nil
+	})
 	if i := slices.Index(finding.Pair(finding.Keys(errs), finding.Keys(alone.Findings)), -1); i >= 0 {
 		alone.Unchecked = append(alone.Unchecked, finding.Unchecked{
-			Reason: faultyBase, At: doc.Origin.Locate(doc, nil, document.ValuePart)[0],
+			Reason: finding.Base, Object: doc.Ref(), At: doc.Locate(nil),
 			Message: fmt.Sprintf("%s is checked as a new object, since its earlier form breaks %s and may never have been stored", doc.Title(), errs[i].Rule),
 		})
 
@@ -222,12 +215,4 @@ func (r *run) evaluate(ctx context.Context, one checker.Checker, doc document.Do
 	}
 
 	return verdict, nil
-}
-
-func isOfUpdate(found finding.Finding) bool {
-	return isOfFamily(found, "update") && found.Rule != "update/versioned-fields"
-}
-
-func isOfFamily(found finding.Finding, family string) bool {
-	return found.Policy == nil && strings.HasPrefix(found.Rule, family+"/")
 }

@@ -7,19 +7,19 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fleetvet/fleetvet/internal/deploy"
 	"github.com/fleetvet/fleetvet/internal/files"
 	"github.com/fleetvet/fleetvet/internal/finding"
+	"github.com/fleetvet/fleetvet/internal/triage"
 )
 
 // placed is a finding, with what is needed to pair it across revisions.
 type placed struct {
 	*finding.Finding
-	resident
+	key docKey
 	// file is At.File, under the name that the input has now.
 	file string
-	// isDisplaced says that the other revision does not have its document in this home.
-	isDisplaced bool
+	// isMoved says that the object is in another file or build in the other revision.
+	isMoved bool
 	// content is the digest of the file, if the finding says that it cannot be read.
 	content finding.Digest
 }
@@ -28,14 +28,12 @@ type placed struct {
 var groupings = []func(placed) string{
 	// Any edit to an unreadable file may bring a fault that its old error would hide.
 	func(p placed) string { return keyIf(p.content != finding.Digest{}, fmt.Sprint(p.content)) },
-	func(p placed) string { return keyIf(!isUnreadable(*p.Finding), p.home, p.title) },
+	func(p placed) string { return keyIf(!p.IsUnreadable(), p.key.home, p.key.Ref.String()) },
 	// The file or the build was renamed.
-	func(p placed) string { return keyIf(!isUnreadable(*p.Finding) && p.isDisplaced, p.title) },
+	func(p placed) string { return keyIf(!p.IsUnreadable() && p.isMoved, p.key.Ref.String()) },
 	// The same line makes the object under another name, as a hash of its content or a chart's version does.
 	func(p placed) string {
-		kind, _, _ := strings.Cut(p.title, " ")
-
-		return keyIf(p.isDisplaced && p.Scopes != nil && kind != "", p.home, kind, p.file, p.At.Excerpt)
+		return keyIf(p.isMoved && p.Scopes != nil && p.key.Kind != "", p.key.home, p.key.Kind, p.file, p.At.Excerpt)
 	},
 }
 
@@ -47,44 +45,84 @@ func keyIf(applies bool, parts ...string) string {
 	return fmt.Sprintf("%q", parts)
 }
 
-// suppressOld checks the base, and marks the findings that it had too.
-func (r *run) suppressOld(ctx context.Context) error {
+// markOld checks the base, and marks the findings and the gaps that it had too.
+func (r *run) markOld(ctx context.Context) {
 	c := r.base
-	if len(r.result.Findings) == 0 {
-		return nil
+	if len(r.result.Findings) == 0 && !(c.ComparesGaps && slices.ContainsFunc(r.result.Unchecked, finding.Unchecked.Fails)) {
+		return
 	}
 
-	deploy.Spread(ctx, r.workers(), c.units, c.earlier.unit)
-
-	if err := cmp.Or(c.earlier.err, c.earlier.finish(ctx)); err != nil {
-		r.leaveOutBase(r.Input.Paths[0], "the base cannot be checked: "+c.Current(err.Error()))
+	if err := c.earlier.checkNodes(ctx); err != nil {
+		r.leaveOutBase(r.Input.Paths[0], "the base cannot be checked: "+c.earlier.secrets.Output(c.Current(err.Error())))
 	}
 
 	now := place(r.result.Findings, r.Input.Tree, c.then, func(name string) string { return name })
 	then := slices.DeleteFunc(place(c.earlier.result.Findings, c.Tree, c.now, c.Current), func(old placed) bool {
-		return old.IsError() && c.then.isUnbuilt(old.home)
+		return old.IsError() && c.then.isUnbuilt(old.key.home)
 	})
 
 	for _, groupOf := range groupings {
 		now, then = pairFindings(now, then, groupOf)
 	}
 
-	return ctx.Err()
+	if c.ComparesGaps {
+		r.result.Unchecked = triage.Distinct(r.result.Unchecked)
+		pairGaps(r.result.Unchecked, triage.Distinct(c.earlier.result.Unchecked), c.Current)
+	}
+}
+
+// pairGaps marks each gap that the base has too: in the same file or, if it is about an object that has moved, in any.
+func pairGaps(now, then []finding.Unchecked, current func(string) string) {
+	type key struct {
+		reason, file, message string
+		object                finding.Ref
+	}
+
+	isPaired := make([]bool, len(then))
+
+	for _, anyFile := range []bool{false, true} {
+		keyOf := func(left finding.Unchecked, file, message string) key {
+			if anyFile && left.Object.Name != "" {
+				file = ""
+			}
+
+			return key{reason: left.Reason.ID, file: file, message: message, object: left.Object}
+		}
+		waiting := map[key][]int{}
+
+		for j, old := range then {
+			if id := keyOf(old, current(old.At.File), current(old.Message)); !isPaired[j] {
+				waiting[id] = append(waiting[id], j)
+			}
+		}
+
+		for i, left := range now {
+			if id := keyOf(left, left.At.File, left.Message); !left.IsOld && len(waiting[id]) > 0 {
+				now[i].IsOld, isPaired[waiting[id][0]], waiting[id] = true, true, waiting[id][1:]
+			}
+		}
+	}
 }
 
 // place sorts the findings, so that the pairs do not depend on the order of the workers.
 func place(findings []finding.Finding, tree files.Tree, other *inventory, current func(string) string) []placed {
 	slices.SortFunc(findings, finding.Compare)
 
-	all, contents := make([]placed, len(findings)), map[string]finding.Digest{}
+	var all []placed
+
+	contents := map[string]finding.Digest{}
 
 	for i := range findings {
+		// What was only counted in the base is new once it is certain.
 		found := &findings[i]
+		if found.Gap != nil {
+			continue
+		}
 		p := placed{Finding: found, file: current(found.At.File)}
-		p.resident = residentOf(cmp.Or(current(strings.Join(found.Scopes, "\n")), p.file), found.Object)
-		p.isDisplaced = !other.residents[p.resident]
+		p.key = docKey{home: cmp.Or(current(strings.Join(found.Scopes, "\n")), p.file), Ref: found.Object.Defaulted()}
+		p.isMoved = !other.documents[p.key]
 
-		if isUnreadable(*found) {
+		if found.IsUnreadable() {
 			if _, isRead := contents[found.At.File]; !isRead {
 				contents[found.At.File] = digestOf(tree, found.At.File)
 			}
@@ -92,13 +130,13 @@ func place(findings []finding.Finding, tree files.Tree, other *inventory, curren
 			p.content = contents[found.At.File]
 		}
 
-		all[i] = p
+		all = append(all, p)
 	}
 
 	return all
 }
 
-// pairFindings suppresses each finding that the base has in the same group, and returns those of both revisions that are left.
+// pairFindings marks each finding that the base has in the same group, and returns those of both revisions that are left.
 func pairFindings(now, then []placed, groupOf func(placed) string) (nowLeft, thenLeft []placed) {
 	keys := func(all []placed, alone string) []finding.Key {
 		list := make([]finding.Key, len(all))
@@ -118,7 +156,7 @@ func pairFindings(now, then []placed, groupOf func(placed) string) (nowLeft, the
 		if same < 0 {
 			nowLeft = append(nowLeft, now[i])
 		} else {
-			now[i].Suppressed, isPaired[same] = cmp.Or(now[i].Suppressed, finding.ByBase), true
+			now[i].IsOld, isPaired[same] = true, true
 		}
 	}
 

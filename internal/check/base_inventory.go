@@ -5,9 +5,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"slices"
-	"strings"
-
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/fleetvet/fleetvet/internal/checker"
 	"github.com/fleetvet/fleetvet/internal/deploy"
@@ -23,8 +20,8 @@ type inventory struct {
 	objects []*entry
 	// homes has every home, and filled those that have an object.
 	homes, filled map[string]bool
-	// residents has every document.
-	residents map[resident]bool
+	// documents has every one.
+	documents map[docKey]bool
 	// failures says, for each home, why something in it did not build.
 	failures map[string]finding.Unchecked
 	// unreadable says why a file was not read. Unlike the others, it uses the revision's own name for the file.
@@ -33,47 +30,38 @@ type inventory struct {
 	gaps map[gap]string
 }
 
-// resident is a document in its home. The title is "" for what is no object.
-type resident struct{ home, title string }
+// docKey is a document's home and, if it is an object, its name.
+type docKey struct {
+	home string
+	finding.Ref
+}
 
 type gap struct{ reason, file string }
 
-// identity is what makes two manifests one object in a cluster.
-type identity struct {
-	schema.GroupKind
-	namespace, name string
-}
-
-// slot tells the objects of one revision apart.
-type slot struct {
-	identity
-	home string
-}
-
 // entry is a whole object that is applied to a cluster.
 type entry struct {
-	checker.Subject
-	slot
+	subject checker.Subject
+	docKey
 	apiVersion string
 	digest     finding.Digest
 }
 
 // takeInventory loads every unit. current translates the names of files and scopes.
-func (r *run) takeInventory(ctx context.Context, units []deploy.Unit, current func(string) string) *inventory {
+func (r *run) takeInventory(ctx context.Context, current func(string) string) *inventory {
 	all := &inventory{
-		homes: map[string]bool{}, filled: map[string]bool{}, residents: map[resident]bool{},
+		homes: map[string]bool{}, filled: map[string]bool{}, documents: map[docKey]bool{},
 		failures: map[string]finding.Unchecked{}, unreadable: map[string]string{}, gaps: map[gap]string{},
 	}
 
 	// Spread empties the slice that it is given.
-	deploy.Spread(ctx, r.workers(), slices.Clone(units), func(ctx context.Context, load deploy.Unit) []deploy.Unit {
-		batch := load(ctx, r.target)
+	deploy.Spread(ctx, r.workers(), slices.Clone(r.nodes), func(ctx context.Context, node *deploy.Node) []*deploy.Node {
+		output := node.Render(ctx, r.target)
 
-		for i, doc := range batch.Documents {
-			one := &entry{apiVersion: doc.Text("apiVersion"), Subject: checker.Subject{
-				File: current(doc.File), Line: doc.Start().Line, Scope: current(doc.Origin.Scope()), Cluster: current(doc.Cluster), Unit: &load, Index: i,
+		for i, doc := range output.Documents {
+			one := &entry{apiVersion: doc.Text("apiVersion"), subject: checker.Subject{
+				File: current(doc.File), Line: doc.Start().Line, Scope: current(doc.Origin.Scope()), Cluster: current(doc.Cluster), Unit: &node.Render, Index: i,
 			}}
-			if one.slot = slotOf(doc, one.File, one.Scope); isApplied(doc) {
+			if one.docKey = keyOf(doc, one.subject.File, one.subject.Scope); isApplied(doc) {
 				one.digest = sha256.Sum256([]byte(doc.Value.String()))
 			}
 
@@ -81,21 +69,21 @@ func (r *run) takeInventory(ctx context.Context, units []deploy.Unit, current fu
 		}
 
 		r.record(func() {
-			for _, left := range batch.Unchecked {
+			for _, left := range output.Unchecked {
 				if key, message := (gap{left.Reason.ID, current(left.At.File)}), cmp.Or(left.Message, left.Reason.ID); !left.Reason.Harmless {
 					all.gaps[key] = max(all.gaps[key], message)
 				}
 			}
 		})
 
-		return batch.More
+		return output.Nodes
 	})
 
 	return all
 }
 
 func (v *inventory) add(doc document.Document, one *entry) {
-	v.homes[one.home], v.residents[residentOf(one.home, doc.Title())] = true, true
+	v.homes[one.home], v.documents[one.docKey] = true, true
 
 	switch {
 	case doc.Class == document.Object:
@@ -118,19 +106,11 @@ func (v *inventory) isUnbuilt(home string) bool {
 
 // isApplied reports whether a document is a whole object that can replace a stored one.
 func isApplied(doc document.Document) bool {
-	return doc.Class == document.Object && doc.Stage != document.Partial && doc.Stage != document.Ingredient && doc.Text("metadata", "name") != ""
+	return doc.IsDeployed() && !doc.IsPartial() && doc.Name() != ""
 }
 
-// slotOf and residentOf take a missing namespace for "default", so that writing it out makes no new object.
-func slotOf(doc document.Document, file, scope string) slot {
-	return slot{home: cmp.Or(scope, file), identity: identity{
-		GroupKind: schema.FromAPIVersionAndKind(doc.Text("apiVersion"), doc.Text("kind")).GroupKind(),
-		namespace: cmp.Or(doc.Text("metadata", "namespace"), "default"), name: doc.Text("metadata", "name"),
-	}}
-}
-
-func residentOf(home, title string) resident {
-	return resident{home: home, title: strings.Replace(title, " default/", " ", 1)}
+func keyOf(doc document.Document, file, scope string) docKey {
+	return docKey{home: cmp.Or(scope, file), Ref: doc.Ref().Defaulted()}
 }
 
 // digestOf is zero for a file that cannot be read.

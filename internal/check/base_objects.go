@@ -17,21 +17,21 @@ type update struct{ old, next *entry }
 // pairObjects pairs each object with the one of its identity in the same home, or else with one that has plainly moved.
 // A wrong pair would give a false error, so whatever is ambiguous is returned apart, as unsure.
 func pairObjects(then, now []*entry) (pairs, unsure []update) {
-	left, arrived := map[identity][]*entry{}, map[identity][]*entry{}
-	before, after := bySlot(then), bySlot(now)
+	left, arrived := map[finding.Ref][]*entry{}, map[finding.Ref][]*entry{}
+	before, after := byKey(then), byKey(now)
 
 	for at, old := range before {
 		switch next := after[at]; {
 		case len(old) == 1 && len(next) == 1:
 			pairs = append(pairs, update{old: old[0], next: next[0]})
 		case len(old) == 1 && len(next) == 0:
-			left[at.identity] = append(left[at.identity], old[0])
+			left[at.Ref] = append(left[at.Ref], old[0])
 		}
 	}
 
 	for at, next := range after {
-		if len(next) == 1 && before[at] == nil && left[at.identity] != nil {
-			arrived[at.identity] = append(arrived[at.identity], next[0])
+		if len(next) == 1 && before[at] == nil && left[at.Ref] != nil {
+			arrived[at.Ref] = append(arrived[at.Ref], next[0])
 		}
 	}
 
@@ -53,7 +53,7 @@ func pairObjects(then, now []*entry) (pairs, unsure []update) {
 // possibleUpdates returns each unpaired object whose identity the base has unpaired too, but never with the same content.
 func possibleUpdates(then, now []*entry, pairs []update) []update {
 	type content struct {
-		identity
+		finding.Ref
 		digest finding.Digest
 	}
 
@@ -63,24 +63,24 @@ func possibleUpdates(then, now []*entry, pairs []update) []update {
 	}
 
 	// Of several earlier forms, the one with the first home is named, whatever the order of the workers.
-	first, contents := map[identity]*entry{}, map[content]bool{}
+	first, contents := map[finding.Ref]*entry{}, map[content]bool{}
 
 	for _, old := range then {
 		if isPaired[old] {
 			continue
 		}
 
-		contents[content{old.identity, old.digest}] = true
+		contents[content{old.Ref, old.digest}] = true
 
-		if other := first[old.identity]; other == nil || old.home < other.home {
-			first[old.identity] = old
+		if other := first[old.Ref]; other == nil || old.home < other.home {
+			first[old.Ref] = old
 		}
 	}
 
 	var possible []update
 
 	for _, next := range now {
-		if old := first[next.identity]; old != nil && !isPaired[next] && !contents[content{next.identity, next.digest}] {
+		if old := first[next.Ref]; old != nil && !isPaired[next] && !contents[content{next.Ref, next.digest}] {
 			possible = append(possible, update{old: old, next: next})
 		}
 	}
@@ -88,10 +88,10 @@ func possibleUpdates(then, now []*entry, pairs []update) []update {
 	return possible
 }
 
-func bySlot(entries []*entry) map[slot][]*entry {
-	index := map[slot][]*entry{}
+func byKey(entries []*entry) map[docKey][]*entry {
+	index := map[docKey][]*entry{}
 	for _, one := range entries {
-		index[one.slot] = append(index[one.slot], one)
+		index[one.docKey] = append(index[one.docKey], one)
 	}
 
 	return index
@@ -120,9 +120,9 @@ func likeness(a, b *entry) int {
 	shared := sharedTail(a.home, b.home)
 
 	switch {
-	case a.Cluster != "" && b.Cluster != "" && a.Cluster != b.Cluster:
+	case a.subject.Cluster != "" && b.subject.Cluster != "" && a.subject.Cluster != b.subject.Cluster:
 		return 0
-	case a.Cluster != "" && b.Cluster != "", a.Scope == "" && b.Scope == "", (a.Scope == "" || b.Scope == "") && a.File == b.File:
+	case a.subject.Cluster != "" && b.subject.Cluster != "", a.subject.Scope == "" && b.subject.Scope == "", (a.subject.Scope == "" || b.subject.Scope == "") && a.subject.File == b.subject.File:
 		return 1 + shared
 	default:
 		return shared

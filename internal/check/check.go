@@ -1,15 +1,18 @@
-// Package check is the driver: it loads the input on a pool of workers, learns the cluster,
-// gives each document to the checkers, lets them compare objects, and counts.
+// Package check is the driver: it finds what the input deploys, learns the cluster, gives each
+// document to the checkers on a pool of workers, lets them compare objects, and hands the findings to triage.
 package check
 
 import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
+	"time"
 
 	"github.com/fleetvet/fleetvet/internal/checker"
 	"github.com/fleetvet/fleetvet/internal/checker/load"
@@ -17,10 +20,11 @@ import (
 	"github.com/fleetvet/fleetvet/internal/cluster"
 	"github.com/fleetvet/fleetvet/internal/config"
 	"github.com/fleetvet/fleetvet/internal/deploy"
-	"github.com/fleetvet/fleetvet/internal/deploy/file"
+	"github.com/fleetvet/fleetvet/internal/deploy/discover"
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/finding"
 	"github.com/fleetvet/fleetvet/internal/secret"
+	"github.com/fleetvet/fleetvet/internal/triage"
 )
 
 // Options say what to check, and how.
@@ -32,89 +36,40 @@ type Options struct {
 	Policies []checker.Checker
 	// PoliciesOnly switches the built-in rules off. What cannot be read is still reported.
 	PoliciesOnly bool
-	// Base, if set, is the earlier revision. Only new findings are then reported, and changes are checked as updates.
+	// Base, if set, is the earlier revision. Only new findings and gaps then count, and changes are checked as updates.
 	Base *Base
 	// Workers defaults to the number of processors.
 	Workers int
-	// Progress, if set, is told the counts so far after each unit, by one worker at a time.
+	// Progress, if set, is told the counts so far after each node, by one worker at a time.
 	Progress func(files, objects int)
+
+	// abort ends the run, if the machine fails.
+	abort context.CancelCauseFunc
 }
 
-// ErrNothingToCheck keeps a wrong path or an empty pipe from passing as a clean run.
-var ErrNothingToCheck = errors.New("nothing to check: found no Kubernetes object, chart or KUDO package")
+// ErrNothingToCheck keeps a wrong path from passing as a clean run.
+var ErrNothingToCheck = fmt.Errorf("%w: found no Kubernetes object, chart or KUDO package", deploy.ErrNothingToCheck)
 
 // Run checks everything under the paths. Its result does not depend on the number of workers.
-func Run(ctx context.Context, options Options) (*Result, error) {
-	ctx, abort := context.WithCancelCause(ctx)
-	defer abort(nil)
-
-	options.Sources.abort = abort
-
-	result, err := newRun(options).check(ctx)
-
-	return result, cmp.Or(context.Cause(ctx), err)
-}
-
-func (r *run) check(ctx context.Context) (*Result, error) {
-	options := r.Options
+func Run(ctx context.Context, options Options) (*triage.Result, error) {
+	ctx, options.abort = context.WithCancelCause(ctx)
+	defer options.abort(nil)
 
 	if !options.PoliciesOnly {
 		// They compile while the directories are walked.
 		go rules.New(options.Config) //nolint:errcheck // the first document gets the error
 	}
 
-	units, err := options.find(ctx)
-	if err != nil {
-		return nil, err
-	}
-
-	if r.target, err = options.configuredTarget(ctx); err != nil {
-		return nil, err
-	}
-
-	configured := r.target
-
-	if units = r.prepare(ctx, units); options.Base != nil {
-		if err := r.loadBase(ctx, options, configured, units); err != nil {
-			return nil, err
-		}
-	}
-
-	deploy.Spread(ctx, r.workers(), units, r.unit)
-
-	if err := cmp.Or(ctx.Err(), r.err); err != nil {
-		return nil, errors.New(r.secrets.Output(err.Error()))
-	}
-
-	isIgnored := func(left finding.Unchecked) bool {
-		return left.Reason == deploy.Ignored || file.IsOtherTools(left.Reason)
-	}
-	if r.checked == 0 && !slices.ContainsFunc(r.result.Unchecked, isIgnored) {
-		return nil, ErrNothingToCheck
-	}
-
-	if err := r.finish(ctx); err != nil {
-		return nil, errors.New(r.secrets.Output(err.Error()))
-	}
-
-	if r.base != nil {
-		if err := r.suppressOld(ctx); err != nil {
-			return nil, err
-		}
+	r := newRun(options)
+	if err := r.check(ctx); ctx.Err() != nil || err != nil {
+		return nil, cmp.Or(context.Cause(ctx), err)
 	}
 
 	// A copy, so that the result does not keep the run alive.
 	result := r.result
 	result.PoliciesOnly, result.OwnRules = options.PoliciesOnly, load.OwnRules(options.Policies)
-	result.settle(options.Config.Waivers)
-
-	for i, found := range result.Findings {
-		result.Findings[i] = r.secrets.Finding(found)
-	}
-
-	for i, left := range result.Unchecked {
-		result.Unchecked[i].Message = r.secrets.Text(left.At.File, left.Message)
-	}
+	triage.Policy{Config: options.Config, Now: time.Now()}.Settle(&result)
+	r.secrets.Withhold(result.Findings, result.Unchecked)
 
 	return &result, nil
 }
@@ -123,21 +78,23 @@ func (r *run) check(ctx context.Context) (*Result, error) {
 type run struct {
 	Options
 	target *cluster.Target
+	graph  *discover.Graph
+	// nodes are those to check.
+	nodes []*deploy.Node
 	// base is nil without Options.Base.
 	base *comparison
 	// builtIn waits for the compiled rules. With PoliciesOnly they are compiled only if a file cannot be read.
 	builtIn func() (checker.Checker, error)
-	// isCovered tells the files that the user asked for from the rest of their chart or package.
-	isCovered func(file string) bool
-
-	secrets secret.Set
+	// covers tells the files that the user asked for from the rest of their chart or build.
+	covers, ignores func(file string) bool
+	secrets         secret.Set
 
 	mutex    sync.Mutex
-	result   Result
+	result   triage.Result
 	checked  int
 	subjects map[checker.Checker][]checker.Subject
-	// placeholders indexes result.Unchecked, by the files that have some.
-	placeholders map[string]int
+	// extents says how much of each scope the user has asked for.
+	extents map[string]deploy.Extent
 	// err comes from failed, the first document in the input whose evaluation failed.
 	err    error
 	failed finding.Location
@@ -145,66 +102,148 @@ type run struct {
 
 func newRun(options Options) *run {
 	r := &run{
-		Options: options, isCovered: options.Input.Covers(),
-		subjects: map[checker.Checker][]checker.Subject{}, placeholders: map[string]int{},
+		Options: options, covers: options.Input.Open(nil).Covers, ignores: options.Input.Ignores,
+		subjects: map[checker.Checker][]checker.Subject{}, extents: map[string]deploy.Extent{},
 	}
-
 	r.builtIn = sync.OnceValues(func() (checker.Checker, error) { return rules.New(r.Config) })
+
+	if r.ignores == nil {
+		r.ignores = options.ignorer()
+	}
 
 	return r
 }
 
 func (r *run) workers() int { return cmp.Or(r.Workers, runtime.GOMAXPROCS(0)) }
 
-// prepare completes the target from the input, and returns the units to check.
-func (r *run) prepare(ctx context.Context, units []deploy.Unit) []deploy.Unit {
-	r.target, units = learn(ctx, r.workers(), r.target, units)
-	r.assume(ctx, r.workers(), units)
+func (r *run) check(ctx context.Context) error {
+	options := r.Options
 
-	return units
-}
-
-// unit checks one unit's documents, and returns the units that it split into.
-func (r *run) unit(ctx context.Context, load deploy.Unit) []deploy.Unit {
-	batch := load(ctx, r.target)
-
-	for file, values := range batch.Secrets {
-		r.secrets.Add(file, values...)
+	configured, err := options.configuredTarget(ctx)
+	if err == nil {
+		err = r.prepare(ctx, configured)
 	}
 
-	for i, doc := range batch.Documents {
-		r.secrets.Learn(doc)
-		err := r.document(ctx, doc, checker.Subject{File: doc.File, Line: doc.Start().Line, Scope: doc.Origin.Scope(), Cluster: doc.Cluster, Unit: &load, Index: i})
-		if err != nil {
-			r.fail(doc, err)
-		}
+	if err == nil && options.Base != nil {
+		err = r.loadBase(ctx, options, configured)
 	}
 
-	r.record(func() {
-		r.result.Files = append(r.result.Files, batch.Files...)
-		r.result.Unchecked = append(r.result.Unchecked, batch.Unchecked...)
-		r.result.Builds += batch.Builds
+	if err != nil {
+		return err
+	}
 
-		if r.Progress != nil {
-			r.Progress(len(r.result.Files), r.result.Objects)
-		}
-	})
+	// A policy's error may quote its input.
+	if err := r.checkNodes(ctx); err != nil {
+		return errors.New(r.secrets.Output(err.Error()))
+	}
 
-	return batch.More
+	if r.checked == 0 && !slices.ContainsFunc(r.result.Unchecked, func(left finding.Unchecked) bool {
+		return left.Reason != finding.NotKubernetes && left.Reason != finding.Encrypted && left.Reason != finding.NotEvaluated
+	}) {
+		return ErrNothingToCheck
+	}
+
+	if r.base != nil {
+		r.markOld(ctx)
+	}
+
+	return nil
 }
 
-// finish lets each checker compare the documents of which it has kept facts.
-func (r *run) finish(ctx context.Context) error {
+// checkNodes checks each document, and then lets each checker compare those of which it has kept facts.
+func (r *run) checkNodes(ctx context.Context) error {
+	nodes := r.nodes
+	r.nodes = nil
+
+	if deploy.Spread(ctx, r.workers(), nodes, r.node); r.err != nil {
+		return r.err
+	}
+
 	for _, one := range slices.SortedFunc(maps.Keys(r.subjects), func(a, b checker.Checker) int { return cmp.Compare(a.Name(), b.Name()) }) {
 		verdict, err := one.Finish(ctx, r.target, r.subjects[one])
 		if err != nil {
 			return err
 		}
 
-		r.result.add(verdict)
+		for i, found := range verdict.Findings {
+			verdict.Findings[i].IsElsewhere = !r.concerns(r.extents[strings.Join(found.Scopes, "")], append(found.Via, found.At)...)
+		}
+
+		r.add(verdict, deploy.Wholly)
 	}
 
 	return nil
+}
+
+// node checks one node's documents, and returns its parts.
+func (r *run) node(ctx context.Context, node *deploy.Node) []*deploy.Node {
+	output := node.Render(ctx, r.target)
+
+	for file, values := range output.Secrets {
+		r.secrets.Add(file, values...)
+	}
+
+	for i, doc := range output.Documents {
+		r.secrets.Learn(doc)
+
+		subject := checker.Subject{
+			File: doc.File, Order: node.Order, Line: doc.Start().Line, Scope: doc.Origin.Scope(), Cluster: doc.Cluster, Unit: &node.Render, Index: i,
+		}
+		if err := r.document(ctx, doc, subject, node.Asked); err != nil {
+			r.fail(doc, err)
+		}
+	}
+
+	r.add(checker.Verdict{Unchecked: output.Unchecked}, node.Asked)
+	r.record(func() {
+		r.result.Files = append(r.result.Files, output.Files...)
+
+		switch node.Kind {
+		case deploy.Build:
+			r.result.Builds.Add(output.IsMade)
+		case deploy.Release:
+			r.result.Releases.Add(output.IsMade)
+		case deploy.Part:
+		}
+
+		if r.Progress != nil {
+			r.Progress(len(r.result.Files), r.result.Objects)
+		}
+	})
+
+	return output.Nodes
+}
+
+// concerns reports whether something at these places is the user's to see, in a node of which they have asked for so much.
+func (r *run) concerns(asked deploy.Extent, places ...finding.Location) bool {
+	return slices.ContainsFunc(places, func(at finding.Location) bool {
+		return (asked != deploy.Partly || r.covers(at.File)) && (at.File == "" || !r.ignores(at.File))
+	})
+}
+
+// gapsWithin returns the gaps that are the user's to see.
+func (r *run) gapsWithin(asked deploy.Extent, all []finding.Unchecked) []finding.Unchecked {
+	return slices.DeleteFunc(slices.Clone(all), func(left finding.Unchecked) bool {
+		return left.Reason != finding.Ignored && !r.concerns(asked, left.At)
+	})
+}
+
+// add enters a verdict, with the gap behind each of its uncertain findings.
+func (r *run) add(verdict checker.Verdict, asked deploy.Extent) {
+	left := r.gapsWithin(asked, verdict.Unchecked)
+
+	for i, found := range verdict.Findings {
+		if found.Gap != nil && !found.IsElsewhere {
+			left = append(left, *found.Gap)
+		}
+
+		verdict.Findings[i].Quotable = found.Quotable && !r.graph.IsShared(found.At.File)
+	}
+
+	r.record(func() {
+		r.result.Findings, r.result.Tallies = append(r.result.Findings, verdict.Findings...), append(r.result.Tallies, verdict.Tallies...)
+		r.result.Unchecked = append(r.result.Unchecked, left...)
+	})
 }
 
 func (r *run) fail(doc document.Document, err error) {

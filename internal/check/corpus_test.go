@@ -19,6 +19,7 @@ import (
 	"github.com/fleetvet/fleetvet/internal/deploy"
 	"github.com/fleetvet/fleetvet/internal/files"
 	"github.com/fleetvet/fleetvet/internal/finding"
+	"github.com/fleetvet/fleetvet/internal/triage"
 )
 
 // recordedDir holds, for each group, the exact findings and unchecked items of its cases. UPDATE=1 rewrites it.
@@ -67,7 +68,7 @@ func TestCorpus(t *testing.T) {
 	}
 }
 
-func verify(c corpus.Case, result *check.Result) error {
+func verify(c corpus.Case, result *triage.Result) error {
 	if c.Unchecked && len(result.Unchecked) == 0 {
 		return errors.New("nothing is counted as unchecked")
 	}
@@ -85,7 +86,7 @@ func verify(c corpus.Case, result *check.Result) error {
 }
 
 // record has a line for each finding, each kind of finding that is only counted, and each unchecked item.
-func record(result *check.Result) string {
+func record(result *triage.Result) string {
 	var text strings.Builder
 
 	for _, found := range result.Findings {

@@ -5,25 +5,24 @@ import (
 	"slices"
 
 	"github.com/fleetvet/fleetvet/internal/checker"
+	"github.com/fleetvet/fleetvet/internal/cluster/crd"
+	"github.com/fleetvet/fleetvet/internal/deploy"
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/finding"
 )
 
-var (
-	notKubernetes = finding.Reason{ID: "not-kubernetes", Noun: "non-Kubernetes document", Harmless: true}
-	undeployed    = finding.Reason{ID: "undeployed", Noun: "undeployed document{s} checked only in part", Advice: "pipe in an undeployed file to have it checked in full"}
-	unreadable    = finding.Reason{ID: "unreadable", Noun: "unreadable document", Advice: "input/unreadable is off"}
-)
-
 // document gives one document to the checkers that it is meant for, and counts it.
-func (r *run) document(ctx context.Context, doc document.Document, subject checker.Subject) error {
+func (r *run) document(ctx context.Context, doc document.Document, subject checker.Subject, asked deploy.Extent) error {
 	isFailure := doc.Class == document.RenderFailure
 	byRules := isFailure || !r.PoliciesOnly && doc.Class != document.Other && doc.Class != document.Encrypted
 	// Under conftest, a policy for values.yaml meets nothing else of the chart.
-	byPolicies := len(r.Policies) > 0 && !isFailure && doc.Stage != document.Ingredient && (doc.Stage == document.Built || r.isCovered(doc.File))
+	byPolicies := len(r.Policies) > 0 && !isFailure && doc.Stage != document.Ingredient && (doc.Stage == document.Built || r.covers(doc.File))
 
-	// With input/unreadable off, no finding says that a document was not read.
-	isUnreported := len(doc.Notes.Faults) > 0 && (byRules || byPolicies && doc.Class == document.Unreadable)
+	if doc.Notes.Failure != nil && r.base != nil && r.base.then.filled[subject.Scope] {
+		doc = doc.Regressed()
+	}
+
+	var checkers []checker.Checker
 
 	if byRules {
 		builtIn, err := r.builtIn()
@@ -31,49 +30,69 @@ func (r *run) document(ctx context.Context, doc document.Document, subject check
 			return err
 		}
 
-		if doc, err = r.suppressPlaceholders(ctx, builtIn, doc); err != nil {
-			return err
-		}
+		checkers = append(checkers, builtIn)
+	}
 
-		findings, err := r.apply(ctx, builtIn, doc, subject)
+	if byPolicies {
+		checkers = append(checkers, r.Policies...)
+	}
+
+	var all checker.Verdict
+
+	for i, one := range checkers {
+		verdict, err := r.apply(ctx, one, doc, subject)
 		if err != nil {
 			return err
 		}
 
 		// A document with only apiVersion or only kind, and no findings, is counted as not Kubernetes.
-		byRules = doc.Class != document.Untyped || len(findings) > 0
-
-		isUnreported = isUnreported && !slices.ContainsFunc(findings, isUnreadable)
-
-		if isFailure && slices.ContainsFunc(findings, finding.Finding.IsError) {
-			r.record(func() { r.result.unrendered = true })
-		}
+		byRules = byRules && (i > 0 || doc.Class != document.Untyped || len(verdict.Findings) > 0)
+		all.Findings, all.Tallies = append(all.Findings, verdict.Findings...), append(all.Tallies, verdict.Tallies...)
+		all.Unchecked = append(all.Unchecked, verdict.Unchecked...)
 	}
 
-	for i := 0; byPolicies && i < len(r.Policies); i++ {
-		findings, err := r.apply(ctx, r.Policies[i], doc, subject)
-		if err != nil {
-			return err
-		}
-
-		isUnreported = isUnreported && !slices.ContainsFunc(findings, isUnreadable)
+	for i, found := range all.Findings {
+		// A failure concerns whatever leads to it, and any other finding also the file that defines its object.
+		all.Findings[i].IsElsewhere = !isFailure && subject.Scope != "" && !r.concerns(asked, append(found.Via, found.At)...) && !r.concerns(asked, doc.Locate(nil))
 	}
 
-	if isUnreported {
-		left := finding.Unchecked{Reason: unreadable, At: doc.Start(), Message: doc.Notes.Faults[0].Reason}
-		r.record(func() { r.result.Unchecked = append(r.result.Unchecked, left) })
-	}
-
-	r.record(func() { r.count(doc, byRules, byPolicies) })
+	all.Unchecked = append(all.Unchecked, r.gapsOf(doc, all.Findings, byRules, byPolicies)...)
+	r.add(all, asked)
+	r.record(func() {
+		r.extents[subject.Scope] = max(r.extents[subject.Scope], asked)
+		r.count(doc, all, byRules, byPolicies)
+	})
 
 	return nil
 }
 
-// apply runs one checker, records its verdict, and returns its findings.
-func (r *run) apply(ctx context.Context, one checker.Checker, doc document.Document, subject checker.Subject) ([]finding.Finding, error) {
+// gapsOf returns what the checkers could not see of a document, or did not look at.
+func (r *run) gapsOf(doc document.Document, findings []finding.Finding, byRules, byPolicies bool) (left []finding.Unchecked) {
+	if byRules {
+		left = doc.Unchecked()
+	}
+
+	switch {
+	case len(doc.Notes.Faults) > 0 && (byRules || byPolicies && doc.Class == document.Unreadable):
+		// The rule that says so may be off.
+		if !slices.ContainsFunc(findings, finding.Finding.IsUnreadable) {
+			left = append(left, finding.Unreadable.At(doc.Start(), "%s", doc.Notes.Faults[0].Reason))
+		}
+	case byRules || doc.Stage == document.Ingredient || len(r.Policies) > 0:
+	case doc.Class == document.Encrypted:
+		left = append(left, finding.Unchecked{Reason: finding.Encrypted, At: doc.Start()})
+	default:
+		left = append(left, finding.Unchecked{Reason: finding.NotKubernetes, At: doc.Start()})
+	}
+
+	return left
+}
+
+// apply runs one checker, and keeps the facts that it wants to compare.
+func (r *run) apply(ctx context.Context, one checker.Checker, doc document.Document, subject checker.Subject) (checker.Verdict, error) {
 	verdict, err := r.evaluate(ctx, one, doc)
 	if err != nil {
-		return nil, err
+		return verdict, err
 	}
 
 	r.attribute(ctx, one, doc, verdict.Findings)
@@ -81,21 +100,17 @@ func (r *run) apply(ctx context.Context, one checker.Checker, doc document.Docum
 	for _, broken := range verdict.Unreadable {
 		reasons, err := r.whyUnreadable(ctx, broken)
 		if err != nil {
-			return nil, err
+			return verdict, err
 		}
 
 		verdict.Findings = append(verdict.Findings, reasons...)
 	}
 
-	r.record(func() {
-		r.result.add(verdict)
+	if subject.Facts = verdict.Facts; subject.Facts != nil {
+		r.record(func() { r.subjects[one] = append(r.subjects[one], subject) })
+	}
 
-		if subject.Facts = verdict.Facts; subject.Facts != nil {
-			r.subjects[one] = append(r.subjects[one], subject)
-		}
-	})
-
-	return verdict.Findings, nil
+	return verdict, nil
 }
 
 // maxAttributed is for how many of a document's findings its earlier versions are checked.
@@ -106,7 +121,7 @@ func (r *run) attribute(ctx context.Context, one checker.Checker, doc document.D
 	// A user's policy is evaluated only once, since it may print or use the network.
 	for i := 0; i < min(len(findings), maxAttributed) && findings[i].Policy == nil; i++ {
 		layered, isLayered := doc.Underlying(findings[i].Path).Origin.(document.Layered)
-		if !isLayered {
+		if !isLayered || findings[i].Gap != nil {
 			continue
 		}
 
@@ -128,33 +143,28 @@ func (r *run) whyUnreadable(ctx context.Context, doc document.Document) ([]findi
 
 	verdict, err := builtIn.Check(ctx, checker.Request{Document: doc, Target: r.target})
 
-	return slices.DeleteFunc(verdict.Findings, func(found finding.Finding) bool { return !isUnreadable(found) }), err
+	return slices.DeleteFunc(verdict.Findings, func(found finding.Finding) bool { return !found.IsUnreadable() }), err
 }
 
-// count enters a document in the summary.
-func (r *run) count(doc document.Document, byRules, byPolicies bool) {
+// count enters a document in the summary. Of a build's input, what is built from it is counted.
+func (r *run) count(doc document.Document, verdict checker.Verdict, byRules, byPolicies bool) {
+	if byRules || byPolicies || doc.Stage == document.Ingredient {
+		r.checked++
+	}
+
 	switch {
-	case doc.Stage == document.Ingredient:
-		// What is built from it is counted.
-		r.checked++
-	case byRules || byPolicies:
-		r.checked++
+	case doc.Stage == document.Ingredient || !byRules && !byPolicies:
+	case doc.Class == document.Object:
+		r.result.Objects++
+	case doc.Class == document.RenderFailure:
+		r.result.HasFailure = r.result.HasFailure || slices.ContainsFunc(verdict.Findings, func(found finding.Finding) bool { return found.IsError() && found.Gap == nil })
+	case !byRules && doc.Class != document.Unreadable:
+		r.result.Others++
+	}
 
-		if doc.Notes.Undeployed && byRules {
-			message := "no build uses " + doc.Title() + ", so it is checked as a patch, which may lack any field"
-			r.result.Unchecked = append(r.result.Unchecked, finding.Unchecked{Reason: undeployed, At: doc.Start(), Message: message})
-		}
-
-		if doc.Class == document.Object {
-			r.result.Objects++
-		} else if !byRules && doc.Class != document.Unreadable {
-			r.result.Others++
-		}
-	case len(r.Policies) > 0:
-		// It is a part of a chart or a package, outside the paths.
-	case doc.Class == document.Encrypted:
-		r.result.Unchecked = append(r.result.Unchecked, finding.Unchecked{Reason: checker.Encrypted, At: doc.Start()})
-	default:
-		r.result.Unchecked = append(r.result.Unchecked, finding.Unchecked{Reason: notKubernetes, At: doc.Start()})
+	if byRules && doc.IsDeployed() && crd.IsCustom(doc.Type().Group) {
+		r.result.CustomResources.Add(!doc.IsPartial() && !slices.ContainsFunc(verdict.Unchecked, func(left finding.Unchecked) bool {
+			return left.Reason == finding.NoSchema || left.Reason == finding.TooLarge
+		}))
 	}
 }

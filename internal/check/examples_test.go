@@ -14,6 +14,7 @@ import (
 	"github.com/fleetvet/fleetvet/internal/corpus"
 	"github.com/fleetvet/fleetvet/internal/deploy"
 	"github.com/fleetvet/fleetvet/internal/revision"
+	"github.com/fleetvet/fleetvet/internal/triage"
 	"github.com/fleetvet/fleetvet/policies"
 )
 
@@ -54,7 +55,7 @@ func TestEachExampleDoesWhatItSays(t *testing.T) {
 	}
 }
 
-func checkFiles(t *testing.T, example catalog.Example, files []txtar.File) *check.Result {
+func checkFiles(t *testing.T, example catalog.Example, files []txtar.File) *triage.Result {
 	t.Helper()
 
 	dir := writeExample(t, files)

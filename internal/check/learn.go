@@ -9,6 +9,7 @@ import (
 
 	"github.com/fleetvet/fleetvet/internal/cluster"
 	"github.com/fleetvet/fleetvet/internal/cluster/crd"
+	"github.com/fleetvet/fleetvet/internal/cluster/install"
 	"github.com/fleetvet/fleetvet/internal/config"
 	"github.com/fleetvet/fleetvet/internal/deploy"
 	"github.com/fleetvet/fleetvet/internal/document"
@@ -49,15 +50,16 @@ func (o Options) stored(ctx context.Context, target *cluster.Target, path string
 		return nil, fmt.Errorf("%s means standard input, which cannot be read for the cluster here", path)
 	}
 
-	reading := Options{Input: o.Input, Sources: SourceOptions{RenderTime: o.Sources.RenderTime, abort: o.Sources.abort}, Config: &config.Config{}}
+	reading := Options{Input: o.Input, Sources: SourceOptions{RenderTime: o.Sources.RenderTime}, Config: &config.Config{}, abort: o.abort}
 	reading.Input.Paths = []string{path}
 
-	units, err := reading.find(ctx)
+	graph, err := reading.find(ctx, target)
 	if err != nil {
 		return nil, err
 	}
 
-	docs := loadAll(ctx, target, units).Documents
+	docs := loadAll(ctx, target, graph.Nodes...).Documents
+	slices.SortStableFunc(docs, document.Compare)
 	if len(docs) == 0 && ctx.Err() == nil {
 		return nil, fmt.Errorf("%s holds no document", path)
 	}
@@ -79,27 +81,48 @@ func (o Options) stored(ctx context.Context, target *cluster.Target, path string
 	return objects, ctx.Err()
 }
 
-// learn adds to the target what the input itself defines. It loads each unit that may define something,
-// and returns units that hold what it loaded, so that nothing is parsed, rendered or built twice.
-func learn(ctx context.Context, workers int, target *cluster.Target, units []deploy.Unit) (*cluster.Target, []deploy.Unit) {
+// prepare finds the nodes, and completes the configured target with what they define and with the Agones that they install.
+func (r *run) prepare(ctx context.Context, configured *cluster.Target) (err error) {
+	if r.graph, err = r.find(ctx, configured); err != nil {
+		return err
+	}
+
+	installs := install.Of(r.graph.Installs)
+	r.result.Assumed = install.Describe(installs, r.Config.Profile())
+	r.Config = r.Config.Assuming(install.Merge(installs))
+
+	target := *configured
+	target.Profile = r.Config.Target().Profile
+	r.target, r.nodes = learn(ctx, r.workers(), &target, r.graph.Nodes)
+	r.graph.Nodes = nil
+
+	return nil
+}
+
+// learn adds to the target what the input itself defines. It renders each node that may define something,
+// and returns nodes that hold what it got, so that nothing is parsed twice.
+func learn(ctx context.Context, workers int, target *cluster.Target, nodes []*deploy.Node) (*cluster.Target, []*deploy.Node) {
 	var (
 		mutex   sync.Mutex
 		objects []cluster.Object
-		loaded  []deploy.Unit
+		loaded  []*deploy.Node
 	)
 
-	deploy.Spread(ctx, workers, units, func(ctx context.Context, load deploy.Unit) (next []deploy.Unit) {
-		batch := load(ctx, target)
-		if !batch.IsDeferred {
-			next, batch.More = batch.More, nil
+	deploy.Spread(ctx, workers, nodes, func(ctx context.Context, node *deploy.Node) (parts []*deploy.Node) {
+		var output deploy.Output
+
+		if kept := *node; !node.IsDeferred {
+			output = node.Render(ctx, target)
+			parts, output.Nodes = output.Nodes, nil
+			kept.Render, node = output.Unit(), &kept
 		}
 
 		mutex.Lock()
 		defer mutex.Unlock()
 
-		objects, loaded = append(objects, defined(batch.Documents)...), append(loaded, batch.Unit())
+		objects, loaded = append(objects, defined(output.Documents)...), append(loaded, node)
 
-		return next
+		return parts
 	})
 
 	return target.With(objects...), loaded

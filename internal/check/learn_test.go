@@ -57,17 +57,17 @@ func TestLearnFindsEverySpellingAndParsesLittleElse(t *testing.T) {
 	})
 	options := Options{Input: deploy.Input{Tree: tree, Paths: []string{"."}}, Config: &config.Config{Known: config.Known{Cluster: []string{"stored"}}}}
 
-	units, err := options.find(t.Context())
-	if err != nil {
-		t.Fatal(err)
-	}
-
 	target, err := options.configuredTarget(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}
 
-	target, units = learn(t.Context(), 2, target, units)
+	graph, err := options.find(t.Context(), target)
+	if err != nil {
+		t.Fatal(err)
+	}
+
+	target, nodes := learn(t.Context(), 2, target, graph.Nodes)
 
 	var names []string
 	for _, object := range target.Objects.OfKind(cluster.Namespace) {
@@ -83,29 +83,31 @@ func TestLearnFindsEverySpellingAndParsesLittleElse(t *testing.T) {
 	}
 
 	parsed := 0
-	for _, unit := range units {
-		parsed += len(unit(t.Context(), target).Documents)
+	for _, node := range nodes {
+		if !node.IsDeferred {
+			parsed += len(node.Render(t.Context(), target).Documents)
+		}
 	}
 
-	if total := len(loadAll(t.Context(), target, units).Documents); parsed > many/4 || total != many+9 {
+	if total := len(loadAll(t.Context(), target, nodes...).Documents); parsed > many/4 || total != many+9 {
 		t.Errorf("parsed %d of %d documents early", parsed, total)
 	}
 }
 
-func TestLearnLoadsAUnitOnce(t *testing.T) {
+func TestLearnRendersANodeOnce(t *testing.T) {
 	calls := 0
-	render := func(context.Context, *cluster.Target) deploy.Batch {
+	render := func(context.Context, *cluster.Target) deploy.Output {
 		calls++
 
-		return deploy.Batch{Files: []string{"Chart.yaml"}}
+		return deploy.Output{Files: []string{"Chart.yaml"}}
 	}
 
-	target, units := learn(t.Context(), 1, cluster.Default(), []deploy.Unit{render, deploy.Defer(render)})
+	target, nodes := learn(t.Context(), 1, cluster.Default(), []*deploy.Node{{Render: render}, {Render: render, IsDeferred: true}})
 	if calls != 1 {
-		t.Errorf("%d units were loaded early, want 1", calls)
+		t.Errorf("%d nodes were loaded early, want 1", calls)
 	}
 
-	if all := loadAll(t.Context(), target, units); calls != 2 || len(all.Files) != 2 {
+	if all := loadAll(t.Context(), target, nodes...); calls != 2 || len(all.Files) != 2 {
 		t.Errorf("%d loads gave %v", calls, all.Files)
 	}
 }

@@ -4,39 +4,48 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"time"
 
+	"github.com/fleetvet/fleetvet/internal/checker/load"
 	"github.com/fleetvet/fleetvet/internal/cluster"
 	"github.com/fleetvet/fleetvet/internal/deploy"
+	"github.com/fleetvet/fleetvet/internal/deploy/discover"
+	"github.com/fleetvet/fleetvet/internal/deploy/helm"
+	"github.com/fleetvet/fleetvet/internal/deploy/sandbox"
+	"github.com/fleetvet/fleetvet/internal/deploy/valuetrace"
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/yamlread"
 )
 
-// find lists the units under the paths.
-func (o Options) find(ctx context.Context) ([]deploy.Unit, error) {
+// SourceOptions say how the input is built.
+type SourceOptions struct {
+	Helm helm.Flags
+	// RenderTime is the processor time for one render of a chart or a package. 0 means the default.
+	RenderTime time.Duration
+	// NoBuild checks files as they are written, and runs no kustomize, Flux or Argo CD.
+	NoBuild bool
+	// BuildsNamed builds a named kustomization by itself, even if an overlay includes it.
+	BuildsNamed bool
+	// ParsesAnyName reads a named file as YAML or JSON even if conftest would take its name for another format.
+	ParsesAnyName bool
+}
+
+// find builds the graph of what the input deploys.
+func (o Options) find(ctx context.Context, target *cluster.Target) (*discover.Graph, error) {
 	input := o.Input
 	if input.Ignores == nil {
 		input.Ignores = o.ignorer()
 	}
 
-	input.Tree = input.Tree.Confine(o.named()...).Caching()
 	input.MaxDocumentSize = cmp.Or(input.MaxDocumentSize, yamlread.MaxDocumentSize)
+	hasRego := load.Rego(o.Policies) != nil
 
-	return deploy.Find(ctx, input, o.sources())
-}
-
-// named returns the paths that the command line or a trusted configuration asks for.
-func (o Options) named() []string {
-	paths := slices.Concat(o.Input.Paths, o.Sources.Helm.Files())
-
-	for _, environment := range o.Config.Environments {
-		paths = append(paths, environment.Chart)
-
-		for _, file := range environment.ValueFiles {
-			paths = append(paths, file.Name)
-		}
-	}
-
-	return slices.DeleteFunc(paths, func(path string) bool { return path == deploy.Stdin })
+	return discover.Find(ctx, discover.Options{
+		Input: input, Helm: o.Sources.Helm, Environments: o.Config.Environments,
+		Sandbox: sandbox.Terms{Limit: cmp.Or(o.Sources.RenderTime, valuetrace.DefaultTimeLimit), Abort: o.abort},
+		NoBuild: o.Sources.NoBuild || o.PoliciesOnly && hasRego, BuildsNamed: o.Sources.BuildsNamed,
+		ForPolicies: hasRego, ParsesAnyName: o.Sources.ParsesAnyName,
+	}, target)
 }
 
 // ignorer returns the test for the paths that a walk leaves out: those that the configuration ignores,
@@ -65,43 +74,38 @@ func (o Options) ignorer() func(path string) bool {
 	return func(path string) bool { return len(others) > 0 && others[absolute(path)] || o.Config.Ignores(path) }
 }
 
-// Load returns, as one batch and in order, the documents that Run would check, and the target that it would check them for.
-func Load(ctx context.Context, options Options) (deploy.Batch, *cluster.Target, error) {
-	ctx, abort := context.WithCancelCause(ctx)
-	defer abort(nil)
-
-	options.Sources.abort = abort
-	units, err := options.find(ctx)
-	if err != nil {
-		return deploy.Batch{}, nil, err
-	}
+// Load returns, as one output and in order, the documents that Run would check, and the target that it would check them for.
+func Load(ctx context.Context, options Options) (deploy.Output, *cluster.Target, error) {
+	ctx, options.abort = context.WithCancelCause(ctx)
+	defer options.abort(nil)
 
 	// With one worker, the order of the documents and files is fixed.
 	options.Workers = 1
-
 	r := newRun(options)
-	if r.target, err = options.configuredTarget(ctx); err != nil {
-		return deploy.Batch{}, nil, err
+
+	configured, err := options.configuredTarget(ctx)
+	if err == nil {
+		err = r.prepare(ctx, configured)
 	}
 
-	units = r.prepare(ctx, units)
+	var all deploy.Output
 
-	return loadAll(ctx, r.target, units), r.target, context.Cause(ctx)
-}
+	for _, node := range r.nodes {
+		output := loadAll(ctx, r.target, node)
+		all.Files, all.Documents = append(all.Files, output.Files...), append(all.Documents, output.Documents...)
 
-func loadAll(ctx context.Context, target *cluster.Target, units []deploy.Unit) deploy.Batch {
-	var all deploy.Batch
+		for _, doc := range output.Documents {
+			output.Unchecked = append(output.Unchecked, doc.Unchecked()...)
+		}
 
-	for ; len(units) > 0 && ctx.Err() == nil; units = units[1:] {
-		batch := units[0](ctx, target)
-		units = append(units, batch.More...)
-
-		all.Files = append(all.Files, batch.Files...)
-		all.Documents = append(all.Documents, batch.Documents...)
-		all.Unchecked = append(all.Unchecked, batch.Unchecked...)
+		all.Unchecked = append(all.Unchecked, r.gapsWithin(node.Asked, output.Unchecked)...)
 	}
 
 	slices.SortStableFunc(all.Documents, document.Compare)
 
-	return all
+	return all, r.target, cmp.Or(context.Cause(ctx), err)
+}
+
+func loadAll(ctx context.Context, target *cluster.Target, nodes ...*deploy.Node) deploy.Output {
+	return deploy.Output{Nodes: nodes}.Flatten(ctx, target, func(*deploy.Node) bool { return true })
 }

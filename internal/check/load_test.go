@@ -55,7 +55,7 @@ func TestLoad(t *testing.T) {
 		},
 		"a patch is partial even when it is named alone": {
 			content: map[string]string{"kustomization.yaml": "patches: [{path: p/a.yaml}]", "p/a.yaml": object, "p/b.yaml": object},
-			paths:   []string{"p/a.yaml", "p/b.yaml"}, want: []string{"kustomization.yaml render-failure", "p/a.yaml object partial", "p/b.yaml object"},
+			paths:   []string{"p/a.yaml", "p/b.yaml"}, want: []string{"kustomization.yaml render-failure", "p/a.yaml object partial", "p/b.yaml object", "skipped 1 unbuilt input"},
 		},
 		"a patch that no kustomization lists is known by its name": {
 			content: map[string]string{
@@ -68,6 +68,7 @@ func TestLoad(t *testing.T) {
 			want: []string{
 				"k/kustomization.yaml kustomization", "k/kustomization.yaml object", "k/cert-patch.yaml object", "k/patch-size.yaml object partial", "k/dispatch.yaml object",
 				"k/patches/a.yaml object partial", "patches/a.yaml object", "patches/etcd.yaml object partial", "arena-patch.yaml object",
+				"skipped 3 undeployed document",
 			},
 		},
 		"an encrypted document is told from its neighbours": {
@@ -75,7 +76,7 @@ func TestLoad(t *testing.T) {
 				"a.yaml": object + "---\nsops: {mac: x}", "b.yaml": object + "sops: {}", "c.yaml": object + "sops: {mac: x}",
 				"long.yaml": object + "data: {a: <a repeated 40000 times>}\n---\n{apiVersion: 'ENC[a]', kind: 'ENC[b]', sops: {mac: x}}",
 			},
-			paths: []string{"."}, want: []string{"a.yaml object", "b.yaml object", "c.yaml object partial", "long.yaml object", "a.yaml encrypted partial", "long.yaml encrypted partial"},
+			paths: []string{"."}, want: []string{"a.yaml object", "b.yaml object", "c.yaml object", "long.yaml object", "a.yaml encrypted", "long.yaml encrypted"},
 		},
 		"a template that does not parse is skipped unless it is named or listed": {
 			content: map[string]string{
@@ -84,8 +85,8 @@ func TestLoad(t *testing.T) {
 			},
 			paths: []string{"named.yaml", "."},
 			want: []string{
-				"skipped 1 non-Kubernetes template", "named.yaml unreadable", "listed.yaml unreadable partial", "skipped 1 unbuilt kustomization", "skipped 1 template{s} of another tool",
-				"broken.yaml unreadable", "z/kustomization.yaml kustomization", "y/kustomization.yaml unreadable", "parses.yaml other",
+				"skipped 1 non-Kubernetes document", "named.yaml unreadable", "listed.yaml unreadable", "skipped 2 template{s} of another tool",
+				"broken.yaml unreadable", "z/kustomization.yaml kustomization", "parses.yaml other",
 			},
 		},
 		"where the walk starts, a test owns only its assertions": {
@@ -97,7 +98,7 @@ func TestLoad(t *testing.T) {
 				"tsconfig.json": "{\n// a: b\n\"c\": 1}", "named.json": "/* a */ {\"b\": [}", "typed.json": "{\n// a\n\"apiVersion\": [}",
 			},
 			paths: []string{"named.json", "."},
-			want:  []string{"named.json unreadable", "skipped 1 commented JSON file", "typed.json unreadable"},
+			want:  []string{"named.json unreadable", "skipped 1 non-Kubernetes document", "typed.json unreadable"},
 		},
 		"only KUDO's params.yaml is KUDO's": {
 			content: map[string]string{"a/params.yaml": "parameters: []", "b/params.yaml": "{parameters: [], steps: []}", "b/templates/c.yaml": object},
@@ -105,11 +106,11 @@ func TestLoad(t *testing.T) {
 		},
 		"a chart is rendered": {
 			content: chartFiles, paths: []string{"."},
-			want: append([]string{"c/crds/crd.yaml object chart_crd", "skipped 1 chart data file"}, renderedChart...),
+			want: append([]string{"c/crds/crd.yaml object chart_crd", "skipped 1 non-Kubernetes document"}, renderedChart...),
 		},
 		"its files stand for it, once": {
 			content: chartFiles, paths: []string{"c/templates/app.yaml", "c/charts/dir/templates/sub.yaml", "c/values.yaml", "c/templates"},
-			want: append([]string{"c/crds/crd.yaml object rendered"}, renderedChart...),
+			want: append([]string{"c/crds/crd.yaml object rendered chart_crd"}, renderedChart...),
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -153,7 +154,10 @@ func loaded(t *testing.T, dir string, paths []string) []string {
 	var lines []string
 
 	for _, doc := range batch.Documents {
-		line := doc.File + " " + string(doc.Class) + map[document.Stage]string{document.Partial: " partial", document.Rendered: " rendered"}[doc.Stage]
+		line := doc.File + " " + string(doc.Class) + map[document.Stage]string{document.Rendered: " rendered"}[doc.Stage]
+		if doc.IsPartial() {
+			line += " partial"
+		}
 		if doc.Notes.ChartCRD {
 			line += " chart_crd"
 		}

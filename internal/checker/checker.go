@@ -51,6 +51,3 @@ type Verdict struct {
 	// Facts, if set, makes the document a Subject of Finish.
 	Facts *Facts
 }
-
-// Encrypted is the reason for a document that SOPS has encrypted whole.
-var Encrypted = finding.Reason{ID: "encrypted", Noun: "SOPS-encrypted document"}

@@ -33,7 +33,8 @@ type Facts struct {
 type Subject struct {
 	*Facts
 	File string
-	Line int
+	// Order is that of its node.
+	Order, Line int
 	// Scope is that of its Origin.
 	Scope string
 	// Cluster is shared by the scopes that are known to be deployed together. It may be "".

@@ -140,7 +140,7 @@ func (n Namespaces) IsEmpty() bool { return len(n.index) == 0 }
 
 // Governing returns the objects of one kind that govern the document. It returns false if the input leaves open which those are.
 func (n Namespaces) Governing(kind schema.GroupKind, doc document.Document) ([]Object, bool) {
-	namespace := doc.Text("metadata", "namespace")
+	namespace := doc.Namespace()
 
 	var found governors
 

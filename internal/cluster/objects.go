@@ -20,14 +20,11 @@ var (
 	// These bound the resources of a namespace's Pods.
 	LimitRange    = schema.GroupKind{Kind: "LimitRange"}
 	ResourceQuota = schema.GroupKind{Kind: "ResourceQuota"}
-	// These may install Agones.
-	HelmRelease = schema.GroupKind{Group: "helm.toolkit.fluxcd.io", Kind: "HelmRelease"}
-	Application = schema.GroupKind{Group: "argoproj.io", Kind: "Application"}
 )
 
 // learned lists the kinds that the target learns from the input, before any document is checked.
 // A document that names one is parsed early and kept in memory, so they should be rare ones.
-var learned = []schema.GroupKind{CRD, Namespace, LimitRange, ResourceQuota, HelmRelease, Application}
+var learned = []schema.GroupKind{CRD, Namespace, LimitRange, ResourceQuota}
 
 // LearnedKinds returns the names of the kinds that the target learns from the input.
 func LearnedKinds() []string {
@@ -59,13 +56,13 @@ type Object struct {
 
 // NewObject returns false for a document that is no object, or only a part of one.
 func NewObject(doc document.Document) (Object, bool) {
-	if doc.Class != document.Object || doc.Stage == document.Partial {
+	if doc.Class != document.Object || doc.Stage == document.Authored && doc.IsPartial() {
 		return Object{}, false
 	}
 
 	return Object{
-		GroupVersionKind: schema.FromAPIVersionAndKind(doc.Text("apiVersion"), doc.Text("kind")),
-		Namespace:        doc.Text("metadata", "namespace"), Name: doc.Text("metadata", "name"), Value: doc.Value,
+		GroupVersionKind: doc.Type(),
+		Namespace:        doc.Namespace(), Name: doc.Name(), Value: doc.Value,
 		At: doc.Start(), Scope: doc.Origin.Scope(), Cluster: doc.Cluster, IsIngredient: doc.Stage == document.Ingredient,
 		IsUnlisted: doc.Notes.Unlisted,
 	}, true

@@ -142,5 +142,5 @@ func (n node) integer(low, high int64) int64 {
 }
 
 func (n node) location() finding.Location {
-	return n.doc.Origin.Locate(n.doc, n.path, document.ValuePart)[0]
+	return n.doc.Locate(n.path)
 }

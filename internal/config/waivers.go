@@ -20,7 +20,7 @@ import (
 type Waiver struct {
 	// Place is its file and line.
 	Place string
-	// Rule is an id or a family.
+	// Rule is an id or a family, or names a reason, as in unchecked/no-schema.
 	Rule string
 	// Paths are patterns like those of ignore. None means any file, and an admission request too.
 	Paths []string
@@ -39,6 +39,9 @@ func (w *Waiver) HasExpired(now time.Time) bool { return !w.Expiry.IsZero() && !
 // LastDay returns the date that was given as until.
 func (w *Waiver) LastDay() string { return w.Expiry.AddDate(0, 0, -1).Format(time.DateOnly) }
 
+// IsForGaps reports whether it accepts something that is not checked, and no finding.
+func (w *Waiver) IsForGaps() bool { return catalog.Rule{ID: w.Rule}.Family() == finding.ReasonFamily }
+
 // Names reports whether the waiver is for this rule.
 func (w *Waiver) Names(rule catalog.Rule) bool {
 	return slices.Contains(w.config.names.namesOf(rule), w.Rule)
@@ -48,7 +51,7 @@ func (w *Waiver) Names(rule catalog.Rule) bool {
 // A path may be that of the finding's file, or of the build in which it shows.
 func (w *Waiver) Matches(found finding.Finding) bool {
 	return w.Names(catalog.Rule{ID: found.Rule, Own: found.Policy != nil}) &&
-		w.Object.MatchString(found.Object) && w.Field.MatchString(found.Path.String()) &&
+		w.Object.MatchString(found.Object.String()) && w.Field.MatchString(found.Path.String()) &&
 		(w.Paths == nil || w.Covers(found.At.File) || slices.ContainsFunc(found.Scopes, w.Covers))
 }
 
@@ -71,13 +74,6 @@ func (w *Waiver) HasFiles() bool {
 	return found
 }
 
-// WaivesRequest reports whether a waiver in force that names no file covers a finding in the object with this title.
-func (c *Config) WaivesRequest(found finding.Finding, title string, now time.Time) bool {
-	found.Object = title
-
-	return slices.ContainsFunc(c.Waivers, func(w *Waiver) bool { return w.Paths == nil && !w.HasExpired(now) && w.Matches(found) })
-}
-
 var (
 	namePattern  = regexp.MustCompile(`^[^/]+$`)
 	fieldPattern = regexp.MustCompile(`^([^.\[\]]+|\[[^\]]+\])(\.[^.\[\]]+|\[[^\]]+\])*$`)
@@ -91,8 +87,12 @@ func (c *Config) readWaiver(entry node) {
 
 	entry.fields(map[string]func(node){
 		"rule": func(rule node) {
-			if waiver.Rule = rule.text(); waiver.Rule != "" {
+			if waiver.Rule = rule.text(); waiver.Rule != "" && !waiver.IsForGaps() {
 				c.names.note(waiver.Rule, rule)
+			} else if waiver.Rule != "" && waiver.Rule != finding.ReasonFamily {
+				if _, err := catalog.Reason(waiver.Rule); err != nil {
+					rule.fail(err.Error())
+				}
 			}
 		},
 		"paths": func(list node) {

@@ -12,6 +12,7 @@ import (
 
 func TestWaiverConditions(t *testing.T) {
 	found := finding.Finding{Rule: "metadata/labels", Path: fieldpath.New("spec", "pods").Index(2).Key("labels").Key("app.example/tier")}
+	found.Object.Kind, found.Object.Namespace, found.Object.Name = "Fleet", "games", "arena-eu"
 	lastSecond := time.Date(2027, 3, 31, 23, 59, 59, 0, time.UTC)
 
 	for conditions, want := range map[string]bool{
@@ -38,7 +39,7 @@ func TestWaiverConditions(t *testing.T) {
 			t.Fatal(err)
 		}
 
-		if got := cfg.WaivesRequest(found, "Fleet games/arena-eu", lastSecond); got != want {
+		if got := cfg.Waivers[0].Matches(found) && !cfg.Waivers[0].HasExpired(lastSecond); got != want {
 			t.Errorf("{%s} waives: %t, want %t", conditions, got, want)
 		}
 	}

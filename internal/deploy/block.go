@@ -1,7 +1,6 @@
 package deploy
 
 import (
-	"io/fs"
 	"slices"
 	"strings"
 
@@ -11,9 +10,9 @@ import (
 
 // InString moves a place in the YAML that a string holds, such as an inline patch, to the string's file.
 // Only a literal block keeps its lines there. For any other string it returns the string's own place.
-func InString(fsys fs.FS, outer, inner finding.Location) finding.Location {
+func InString(tree files.Tree, outer, inner finding.Location) finding.Location {
 	// If the file cannot be read again, no line matches.
-	data, _ := files.ReadRegular(fsys, outer.File)
+	data, _ := ReadText(tree, outer.File)
 	lines, line := strings.Split(string(data), "\n"), outer.Line+inner.Line
 
 	if inner.Line == 0 || inner.ExcerptColumn > 1 || line > len(lines) {

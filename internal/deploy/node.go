@@ -1,128 +1,140 @@
-// Package deploy walks the paths that the user names, and lets each Source claim its files.
-// What a source claims, it hands out in units that workers can load independently.
+// Package deploy models what a repository deploys. A Node is a file, a build or a release. The packages below
+// this one each render one tool's nodes, and discover finds them and follows one to the next.
 package deploy
 
 import (
 	"context"
-	"io"
 	"slices"
 
 	"github.com/fleetvet/fleetvet/internal/cluster"
+	"github.com/fleetvet/fleetvet/internal/cluster/install"
 	"github.com/fleetvet/fleetvet/internal/document"
-	"github.com/fleetvet/fleetvet/internal/files"
 	"github.com/fleetvet/fleetvet/internal/finding"
 )
 
-// Stdin is the path, and the file name in reports, of standard input.
-const Stdin = "-"
+// Evidence says how sure it is that a node is deployed.
+type Evidence int
 
-// Ignored is the reason for a path that the configuration leaves out.
-var Ignored = finding.Reason{ID: "ignored", Noun: "ignored path", Harmless: true}
+const (
+	// Foreign is test data, another tool's template, or vendored or archived, and nothing declares it.
+	// It is counted, is not checked, and declares nothing.
+	Foreign Evidence = iota
+	// Found was only met by the walk. A guess may open a gap in it.
+	Found
+	// Declared is deployed by Flux, Argo CD or the configuration, or is named as a path. No guess applies to it.
+	Declared
+)
 
-// Outside is the reason for a path or a symbolic link that leaves the checkout.
-var Outside = finding.Reason{ID: "outside-repository", Noun: "path{s} outside the repository"}
+// Kind says under which heading the summary counts a node.
+type Kind int
 
-// Input is what the user asks to have checked.
-type Input struct {
-	Tree  files.Tree
-	Paths []string
-	Stdin io.Reader
-	// Ignores reports whether the configuration leaves a path out.
-	Ignores func(path string) bool
-	// MaxDocumentSize also lifts the limit on a file.
-	MaxDocumentSize int64
+// A Part is a file, or a piece of a larger node. A Release is that of a chart or a KUDO package.
+const (
+	Part Kind = iota
+	Build
+	Release
+)
+
+// Extent says how much of a node the user has asked for.
+type Extent int
+
+// Under Partly, only the findings that concern a file of the input are reported.
+const (
+	Unasked Extent = iota
+	Partly
+	Wholly
+)
+
+// Node is one thing to render.
+type Node struct {
+	Kind     Kind
+	Evidence Evidence
+	// Root is the real path of its kustomization's directory or its chart, and Inputs those of the files that it reads.
+	Root   string
+	Inputs []string
+	// Needs are the ConfigMaps and Secrets that Render looks up in its cluster, which other nodes may produce.
+	Needs []finding.Ref
+	// InstallsAgones says that its output is wanted whatever the user has named, since it describes the cluster.
+	InstallsAgones bool
+	// IsDeferred promises that it holds none of EagerKinds, so it is not rendered until it is checked.
+	IsDeferred bool
+	// Order tells apart the parts that one template prints, whose lines all start at 1.
+	Order int
+	// Asked is set by the graph, for the driver. Render does not depend on it.
+	Asked  Extent
+	Render Unit
 }
 
-// Source turns one tool's files into documents.
-type Source interface {
-	// Claim takes its own from the entries that earlier sources have left.
-	Claim(ctx context.Context, input Input, entries []Entry) (Claim, error)
-}
+// Unit gives the same output each time that it is called, so a document need not be kept to be found again.
+type Unit func(context.Context, *cluster.Target) Output
 
-// Claim is a source's share of the input.
-type Claim struct {
-	Units []Unit
-	// Rest goes to the next source.
-	Rest []Entry
-	// Annotate, if set, sees the documents of every source, and returns each with what this one knows of it.
-	Annotate func(document.Document) document.Document
-}
-
-// Unit loads a part of the input. It gives the same batch each time it is
-// called, so a document need not be kept to be found again.
-type Unit func(context.Context, *cluster.Target) Batch
-
-// Batch is what a unit holds.
-type Batch struct {
-	// Files are those that the unit read, for the summary.
+// Output is what a node gives.
+type Output struct {
+	// Files are those that it read, for the summary.
 	Files []string
-	// Secrets holds, by file, values that may be meant for a Secret which could not be made. No output may show them.
-	Secrets map[string][]string
-	// Builds counts the kustomizations that it built.
-	Builds    int
+	// Documents include one for each failure.
 	Documents []document.Document
 	Unchecked []finding.Unchecked
-	// More holds the parts of an input that is worth spreading over workers.
-	More []Unit
-	// IsDeferred promises that More holds none of cluster.LearnedKinds, so it is not loaded until it is checked.
-	IsDeferred bool
+	// IsMade says that a build or a release gave its objects.
+	IsMade bool
+	// Nodes are its further steps, and the parts of an output that is worth spreading over workers.
+	Nodes []*Node
+	// Provides holds objects that other nodes may look up before a further step completes them.
+	Provides []document.Document
+	Installs []install.Release
+	// Secrets holds, by file, values that may be meant for a Secret which could not be made.
+	Secrets map[string][]string
 }
 
-// Defer returns a unit that stands for one which holds none of cluster.LearnedKinds.
-func Defer(unit Unit) Unit { return Batch{More: []Unit{unit}, IsDeferred: true}.Unit() }
+// Unit returns one that gives just this output.
+func (o Output) Unit() Unit { return func(context.Context, *cluster.Target) Output { return o } }
 
-// Unit returns one that holds just this batch.
-func (b Batch) Unit() Unit { return func(context.Context, *cluster.Target) Batch { return b } }
-
-// Find returns the units under the input's paths. A named path that does not
-// exist is an error; whatever else cannot be read becomes an unreadable document.
-func Find(ctx context.Context, input Input, sources []Source) ([]Unit, error) {
-	entries, err := walk(ctx, input)
-	if err != nil {
-		return nil, err
-	}
-
-	var (
-		units []Unit
-		all   annotators
-	)
-
-	for _, source := range sources {
-		claim, err := source.Claim(ctx, input, entries)
-		if err != nil {
-			return nil, err
-		}
-
-		units, entries = append(units, claim.Units...), claim.Rest
-
-		if claim.Annotate != nil {
-			all = append(all, claim.Annotate)
-		}
-	}
-
-	return all.wrap(units), ctx.Err()
+// EagerKinds are the kinds that must be read before any document is checked: the target learns them, or they deploy others.
+func EagerKinds() []string {
+	return append(cluster.LearnedKinds(), "Kustomization", "HelmRelease", "Application", "ApplicationSet")
 }
 
-type annotators []func(document.Document) document.Document
-
-// wrap applies the annotators to the documents of the units, and of the units that those split into.
-func (a annotators) wrap(units []Unit) []Unit {
-	wrapped := make([]Unit, len(units))
-
-	for i, load := range units {
-		wrapped[i] = func(ctx context.Context, target *cluster.Target) Batch {
-			batch := load(ctx, target)
-			batch.Documents, batch.More = slices.Clone(batch.Documents), a.wrap(batch.More)
-
-			for j := range batch.Documents {
-				for _, annotate := range a {
-					batch.Documents[j] = annotate(batch.Documents[j])
-				}
-			}
-
-			return batch
-		}
+// Then makes a node, and each of its parts, pass every document through a function.
+func (n *Node) Then(change func(document.Document) document.Document) *Node {
+	changed := *n
+	changed.Render = func(ctx context.Context, target *cluster.Target) Output {
+		return n.Render(ctx, target).Then(change)
 	}
 
-	return wrapped
+	return &changed
+}
+
+// Then is Node.Then for an output.
+func (o Output) Then(change func(document.Document) document.Document) Output {
+	o.Documents, o.Nodes = slices.Clone(o.Documents), slices.Clone(o.Nodes)
+
+	for i, doc := range o.Documents {
+		o.Documents[i] = change(doc)
+	}
+
+	for i, part := range o.Nodes {
+		o.Nodes[i] = part.Then(change)
+	}
+
+	return o
+}
+
+// Flatten renders the parts that pass a test, to any depth, and makes their documents the output's own.
+func (o Output) Flatten(ctx context.Context, target *cluster.Target, takes func(*Node) bool) Output {
+	waiting := slices.Clone(o.Nodes)
+	o.Nodes, o.Files, o.Documents, o.Unchecked = nil, slices.Clone(o.Files), slices.Clone(o.Documents), slices.Clone(o.Unchecked)
+
+	for ; len(waiting) > 0 && ctx.Err() == nil; waiting = waiting[1:] {
+		if !takes(waiting[0]) {
+			o.Nodes = append(o.Nodes, waiting[0])
+
+			continue
+		}
+
+		part := waiting[0].Render(ctx, target)
+		o.Files, o.Documents = append(o.Files, part.Files...), append(o.Documents, part.Documents...)
+		o.Unchecked, waiting = append(o.Unchecked, part.Unchecked...), append(waiting, part.Nodes...)
+	}
+
+	return o
 }

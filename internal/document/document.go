@@ -3,10 +3,11 @@ package document
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/open-policy-agent/opa/v1/ast"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/fleetvet/fleetvet/internal/fieldpath"
 	"github.com/fleetvet/fleetvet/internal/finding"
 	"github.com/fleetvet/fleetvet/internal/terms"
 	"github.com/fleetvet/fleetvet/internal/yamlread"
@@ -44,8 +45,6 @@ type Stage int
 const (
 	// Authored is a document as it stands in a file.
 	Authored Stage = iota
-	// Partial is only a part of an object, such as a patch, so nothing can be missing from it.
-	Partial
 	// Rendered is the output of a template.
 	Rendered
 	// Ingredient is a file's document that is checked through the builds that use it.
@@ -66,6 +65,8 @@ type Document struct {
 	Stage  Stage
 	Notes  Notes
 	Origin Origin
+	// Gaps are the parts that the input does not show.
+	Gaps []Gap
 	// Cluster names the cluster that Flux or Argo CD deploys the document to. It is "" for any other.
 	Cluster string
 	// YAML is the text that Value was read from: the file's own, or what a tool printed.
@@ -77,23 +78,45 @@ func (d Document) Text(keys ...string) string {
 	return terms.Text(&ast.Term{Value: d.Value}, keys...)
 }
 
-// Title names the object for people, as in "Fleet games/arena". It is "" for other documents.
-func (d Document) Title() string {
+// Kind returns the document's kind, or "".
+func (d Document) Kind() string { return d.Text("kind") }
+
+// Name returns its metadata.name, or "".
+func (d Document) Name() string { return d.Text("metadata", "name") }
+
+// Namespace returns its metadata.namespace, or "".
+func (d Document) Namespace() string { return d.Text("metadata", "namespace") }
+
+// Type returns its group, version and kind.
+func (d Document) Type() schema.GroupVersionKind {
+	return schema.FromAPIVersionAndKind(d.Text("apiVersion"), d.Kind())
+}
+
+// Ref names the object. It is zero for other documents.
+func (d Document) Ref() finding.Ref {
 	if d.Class != Object {
-		return ""
+		return finding.Ref{}
 	}
 
-	name := d.Text("metadata", "name")
-	if namespace := d.Text("metadata", "namespace"); namespace != "" && name != "" {
-		name = namespace + "/" + name
-	}
+	return finding.Ref{GroupKind: d.Type().GroupKind(), Namespace: d.Namespace(), Name: d.Name()}
+}
 
-	return strings.TrimSpace(d.Text("kind") + " " + name)
+// Title names the object for people, as in "Fleet games/arena". It is "" for other documents.
+func (d Document) Title() string { return d.Ref().String() }
+
+// Locate returns the place to edit for the value at a path.
+func (d Document) Locate(path fieldpath.Path) finding.Location {
+	return d.Origin.Locate(d, path, ValuePart)[0]
 }
 
 // IsUnclaimed reports whether the document can be read, and no source has given it a class yet.
 func (d Document) IsUnclaimed() bool {
 	return d.Class == Object || d.Class == Untyped || d.Class == Other
+}
+
+// IsStray reports whether it has content and is no object. A tool that applies all that it is given would refuse it.
+func (d Document) IsStray() bool {
+	return d.Class == Other && d.Value != ast.NullValue && !d.YAML.IsEmptyList
 }
 
 // As returns the document with the class that a source knows it to have, unless it cannot be read.

@@ -16,12 +16,9 @@ import (
 type Notes struct {
 	yamlread.Notes
 
-	// Suppressed holds the paths whose values are filled in later, or reported elsewhere. No finding there counts.
-	Suppressed []fieldpath.Path `json:"suppressed,omitempty"`
-	// Placeholders are for the driver, which adds their paths to Suppressed.
-	Placeholders []Placeholder `json:"-"`
-	// Undeployed marks a part of a build that no build uses, for the driver to count.
-	Undeployed bool `json:"-"`
+	// Moot holds the paths at which a finding would say nothing new: the tool reads the value in
+	// another way, or drops it, or its fault is reported where the value is set.
+	Moot []fieldpath.Path `json:"moot,omitempty"`
 	// Unlisted marks a file that the kustomization beside it leaves out.
 	Unlisted bool `json:"-"`
 	// Stray marks a document that is no object, in a file that is meant for kubectl.
@@ -63,10 +60,10 @@ type Notes struct {
 	Uses        []ParameterUse   `json:"uses,omitempty"`
 }
 
-// Suppress returns the document with more paths at which no finding counts.
-func (d Document) Suppress(paths ...fieldpath.Path) Document {
+// WithMoot returns the document with more moot paths.
+func (d Document) WithMoot(paths ...fieldpath.Path) Document {
 	if len(paths) > 0 {
-		d.Notes.Suppressed = slices.Concat(d.Notes.Suppressed, paths)
+		d.Notes.Moot = slices.Concat(d.Notes.Moot, paths)
 	}
 
 	return d
@@ -96,6 +93,19 @@ func (d Document) Source() (ast.Object, error) {
 		source.Insert(ast.InternedTerm(flag), ast.InternedTerm(true))
 	}
 
+	if d.IsPartial() {
+		source.Insert(ast.InternedTerm("partial"), ast.InternedTerm(true))
+	}
+
+	if paths := d.Unknown(); paths != nil {
+		unknown := make([]*ast.Term, len(paths))
+		for i, path := range paths {
+			unknown[i] = path.Term()
+		}
+
+		source.Insert(ast.InternedTerm("unknown"), ast.ArrayTerm(unknown...))
+	}
+
 	if d.Origin != nil && d.Origin.Scope() != "" {
 		source.Insert(ast.InternedTerm("scoped"), ast.InternedTerm(true))
 	}
@@ -104,4 +114,4 @@ func (d Document) Source() (ast.Object, error) {
 }
 
 // stageFlags name the stages that the rules ask about.
-var stageFlags = map[Stage]string{Partial: "partial", Rendered: "rendered", Built: "built"}
+var stageFlags = map[Stage]string{Rendered: "rendered", Built: "built"}

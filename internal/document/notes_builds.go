@@ -4,16 +4,12 @@ import "github.com/fleetvet/fleetvet/internal/fieldpath"
 
 // BuildNotes say what kustomize did, or could not do. The rules read them under input.source.build.
 type BuildNotes struct {
-	// Incomplete says that the build lacks objects, such as those of a remote base.
-	Incomplete bool `json:"incomplete,omitempty"`
 	// Variables are the paths of an object that still hold a ${VARIABLE}, which nothing is known to fill in.
 	Variables []fieldpath.Path `json:"variables,omitempty"`
 	Rounded   []Rounding       `json:"rounded,omitempty"`
 	Replaced  []ReplacedList   `json:"replaced,omitempty"`
 	// Unmatched are the patches' targets and the images, in a kustomization, that select nothing.
 	Unmatched []fieldpath.Path `json:"unmatched,omitempty"`
-	// FailedAt is the entry of a kustomization at which the build fails.
-	FailedAt fieldpath.Path `json:"failed_at,omitempty"`
 }
 
 // Rounding is an integer that was Written with other digits than it is Built with.

@@ -16,8 +16,6 @@ type GitOpsNotes struct {
 	Forced bool `json:"forced,omitempty"`
 	// ServerSide says that the tool does not use client-side apply.
 	ServerSide bool `json:"server_side,omitempty"`
-	// FailedAt is the field that causes the document's Failure.
-	FailedAt fieldpath.Path `json:"failed_at,omitempty"`
 }
 
 // Substitution is a string in which Flux has replaced variables, all of which are known.

@@ -34,6 +34,8 @@ type SchemaFault struct {
 	Detail string `json:"detail"`
 	// Known lists what may stand there: field names, the values of an enum, versions or kinds.
 	Known []string `json:"known,omitempty"`
+	// IsUncertain says that it may be gone once the document's unknown values are filled in.
+	IsUncertain bool `json:"-"`
 	// Home is a map next to an unknown field whose schema has a field of that name.
 	Home *fieldpath.Path `json:"home,omitempty"`
 }

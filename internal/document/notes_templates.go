@@ -49,15 +49,6 @@ const (
 // IsUnquoted reports whether a YAML parser decides the type of what stands there.
 func (p Place) IsUnquoted() bool { return p == Bare || p == Embedded }
 
-// Failure says why something did not render.
-type Failure struct {
-	// Of is what did not render, such as "named chart".
-	Of     string `json:"of"`
-	Reason string `json:"reason"`
-	// Path is the field to blame, in the document that holds it.
-	Path fieldpath.Path `json:"path"`
-}
-
 // KudoPackage is what the rules for a package's two files need to know of the rest of it.
 type KudoPackage struct {
 	Plans     []string `json:"plans,omitzero"`

@@ -35,7 +35,7 @@ type Layered interface {
 	Attribute(found finding.Finding, check func(Document) []finding.Finding) finding.Finding
 }
 
-// Reviser is an Origin that knows more of a finding than its places, such as whether quotes would fix it there.
+// Reviser is an Origin that knows more of a finding than its places, such as whether quotes would fix it, or an unknown value causes it.
 type Reviser interface {
 	Revise(doc Document, found finding.Finding, part Part) finding.Finding
 }
@@ -58,8 +58,8 @@ func (d Document) Underlying(path fieldpath.Path) Document {
 	return d
 }
 
-// Written is the origin of a document that stands in its file as it is.
-type Written struct{}
+// Written is the origin of a document that stands in its file as it is. In is its scope, if it has one.
+type Written struct{ In string }
 
 // Locate implements Origin. An ignore comment counts on the line of the key, and on that of the value.
 func (Written) Locate(doc Document, path fieldpath.Path, part Part) []finding.Location {
@@ -74,7 +74,21 @@ func (Written) Locate(doc Document, path fieldpath.Path, part Part) []finding.Lo
 }
 
 // Scope implements Origin.
-func (Written) Scope() string { return "" }
+func (w Written) Scope() string { return w.In }
+
+// Fixed is an origin that gives the same places for every path.
+type Fixed struct {
+	In     string
+	Places []finding.Location
+}
+
+// Locate implements Origin.
+func (f Fixed) Locate(Document, fieldpath.Path, Part) []finding.Location {
+	return slices.Clone(f.Places)
+}
+
+// Scope implements Origin.
+func (f Fixed) Scope() string { return f.In }
 
 // Locator completes the findings in one document.
 type Locator struct {
@@ -88,13 +102,21 @@ func (d Document) Locator() Locator { return Locator{doc: d, digests: map[ast.Va
 
 // Locate gives a finding its object, locations and key, from its rule, path and message.
 func (l Locator) Locate(found finding.Finding, part Part) finding.Finding {
-	places := l.doc.Origin.Locate(l.doc, found.Path, part)
-	found.Object, found.At, found.Via = l.doc.Title(), places[0], places[1:]
-	found.Key = l.key(found)
+	found.Object, found.Key = l.doc.Ref(), l.key(found)
 
 	if scope := l.doc.Origin.Scope(); scope != "" {
 		found.Scopes = []string{scope}
 	}
+
+	// It will only be counted, so no build is replayed for it.
+	if found.Gap != nil {
+		found.At = found.Gap.At
+
+		return found
+	}
+
+	places := l.doc.Origin.Locate(l.doc, found.Path, part)
+	found.At, found.Via = places[0], places[1:]
 
 	underlying := l.doc.Underlying(found.Path)
 	if reviser, ok := underlying.Origin.(Reviser); ok {

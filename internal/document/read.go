@@ -46,14 +46,6 @@ func NewUnreadable(file string, line int, reason string) Document {
 	return New(file, yamlread.Unreadable(line, reason))
 }
 
-// NewRenderFailure returns a document that carries notes on a render, for a line of a file that need not be YAML.
-func NewRenderFailure(file string, line int, notes Notes) Document {
-	doc := New(file, yamlread.Blank(line))
-	doc.Class, doc.Notes = RenderFailure, notes
-
-	return doc
-}
-
 func (d Document) classify() Class {
 	has := func(key string) bool { return terms.At(ast.NewTerm(d.Value), key) != nil }
 	version, kind := d.Text("apiVersion"), d.Text("kind")

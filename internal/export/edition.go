@@ -96,7 +96,7 @@ func (e edition) modules(ctx context.Context, selected []catalog.Rule, extra str
 func waivers(cfg *config.Config) string {
 	var entries strings.Builder
 
-	for _, waiver := range cfg.Waivers {
+	for _, waiver := range slices.DeleteFunc(slices.Clone(cfg.Waivers), (*config.Waiver).IsForGaps) {
 		if waiver.Paths != nil {
 			continue
 		}

@@ -67,6 +67,16 @@ func (p Path) IndexAt(i int) (int, bool) {
 	return number.Int()
 }
 
+// In returns the value that the path leads to, or nil.
+func (p Path) In(root ast.Value) *ast.Term {
+	value, err := root.Find(ast.Ref(p))
+	if err != nil {
+		return nil
+	}
+
+	return ast.NewTerm(value)
+}
+
 // HasPrefix reports whether the path is at or below another.
 func (p Path) HasPrefix(prefix Path) bool {
 	return len(prefix) <= len(p) && Compare(p[:len(prefix)], prefix) == 0

@@ -98,27 +98,17 @@ func cutDir(path, dir string) (string, bool) {
 
 // open is os.Open within the boundaries.
 func (t Tree) open(name string) (*os.File, error) {
-	absolute, err := t.Abs(name)
-	if t.Boundaries == nil || err != nil {
+	if t.Boundaries == nil {
 		return os.Open(t.onDisk(name))
 	}
 
-	boundary, below := t.boundaryOf(absolute)
-	if below == "." {
-		return os.Open(boundary.Name)
-	}
-
-	if file, err := os.OpenInRoot(boundary.Real, below); err == nil {
-		return file, nil
-	}
-
-	// A root also refuses an absolute link that stays inside it, and its error does not say why.
+	// A root alone would refuse an absolute link that stays inside it, and follow one into .git.
 	realPath, err := t.Resolve(name)
 	if err != nil {
 		return nil, &fs.PathError{Op: "open", Path: name, Err: cmp.Or(errors.Unwrap(err), err)}
 	}
 
-	boundary, below = t.boundaryOf(realPath)
+	boundary, below := t.boundaryOf(realPath)
 	if below == "." {
 		return os.Open(boundary.Real)
 	}
@@ -127,9 +117,12 @@ func (t Tree) open(name string) (*os.File, error) {
 }
 
 // confirm returns ErrOutside if an absolute name leads to a real path that must not be read.
+// The directory .git is outside, since CI keeps its token there.
 func (t Tree) confirm(absolute, realPath string) error {
 	boundary, _ := t.boundaryOf(absolute)
-	if _, isWithin := cutDir(realPath, boundary.Real); t.Boundaries != nil && (boundary.Real == "" || !isWithin) {
+	below, isWithin := cutDir(realPath, boundary.Real)
+
+	if t.Boundaries != nil && (boundary.Real == "" || !isWithin || strings.Contains(strings.ToLower("/"+filepath.ToSlash(below)+"/"), "/.git/")) {
 		return &fs.PathError{Op: "open", Path: absolute, Err: ErrOutside}
 	}
 

@@ -20,17 +20,32 @@ const (
 	Warning Severity = "warning"
 )
 
-// Suppression says why a finding is counted and not reported.
-type Suppression string
+// Disposition says what becomes of a finding. All but Reported complete "3 findings ..." in the summary.
+type Disposition string
 
-// ByComment is a "# fleetvet:ignore" comment at one of the finding's locations.
-const ByComment Suppression = "ignored by comment"
+// The dispositions.
+const (
+	Reported  Disposition = ""
+	Off       Disposition = "of rules that are off"
+	Elsewhere Disposition = "in files that are ignored or not named"
+	Uncertain Disposition = "dependent on unknown values"
+	Commented Disposition = "ignored by comment"
+	Waived    Disposition = "waived"
+	Existing  Disposition = "already in the base"
+)
 
-// ByWaiver is an entry under waivers in the configuration.
-const ByWaiver Suppression = "waived"
+// Basis is what a built-in rule's verdict rests on, where the driver must know. Its METADATA gives it.
+type Basis string
 
-// ByBase marks a finding that the earlier revision had too.
-const ByBase Suppression = "already in the base"
+// The bases.
+const (
+	// OnReader says that the document could not be read.
+	OnReader Basis = "reader"
+	// OnSchema says that a CRD or a JSON schema refuses it.
+	OnSchema Basis = "schema"
+	// OnSettings marks a house rule, which no cluster enforces by itself.
+	OnSettings Basis = "settings"
+)
 
 // Finding is one mistake, from any checker.
 type Finding struct {
@@ -39,8 +54,9 @@ type Finding struct {
 	Message  string
 	Fix      string
 
-	// Object names the object, as in "Fleet games/arena". It is "" for other documents.
-	Object string
+	Basis Basis
+
+	Object Ref
 	Path   fieldpath.Path
 	// At is the place to edit, and Via the other places that made the value.
 	At  Location
@@ -56,8 +72,13 @@ type Finding struct {
 	// IsSecret says that the line at At may hold a Secret's value.
 	IsSecret bool
 	// Written, if set, is the path of that scalar in a file of values, where Path is that in the object.
-	Written    fieldpath.Path
-	Suppressed Suppression
+	Written fieldpath.Path
+	// Gap, if set, is what the finding depends on and the input does not show.
+	Gap *Unchecked
+	// IsElsewhere says that it concerns no file that the user asked for, and IsOld that the base had it too.
+	IsElsewhere, IsOld bool
+	// Disposition follows from those, and from the configuration.
+	Disposition Disposition
 
 	// Action is set by an audit, and says what the webhook would do, as in deny.
 	Action string
@@ -69,17 +90,15 @@ type Finding struct {
 // IsError reports whether the severity is Error.
 func (f Finding) IsError() bool { return f.Severity == Error }
 
-// IsIncidental reports whether it concerns only files that the user did not ask for.
-func (f Finding) IsIncidental() bool {
-	return f.At.Incidental && !slices.ContainsFunc(f.Via, func(at Location) bool { return !at.Incidental })
-}
+// IsUnreadable reports whether it says that a document could not be read.
+func (f Finding) IsUnreadable() bool { return f.Basis == OnReader }
 
 // Compare orders findings as they are reported.
 func Compare(a, b Finding) int {
 	order := cmp.Or(
 		CompareLocations(a.At, b.At),
 		cmp.Compare(a.Rule, b.Rule),
-		cmp.Compare(a.Object, b.Object),
+		cmp.Compare(a.Object.Kind, b.Object.Kind), cmp.Compare(a.Object.Namespace, b.Object.Namespace), cmp.Compare(a.Object.Name, b.Object.Name),
 		fieldpath.Compare(a.Path, b.Path),
 		cmp.Compare(a.Message, b.Message),
 		slices.Compare(a.Scopes, b.Scopes),

@@ -78,7 +78,7 @@ func Pair(keys, earlier []Key) []int {
 // Fingerprint is the identity that CI systems store between runs, given the file's path in the repository.
 // Users' dismissed alerts depend on it, so it must never change.
 func (f Finding) Fingerprint(file string) Digest {
-	identity := []string{f.Rule, file, f.Object, f.Path.String()}
+	identity := []string{f.Rule, file, f.Object.String(), f.Path.String()}
 	if f.Policy != nil {
 		// One of a policy's rules may hold many checks, which only their messages tell apart.
 		identity = append(identity, f.Message)

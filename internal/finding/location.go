@@ -21,9 +21,6 @@ type Location struct {
 	Note string
 	// Ignores lists the rules that comments suppress here.
 	Ignores []string
-	// Incidental says that the user did not ask for this file: a build that uses a named file reads it too.
-	// A finding with no other location is not reported.
-	Incidental bool
 }
 
 // CompareLocations orders by file, line and column.

@@ -31,7 +31,8 @@ type place struct{ line, column int }
 type use struct {
 	place
 
-	object, path string
+	object finding.Ref
+	path   string
 }
 
 // Quote returns a file's content with the scalars of these findings in quotes,
@@ -71,7 +72,7 @@ func scalarsToQuote(docs []document.Document, findings []finding.Finding, hasAli
 
 	for _, found := range findings {
 		if found.Written != nil {
-			found.Object, found.Path = "", found.Written
+			found.Object, found.Path = finding.Ref{}, found.Written
 		}
 
 		path := found.Path.Term().String()
@@ -97,7 +98,7 @@ func scalarsToQuote(docs []document.Document, findings []finding.Finding, hasAli
 
 			_, isShared := scalars[at]
 
-			if isPlain && !isBadLabel(spelling.Path, text) && (wanted[use{place{shown.Line, shown.Column}, doc.Title(), path}] || built[at] && !isShared) {
+			if isPlain && !isBadLabel(spelling.Path, text) && (wanted[use{place{shown.Line, shown.Column}, doc.Ref(), path}] || built[at] && !isShared) {
 				scalars[at] = text
 			} else {
 				mustStay[at] = true

@@ -10,6 +10,7 @@ import (
 
 	"github.com/fleetvet/fleetvet/internal/check"
 	"github.com/fleetvet/fleetvet/internal/deploy"
+	"github.com/fleetvet/fleetvet/internal/triage"
 )
 
 // Options say what to do with the edits.
@@ -21,7 +22,7 @@ type Options struct {
 }
 
 // Run checks, fixes what quotes can fix, and returns what is left.
-func Run(ctx context.Context, checking check.Options, options Options) (*check.Result, error) {
+func Run(ctx context.Context, checking check.Options, options Options) (*triage.Result, error) {
 	if err := requireFiles(checking.Input); err != nil {
 		return nil, err
 	}

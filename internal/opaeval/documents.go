@@ -49,7 +49,7 @@ func onlyNamed(docs []document.Document, input deploy.Input) ([]document.Documen
 	var (
 		kept      []document.Document
 		failure   error
-		isCovered = input.Covers()
+		isCovered = input.Open(nil).Covers
 	)
 
 	for _, doc := range docs {

@@ -28,25 +28,27 @@ type Output struct {
 }
 
 // Of picks the deployed objects from a batch. Patches, kustomizations and values are not deployed.
-func Of(batch deploy.Batch) Output {
+func Of(batch deploy.Output) Output {
 	var output Output
 
 	for _, doc := range batch.Documents {
 		switch {
+		case doc.Notes.Failure != nil && doc.Gaps != nil:
+			// Other values may mend it, so it is among the omissions.
 		case doc.Notes.Failure != nil:
 			output.Failures = append(output.Failures, describe(doc.Start(), doc.Notes.Failure.Reason))
 		case len(doc.Notes.Faults) > 0:
 			fault := doc.Notes.Faults[0]
-			output.Failures = append(output.Failures, describe(doc.Origin.Locate(doc, fault.Path, document.ValuePart)[0], fault.Reason))
+			output.Failures = append(output.Failures, describe(doc.Locate(fault.Path), fault.Reason))
 		case doc.Class == document.Encrypted:
 			output.Omissions = append(output.Omissions, describe(doc.Start(), "SOPS-encrypted document"))
-		case doc.Class == document.Object && doc.Stage != document.Partial && doc.Stage != document.Ingredient:
+		case doc.IsDeployed():
 			output.Objects = append(output.Objects, doc)
 		}
 	}
 
 	for _, left := range batch.Unchecked {
-		if !left.Reason.Harmless && !left.At.Incidental {
+		if !left.Reason.Harmless {
 			output.Omissions = append(output.Omissions, describe(left.At, cmp.Or(left.Message, left.Reason.ID)))
 		}
 	}

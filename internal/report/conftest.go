@@ -7,24 +7,24 @@ import (
 
 	"github.com/open-policy-agent/conftest/output"
 
-	"github.com/fleetvet/fleetvet/internal/check"
 	"github.com/fleetvet/fleetvet/internal/finding"
+	"github.com/fleetvet/fleetvet/internal/triage"
 )
 
 // These formats are written by conftest's own code, which escapes nothing.
 
-func writeStandard(out *bufio.Writer, result *check.Result, options Options) error {
+func writeStandard(out *bufio.Writer, result *triage.Result, options Options) error {
 	return (&output.Standard{Writer: out, NoColor: !options.Colour, SuppressExceptions: options.SuppressExceptions}).Output(escaped(result, Printable))
 }
 
-func writeTable(out *bufio.Writer, result *check.Result, _ Options) error {
+func writeTable(out *bufio.Writer, result *triage.Result, _ Options) error {
 	return output.NewTable(out).Output(escaped(result, Printable))
 }
 
 // In TAP a bare "# TODO" or "# SKIP" would turn a failure into a pass.
 var tapEscaper = strings.NewReplacer(`\`, `\\`, "#", `\#`)
 
-func writeTAP(out *bufio.Writer, result *check.Result, _ Options) error {
+func writeTAP(out *bufio.Writer, result *triage.Result, _ Options) error {
 	results := escaped(result, func(text string) string { return tapEscaper.Replace(Printable(text)) })
 	if results.Totals().Tests() == 0 {
 		_, err := out.WriteString("1..0\n")
@@ -38,13 +38,13 @@ func writeTAP(out *bufio.Writer, result *check.Result, _ Options) error {
 // azureEscape matches what Azure's agent would decode.
 var azureEscape = regexp.MustCompile(`%(0A|0D|3B|5D|AZP25)`)
 
-func writeAzureDevOps(out *bufio.Writer, result *check.Result, _ Options) error {
+func writeAzureDevOps(out *bufio.Writer, result *triage.Result, _ Options) error {
 	return output.NewAzureDevOps(out).Output(escaped(result, func(text string) string {
 		return azureEscape.ReplaceAllString(Printable(text), "%AZP25${1}")
 	}))
 }
 
-func escaped(result *check.Result, escape func(string) string) output.CheckResults {
+func escaped(result *triage.Result, escape func(string) string) output.CheckResults {
 	results := make(output.CheckResults, 0, len(result.Files))
 
 	for group := range groups(result) {

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fleetvet/fleetvet/internal/check"
+	"github.com/fleetvet/fleetvet/internal/triage"
 )
 
 // Options hold what a format needs beside the result.
@@ -27,7 +27,7 @@ type Options struct {
 // Format is one way to write a result.
 type Format struct {
 	// The buffer keeps the first error in writing, so that write need not check each.
-	write func(out *bufio.Writer, result *check.Result, options Options) error
+	write func(out *bufio.Writer, result *triage.Result, options Options) error
 	// HasSummary says that the format ends with Summary, and so tells what was skipped.
 	HasSummary bool
 }
@@ -59,7 +59,7 @@ func FormatNamed(name string) (Format, error) {
 }
 
 // Write writes the result.
-func (f Format) Write(out io.Writer, result *check.Result, options Options) error {
+func (f Format) Write(out io.Writer, result *triage.Result, options Options) error {
 	buffer := bufio.NewWriter(out)
 	if err := f.write(buffer, result, options); err != nil {
 		return err

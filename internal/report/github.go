@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/fleetvet/fleetvet/internal/check"
 	"github.com/fleetvet/fleetvet/internal/finding"
+	"github.com/fleetvet/fleetvet/internal/triage"
 )
 
 // The escapes of GitHub's workflow commands.
@@ -19,7 +19,7 @@ var (
 const maxAnnotations = 10
 
 // writeGitHub writes an annotation for each finding that GitHub will show, the others as text, and then a summary.
-func writeGitHub(out *bufio.Writer, result *check.Result, options Options) error {
+func writeGitHub(out *bufio.Writer, result *triage.Result, options Options) error {
 	pathOf, counts, inLogOnly := options.repositoryPaths(), map[finding.Severity]int{}, 0
 
 	for _, found := range result.Findings {

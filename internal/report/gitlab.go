@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/fleetvet/fleetvet/internal/check"
 	"github.com/fleetvet/fleetvet/internal/finding"
+	"github.com/fleetvet/fleetvet/internal/triage"
 )
 
 // codeQualityIssue is an entry of GitLab's Code Quality report.
@@ -25,7 +25,7 @@ type codeQualityIssue struct {
 
 var codeQualitySeverities = map[finding.Severity]string{finding.Error: "critical", finding.Warning: "minor"}
 
-func writeGitLab(out *bufio.Writer, result *check.Result, options Options) error {
+func writeGitLab(out *bufio.Writer, result *triage.Result, options Options) error {
 	pathOf, prints := options.repositoryPaths(), fingerprints{}
 
 	err := writeArray(out, "", func(yield func(codeQualityIssue) bool) {

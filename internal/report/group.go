@@ -8,8 +8,8 @@ import (
 
 	"github.com/open-policy-agent/conftest/output"
 
-	"github.com/fleetvet/fleetvet/internal/check"
 	"github.com/fleetvet/fleetvet/internal/finding"
+	"github.com/fleetvet/fleetvet/internal/triage"
 )
 
 // builtinNamespace is the namespace of the built-in rules in conftest's formats.
@@ -25,7 +25,7 @@ type group struct {
 
 // groups yields those of the built-in rules, and then those of the user's policies.
 // Whatever is given as unchecked goes with the built-in rules.
-func groups(result *check.Result, unchecked ...finding.Unchecked) iter.Seq[group] {
+func groups(result *triage.Result, unchecked ...finding.Unchecked) iter.Seq[group] {
 	byGroup := map[finding.Group][]finding.Finding{}
 
 	var checked []string

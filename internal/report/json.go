@@ -11,12 +11,12 @@ import (
 	"github.com/open-policy-agent/conftest/output"
 	"github.com/open-policy-agent/opa/v1/ast"
 
-	"github.com/fleetvet/fleetvet/internal/check"
 	"github.com/fleetvet/fleetvet/internal/finding"
+	"github.com/fleetvet/fleetvet/internal/triage"
 )
 
 // writeJSON writes conftest's shape, with fleetvet's details under metadata.
-func writeJSON(out *bufio.Writer, result *check.Result, _ Options) error {
+func writeJSON(out *bufio.Writer, result *triage.Result, _ Options) error {
 	var failure error
 
 	err := writeArray(out, "", func(yield func(output.CheckResult) bool) {
@@ -49,7 +49,7 @@ func detailedResult(found finding.Finding) (output.Result, error) {
 		Metadata: map[string]any{"rule": found.Rule, "field": found.Path.String()},
 	}
 
-	for key, text := range map[string]string{"fix": found.Fix, "object": found.Object, "action": found.Action} {
+	for key, text := range map[string]string{"fix": found.Fix, "object": found.Object.String(), "action": found.Action} {
 		if text != "" {
 			result.Metadata[key] = text
 		}
@@ -108,6 +108,10 @@ func skippedResult(left finding.Unchecked) output.Result {
 
 	if left.Reason.Harmless {
 		result.Metadata["harmless"] = true
+	}
+
+	if left.Disposition != finding.Reported {
+		result.Metadata["accepted"] = string(left.Disposition)
 	}
 
 	if left.At.Line > 0 {

@@ -6,12 +6,12 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/fleetvet/fleetvet/internal/check"
+	"github.com/fleetvet/fleetvet/internal/triage"
 )
 
 // writeJUnit writes conftest's shape: a suite for each namespace, warnings as
 // failures, and no exceptions. conftest's own writer orders suites at random.
-func writeJUnit(out *bufio.Writer, result *check.Result, _ Options) error {
+func writeJUnit(out *bufio.Writer, result *triage.Result, _ Options) error {
 	tests, failures := map[string]int{}, map[string]int{}
 
 	for group := range groups(result) {

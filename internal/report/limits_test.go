@@ -8,13 +8,13 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/fleetvet/fleetvet/internal/check"
 	"github.com/fleetvet/fleetvet/internal/corpus"
 	"github.com/fleetvet/fleetvet/internal/finding"
 	"github.com/fleetvet/fleetvet/internal/report"
+	"github.com/fleetvet/fleetvet/internal/triage"
 )
 
-func manyFindings(warnings, errs int) *check.Result {
+func manyFindings(warnings, errs int) *triage.Result {
 	warning := labelFinding()
 	warning.Severity = finding.Warning
 

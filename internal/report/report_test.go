@@ -13,11 +13,12 @@ import (
 
 	"github.com/open-policy-agent/conftest/output"
 	"github.com/open-policy-agent/opa/v1/ast"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/fleetvet/fleetvet/internal/check"
 	"github.com/fleetvet/fleetvet/internal/fieldpath"
 	"github.com/fleetvet/fleetvet/internal/finding"
 	"github.com/fleetvet/fleetvet/internal/report"
+	"github.com/fleetvet/fleetvet/internal/triage"
 )
 
 // awkward holds what means something to one of the formats. Each command in it is called "x".
@@ -32,7 +33,7 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-func render(t *testing.T, name string, result *check.Result, options report.Options) string {
+func render(t *testing.T, name string, result *triage.Result, options report.Options) string {
 	t.Helper()
 
 	format, err := report.FormatNamed(name)
@@ -50,20 +51,20 @@ func render(t *testing.T, name string, result *check.Result, options report.Opti
 
 func labelFinding() finding.Finding {
 	return finding.Finding{
-		Rule: "metadata/labels", Severity: finding.Error, Message: "bad value", Fix: "Change it.", Object: "Fleet arena",
+		Rule: "metadata/labels", Severity: finding.Error, Message: "bad value", Fix: "Change it.", Object: finding.Ref{GroupKind: schema.GroupKind{Kind: "Fleet"}, Name: "arena"},
 		Path: fieldpath.Path{ast.StringTerm("metadata"), ast.StringTerm("labels"), ast.StringTerm("build")},
 		At:   finding.Location{File: "f.yaml", Position: finding.Position{Line: 5, Column: 12, Width: 3, Excerpt: "    build: a+b", ExcerptColumn: 1}},
 	}
 }
 
-func resultOf(findings ...finding.Finding) *check.Result {
-	return &check.Result{Files: []string{findings[0].At.File}, Findings: findings, Objects: 1}
+func resultOf(findings ...finding.Finding) *triage.Result {
+	return &triage.Result{Files: []string{findings[0].At.File}, Findings: findings, Objects: 1}
 }
 
 // withText puts the text in every place that a user controls.
-func withText(text string) *check.Result {
+func withText(text string) *triage.Result {
 	found := labelFinding()
-	found.At.File, found.Message, found.Object, found.At.Excerpt = text, text, text, text
+	found.At.File, found.Message, found.Object.Name, found.At.Excerpt = text, text, text, text
 	found.Path = fieldpath.Path{ast.StringTerm(text)}
 
 	scope := finding.Group{Input: text, Namespace: text}
@@ -169,7 +170,7 @@ func TestJUnitParsesAndAddsUp(t *testing.T) {
 
 func TestAResultWithNoFileIsStillValid(t *testing.T) {
 	for name, want := range map[string]string{"json": "[]\n", "tap": "1..0\n", "junit": xml.Header + "<testsuites>\n</testsuites>\n"} {
-		if got := render(t, name, &check.Result{}, report.Options{}); got != want {
+		if got := render(t, name, &triage.Result{}, report.Options{}); got != want {
 			t.Errorf("%s: got %q, want %q", name, got, want)
 		}
 	}

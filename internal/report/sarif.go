@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"github.com/fleetvet/fleetvet/internal/catalog"
-	"github.com/fleetvet/fleetvet/internal/check"
 	"github.com/fleetvet/fleetvet/internal/finding"
+	"github.com/fleetvet/fleetvet/internal/triage"
 )
 
 // The part of SARIF 2.1.0 that fleetvet writes.
@@ -81,7 +81,7 @@ const (
 // maxSARIFResults is the most that GitHub takes. It refuses a file with more.
 const maxSARIFResults = 25_000
 
-func writeSARIF(out *bufio.Writer, result *check.Result, options Options) error {
+func writeSARIF(out *bufio.Writer, result *triage.Result, options Options) error {
 	rules, indexes, err := sarifRules(result)
 	if err != nil {
 		return err
@@ -141,7 +141,7 @@ func mostSevere(findings []finding.Finding, limit int) []finding.Finding {
 }
 
 // sarifRules describes the built-in rules, and those of the user's that have a finding.
-func sarifRules(result *check.Result) (rules []sarifRule, indexes map[string]int, err error) {
+func sarifRules(result *triage.Result) (rules []sarifRule, indexes map[string]int, err error) {
 	builtin, err := catalog.Load()
 	if err != nil {
 		return nil, nil, err

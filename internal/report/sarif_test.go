@@ -8,8 +8,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/fleetvet/fleetvet/internal/check"
 	"github.com/fleetvet/fleetvet/internal/report"
+	"github.com/fleetvet/fleetvet/internal/triage"
 )
 
 type sarifRun struct {
@@ -35,7 +35,7 @@ type sarifRun struct {
 	}
 }
 
-func sarif(t *testing.T, result *check.Result) sarifRun {
+func sarif(t *testing.T, result *triage.Result) sarifRun {
 	t.Helper()
 
 	var log struct {
@@ -56,7 +56,7 @@ func sarif(t *testing.T, result *check.Result) sarifRun {
 
 // A missing list of results would say that the tool did not run, and old alerts would stay open.
 func TestSARIFOfACleanRunHasAnEmptyListOfResults(t *testing.T) {
-	run := sarif(t, &check.Result{Files: []string{"f.yaml"}})
+	run := sarif(t, &triage.Result{Files: []string{"f.yaml"}})
 	if run.Results == nil || len(run.Results) > 0 || len(run.Tool.Driver.Rules) == 0 {
 		t.Errorf("got results %v and %d rules", run.Results, len(run.Tool.Driver.Rules))
 	}
@@ -110,12 +110,12 @@ func TestSARIFPlaces(t *testing.T) {
 func TestSARIFFingerprintsSurviveAMoveAndTellFindingsApart(t *testing.T) {
 	moved, other := labelFinding(), labelFinding()
 	moved.At.Line, moved.At.File, moved.Message = 50, "/repo/f.yaml", "reworded"
-	other.Object = "Fleet other"
+	other.Object.Name = "other"
 
 	// The value is pinned: a change would reopen every alert that users have dismissed.
 	const want = "a1cc205fa2c3b1b0ecf7c7d851845f44:1"
 
-	for _, result := range []*check.Result{resultOf(labelFinding()), resultOf(other, moved)} {
+	for _, result := range []*triage.Result{resultOf(labelFinding()), resultOf(other, moved)} {
 		results := sarif(t, result).Results
 		if got := results[len(results)-1].PartialFingerprints["fleetvet/v1"]; got != want {
 			t.Errorf("got %s, want %s", got, want)

@@ -8,73 +8,86 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/fleetvet/fleetvet/internal/check"
 	"github.com/fleetvet/fleetvet/internal/finding"
+	"github.com/fleetvet/fleetvet/internal/triage"
 )
 
 // Summary counts the findings and what was checked. Its further lines say what
 // was not: by reason or, if verbose, one by one.
-func Summary(result *check.Result, verbose bool) string {
-	lines := []string{totals(result)}
-
-	var missed, harmless []finding.Unchecked
+func Summary(result *triage.Result, verbose bool) string {
+	var (
+		listed, advice   []string
+		harmless, missed []finding.Unchecked
+		accepted         = map[finding.Disposition][]finding.Unchecked{}
+	)
 
 	for _, left := range result.Unchecked {
-		if left.Reason.Harmless {
+		switch line := "  " + left.Reason.Advice; {
+		case left.Reason.Harmless:
 			harmless = append(harmless, left)
-		} else {
+		case !left.Fails():
+			accepted[left.Disposition] = append(accepted[left.Disposition], left)
+		case left.Reason.Advice != "" && !slices.Contains(advice, line):
+			advice = append(advice, line)
+
+			fallthrough
+		default:
 			missed = append(missed, left)
+		}
+
+		if verbose {
+			listed = append(listed, fmt.Sprintf("%s not checked: %s [%s]", place(left.At), Printable(uncheckedMessage(left)), left.Reason.ID))
 		}
 	}
 
+	lines := []string{totals(result)}
 	if harmless != nil {
 		lines[0] += "; skipped " + byReason(harmless)
+	}
+
+	if text := shares(result); text != "" {
+		lines = append(lines, "checked: "+text)
 	}
 
 	if result.Assumed != "" {
 		lines = append(lines, "assumed: "+Printable(result.Assumed))
 	}
 
-	if missed != nil {
+	for _, why := range slices.Sorted(maps.Keys(accepted)) {
+		lines = append(lines, fmt.Sprintf("not checked, and %s: %s", why, byReason(accepted[why])))
+	}
+
+	if missed != nil && verbose {
 		lines = append(lines, "not checked: "+byReason(missed))
-
-		if !verbose {
-			lines[len(lines)-1] += " (--verbose lists them)"
-		}
+	} else if missed != nil {
+		lines = append(lines, "not checked: "+byReason(missed)+" (--verbose lists them)")
 	}
 
-	for _, left := range missed {
-		if advice := "  " + left.Reason.Advice; left.Reason.Advice != "" && !slices.Contains(lines, advice) {
-			lines = append(lines, advice)
-		}
-	}
-
-	if verbose {
-		var listed []string
-		for _, left := range slices.Concat(harmless, missed) {
-			listed = append(listed, fmt.Sprintf("%s not checked: %s [%s]", place(left.At), Printable(uncheckedMessage(left)), left.Reason.ID))
-		}
-
-		lines = append(listed, lines...)
-	}
-
-	return strings.Join(lines, "\n")
+	return strings.Join(slices.Concat(listed, lines, advice), "\n")
 }
 
-func totals(result *check.Result) string {
+// shares reads as "79 of 81 releases, 94 of 94 builds".
+func shares(result *triage.Result) string {
+	var parts []string
+
+	for i, share := range []triage.Share{result.Releases, result.Builds, result.CustomResources} {
+		if share.Total > 0 {
+			parts = append(parts, fmt.Sprintf("%d of %s", share.Checked, counted(share.Total, []string{"release", "build", "custom resource"}[i])))
+		}
+	}
+
+	return strings.Join(parts, ", ")
+}
+
+func totals(result *triage.Result) string {
 	checked := counted(result.Objects, "object")
 	if result.Others > 0 {
 		checked += " and " + counted(result.Others, "other document")
 	}
 
-	from := counted(len(result.Files), "file")
-	if result.Builds > 0 {
-		from = counted(result.Builds, "build") + " and " + from
-	}
-
 	text := fmt.Sprintf("%s and %s in %s from %s",
 		counted(result.Count(finding.Error), "error"), counted(result.Count(finding.Warning), "warning"),
-		checked, cmp.Or(Printable(result.From), from))
+		checked, cmp.Or(Printable(result.From), counted(len(result.Files), "file")))
 
 	exceptions := 0
 	for _, tally := range result.Tallies {

@@ -9,8 +9,8 @@ import (
 
 	"github.com/mattn/go-runewidth"
 
-	"github.com/fleetvet/fleetvet/internal/check"
 	"github.com/fleetvet/fleetvet/internal/finding"
+	"github.com/fleetvet/fleetvet/internal/triage"
 )
 
 // ANSI attributes.
@@ -33,7 +33,7 @@ func (p painter) paint(attribute, text string) string {
 }
 
 // writeText writes each finding with its source line, then a summary.
-func writeText(out *bufio.Writer, result *check.Result, options Options) error {
+func writeText(out *bufio.Writer, result *triage.Result, options Options) error {
 	for _, found := range result.Findings {
 		fmt.Fprintln(out, describe(found, painter(options.Colour)))
 	}
@@ -99,8 +99,8 @@ func details(found finding.Finding) []string {
 // subjectOf reads as "in Fleet games/arena, at spec.replicas, as overlays/eu builds it".
 func subjectOf(found finding.Finding) string {
 	var where []string
-	if found.Object != "" {
-		where = append(where, "in "+found.Object)
+	if title := found.Object.String(); title != "" {
+		where = append(where, "in "+title)
 	}
 
 	if len(found.Path) > 0 {

@@ -144,7 +144,7 @@ func (c *Copy) take(paths []string) {
 
 // followRenames adds the files that were moved into the input's paths from elsewhere in the repository.
 func (c *Copy) followRenames(renamed []renaming, input deploy.Input) {
-	covers, workDir := input.Covers(), c.real(".")
+	covers, workDir := input.Open(nil).Covers, c.real(".")
 
 	for _, pair := range renamed {
 		was, _ := filepath.Rel(workDir, filepath.Join(c.from, pair.earlier))

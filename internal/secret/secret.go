@@ -172,3 +172,14 @@ func keyOnly(at finding.Position) finding.Position {
 
 	return at
 }
+
+// Withhold edits findings and gaps in place.
+func (s *Set) Withhold(findings []finding.Finding, unchecked []finding.Unchecked) {
+	for i, found := range findings {
+		findings[i] = s.Finding(found)
+	}
+
+	for i, left := range unchecked {
+		unchecked[i].Message = s.Text(left.At.File, left.Message)
+	}
+}

@@ -3,6 +3,7 @@ package spell
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -38,4 +39,15 @@ func Unknown(noun, name string, known []string) string {
 	default:
 		return message
 	}
+}
+
+// IsTypo reports whether a name is one slip of the hand away from a known one: a letter too many, too few or wrong, or two swapped.
+func IsTypo(name string, known []string) bool {
+	letters := func(word string) []rune { return slices.Sorted(slices.Values([]rune(word))) }
+
+	return len(name) > maxEdits && slices.ContainsFunc(known, func(candidate string) bool {
+		distance := levenshtein.ComputeDistance(strings.ToLower(name), strings.ToLower(candidate))
+
+		return distance <= 1 || distance == 2 && slices.Equal(letters(name), letters(candidate))
+	})
 }

@@ -1,7 +1,12 @@
 // Package terms reads OPA values that have not been checked. Each function takes any term, or nil.
 package terms
 
-import "github.com/open-policy-agent/opa/v1/ast"
+import (
+	"encoding/json"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+	"k8s.io/apimachinery/pkg/labels"
+)
 
 // At returns what lies under a chain of keys, or nil.
 func At(term *ast.Term, keys ...string) *ast.Term {
@@ -80,4 +85,58 @@ func Int(term *ast.Term, keys ...string) (int, bool) {
 	number, _ := term.Value.(ast.Number)
 
 	return number.Int()
+}
+
+// With returns a copy that has another value at a path of keys and indexes, or none for nil.
+// It adds the maps that lead to a value, and shares the rest.
+func With(root *ast.Term, path []*ast.Term, value *ast.Term) *ast.Term {
+	if len(path) == 0 {
+		return value
+	}
+
+	if index, isIndex := Int(path[0]); isIndex {
+		items := Items(root)
+		items[index] = With(items[index], path[1:], value)
+
+		return ast.ArrayTerm(items...)
+	}
+
+	fields := Object(root)
+	if value == nil && fields.Get(path[0]) == nil {
+		return root
+	}
+
+	changed := fields.Diff(ast.NewObject(ast.Item(path[0], path[0])))
+	if child := With(fields.Get(path[0]), path[1:], value); child != nil {
+		changed.Insert(path[0], child)
+	}
+
+	return ast.NewTerm(changed)
+}
+
+// Without returns a copy that lacks what lies under a chain of keys.
+func Without(root *ast.Term, keys ...string) *ast.Term {
+	path := make([]*ast.Term, len(keys))
+	for i, key := range keys {
+		path[i] = ast.InternedTerm(key)
+	}
+
+	return With(root, path, nil)
+}
+
+// JSON encodes a value that was read from YAML or JSON, with every digit of its numbers.
+func JSON(value ast.Value) json.RawMessage {
+	// Only a value that Rego has computed can fail.
+	plain, _ := ast.JSON(value)
+	encoded, _ := json.Marshal(plain)
+
+	return encoded
+}
+
+// Labels returns those of an object, as a selector reads them.
+func Labels(object ast.Value) labels.Set {
+	set := labels.Set{}
+	Object(ast.NewTerm(object), "metadata", "labels").Foreach(func(key, value *ast.Term) { set[Text(key)] = Text(value) })
+
+	return set
 }

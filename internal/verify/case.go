@@ -73,7 +73,7 @@ func (s suite) runCase(ctx context.Context, constraint *gatekeeper.Constraint, c
 
 // requestFor takes an AdmissionReview apart, and leaves any other object as it is.
 func requestFor(doc document.Document) (checker.Request, error) {
-	if doc.Text("kind") != "AdmissionReview" || !strings.HasPrefix(doc.Text("apiVersion"), admissionv1.GroupName+"/") {
+	if doc.Kind() != "AdmissionReview" || !strings.HasPrefix(doc.Text("apiVersion"), admissionv1.GroupName+"/") {
 		return checker.Request{Document: doc}, nil
 	}
 

@@ -6,12 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fleetvet/fleetvet/internal/check"
 	"github.com/fleetvet/fleetvet/internal/finding"
 	"github.com/fleetvet/fleetvet/internal/report"
+	"github.com/fleetvet/fleetvet/internal/triage"
 )
-
-var skippedTest = finding.Reason{ID: "skipped-test", Noun: "skipped test"}
 
 func (o Outcome) title() string { return strings.TrimSuffix(o.Group+"/"+o.Name, "/") }
 
@@ -36,8 +34,8 @@ func WriteText(out io.Writer, outcomes []Outcome, listsAll bool) error {
 }
 
 // AsResult makes each failure a finding, for the formats of check.
-func AsResult(outcomes []Outcome) *check.Result {
-	result, places := &check.Result{PoliciesOnly: true}, map[finding.Group]int{}
+func AsResult(outcomes []Outcome) *triage.Result {
+	result, places := &triage.Result{PoliciesOnly: true}, map[finding.Group]int{}
 
 	for _, one := range outcomes {
 		group := finding.Group{Input: one.At.File, Namespace: one.Group}
@@ -50,7 +48,7 @@ func AsResult(outcomes []Outcome) *check.Result {
 		case Passed:
 			result.Tallies[places[group]].Successes++
 		case Skipped:
-			result.Unchecked = append(result.Unchecked, finding.Unchecked{Reason: skippedTest, At: one.At, Message: one.sentence()})
+			result.Unchecked = append(result.Unchecked, finding.Unchecked{Reason: finding.NotEvaluated, At: one.At, Message: one.sentence()})
 		case Failed:
 			result.Findings = append(result.Findings, finding.Finding{
 				Rule: one.title(), Severity: finding.Error, Message: one.sentence(), At: one.At,

@@ -115,7 +115,7 @@ func readSuites(names []string) ([]suite, error) {
 		}
 
 		for _, doc := range docs {
-			if doc.Text("kind") != "Suite" || !strings.HasPrefix(doc.Text("apiVersion"), suiteGroup) {
+			if doc.Kind() != "Suite" || !strings.HasPrefix(doc.Text("apiVersion"), suiteGroup) {
 				continue
 			}
 

@@ -59,7 +59,7 @@ func (c *Checker) Check(ctx context.Context, request checker.Request) (checker.V
 	for _, input := range inputs {
 		if isUnread {
 			verdict.Unchecked = append(verdict.Unchecked, finding.Unchecked{
-				Reason: wholeList, At: input.Start(),
+				Reason: finding.WholeList, At: input.Start(),
 				Message: "your Rego policies get this List whole, as under conftest, and none of them reads its items",
 			})
 		}

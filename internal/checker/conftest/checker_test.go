@@ -196,7 +196,7 @@ func TestCombinedPathsLeadIntoTheirDocuments(t *testing.T) {
 	set := mustLoad(t, `deny contains {"msg": file.path, "path": [i, "contents", "kind"]} if some i, file in input
 		warn contains data.conftest.file.name`, checker.PolicyOptions{})
 
-	unit := deploy.Batch{Documents: []document.Document{request("a.yaml", fleet).Document, request("b.yaml", "kind: x").Document}}.Unit()
+	unit := deploy.Output{Documents: []document.Document{request("a.yaml", fleet).Document, request("b.yaml", "kind: x").Document}}.Unit()
 
 	verdict, err := set.Finish(t.Context(), cluster.Default(), []checker.Subject{{Unit: &unit, Index: 1}, {Unit: &unit, Index: 0}})
 	if err != nil {

@@ -20,15 +20,6 @@ import (
 )
 
 // Each of these counts one Constraint on one object.
-var (
-	onlyCEL      = finding.Reason{ID: "cel-template", Noun: "Constraint check{s} written only in CEL"}
-	externalData = finding.Reason{ID: "external-data", Noun: "Constraint check{s} without external data"}
-	noTemplate   = finding.Reason{ID: "no-template", Noun: "Constraint check{s} without a template", Advice: "give it with --policy"}
-	noNamespace  = finding.Reason{ID: "no-namespace", Noun: "Constraint check{s} without the Namespace", Advice: "name it in the object, and give it with --cluster"}
-	noExpansion  = finding.Reason{ID: "no-expansion", Noun: "Constraint check{s} meant for generated objects"}
-	noUser       = finding.Reason{ID: "no-user", Noun: "Constraint check{s} without the requesting user"}
-	failed       = finding.Reason{ID: "template-error", Noun: "Constraint check{s} that ended in an error"}
-)
 
 // Checker holds Constraints. It is safe for concurrent use.
 type Checker struct {
@@ -76,10 +67,10 @@ func (c *Checker) Check(ctx context.Context, request checker.Request) (checker.V
 
 	// The driver takes a document that a policy was given as checked, but no Constraint can match one whose kind is encrypted.
 	if doc.Class == document.Encrypted {
-		verdict.Unchecked = []finding.Unchecked{{Reason: checker.Encrypted, At: doc.Start()}}
+		verdict.Unchecked = []finding.Unchecked{{Reason: finding.Encrypted, At: doc.Start()}}
 	}
 
-	if doc.Class != document.Object || doc.Stage == document.Partial {
+	if doc.Class != document.Object || doc.IsPartial() {
 		return verdict, nil
 	}
 
@@ -89,7 +80,7 @@ func (c *Checker) Check(ctx context.Context, request checker.Request) (checker.V
 	}
 
 	// A subject that seeks something is loaded again by Finish. Its value is kept only if another may need it.
-	facts := checker.Facts{Ref: checker.Ref{Kind: doc.Text("kind")}}
+	facts := checker.Facts{Ref: checker.Ref{Kind: doc.Kind()}}
 
 	if slices.ContainsFunc(c.deferred, func(one *Constraint) bool { return one.covers(r) }) {
 		facts.Seeks = []checker.Ref{{Kind: namespaceKind.Kind, Name: r.namespace}}
@@ -120,7 +111,7 @@ func (c *Checker) Finish(ctx context.Context, target *cluster.Target, subjects [
 
 	err := checker.Reload(ctx, target, waiting, func(i int, doc document.Document) error {
 		if doc.Class != document.Object {
-			verdicts[i].Unchecked = []finding.Unchecked{{Reason: failed, At: doc.Start(), Message: "the file changed while it was checked"}}
+			verdicts[i].Unchecked = []finding.Unchecked{{Reason: finding.NotEvaluated, At: doc.Start(), Message: "the file changed while it was checked"}}
 
 			return nil
 		}
@@ -166,16 +157,16 @@ func (a *application) apply(ctx context.Context, constraints []*Constraint) erro
 
 		switch isSelected, err := one.selects(a.review, a.known); {
 		case err != nil:
-			a.leave(one, noNamespace, err.Error())
+			a.leave(one, err.Error())
 		case !isSelected:
-		case one.obstacle != nil:
-			a.leave(one, one.obstacle.Reason, one.obstacle.Message)
+		case one.obstacle != "":
+			a.leave(one, one.obstacle)
 		case one.readsUser && one.options.Anonymous:
-			a.leave(one, noUser, "its template reads userInfo, which a stored object does not record")
+			a.leave(one, "its template reads userInfo, which a stored object does not record")
 		case one.match.Source == generated:
-			a.leave(one, noExpansion, generatedOnly)
+			a.leave(one, generatedOnly)
 		case one.readsNamespace && a.review.namespace != "" && a.known.namespaces[a.review.namespace] == nil:
-			a.leave(one, noNamespace, fmt.Sprintf("%v %s, which its template reads", errNoNamespace, a.review.namespace))
+			a.leave(one, fmt.Sprintf("%v %s, which its template reads", errNoNamespace, a.review.namespace))
 		default:
 			if err := a.evaluate(ctx, one); err != nil {
 				return err
@@ -186,9 +177,9 @@ func (a *application) apply(ctx context.Context, constraints []*Constraint) erro
 	return nil
 }
 
-func (a *application) leave(one *Constraint, reason finding.Reason, why string) {
+func (a *application) leave(one *Constraint, why string) {
 	a.verdict.Unchecked = append(a.verdict.Unchecked, finding.Unchecked{
-		Reason: reason, At: a.doc.Origin.Locate(a.doc, nil, document.ValuePart)[0],
+		Reason: finding.NotEvaluated, At: a.doc.Locate(nil), Object: a.doc.Ref(),
 		Message: fmt.Sprintf("%s did not check all of %s: %s", one.title, a.doc.Title(), why),
 	})
 }
@@ -224,13 +215,13 @@ func (a *application) evaluate(ctx context.Context, one *Constraint) error {
 	case err != nil && one.options.Webhook:
 		report("the template could not be evaluated: "+err.Error(), nil, one.action)
 	case err != nil:
-		a.leave(one, failed, err.Error())
+		a.leave(one, err.Error())
 	case failure != nil && one.options.Webhook:
 		report("a part of the template could not be evaluated: "+failure.Error(), nil, slices.MinFunc([]config.Action{one.action, config.Warn}, config.Action.Compare))
 	case failure != nil:
-		a.leave(one, failed, failure.Error())
+		a.leave(one, failure.Error())
 	case one.readsUser && !one.options.Webhook:
-		a.leave(one, noUser, "its template reads userInfo, which is empty for a file")
+		a.leave(one, "its template reads userInfo, which is empty for a file")
 	case len(results) == 0:
 		tally.Successes = 1
 	}

@@ -62,14 +62,14 @@ func TestVerdicts(t *testing.T) {
 		"its labels":            {always, `{match: {labelSelector: {matchLabels: {tier: live}}}}`, seen},
 		"other labels":          {always, `{match: {labelSelector: {matchExpressions: [{key: tier, operator: DoesNotExist}]}}}`, ""},
 		"the cluster's scope":   {always, `{match: {scope: Cluster}}`, ""},
-		"generated objects":     {always, `{match: {source: Generated}}`, "unchecked: no-expansion"},
+		"generated objects":     {always, `{match: {source: Generated}}`, "unchecked: not-evaluated"},
 		"a dry run":             {always, `{enforcementAction: dryrun}`, "warning at 5: seen"},
 		"a default":             {`msg := json.marshal(input.parameters)`, `{parameters: {}}`, `error at 5: {"max":3}`},
 		"no parameters":         {`msg := json.marshal(input.parameters)`, `{}`, `error at 5: {}`},
 		"every digit":           {`bigint.cmp(input.review.object.spec.replicas, input.parameters.max) == 1; ` + always, `{parameters: {max: 9007199254740992}}`, seen},
-		"a builtin that fails":  {`to_number(input.review.name); ` + always, "{}", "unchecked: template-error"},
-		"external data":         {`msg := external_data({})`, "{}", "unchecked: external-data"},
-		"the user":              {`msg := input.review.userInfo.username`, "{}", "unchecked: no-user"},
+		"a builtin that fails":  {`to_number(input.review.name); ` + always, "{}", "unchecked: not-evaluated"},
+		"external data":         {`msg := external_data({})`, "{}", "unchecked: not-evaluated"},
+		"the user":              {`msg := input.review.userInfo.username`, "{}", "unchecked: not-evaluated"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			constraints, err := load(c.body, c.spec, checker.PolicyOptions{})

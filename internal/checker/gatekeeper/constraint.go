@@ -64,9 +64,9 @@ type constraintSpec struct {
 
 // NewConstraint validates a Constraint of this template.
 func (t *Template) NewConstraint(doc document.Document) (*Constraint, error) {
-	name := doc.Text("metadata", "name")
+	name := doc.Name()
 
-	if !IsConstraint(doc) || doc.Text("kind") != t.kind {
+	if !IsConstraint(doc) || doc.Kind() != t.kind {
 		return nil, doc.Wrap(fmt.Errorf("want a %s of constraints%s", t.kind, domain))
 	}
 
@@ -174,8 +174,8 @@ func (c *Constraint) severity() finding.Severity {
 // unenforceable says what the Constraint needs that a webhook without a client for its cluster lacks, or is "".
 func (c *Constraint) unenforceable() string {
 	switch {
-	case c.obstacle != nil:
-		return c.obstacle.Message
+	case c.obstacle != "":
+		return c.obstacle
 	case c.readsInventory:
 		return "its template reads data.inventory, and the webhook keeps no copy of the cluster"
 	case c.readsNamespace:

@@ -19,7 +19,6 @@ import (
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/fieldpath"
 	"github.com/fleetvet/fleetvet/internal/files"
-	"github.com/fleetvet/fleetvet/internal/finding"
 )
 
 func init() { builtins.Register() }
@@ -27,7 +26,7 @@ func init() { builtins.Register() }
 const domain = ".gatekeeper.sh"
 
 func kindOf(doc document.Document) schema.GroupVersionKind {
-	return schema.FromAPIVersionAndKind(doc.Text("apiVersion"), doc.Text("kind"))
+	return doc.Type()
 }
 
 // IsConstraint reports whether a document is a Constraint, of whatever template.
@@ -108,7 +107,7 @@ func Load(resources []document.Document, options checker.PolicyOptions) (*Checke
 	)
 
 	for _, doc := range constraints {
-		kind := doc.Text("kind")
+		kind := doc.Kind()
 		if compiled[kind] == nil {
 			if compiled[kind], err = templateFor(kind, templates, options); err != nil {
 				return nil, err
@@ -151,9 +150,7 @@ func templateFor(kind string, templates map[string]document.Document, options ch
 		return NewTemplate(doc, options)
 	}
 
-	return &Template{kind: kind, name: strings.ToLower(kind), options: options, obstacle: &finding.Unchecked{
-		Reason: noTemplate, Message: "no ConstraintTemplate among the policies defines " + kind,
-	}}, nil
+	return &Template{kind: kind, name: strings.ToLower(kind), options: options, obstacle: "no ConstraintTemplate among the policies defines " + kind}, nil
 }
 
 func isExported(doc document.Document) bool {

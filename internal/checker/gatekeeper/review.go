@@ -41,7 +41,7 @@ type review struct {
 func newReview(request checker.Request) *review {
 	doc, admission := request.Document, request.Admission
 	r := &review{file: doc.File, object: ast.NewTerm(doc.Value), request: admissionv1.AdmissionRequest{
-		Kind: metav1.GroupVersionKind(kindOf(doc)), Name: doc.Text("metadata", "name"), Namespace: doc.Text("metadata", "namespace"),
+		Kind: metav1.GroupVersionKind(kindOf(doc)), Name: doc.Name(), Namespace: doc.Namespace(),
 	}}
 
 	if admission != nil {
@@ -54,7 +54,7 @@ func newReview(request checker.Request) *review {
 	}
 
 	if groupKindOf(r.object) != namespaceKind {
-		r.namespace = cmp.Or(doc.Text("metadata", "namespace"), r.request.Namespace)
+		r.namespace = cmp.Or(doc.Namespace(), r.request.Namespace)
 	}
 
 	return r

@@ -14,7 +14,6 @@ import (
 	"github.com/fleetvet/fleetvet/internal/checker/access"
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/fieldpath"
-	"github.com/fleetvet/fleetvet/internal/finding"
 	"github.com/fleetvet/fleetvet/internal/terms"
 )
 
@@ -41,14 +40,14 @@ type Template struct {
 	query    ast.Body
 	limits   *access.Limits
 	// obstacle says why it cannot be evaluated at all.
-	obstacle *finding.Unchecked
+	obstacle string
 
 	readsInventory, readsNamespace, readsUser bool
 }
 
 // NewTemplate validates and compiles a ConstraintTemplate.
 func NewTemplate(doc document.Document, options checker.PolicyOptions) (*Template, error) {
-	t := &Template{name: doc.Text("metadata", "name"), kind: doc.Text("spec", "crd", "spec", "names", "kind"), options: options}
+	t := &Template{name: doc.Name(), kind: doc.Text("spec", "crd", "spec", "names", "kind"), options: options}
 	targets := terms.Items(ast.NewTerm(doc.Value), "spec", "targets")
 
 	switch {
@@ -78,19 +77,13 @@ func NewTemplate(doc document.Document, options checker.PolicyOptions) (*Templat
 		return nil, errorAt(doc, targetPath, errors.New("the target has no rego, and no code for the engine Rego"))
 	}
 
-	t.obstacle = &finding.Unchecked{Reason: onlyCEL, Message: "its template has only CEL, and fleetvet runs Rego"}
+	t.obstacle = "its template has only CEL, and fleetvet runs Rego"
 
 	return t, nil
 }
 
 // Obstacle says why the template cannot be evaluated, or is "".
-func (t *Template) Obstacle() string {
-	if t.obstacle == nil {
-		return ""
-	}
-
-	return t.obstacle.Message
-}
+func (t *Template) Obstacle() string { return t.obstacle }
 
 // regoSource returns the map that holds rego and libs. As in Gatekeeper, the older field wins over code.
 func regoSource(target *ast.Term) (*ast.Term, fieldpath.Path) {
@@ -119,7 +112,7 @@ func (t *Template) compile(doc document.Document, source *ast.Term, path fieldpa
 		}
 	}
 
-	if t.obstacle != nil {
+	if t.obstacle != "" {
 		return nil
 	}
 
@@ -210,7 +203,7 @@ func (t *Template) inspect(module *ast.Module) (err error) {
 		case ast.Ref:
 			switch name := value.String(); {
 			case name == "external_data":
-				t.obstacle = &finding.Unchecked{Reason: externalData, Message: "its template calls " + name + ", and fleetvet asks no other service"}
+				t.obstacle = "its template calls " + name + ", and fleetvet asks no other service"
 			case value.HasPrefix(inventoryRoot):
 				t.readsInventory = true
 			case value.HasPrefix(ast.DefaultRootRef) && !value.HasPrefix(libRoot) && err == nil:

@@ -30,10 +30,6 @@ func Policies(ctx context.Context, options checker.PolicyOptions) ([]checker.Che
 		known = append(known, rego.Unselected()...)
 	}
 
-	for i, one := range policies {
-		policies[i] = configured{Checker: one, config: options.Config}
-	}
-
 	return policies, options.Config.CheckIDs(known)
 }
 
@@ -99,7 +95,7 @@ func findPolicies(paths []string) (resources []document.Document, hasRego bool, 
 // Rego returns the checker for the user's Rego, or nil.
 func Rego(policies []checker.Checker) *conftest.Checker {
 	for _, one := range policies {
-		if found, is := unwrapped(one).(*conftest.Checker); is {
+		if found, is := one.(*conftest.Checker); is {
 			return found
 		}
 	}
@@ -111,7 +107,7 @@ func Rego(policies []checker.Checker) *conftest.Checker {
 func OwnRules(policies []checker.Checker) []catalog.Rule {
 	var rules []catalog.Rule
 	for _, one := range policies {
-		rules = append(rules, unwrapped(one).Rules()...)
+		rules = append(rules, one.Rules()...)
 	}
 
 	slices.SortStableFunc(rules, func(a, b catalog.Rule) int {

@@ -50,7 +50,7 @@ func (r *evaluation) keep(ctx context.Context, doc document.Document) (*checker.
 	slices.SortFunc(kept.Seeks, func(a, b checker.Ref) int { return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name)) })
 
 	kept.Seeks = slices.Clone(slices.Compact(kept.Seeks))
-	kept.Ref = checker.Ref{Kind: strings.Clone(doc.Text("kind")), Name: strings.Clone(doc.Text("metadata", "name"))}
+	kept.Ref = checker.Ref{Kind: strings.Clone(doc.Kind()), Name: strings.Clone(doc.Name())}
 
 	var err error
 	if !kept.IsIdle {
@@ -60,7 +60,7 @@ func (r *evaluation) keep(ctx context.Context, doc document.Document) (*checker.
 	return &kept, err
 }
 
-// narrowed returns the subjects without the seeks that are optional and cannot be met, and a checker with the rules that still seek.
+// narrowed drops the optional references to kinds that the input lacks, and the rules that are left without any.
 func (c *Checker) narrowed(subjects []checker.Subject) (*Checker, []checker.Subject) {
 	kinds, seekers := map[string]bool{}, map[string]bool{}
 	for _, subject := range subjects {
@@ -160,7 +160,8 @@ func factsOf(subjects []checker.Subject) []fact {
 	}
 
 	slices.SortFunc(facts, func(a, b fact) int {
-		if order := cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Scope, b.Scope)); order != 0 {
+		order := cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Order, b.Order), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Scope, b.Scope), cmp.Compare(a.Index, b.Index))
+		if order != 0 {
 			return order
 		}
 
@@ -184,7 +185,7 @@ func (c *Checker) compare(ctx context.Context, facts []fact) ([]*ast.Term, error
 	))
 	defer end()
 
-	return run.raise(ctx, document.Authored, math.MaxInt)
+	return run.raise(ctx, document.Document{}, math.MaxInt)
 }
 
 // raisedAcross is a finding as the rules return it, with the entries of input.objects that its indexes refer to.
@@ -239,16 +240,14 @@ func (c *Checker) locateAcross(ctx context.Context, target *cluster.Target, rais
 	}
 
 	located, via := make([][]finding.Finding, len(parts)), make([]finding.Location, len(parts))
-	isSuppressed := make([]bool, len(parts))
 
 	err := checker.Reload(ctx, target, subjects, func(i int, doc document.Document) (err error) {
 		path, _ := fieldpath.FromTerm(terms.At(parts[i], "path"))
-		isSuppressed[i] = slices.ContainsFunc(doc.Notes.Suppressed, func(other fieldpath.Path) bool { return fieldpath.Compare(path, other) == 0 })
 
 		if terms.At(parts[i], "rule") != nil {
-			located[i], err = c.locate(parts[i:i+1], doc)
+			located[i], err = c.locate(parts[i:i+1], doc, nil)
 		} else {
-			via[i] = doc.Origin.Locate(doc, path, document.ValuePart)[0]
+			via[i] = doc.Locate(path)
 			via[i].Note = terms.Text(parts[i], "note")
 		}
 
@@ -261,7 +260,7 @@ func (c *Checker) locateAcross(ctx context.Context, target *cluster.Target, rais
 	var findings []finding.Finding
 
 	for i, one := range located {
-		if one == nil || isSuppressed[i] {
+		if one == nil {
 			continue
 		}
 

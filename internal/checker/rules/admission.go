@@ -27,16 +27,11 @@ func asWritten(doc document.Document) document.Document {
 	}
 
 	group, _, _ := strings.Cut(doc.Text("apiVersion"), "/")
-	if !strings.HasSuffix(group, "agones.dev") || doc.Text("kind") == "GameServer" {
+	if !strings.HasSuffix(group, "agones.dev") || doc.Kind() == "GameServer" {
 		return doc
 	}
 
-	object, _ := doc.Value.(ast.Object)
-	metadata := terms.Object(ast.NewTerm(object), "metadata")
-
-	object = object.Diff(ast.NewObject(ast.InternedItem("metadata", "")))
-	object.Insert(ast.InternedTerm("metadata"), ast.NewTerm(metadata.Diff(ast.NewObject(ast.InternedItem("resourceVersion", "")))))
-	doc.Value = object
+	doc.Value = terms.Without(ast.NewTerm(doc.Value), "metadata", "resourceVersion").Value
 
 	return doc
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/fleetvet/fleetvet/internal/cluster"
 	"github.com/fleetvet/fleetvet/internal/config"
 	"github.com/fleetvet/fleetvet/internal/document"
+	"github.com/fleetvet/fleetvet/internal/finding"
 	"github.com/fleetvet/fleetvet/internal/terms"
 )
 
@@ -32,7 +33,7 @@ type Checker struct {
 	// These hold the bodies of the rules that are on.
 	findings     []findingsBody
 	seeks, facts []query
-	// readsSchemas says that some rule of the family crd is on.
+	// readsSchemas says that some rule on custom resources is on.
 	readsSchemas bool
 	// trustedOwners matches the users whose owner references are believed.
 	trustedOwners *regexp.Regexp
@@ -61,7 +62,7 @@ func New(cfg *config.Config) (*Checker, error) {
 			continue
 		}
 
-		c.readsSchemas = c.readsSchemas || rule.Family() == "crd"
+		c.readsSchemas = c.readsSchemas || rule.Basis == finding.OnSchema
 
 		bodies := compiled.bodies[rule.ID]
 		label := ast.NewObject(ast.InternedItem("rule", rule.ID), ast.InternedItem("severity", string(rule.Severity)))
@@ -101,15 +102,20 @@ func (c *Checker) Check(ctx context.Context, request checker.Request) (checker.V
 	}
 	defer end()
 
-	raised, err := run.raise(ctx, doc.Stage, maxFindings)
+	raised, err := run.raise(ctx, doc, maxFindings)
 	if flood, isFlooded := errors.AsType[*floodError](err); isFlooded {
-		request.Document = document.NewUnreadable(doc.File, doc.Origin.Locate(doc, nil, document.ValuePart)[0].Line, flood.Error())
+		request.Document = document.NewUnreadable(doc.File, doc.Locate(nil).Line, flood.Error())
 
 		return c.Check(ctx, request)
 	}
 
+	var unsure map[*ast.Term]*document.Gap
 	if err == nil {
-		verdict.Findings, err = c.locate(raised, doc)
+		unsure, err = c.dependOnGaps(ctx, request.Target, doc, update, raised)
+	}
+
+	if err == nil {
+		verdict.Findings, err = c.locate(raised, doc, unsure)
 	}
 
 	if terms.IsTrue(run.input, "source", "namespace", "ambiguous") {
@@ -146,6 +152,7 @@ func (c *Checker) beginOn(ctx context.Context, target *cluster.Target, doc docum
 		ast.Item(ast.InternedTerm("source"), ast.NewTerm(notes)),
 		ast.Item(ast.InternedTerm("settings"), c.settings),
 		ast.Item(ast.InternedTerm("scan"), scan),
+		ast.InternedItem("triaged", true),
 	)...)
 	if update != nil {
 		envelope.Insert(ast.InternedTerm("update"), update)

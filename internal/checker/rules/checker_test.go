@@ -130,7 +130,7 @@ func TestSkippingChangesNoResult(t *testing.T) {
 
 	for i, doc := range samples(t) {
 		if i%7 == 0 {
-			doc.Stage = document.Partial
+			doc = doc.With(document.Gap{Kind: document.MayBeAdded})
 		}
 
 		verdict, err := fast.Check(t.Context(), checker.Request{Document: doc})

@@ -77,16 +77,18 @@ func (r *evaluation) union(ctx context.Context, queries []query) ([]*ast.Term, e
 }
 
 // raise gives the result of data.fleetvet.router.findings, but evaluates only the bodies that can fire.
-func (r *evaluation) raise(ctx context.Context, stage document.Stage, limit int) ([]*ast.Term, error) {
+func (r *evaluation) raise(ctx context.Context, doc document.Document, limit int) ([]*ast.Term, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
 
 	var raised []*ast.Term
 
+	isPartial := doc.IsPartial()
+
 	for i := range r.findings {
 		body := &r.findings[i]
-		if !r.seen.Allows(body.guard) || stage == document.Partial && !body.isPartial || stage == document.Ingredient && !body.isWritten {
+		if !r.seen.Allows(body.guard) || isPartial && !body.isPartial || doc.Stage == document.Ingredient && !body.isWritten {
 			continue
 		}
 

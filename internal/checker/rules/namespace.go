@@ -13,13 +13,9 @@ import (
 	"github.com/fleetvet/fleetvet/internal/terms"
 )
 
-var ambiguousNamespace = finding.Reason{
-	ID: "ambiguous-namespace", Noun: "workload's namespace", Advice: "check each environment by itself",
-}
-
 func ambiguousNamespaceOf(doc document.Document) finding.Unchecked {
 	return finding.Unchecked{
-		Reason: ambiguousNamespace, At: doc.Start(),
+		Reason: finding.AmbiguousNamespace, Object: doc.Ref(), At: doc.Start(),
 		Message: fmt.Sprintf("the input has conflicting or too many Namespaces, LimitRanges or ResourceQuotas for %s", doc.Title()),
 	}
 }
@@ -29,7 +25,7 @@ var governingKinds = map[string]schema.GroupKind{"itself": cluster.Namespace, "l
 
 // addNamespace tells the rules what governs a document that holds a Pod or a claim. Each object is {value, stored}.
 func addNamespace(notes ast.Object, target *cluster.Target, doc document.Document, scanned *ast.Term) error {
-	if target == nil || target.Namespaces.IsEmpty() && target.SDKNamespaces == nil || doc.Stage == document.Partial || doc.Stage == document.Ingredient ||
+	if target == nil || target.Namespaces.IsEmpty() && target.SDKNamespaces == nil || doc.IsPartial() || doc.Stage == document.Ingredient ||
 		terms.At(scanned, "nodes", "PodSpec") == nil && terms.At(scanned, "nodes", "PersistentVolumeClaim") == nil {
 		return nil
 	}
@@ -62,7 +58,7 @@ func addNamespace(notes ast.Object, target *cluster.Target, doc document.Documen
 	}
 
 	account := cmp.Or(target.SDKAccount, "agones-sdk")
-	if len(target.Objects.Named(schema.GroupKind{Kind: "ServiceAccount"}, doc.Text("metadata", "namespace"), account)) > 0 {
+	if len(target.Objects.Named(schema.GroupKind{Kind: "ServiceAccount"}, doc.Namespace(), account)) > 0 {
 		namespace.Insert(ast.InternedTerm("holds_sdk_account"), ast.InternedTerm(true))
 	}
 

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/open-policy-agent/opa/v1/ast"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/fleetvet/fleetvet/internal/checker"
 	"github.com/fleetvet/fleetvet/internal/cluster"
@@ -17,8 +16,6 @@ import (
 	"github.com/fleetvet/fleetvet/internal/finding"
 	"github.com/fleetvet/fleetvet/internal/terms"
 )
-
-var undecodable = finding.Reason{ID: "undecodable-update", Noun: "update{s} with values that cannot be compared"}
 
 // asUpdate returns the document with what its CRD holds against the update, and what the rules read as input.update, or nil.
 // The API server validates an update before it calls a webhook, so an admission request gets neither.
@@ -38,7 +35,7 @@ func asUpdate(ctx context.Context, doc document.Document, request checker.Reques
 	if err != nil {
 		message := fmt.Sprintf("%s is not compared with the base: %.200s", doc.Title(), err)
 
-		return doc, nil, []finding.Unchecked{{Reason: undecodable, At: doc.Start(), Message: message}}
+		return doc, nil, []finding.Unchecked{{Reason: finding.Base, At: doc.Start(), Message: message}}
 	}
 
 	return withTransitions(ctx, doc, old, request.Target), update, nil
@@ -56,7 +53,7 @@ func updateOf(doc, old document.Document) (*ast.Term, error) {
 		return nil, err
 	}
 
-	kind := schema.FromAPIVersionAndKind(doc.Text("apiVersion"), doc.Text("kind"))
+	kind := doc.Type()
 
 	before, after, err := apply.Update(kind, terms.At(oldScan, "object").Value, terms.At(newScan, "object").Value)
 	if err != nil {
@@ -64,7 +61,7 @@ func updateOf(doc, old document.Document) (*ast.Term, error) {
 	}
 
 	unknown := ast.NewSet()
-	for _, path := range slices.Concat(unknownIn(old), unknownIn(doc)) {
+	for _, path := range slices.Concat(old.Unknown(), doc.Unknown(), old.Notes.Build.Variables, doc.Notes.Build.Variables) {
 		unknown.Add(path.Term())
 	}
 
@@ -75,23 +72,13 @@ func updateOf(doc, old document.Document) (*ast.Term, error) {
 	), nil
 }
 
-// unknownIn lists the paths whose values are filled in later.
-func unknownIn(doc document.Document) []fieldpath.Path {
-	paths := slices.Concat(doc.Notes.Suppressed, doc.Notes.Build.Variables)
-	for _, placeholder := range doc.Notes.Placeholders {
-		paths = append(paths, placeholder.Path)
-	}
-
-	return paths
-}
-
 // withTransitions notes the CEL rules that fail only because of the old object.
 func withTransitions(ctx context.Context, doc, old document.Document, target *cluster.Target) document.Document {
 	if target == nil {
 		return doc
 	}
 
-	probe := doc.Suppress(unknownIn(old)...)
+	probe := doc.With(old.Gaps...)
 	probe.Notes.Schema = nil
 
 	// Whatever keeps the schema from running was counted when the object was validated alone.
@@ -99,7 +86,7 @@ func withTransitions(ctx context.Context, doc, old document.Document, target *cl
 	updated, _ := target.Schemas.Validate(ctx, probe, old.Value)
 
 	faults := slices.DeleteFunc(updated.Notes.Schema[document.FailedRule], func(fault document.SchemaFault) bool {
-		return slices.ContainsFunc(created.Notes.Schema[document.FailedRule], func(other document.SchemaFault) bool {
+		return fault.IsUncertain || slices.ContainsFunc(created.Notes.Schema[document.FailedRule], func(other document.SchemaFault) bool {
 			return fault.Detail == other.Detail && fieldpath.Compare(fault.Path, other.Path) == 0
 		})
 	})

@@ -68,7 +68,7 @@ func TestNoValueAnywhereBreaksARule(t *testing.T) {
 		doc.Value = ast.NewTerm(doc.Value).Copy().Value
 
 		eachPlace(ast.NewTerm(doc.Value), nil, func(path fieldpath.Path, place *ast.Term) {
-			key := doc.Text("kind") + indexes.ReplaceAllString(path.String(), "")
+			key := doc.Kind() + indexes.ReplaceAllString(path.String(), "")
 			if tried[key] || doc.Notes.Large {
 				return
 			}

@@ -14,8 +14,8 @@ func TestACRDWithTooManyRulesIsNotCompiled(t *testing.T) {
 
 	definition := ladderCRD("properties: {" + fields.String() + "}")
 
-	expect(t, schemasOf(definition), definition, nil, "bad-schema")
-	expect(t, schemasOf(definition), ladder("{p0: 0}"), nil, "bad-schema")
+	expect(t, schemasOf(definition), definition, nil, "no-schema")
+	expect(t, schemasOf(definition), ladder("{p0: 0}"), nil, "no-schema")
 }
 
 func TestAnObjectMayUseUpTheBudgetOfARule(t *testing.T) {

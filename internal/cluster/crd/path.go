@@ -81,24 +81,25 @@ func intersect(faults, others []document.SchemaFault) []document.SchemaFault {
 	})
 }
 
-// suppressed holds the paths whose values are not known yet.
-type suppressed []fieldpath.Path
-
-func (s suppressed) isBelow(path fieldpath.Path) bool {
-	return slices.ContainsFunc(s, func(unknown fieldpath.Path) bool { return unknown.HasPrefix(path) })
+// holdsUnknown reports whether an unknown value lies at or below a path.
+func holdsUnknown(doc document.Document, path fieldpath.Path) bool {
+	return slices.ContainsFunc(doc.Unknown(), func(unknown fieldpath.Path) bool { return unknown.HasPrefix(path) })
 }
 
-// filter drops the faults in such a value, and those that compare it with its neighbours.
-func (s suppressed) filter(faults []document.SchemaFault) []document.SchemaFault {
-	return slices.DeleteFunc(faults, func(fault document.SchemaFault) bool {
+// markUncertain marks the faults in an unknown value, and those that compare it with its neighbours. It leaves out the moot ones.
+func markUncertain(doc document.Document, faults []document.SchemaFault) []document.SchemaFault {
+	for i, fault := range faults {
 		switch fault.Problem {
 		case document.Alternatives, document.DuplicateItem, document.BadMetadata, document.BadDefinition:
-			if s.isBelow(fault.Path) {
-				return true
-			}
+			faults[i].IsUncertain = holdsUnknown(doc, fault.Path)
+		case document.UnknownField:
+			faults[i].IsUncertain = doc.GapAt(fault.Path, document.KeyPart) != nil
 		default:
+			faults[i].IsUncertain = fault.IsUncertain || doc.GapAt(fault.Path, document.ValuePart) != nil
 		}
+	}
 
-		return slices.ContainsFunc(s, fault.Path.HasPrefix)
+	return slices.DeleteFunc(faults, func(fault document.SchemaFault) bool {
+		return slices.ContainsFunc(doc.Notes.Moot, fault.Path.HasPrefix)
 	})
 }

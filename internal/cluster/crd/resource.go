@@ -136,7 +136,7 @@ func (v *servedVersion) faults(ctx context.Context, doc document.Document, oldVa
 	}
 
 	// A rule may assume that the object fits its schema.
-	if faults = suppressed(doc.Notes.Suppressed).filter(faults); v.rules != nil && !slices.ContainsFunc(faults, blocksRules) {
+	if faults = markUncertain(doc, faults); v.rules != nil && !slices.ContainsFunc(faults, blocksRules) {
 		faults = append(faults, v.ruleFaults(ctx, doc, object, old, correlated)...)
 	}
 
@@ -153,6 +153,10 @@ func (v *servedVersion) faults(ctx context.Context, doc document.Document, oldVa
 }
 
 func blocksRules(fault document.SchemaFault) bool {
+	if fault.IsUncertain {
+		return false
+	}
+
 	return fault.Problem == document.MissingField || fault.Problem == document.WrongType || fault.Problem == document.WrongValue
 }
 
@@ -269,9 +273,10 @@ func (v *servedVersion) ruleFaults(ctx context.Context, doc document.Document, o
 	var faults []document.SchemaFault
 
 	for _, err := range errs {
-		if path := resolve(doc.Value, err.Field); !suppressed(doc.Notes.Suppressed).isBelow(v.holderOfRule(path)) {
-			faults = append(faults, document.SchemaFault{Problem: document.FailedRule, Path: path, Detail: ruleDetail(err)})
-		}
+		path := resolve(doc.Value, err.Field)
+		faults = append(faults, document.SchemaFault{
+			Problem: document.FailedRule, Path: path, Detail: ruleDetail(err), IsUncertain: holdsUnknown(doc, v.holderOfRule(path)),
+		})
 	}
 
 	return faults

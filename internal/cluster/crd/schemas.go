@@ -30,15 +30,6 @@ const (
 	maxFaults = 1000
 )
 
-var (
-	noSchema = finding.Reason{
-		ID: "no-schema", Noun: "custom resource{s} without a schema", Advice: "give the CRDs with --cluster, or JSON schemas with --schema-location",
-	}
-	badSchema = finding.Reason{ID: "bad-schema", Noun: "custom resource{s} whose schema cannot be used"}
-	timedOut  = finding.Reason{ID: "schema-timeout", Noun: "object{s} whose validation timed out"}
-	encrypted = finding.Reason{ID: "encrypted", Noun: "SOPS-encrypted custom resource"}
-)
-
 var errNoSchema = errors.New("no schema")
 
 var definitionKind = apiextensionsv1.SchemeGroupVersion.WithKind("CustomResourceDefinition")
@@ -147,13 +138,11 @@ func (s *Schemas) Validate(ctx context.Context, doc document.Document, old ast.V
 	var (
 		faults []document.SchemaFault
 		err    error
-		kind   = schema.FromAPIVersionAndKind(doc.Text("apiVersion"), doc.Text("kind"))
+		kind   = doc.Type()
 	)
 
 	switch {
-	case doc.Stage == document.Partial && doc.IsFromSOPS() && IsCustom(kind.Group):
-		return doc, []finding.Unchecked{unchecked(encrypted, doc, doc.Title()+" is encrypted, so no schema can validate it")}
-	case doc.Stage == document.Partial, doc.Stage == document.Ingredient:
+	case doc.IsPartial(), doc.Stage == document.Ingredient:
 	case kind == definitionKind && doc.Stage != document.Admission:
 		// A webhook is asked only about a CRD that the API server has validated.
 		faults, err = s.definitionFaults(ctx, doc)
@@ -166,11 +155,11 @@ func (s *Schemas) Validate(ctx context.Context, doc document.Document, old ast.V
 	switch {
 	case errors.Is(err, errNoSchema):
 		message := fmt.Sprintf("no schema for %s %s; give its CRD with --cluster", kind.GroupVersion(), kind.Kind)
-		left = append(left, unchecked(noSchema, doc, message))
+		left = append(left, unchecked(finding.NoSchema, doc, message))
 	case errors.Is(err, errTimeout):
-		left = append(left, unchecked(timedOut, doc, fmt.Sprintf("the validation of %s took more than %s", doc.Title(), s.timeout)))
+		left = append(left, unchecked(finding.TooLarge, doc, fmt.Sprintf("the validation of %s took more than %s", doc.Title(), s.timeout)))
 	case err != nil:
-		left = append(left, unchecked(badSchema, doc, fmt.Sprintf("%s was not validated: %v", doc.Title(), err)))
+		left = append(left, unchecked(finding.NoSchema, doc, fmt.Sprintf("%s was not validated: %v", doc.Title(), err)))
 	}
 
 	return withFaults(doc, faults), left
@@ -188,11 +177,11 @@ func IsCustom(group string) bool {
 }
 
 func unchecked(reason finding.Reason, doc document.Document, message string) finding.Unchecked {
-	return finding.Unchecked{Reason: reason, At: doc.Origin.Locate(doc, nil, document.ValuePart)[0], Message: message}
+	return finding.Unchecked{Reason: reason, At: doc.Locate(nil), Object: doc.Ref(), Message: message}
 }
 
 func withFaults(doc document.Document, faults []document.SchemaFault) document.Document {
-	if faults = suppressed(doc.Notes.Suppressed).filter(faults); len(faults) == 0 {
+	if faults = markUncertain(doc, faults); len(faults) == 0 {
 		return doc
 	}
 

@@ -16,6 +16,7 @@ import (
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/fieldpath"
 	"github.com/fleetvet/fleetvet/internal/files"
+	"github.com/fleetvet/fleetvet/internal/finding"
 )
 
 func read(text string) document.Document { return document.Read("a.yaml", []byte(text))[0] }
@@ -49,7 +50,9 @@ func expect(t *testing.T, schemas *Schemas, doc document.Document, old ast.Value
 	doc, left := schemas.Validate(t.Context(), doc, old)
 	for problem, faults := range doc.Notes.Schema {
 		for _, fault := range faults {
-			got = append(got, fmt.Sprint(problem, " ", fault.Path))
+			if !fault.IsUncertain {
+				got = append(got, fmt.Sprint(problem, " ", fault.Path))
+			}
 		}
 	}
 
@@ -127,11 +130,11 @@ func TestWhatOnlyNewerReleasesRefuse(t *testing.T) {
 func TestWhatIsNotKnownYetDoesNotCount(t *testing.T) {
 	schemas, doc := schemasOf(ladderCRD(orderedPair)), ladder("{min: 2, max: 1}")
 
-	expect(t, schemas, doc.Suppress(fieldpath.New("spec", "min")), nil)
-	expect(t, schemas, doc.Suppress(fieldpath.New("metadata", "name")), nil, "cel spec.max")
-	expect(t, schemas, ladder("{min: $MIN, max: 1, mx: 1}").Suppress(fieldpath.New("spec", "min")), nil, "unknown spec.mx")
+	expect(t, schemas, doc.WithUnknown(finding.Unchecked{}, fieldpath.New("spec", "min")), nil)
+	expect(t, schemas, doc.WithUnknown(finding.Unchecked{}, fieldpath.New("metadata", "name")), nil, "cel spec.max")
+	expect(t, schemas, ladder("{min: $MIN, max: 1, mx: 1}").WithUnknown(finding.Unchecked{}, fieldpath.New("spec", "min")), nil, "unknown spec.mx")
 
-	doc.Stage = document.Partial
+	doc = doc.With(document.Gap{Kind: document.MayBeAdded})
 	expect(t, schemas, doc, nil)
 }
 
@@ -175,7 +178,7 @@ func TestBrokenDefinition(t *testing.T) {
 			crd := ladderCRD(test.schema)
 
 			expect(t, schemasOf(crd), crd, nil, test.want)
-			expect(t, schemasOf(crd), ladder("{}"), nil, "bad-schema")
+			expect(t, schemasOf(crd), ladder("{}"), nil, "no-schema")
 		})
 	}
 }
@@ -186,8 +189,8 @@ func TestTimeout(t *testing.T) {
 	expect(t, schemas, crd, nil)
 
 	schemas.timeout = 0
-	expect(t, schemas, ladder("{min: 2, max: 1}"), nil, "schema-timeout")
-	expect(t, schemas, ladderCRD(oneOfTwo), nil, "schema-timeout")
+	expect(t, schemas, ladder("{min: 2, max: 1}"), nil, "too-large")
+	expect(t, schemas, ladderCRD(oneOfTwo), nil, "too-large")
 }
 
 func TestCatalog(t *testing.T) {
@@ -230,7 +233,7 @@ func TestCatalog(t *testing.T) {
 	}
 
 	for _, broken := range []string{"{", "null", `{"type": 5}`, `{"$ref": "absent.json"}`} {
-		expect(t, schemasAt(t, "a.json", "a.json", broken), ladder("{}"), nil, "bad-schema")
+		expect(t, schemasAt(t, "a.json", "a.json", broken), ladder("{}"), nil, "no-schema")
 	}
 
 	for _, location := range []string{"default", "https://schemas.example/a.json", "absent", "{{.Knd}}.json"} {

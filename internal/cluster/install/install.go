@@ -3,6 +3,7 @@ package install
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -11,7 +12,6 @@ import (
 	"github.com/Masterminds/semver/v3"
 
 	"github.com/fleetvet/fleetvet/internal/cluster"
-	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/finding"
 )
 
@@ -23,39 +23,42 @@ type Install struct {
 	Caveats []string
 }
 
-// Lookup returns the input's objects of a kind and name. It is called only for an install that refers to one.
-type Lookup func(kind, name string) []document.Document
-
-// Find returns the installs that the documents of one file, chart or build declare.
-func Find(docs []document.Document, lookup Lookup) []Install {
-	var installs []Install
-
-	for _, doc := range docs {
-		for _, found := range releases(doc, docs, lookup) {
-			profile := found.values.profile()
-			if len(found.caveats) > 0 && len(profile.FeatureGates)+len(profile.PortRanges) == 0 {
-				// The values that were not read may set them.
-				profile.FeatureGates, profile.PortRanges = nil, nil
-			}
-
-			profile.SDKNamespaces = found.sdkNamespaces()
-			profile.Agones = found.resolve()
-			installs = append(installs, Install{At: found.at, Profile: profile, Caveats: found.caveats})
+// Of reads how each release sets up the cluster. The result is in order.
+func Of(releases []Release) (installs []Install) {
+	for _, declared := range releases {
+		found := &release{version: declared.Version}
+		if !declared.IsComplete {
+			found.caveat("some of its values are not in the input")
 		}
+
+		for _, layer := range declared.Values {
+			if json.Unmarshal(layer, &found.values) != nil {
+				found.caveat("some of its values could not be read")
+			}
+		}
+
+		profile := found.values.profile()
+		if len(found.caveats) > 0 && len(profile.FeatureGates)+len(profile.PortRanges) == 0 {
+			// The values that were not read may set them.
+			profile.FeatureGates, profile.PortRanges = nil, nil
+		}
+		profile.SDKNamespaces = found.sdkNamespaces()
+		profile.Agones = found.resolve()
+		installs = append(installs, Install{At: declared.At, Profile: profile, Caveats: found.caveats})
 	}
+
+	slices.SortStableFunc(installs, compare)
 
 	return installs
 }
 
-// Compare orders installs by their place. Overlays may make several of one file, so the profile breaks a tie.
-func Compare(a, b Install) int {
+// compare orders installs by their place. Overlays may make several of one file, so the profile breaks a tie.
+func compare(a, b Install) int {
 	return cmp.Or(finding.CompareLocations(a.At, b.At), a.Profile.Settings().Compare(b.Profile.Settings()))
 }
 
 // release is a release of Agones' chart, as far as it has been read.
 type release struct {
-	at finding.Location
-	// version is an exact one or a range. "" stands for the latest.
 	version string
 	values  values
 	caveats []string

@@ -1,13 +1,17 @@
 package install_test
 
 import (
-	"slices"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/fleetvet/fleetvet/internal/cluster"
 	"github.com/fleetvet/fleetvet/internal/cluster/install"
-	"github.com/fleetvet/fleetvet/internal/document"
+	"github.com/fleetvet/fleetvet/internal/corpus"
+	"github.com/fleetvet/fleetvet/internal/deploy"
+	"github.com/fleetvet/fleetvet/internal/deploy/discover"
+	"github.com/fleetvet/fleetvet/internal/files"
+	"github.com/fleetvet/fleetvet/internal/yamlread"
 )
 
 func helmRelease(version, rest string) string {
@@ -18,15 +22,23 @@ func application(helm string) string {
 	return `{apiVersion: argoproj.io/v1alpha1, kind: Application, spec: {sources: [{ref: a}, {chart: agones, targetRevision: 1.55.0, helm: {` + helm + "}}]}}"
 }
 
-func describe(text string, configured cluster.Profile) string {
-	docs := document.Read("a.yaml", []byte(text))
-	lookup := func(kind, name string) []document.Document {
-		return slices.DeleteFunc(slices.Clone(docs), func(doc document.Document) bool {
-			return doc.Text("kind") != kind || doc.Text("metadata", "name") != name
-		})
+// describe reads the releases as the graph does, since only that knows each tool's order of values.
+func describe(t *testing.T, text string, configured cluster.Profile) string {
+	t.Helper()
+
+	tree := files.Tree{Dir: t.TempDir()}
+	if err := corpus.Write(filepath.Join(tree.Dir, "a.yaml"), []byte(text)); err != nil {
+		t.Fatal(err)
 	}
 
-	return strings.Replace(install.Describe(install.Find(docs, lookup), configured), ", as a.yaml:1 installs it", "", 1)
+	input := deploy.Input{Tree: tree, Paths: []string{"a.yaml"}, Ignores: func(string) bool { return false }, MaxDocumentSize: yamlread.MaxDocumentSize}
+
+	graph, err := discover.Find(t.Context(), discover.Options{Input: input}, cluster.Default())
+	if err != nil {
+		t.Fatal(err)
+	}
+
+	return strings.Replace(install.Describe(install.Of(graph.Installs), configured), ", as a.yaml:1 installs it", "", 1)
 }
 
 func TestWhatIsAssumed(t *testing.T) {
@@ -51,11 +63,11 @@ func TestWhatIsAssumed(t *testing.T) {
 			helmRelease("1.58.0", "valuesFrom: [{kind: ConfigMap, name: a}]") + `{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {values.yaml: '` + tracking + "'}}",
 			"Agones 1.58, PlayerTracking=true",
 		},
-		"one value from a Secret": {
-			helmRelease("1.58.0", "valuesFrom: [{kind: Secret, name: a, valuesKey: k, targetPath: gameservers.minPort}]") + `{apiVersion: v1, kind: Secret, metadata: {name: a}, data: {k: NzEwMA==}}`,
+		"one value from a ConfigMap": {
+			helmRelease("1.58.0", "valuesFrom: [{kind: ConfigMap, name: a, valuesKey: k, targetPath: gameservers.minPort}]") + `{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {k: "7100"}}`,
 			"Agones 1.58, port range default 7100-8000",
 		},
-		"values from elsewhere": {helmRelease("1.58.0", "valuesFrom: [{kind: Secret, name: a}]"), "Agones 1.58; its values in Secret a are not in the input"},
+		"values from elsewhere": {helmRelease("1.58.0", "valuesFrom: [{kind: Secret, name: a}]"), "Agones 1.58; some of its values are not in the input"},
 		"an OCI chart": {
 			"{apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease, spec: {chartRef: {kind: OCIRepository, name: agones}}}\n---\n" +
 				`{apiVersion: source.toolkit.fluxcd.io/v1, kind: OCIRepository, metadata: {name: agones}, spec: {url: "oci://registry.example/agones", ref: {tag: 1.54.0}}}`,
@@ -64,13 +76,13 @@ func TestWhatIsAssumed(t *testing.T) {
 		"Argo CD's text":       {application(`values: '` + tracking + `'`), "Agones 1.55, PlayerTracking=true"},
 		"replaced by its map":  {application(`values: '` + tracking + `', valuesObject: {}`), "Agones 1.55"},
 		"and by its parameter": {application(`valuesObject: ` + tracking + `, parameters: [{name: agones.featureGates, value: "Example=true"}]`), "Agones 1.55, Example=true"},
-		"its files":            {application(`valueFiles: [$a/values.yaml]`), "Agones 1.55; its valueFiles were not read"},
+		"its files":            {application(`valueFiles: [$a/values.yaml]`), "Agones 1.55; some of its values are not in the input"},
 		"installs that differ": {
 			helmRelease("1.58.0", `values: {agones: {featureGates: "CountsAndLists=false"}}`) + helmRelease("1.54.0", "values: "+tracking),
 			"Agones 1.58, PlayerTracking=true, the most that any of 2 installs allows, the first at a.yaml:1",
 		},
 	} {
-		if got := describe(c.input, cluster.Profile{}); got != c.want {
+		if got := describe(t, c.input, cluster.Profile{}); got != c.want {
 			t.Errorf("%s:\n got %s\nwant %s", name, got, c.want)
 		}
 	}
@@ -80,7 +92,7 @@ func TestWhatIsConfiguredIsNotAssumed(t *testing.T) {
 	input := helmRelease("1.58.0", `values: {agones: {featureGates: "Example=true&PlayerTracking=true"}}`)
 	configured := cluster.Profile{Agones: cluster.AgonesReleases.Oldest, FeatureGates: map[string]bool{"PlayerTracking": false}}
 
-	if got := describe(input, configured); got != "Example=true" {
+	if got := describe(t, input, configured); got != "Example=true" {
 		t.Errorf("got %s", got)
 	}
 }

@@ -4,15 +4,9 @@ import (
 	"cmp"
 	"encoding/json"
 	"net/url"
-	"slices"
 	"strconv"
-	"strings"
-
-	"github.com/open-policy-agent/opa/v1/ast"
-	"helm.sh/helm/v4/pkg/strvals"
 
 	"github.com/fleetvet/fleetvet/internal/cluster"
-	"github.com/fleetvet/fleetvet/internal/document"
 )
 
 // values are those of Agones' chart that change a verdict. Decoding one layer after another merges them as Helm does.
@@ -45,55 +39,6 @@ const (
 	defaultMinPort = 7000
 	defaultMaxPort = 8000
 )
-
-// add puts a layer on top: a map, or a string that holds YAML.
-func (r *release) add(layer *ast.Term) {
-	if layer == nil {
-		return
-	}
-
-	if text, isText := layer.Value.(ast.String); isText {
-		for _, doc := range document.Read("values", []byte(text)) {
-			if _, isMap := doc.Value.(ast.Object); isMap && doc.Class != document.Unreadable {
-				r.add(ast.NewTerm(doc.Value))
-			} else if doc.Class == document.Unreadable {
-				r.caveat(someUnread)
-			}
-		}
-
-		return
-	}
-
-	plain, err := ast.JSON(layer.Value)
-	r.decode(plain, err)
-}
-
-// readPrefixes start the assignments that change a verdict.
-var readPrefixes = []string{"agones.featureGates=", "agones.cloudProduct=", "agones.image.sdk.", "agones.serviceaccount.sdk.name=", "gameservers."}
-
-// assign puts assignments such as "agones.featureGates=A=true" on top.
-func (r *release) assign(assignments ...string) {
-	var err error
-
-	layer := map[string]any{}
-
-	for _, next := range assignments {
-		if slices.ContainsFunc(readPrefixes, func(prefix string) bool { return strings.HasPrefix(next, prefix) }) {
-			err = cmp.Or(err, strvals.ParseInto(next, layer))
-		}
-	}
-
-	r.decode(layer, err)
-}
-
-const someUnread = "some of its values could not be read"
-
-func (r *release) decode(layer any, earlier error) {
-	encoded, err := json.Marshal(layer)
-	if cmp.Or(earlier, err, json.Unmarshal(encoded, &r.values)) != nil {
-		r.caveat(someUnread)
-	}
-}
 
 // profile leaves out what Agones itself could not read.
 func (v values) profile() cluster.Profile {

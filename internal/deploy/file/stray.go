@@ -9,17 +9,18 @@ import (
 
 // withStrayNoted marks a document that is no object, in a file that is plainly meant for kubectl.
 // In a walk, one before the first object may be front matter for another tool.
-func (r reader) withStrayNoted(doc document.Document, isAlone bool) document.Document {
+func (f File) withStrayNoted(doc document.Document, isAlone bool) document.Document {
 	if doc.Class != document.Other && doc.Class != document.Untyped || doc.YAML.IsEmptyList || doc.Value == ast.NullValue {
 		return doc
 	}
 
-	// An apiVersion alone makes no manifest of a file: the index of a Helm repository has one too, as do other tools' files.
-	if isAlone && doc.Text("apiVersion") != "" && terms.At(ast.NewTerm(doc.Value), "spec") == nil && r.isWalked() {
+	// An apiVersion alone makes no manifest of a file: a Helm repository's index has one too, as do the overrides of kubectl run.
+	lacks := func(key string) bool { return terms.At(ast.NewTerm(doc.Value), key) == nil }
+	if isAlone && doc.Text("apiVersion") != "" && (lacks("metadata") || lacks("spec")) && !f.IsNamed {
 		return doc
 	}
 
-	if doc.YAML.ListVersion() == "" && (isArrayOfObjects(doc.Value) || doc.YAML.FollowsObject() || r.Named && doc.YAML.IsAmongObjects()) {
+	if doc.YAML.ListVersion() == "" && (isArrayOfObjects(doc.Value) || doc.YAML.FollowsObject() || f.IsNamed && doc.YAML.IsAmongObjects()) {
 		doc.Class, doc.Notes.Stray = document.Untyped, true
 	}
 

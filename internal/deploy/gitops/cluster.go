@@ -1,100 +1,66 @@
 package gitops
 
 import (
-	"bytes"
-	"io/fs"
-	"slices"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/kustomize/kyaml/openapi"
+	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/fleetvet/fleetvet/internal/deploy"
 	"github.com/fleetvet/fleetvet/internal/document"
+	"github.com/fleetvet/fleetvet/internal/finding"
 )
 
-// cluster is what one installation of Flux or Argo CD manages. The directory of its root declarations stands for it.
-type cluster struct {
-	dir, name string
-	// objects holds, by kind, namespace and name, the objects that declarations refer to.
-	objects map[[3]string]document.Document
-	// hasLoose says that the files in dir have been searched.
-	hasLoose bool
-	// postponed holds the deployments that are built only if something refers to their objects.
-	postponed []*deployment
+// Cluster is what one installation of Flux or Argo CD manages. The directory of its root declarations stands for it.
+// It holds the objects that declarations refer to, and must not learn any while a node renders.
+type Cluster struct {
+	Dir, Name string
+
+	objects map[finding.Ref]document.Document
 }
 
-func (r *run) clusterOf(dir string) *cluster {
-	if r.clusters[dir] == nil {
-		r.clusters[dir] = &cluster{dir: dir, name: r.Builder.Name(dir), objects: map[[3]string]document.Document{}}
+// IsReferent reports whether a declaration may refer to the object.
+func IsReferent(doc document.Document) bool {
+	return KindOf(doc) == Source || doc.Text("apiVersion") == "v1" && (doc.Kind() == "ConfigMap" || doc.Kind() == "Secret")
+}
+
+// Ref names an object as a declaration does, without its group.
+func Ref(kind, namespace, name string) finding.Ref {
+	return finding.Ref{GroupKind: schema.GroupKind{Kind: kind}, Namespace: namespace, Name: name}
+}
+
+// Learn records objects. A later one replaces an earlier, as a substituted object replaces the built one.
+func (c *Cluster) Learn(docs ...document.Document) {
+	if c.objects == nil {
+		c.objects = map[finding.Ref]document.Document{}
 	}
 
-	return r.clusters[dir]
-}
-
-func identityOf(doc document.Document) [3]string {
-	return [3]string{doc.Text("kind"), doc.Text("metadata", "namespace"), doc.Text("metadata", "name")}
-}
-
-func isReferent(doc document.Document) bool {
-	return kindOf(doc) == gitRepository || doc.Text("apiVersion") == "v1" && slices.Contains([]string{"ConfigMap", "Secret"}, doc.Text("kind"))
-}
-
-// learn records objects. A later one replaces an earlier, as a substituted object replaces the built one.
-func (c *cluster) learn(docs []document.Document) {
 	for _, doc := range docs {
-		if isReferent(doc) {
-			c.objects[identityOf(doc)] = doc
+		if IsReferent(doc) {
+			c.objects[Ref(doc.Kind(), doc.Namespace(), doc.Name())] = doc
 		}
 	}
 }
 
-// find returns an object. One without a namespace may be applied to any.
-func (c *cluster) find(kind, namespace, name string) (document.Document, bool) {
-	doc, isFound := c.objects[[3]string{kind, namespace, name}]
-	if !isFound {
-		doc, isFound = c.objects[[3]string{kind, "", name}]
+// Find returns an object. One without a namespace may be applied to any.
+func (c *Cluster) Find(ref finding.Ref) (Field, bool) {
+	doc, isFound := c.objects[ref]
+	if ref.Namespace = ""; !isFound {
+		doc, isFound = c.objects[ref]
 	}
 
-	return doc, isFound
+	return FieldOf(doc), isFound
 }
 
-// lookUp is find for an object that no build will produce any more. It may still be a file in the cluster's directory.
-func (r *run) lookUp(c *cluster, kind, namespace, name string) (document.Document, bool) {
-	if _, isFound := c.find(kind, namespace, name); !isFound {
-		r.resume(c, name)
+// Apply returns a document as it is applied to a cluster, with a default namespace.
+func Apply(doc document.Document, cluster string, namespace Field) document.Document {
+	// A custom resource's scope is not known here. The API server drops the namespace of one that has none.
+	isGlobal := openapi.IsCertainlyClusterScoped(kyaml.TypeMeta{APIVersion: doc.Text("apiVersion"), Kind: doc.Kind()})
+	own := FieldOf(doc).At("metadata", "namespace")
+
+	if doc.Class == document.Object && !isGlobal && namespace.Text() != "" && doc.Name() != "" && (!own.Exists() || own.IsText() && own.Text() == "") {
+		doc = Assign(doc, own.Path, namespace)
 	}
 
-	if doc, isFound := c.find(kind, namespace, name); isFound || c.hasLoose {
-		return doc, isFound
-	}
+	doc.Cluster = cluster
 
-	c.hasLoose = true
-
-	var entries []deploy.Entry
-
-	r.input.Tree.Walk(r.ctx, c.dir, func(path string, entry fs.DirEntry) bool {
-		if !entry.IsDir() {
-			entries = append(entries, deploy.Entry{Path: r.Builder.Name(path), Real: path})
-		}
-
-		// What a kustomization holds is not applied as it is written.
-		return entry.IsDir() && !r.Builder.HasKustomization(path)
-	})
-
-	if r.Builder.HasKustomization(c.dir) {
-		entries = nil
-	}
-
-	loose := map[[3]string][]document.Document{}
-
-	for _, doc := range slices.Concat(r.readMatching(entries, func(data []byte) bool {
-		return bytes.Contains(data, []byte("ConfigMap")) || bytes.Contains(data, []byte("Secret"))
-	})...) {
-		loose[identityOf(doc)] = append(loose[identityOf(doc)], doc)
-	}
-
-	for identity, docs := range loose {
-		if _, isBuilt := c.objects[identity]; !isBuilt && len(docs) == 1 {
-			c.learn(docs)
-		}
-	}
-
-	return c.find(kind, namespace, name)
+	return doc
 }

@@ -1,7 +1,6 @@
 package gitops
 
 import (
-	"encoding/json"
 	"iter"
 	"slices"
 	"strings"
@@ -15,116 +14,107 @@ import (
 	"github.com/fleetvet/fleetvet/internal/terms"
 )
 
-// field is a value in a document, which may be missing or of any type. It keeps its path, so that it can be located.
-type field struct {
-	doc  document.Document
-	path fieldpath.Path
-	term *ast.Term
+// Field is a value in a document, which may be missing or of any type. It keeps its path, so that it can be located.
+type Field struct {
+	Doc  document.Document
+	Path fieldpath.Path
+	Term *ast.Term
 }
 
-func fieldOf(doc document.Document) field { return field{doc: doc, term: ast.NewTerm(doc.Value)} }
+// FieldOf returns a document as a whole.
+func FieldOf(doc document.Document) Field { return Field{Doc: doc, Term: ast.NewTerm(doc.Value)} }
 
-func (f field) at(keys ...string) field {
-	return field{doc: f.doc, path: slices.Concat(f.path, fieldpath.New(keys...)), term: terms.At(f.term, keys...)}
+// At returns the field under a chain of keys.
+func (f Field) At(keys ...string) Field {
+	return Field{Doc: f.Doc, Path: slices.Concat(f.Path, fieldpath.New(keys...)), Term: terms.At(f.Term, keys...)}
 }
 
-func (f field) below(path fieldpath.Path) field {
-	inner := field{doc: f.doc, path: slices.Concat(f.path, path)}
-
-	if f.term != nil {
-		if value, err := f.term.Value.Find(ast.Ref(path)); err == nil {
-			inner.term = ast.NewTerm(value)
-		}
+// Below returns the field at a path.
+func (f Field) Below(path fieldpath.Path) Field {
+	inner := Field{Doc: f.Doc, Path: slices.Concat(f.Path, path)}
+	if f.Term != nil {
+		inner.Term = path.In(f.Term.Value)
 	}
 
 	return inner
 }
 
-func (f field) exists() bool { return !terms.IsAbsent(f.term) }
-func (f field) isTrue() bool { return terms.IsTrue(f.term) }
-func (f field) text() string { return terms.Text(f.term) }
+// Exists reports whether it is there, and not null.
+func (f Field) Exists() bool { return !terms.IsAbsent(f.Term) }
 
-func (f field) isText() bool {
-	if f.term == nil {
+// IsTrue reports whether it is the boolean true.
+func (f Field) IsTrue() bool { return terms.IsTrue(f.Term) }
+
+// Text returns a string, and "" for anything else.
+func (f Field) Text() string { return terms.Text(f.Term) }
+
+// IsText reports whether it is a string.
+func (f Field) IsText() bool {
+	if f.Term == nil {
 		return false
 	}
 
-	_, isText := f.term.Value.(ast.String)
+	_, isText := f.Term.Value.(ast.String)
 
 	return isText
 }
 
-func (f field) items() []field {
-	var items []field
-	for i, item := range terms.Items(f.term) {
-		items = append(items, field{doc: f.doc, path: f.path.Index(i), term: item})
+// Items returns those of a list.
+func (f Field) Items() []Field {
+	var items []Field
+	for i, item := range terms.Items(f.Term) {
+		items = append(items, Field{Doc: f.Doc, Path: f.Path.Index(i), Term: item})
 	}
 
 	return items
 }
 
-// entries yields those of a map, by key.
-func (f field) entries() iter.Seq2[string, field] {
-	return func(yield func(string, field) bool) {
-		for _, key := range terms.Object(f.term).Keys() {
-			if name := terms.Text(key); !yield(name, f.at(name)) {
+// Entries yields those of a map, by key.
+func (f Field) Entries() iter.Seq2[string, Field] {
+	return func(yield func(string, Field) bool) {
+		for _, key := range terms.Object(f.Term).Keys() {
+			if name := terms.Text(key); !yield(name, f.At(name)) {
 				return
 			}
 		}
 	}
 }
 
-// isUnknown reports whether the value, or a part of it, is filled in by something that was not seen.
-func (f field) isUnknown() bool {
-	return slices.ContainsFunc(f.doc.Notes.Suppressed, func(path fieldpath.Path) bool { return path.HasPrefix(f.path) })
+// IsUnknown reports whether the value, or a part of it, is filled in by something that was not seen.
+func (f Field) IsUnknown() bool {
+	return slices.ContainsFunc(f.Doc.Unknown(), func(path fieldpath.Path) bool { return path.HasPrefix(f.Path) })
 }
 
-// isPlaceholder reports whether a text still holds a variable or a template's action.
-func (f field) isPlaceholder() bool {
-	return strings.Contains(f.text(), "${") || strings.Contains(f.text(), "{{")
+// IsPlaceholder reports whether a text still holds a variable or a template's action.
+func (f Field) IsPlaceholder() bool {
+	return strings.Contains(f.Text(), "${") || strings.Contains(f.Text(), "{{")
 }
 
-// places returns where the value is written. For a built document this replays the build.
-func (f field) places() []finding.Location {
-	return f.doc.Origin.Locate(f.doc, f.path, document.ValuePart)
+// Places returns where the value is written. For a built document this replays the build.
+func (f Field) Places() []finding.Location {
+	return f.Doc.Origin.Locate(f.Doc, f.Path, document.ValuePart)
 }
 
-// setting returns a change to a kustomization that takes this value.
-func (f field) setting(name string) kustomize.Setting {
-	return kustomize.Setting{Field: name, Value: toJSON(f.term.Value), Locate: func(path fieldpath.Path) finding.Location {
-		return f.below(path).places()[0]
+// Setting returns a change to a kustomization that takes this value.
+func (f Field) Setting(name string) kustomize.Setting {
+	return kustomize.Setting{Field: name, Value: terms.JSON(f.Term.Value), Locate: func(path fieldpath.Path) finding.Location {
+		return f.Below(path).Place()
 	}}
 }
 
-// derivedSetting returns a change to a kustomization with a value that is made from this one.
-func (f field) derivedSetting(name string, value ast.Value) kustomize.Setting {
-	return kustomize.Setting{Field: name, Value: toJSON(value), Locate: func(fieldpath.Path) finding.Location { return f.places()[0] }}
+// DerivedSetting returns a change to a kustomization with a value that is made from this one.
+func (f Field) DerivedSetting(name string, value ast.Value) kustomize.Setting {
+	return kustomize.Setting{Field: name, Value: terms.JSON(value), Locate: func(fieldpath.Path) finding.Location { return f.Place() }}
 }
 
-func toJSON(value ast.Value) json.RawMessage {
-	// A value that was read from YAML always has a form in JSON.
-	plain, _ := ast.JSON(value)
-	encoded, _ := json.Marshal(plain)
+// Place is the first of its Places, which is the one to edit.
+func (f Field) Place() finding.Location { return f.Places()[0] }
 
-	return encoded
-}
-
-// replaced returns a copy of a value with another at a path. It adds the maps that lead there.
-func replaced(root *ast.Term, path fieldpath.Path, value *ast.Term) *ast.Term {
-	if len(path) == 0 {
-		return value
+// Known returns its text, or "" if that is filled in later.
+func (f Field) Known() string {
+	if f.IsPlaceholder() {
+		return ""
 	}
 
-	if index, isIndex := path.IndexAt(0); isIndex {
-		items := slices.Clone(terms.Items(root))
-		items[index] = replaced(items[index], path[1:], value)
-
-		return ast.ArrayTerm(items...)
-	}
-
-	changed := ast.NewObject()
-	terms.Object(root).Foreach(changed.Insert)
-	changed.Insert(path[0], replaced(changed.Get(path[0]), path[1:], value))
-
-	return ast.NewTerm(changed)
+	return f.Text()
 }

@@ -1,6 +1,8 @@
 package gitops
 
 import (
+	"context"
+	"io/fs"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -10,34 +12,44 @@ import (
 	"github.com/fleetvet/fleetvet/internal/files"
 )
 
-// repository is what is known of the one that a file lies in.
-type repository struct {
+// Repository is what is known of the one that a file lies in.
+type Repository struct {
 	// gitRoot is "" outside a git repository.
 	gitRoot string
-	// roots are the directories that a source's paths may start from, the likeliest first.
-	roots []string
-	// remotes are its URLs, as canonical returns them.
-	remotes []string
+	// Roots are the directories that a source's paths may start from, the likeliest first.
+	Roots []string
+	// Remotes are its URLs, as Canonical returns them.
+	Remotes []string
 }
 
-func (r *run) repositoryOf(file string) *repository {
+// Repository returns the one that the declaration lies in.
+func (d Declaration) Repository() *Repository { return d.repositoryOf(d.Anchor) }
+
+func (c *Checkout) repositoryOf(file string) *Repository {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+
+	if c.repositories == nil {
+		c.repositories = map[string]*Repository{}
+	}
+
 	dir := filepath.Dir(file)
-	if known := r.repositories[dir]; known != nil {
+	if known := c.repositories[dir]; known != nil {
 		return known
 	}
 
-	found := &repository{}
-	r.repositories[dir] = found
+	found := &Repository{}
+	c.repositories[dir] = found
 
-	if root, isFound := r.input.Tree.GitRoot(dir); isFound {
-		found.gitRoot, found.roots, found.remotes = root, []string{root}, r.remotesOf(root)
+	if root, isFound := c.Input.Tree.GitRoot(dir); isFound {
+		found.gitRoot, found.Roots, found.Remotes = root, []string{root}, c.remotesOf(root)
 	}
 
 	// An archive has no .git, and an example may lie inside another repository.
-	for _, name := range append([]string{"."}, r.input.Paths...) {
-		root, err := r.input.Tree.Resolve(name)
-		if err == nil && root != file && files.IsWithin(root, file) && (found.gitRoot == "" || files.IsWithin(found.gitRoot, root)) && !slices.Contains(found.roots, root) {
-			found.roots = append(found.roots, root)
+	for _, name := range append([]string{"."}, c.Input.Paths...) {
+		root, err := c.Input.Tree.Resolve(name)
+		if err == nil && root != file && files.IsWithin(root, file) && (found.gitRoot == "" || files.IsWithin(found.gitRoot, root)) && !slices.Contains(found.Roots, root) {
+			found.Roots = append(found.Roots, root)
 		}
 	}
 
@@ -48,13 +60,11 @@ var (
 	remoteURL = regexp.MustCompile(`(?m)^\s*url\s*=\s*(\S+)`)
 	urlStart  = regexp.MustCompile(`^([a-z+]+://)?([^/@]*@)?`)
 	afterHost = regexp.MustCompile(`^([^/:]*)(:\d+/|:/?)`)
-	// pinned matches a release's tag, a range of them, or a commit, which the working tree need not resemble.
-	pinned = regexp.MustCompile(`^([0-9a-f]{7,40}$|[<>=~^ ]*v?\d+\.[\dx*])`)
 )
 
-func (r *run) remotesOf(root string) []string {
+func (c *Checkout) remotesOf(root string) []string {
 	// git's own files are no part of the checkout, and may lie outside it.
-	tree, gitDir := r.input.Tree.Unconfined(), filepath.Join(root, ".git")
+	tree, gitDir := c.Input.Tree.Unconfined(), filepath.Join(root, ".git")
 
 	// In a linked work tree, .git names a directory below the main one's.
 	if link, err := files.ReadRegular(tree, gitDir); err == nil {
@@ -71,104 +81,131 @@ func (r *run) remotesOf(root string) []string {
 	for _, match := range remoteURL.FindAllStringSubmatch(string(config), -1) {
 		// A clone of a directory says nothing of where the repository is hosted.
 		if url := match[1]; strings.Contains(url, ":") && !strings.HasPrefix(url, "file:") && !filepath.IsAbs(url) {
-			remotes = append(remotes, canonical(url))
+			remotes = append(remotes, Canonical(url))
 		}
 	}
 
 	return remotes
 }
 
-// canonical returns host/path, which is the same for a repository's HTTPS and SSH URLs. It drops any credentials.
-func canonical(url string) string {
+// Canonical returns host/path, which is the same for a repository's HTTPS and SSH URLs. It drops any credentials.
+func Canonical(url string) string {
 	url = afterHost.ReplaceAllString(urlStart.ReplaceAllString(strings.ToLower(url), ""), "$1/")
 
 	return strings.TrimSuffix(strings.TrimSuffix(url, "/"), ".git")
 }
 
-// kinship says how sure it is that a source is this repository.
-type kinship int
+// URLMatch says how sure it is that a source's URL names this repository.
+type URLMatch int
 
+// The degrees of a match.
 const (
-	foreign kinship = iota
-	// possible becomes enough when the source's path exists here.
-	possible
-	certain
+	NoMatch URLMatch = iota
+	// Likely becomes enough when the source's path exists here.
+	Likely
+	Exact
 )
 
-func (repo *repository) kinship(url string) kinship {
-	url = canonical(url)
+// Match compares a URL with the remotes.
+func (repo *Repository) Match(url string) URLMatch {
+	url = Canonical(url)
 
 	// A fork or a mirror keeps the name.
 	sameName := func(remote string) bool { return path.Base(remote) == path.Base(url) }
 
 	switch {
-	case slices.Contains(repo.remotes, url):
-		return certain
-	case len(repo.remotes) == 0, strings.ContainsAny(url, "{$"), slices.ContainsFunc(repo.remotes, sameName):
-		return possible
+	case slices.Contains(repo.Remotes, url):
+		return Exact
+	case len(repo.Remotes) == 0, strings.ContainsAny(url, "{$"), slices.ContainsFunc(repo.Remotes, sameName):
+		return Likely
 	default:
-		return foreign
+		return NoMatch
 	}
 }
 
-// on returns the kinship of one branch. Any but the default one may hold quite different files.
-func (k kinship) on(branch string) kinship {
+// On returns the match of one branch. Any but the default one may hold quite different files.
+func (k URLMatch) On(branch string) URLMatch {
 	if slices.Contains([]string{"", "HEAD", "main", "master"}, strings.TrimPrefix(branch, "refs/heads/")) {
 		return k
 	}
 
-	return min(k, possible)
+	return min(k, Likely)
 }
 
-// withDirectoriesOf returns a copy whose paths may also start at any directory that holds a file.
-func (repo *repository) withDirectoriesOf(file string) *repository {
+// WithDirectoriesOf returns a copy whose paths may also start at any directory that holds a file.
+func (repo *Repository) WithDirectoriesOf(file string) *Repository {
 	wider := *repo
-	wider.roots = slices.Clone(repo.roots)
+	wider.Roots = slices.Clone(repo.Roots)
 
 	for _, dir := range slices.Backward(files.Above(file)) {
-		if len(repo.roots) > 0 && files.IsWithin(repo.roots[0], dir) {
-			wider.roots = append(wider.roots, dir)
+		if len(repo.Roots) > 0 && files.IsWithin(repo.Roots[0], dir) {
+			wider.Roots = append(wider.Roots, dir)
 		}
 	}
 
 	return &wider
 }
 
-// place is where a source's path leads.
-type place struct {
-	// root is that of the repository, and dir the path in it. Both are real paths, and "" if it is not here.
-	root, dir string
-	// isMissing says that the source is this repository, which lacks the path.
-	isMissing bool
+// Place is where a source's path leads.
+type Place struct {
+	// Root is that of the repository, and Dir the path in it. Both are real paths, and "" if it is not here.
+	Root, Dir string
+	// IsMissing says that the source is this repository, which lacks the path.
+	IsMissing bool
 }
 
-// find returns the place of a path in a source.
-func (r *run) find(repo *repository, sure kinship, name string) place {
+// Find returns the place of a path in a source.
+func (c *Checkout) Find(repo *Repository, match URLMatch, name string) Place {
 	// Every repository has a top, so that path is no evidence.
-	if sure == foreign || sure == possible && path.Clean("/"+name) == "/" {
-		return place{}
+	if match == NoMatch || match == Likely && path.Clean("/"+name) == "/" {
+		return Place{}
 	}
 
-	for _, root := range repo.roots {
-		if dir := r.resolve(root, root, name); dir != "" {
-			return place{root: root, dir: dir}
+	for _, root := range repo.Roots {
+		if dir := c.Resolve(root, root, name); dir != "" {
+			return Place{Root: root, Dir: dir}
 		}
 	}
 
-	return place{isMissing: sure == certain && len(repo.roots) > 0 && (repo.gitRoot != "" || r.covers(repo.roots[0]))}
+	return Place{IsMissing: match == Exact && len(repo.Roots) > 0 && (repo.gitRoot != "" || c.Input.Covers(repo.Roots[0]))}
 }
 
-// resolve returns the real path of a name in a directory, or "" if it does not exist or leads out of the repository.
+// Resolve returns the real path of a name in a directory, or "" if it does not exist or leads out of the repository.
 // A name that starts with a slash starts at the root.
-func (r *run) resolve(root, dir, name string) string {
+func (c *Checkout) Resolve(root, dir, name string) string {
 	if strings.HasPrefix(name, "/") {
 		dir = root
 	}
 
-	realPath, err := r.input.Tree.Resolve(filepath.Join(dir, filepath.FromSlash(name)))
+	realPath, err := c.Input.Tree.Resolve(filepath.Join(dir, filepath.FromSlash(name)))
 	if err != nil || !files.IsWithin(root, realPath) {
 		return ""
 	}
 
 	return realPath
+}
+
+// Directories lists those that Argo CD's git generator sees: all but the hidden ones.
+func (c *Checkout) Directories(ctx context.Context, root string) []string {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+
+	if c.directories == nil {
+		c.directories = map[string][]string{}
+	}
+
+	if c.directories[root] == nil {
+		c.Input.Tree.Walk(ctx, root, func(dir string, entry fs.DirEntry) bool {
+			if !entry.IsDir() || strings.HasPrefix(entry.Name(), ".") {
+				return false
+			}
+
+			below, _ := filepath.Rel(root, dir)
+			c.directories[root] = append(c.directories[root], filepath.ToSlash(below))
+
+			return true
+		})
+	}
+
+	return c.directories[root]
 }

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/fleetvet/fleetvet/internal/cluster"
-	"github.com/fleetvet/fleetvet/internal/deploy"
 	"github.com/fleetvet/fleetvet/internal/deploy/sandbox"
 	"github.com/fleetvet/fleetvet/internal/deploy/templated"
 	"github.com/fleetvet/fleetvet/internal/deploy/valuetrace"
@@ -23,24 +22,14 @@ const (
 	valuesFile   = "values.yaml"
 )
 
-var (
-	unrendered    = finding.Reason{ID: "unrendered-chart", Noun: "chart{s} that did not render"}
-	unvendored    = finding.Reason{ID: "missing-dependencies", Noun: "chart{s} with missing dependencies", Advice: "run helm dependency build"}
-	unknownValues = finding.Reason{ID: "unknown-values", Noun: "source{s} of chart values outside the input"}
-)
-
 // Request asks for one chart.
 type Request struct {
 	Tree files.Tree
 	// Path is the chart's directory or archive.
 	Path    string
 	Release Release
-	// Named says that the user asked for this very chart, or deploys it, so it has to render.
-	Named bool
 	// Outside says that the input only deploys the chart, or names a file of it, so no walk meets its crds/.
 	Outside bool
-	// SharesValues says that other charts read the release's files of values too, so none may be quoted for this one.
-	SharesValues bool
 }
 
 // Chart is the outcome of a Request.
@@ -118,67 +107,10 @@ func (c *Chart) layer(source int) (Layer, bool) {
 	return Layer{}, false
 }
 
-// batch returns all that is to be checked of the chart under a deployment.
-func (c *Chart) batch(ctx context.Context, input deploy.Input, deployment Deployment) deploy.Batch {
-	rendering := c.rendering(ctx, deployment)
-
-	for _, layer := range c.task.Release.Values {
-		if layer.Kind == unknownLayer {
-			rendering.IsUnknown = c.isUnknown
-			c.Unchecked = append(c.Unchecked, finding.Unchecked{
-				Reason: unknownValues, At: layer.At, Message: "these values are not in the input, so what depends on them is not checked",
-			})
-		}
-	}
-
-	var secrets map[string][]string
-	if c.Failure != nil {
-		secrets = rendering.Explain(input.Tree)
-	}
-
-	own := c.ownDocuments(rendering)
-
-	switch {
-	case c.LacksDependencies && (!c.task.Named || c.task.Release.FetchesDependencies):
-		// Few repositories commit their dependencies, so this is no mistake.
-		c.Unchecked = append(c.Unchecked, c.Failure.Unchecked(unvendored))
-	case c.Failure != nil:
-		c.Unchecked = append(c.Unchecked, c.Failure.Unchecked(unrendered))
-
-		// The missing values may be just what the chart lacks.
-		if rendering.IsUnknown == nil && !c.failsOnlyBare() {
-			own = append(own, c.failureDocument(rendering))
-		}
-	}
-
-	batch := rendering.Batch(input, c.task.ownFile(), own)
-	if batch.Secrets = secrets; deployment.PostRender == nil || c.Failure != nil {
-		return batch
-	}
-
-	outputs := batch.More
-	batch.More = []deploy.Unit{func(ctx context.Context, target *cluster.Target) deploy.Batch {
-		return deployment.PostRender(ctx, documentsOf(ctx, target, outputs))
-	}}
-
-	return batch
-}
-
-func documentsOf(ctx context.Context, target *cluster.Target, units []deploy.Unit) []document.Document {
-	var docs []document.Document
-
-	for _, unit := range units {
-		batch := unit(ctx, target)
-		docs = slices.Concat(docs, batch.Documents, documentsOf(ctx, target, batch.More))
-	}
-
-	return docs
-}
-
 func (c *Chart) rendering(ctx context.Context, deployment Deployment) *templated.Rendering {
 	rendering := &templated.Rendering{
-		Result: &c.Result, Scope: cmp.Or(deployment.Scope, c.task.Path), DeclaredAt: deployment.At, Limit: c.limit.Limit,
-		Origins: map[int]document.Origin{}, AwaitsValues: c.isBare(),
+		Result: &c.Result, Tree: c.task.Tree, Root: c.task.ownFile(), Scope: cmp.Or(deployment.Scope, c.task.Path), DeclaredAt: deployment.At, Limit: c.limit.Limit,
+		Origins: map[int]document.Origin{}, IsUnknown: c.isUnknown,
 		Ask: func(question valuetrace.Question) (valuetrace.Answer, error) {
 			work := c.task
 			work.Question = question
@@ -188,12 +120,20 @@ func (c *Chart) rendering(ctx context.Context, deployment Deployment) *templated
 		MayEdit: func(source int) bool {
 			layer, isLayer := c.layer(source)
 
-			return files.IsRegular(c.task.Tree, c.Sources[source].File) && (!isLayer || layer.Kind == fileLayer && !c.task.SharesValues)
+			return files.IsRegular(c.task.Tree, c.Sources[source].File) && (!isLayer || layer.Kind == fileLayer)
 		},
 	}
 
-	if c.isBare() && cmp.Or(c.task.Release.Name, DefaultReleaseName) == DefaultReleaseName {
-		rendering.MadeUpName = DefaultReleaseName
+	for _, layer := range c.task.Release.Values {
+		if layer.Kind == unknownLayer {
+			rendering.Unknown, c.Unchecked = cmp.Or(rendering.Unknown, &layer.gap), append(c.Unchecked, layer.gap)
+		}
+	}
+
+	if found := deployment.Found; found != nil {
+		if rendering.IsBlank = found.IsBlank; cmp.Or(c.task.Release.Name, DefaultReleaseName) == DefaultReleaseName {
+			rendering.MadeUpName = DefaultReleaseName
+		}
 	}
 
 	if !c.task.Release.TemplateOnly {
@@ -204,7 +144,7 @@ func (c *Chart) rendering(ctx context.Context, deployment Deployment) *templated
 		if layer, isLayer := c.layer(i); isLayer && layer.Kind != fileLayer {
 			rendering.Origins[i] = templated.Placed{Name: deployment.Scope, Places: layer.locator(c.task.Tree, c.task.ownFile())}
 		} else {
-			rendering.Origins[i] = templated.Placed{Name: deployment.Scope, Places: document.Written{}.Locate}
+			rendering.Origins[i] = document.Written{In: deployment.Scope}
 		}
 	}
 
@@ -227,59 +167,36 @@ func (c *Chart) ownDocuments(rendering *templated.Rendering) []document.Document
 	var docs []document.Document
 
 	for i, values := range c.Sources {
-		if rendering.IsUnknown != nil {
-			values.Alterations = slices.DeleteFunc(values.Alterations, func(a document.Alteration) bool { return c.isUnknown(i, a.Path) })
-		}
-
 		// Inline values are a part of another document, which is checked as such.
 		if layer, isLayer := c.layer(i); !isLayer || layer.Kind == fileLayer || len(values.Alterations) > 0 {
 			values.File = cmp.Or(values.File, c.task.ownFile())
-			docs = append(docs, rendering.SourceDocuments(i, document.HelmValues)...)
+			for _, doc := range rendering.SourceDocuments(i, document.HelmValues) {
+				for _, altered := range doc.Notes.Alterations {
+					if c.isUnknown(i, altered.Path) {
+						doc = doc.WithUnknown(*rendering.Unknown, altered.Path)
+					}
+				}
+
+				docs = append(docs, doc)
+			}
 		}
 	}
 
 	for _, doc := range document.Peek(c.task.Tree, filepath.Join(c.task.Path, metadataFile)) {
 		// Helm's loader has reported a file that cannot be read.
 		if doc.Class != document.Unreadable {
-			doc.Origin = templated.Placed{Name: rendering.Scope, Places: document.Written{}.Locate}
+			doc.Origin = document.Written{In: rendering.Scope}
 			docs = append(docs, valuetrace.WithSpellings(doc.As(document.HelmChart)))
 		}
 	}
 
 	for _, problem := range c.Problems {
-		docs = append(docs, rendering.Failed(problem.Of, problem.Reason, problem.Path, problem.place(c.task.Tree)))
+		docs = append(docs, rendering.Failed(problem.Failure, problem.place(c.task.Tree)))
 	}
 
 	if c.Untraced > 0 {
-		docs = append(docs, document.NewRenderFailure(c.task.ownFile(), 0, document.Notes{Untraced: c.Untraced}))
+		docs = append(docs, document.NewRemark(document.Notes{Untraced: c.Untraced}, "", finding.Location{File: c.task.ownFile()}))
 	}
 
 	return docs
-}
-
-// failureDocument blames a value that the schema refuses on the layer that sets it.
-func (c *Chart) failureDocument(rendering *templated.Rendering) document.Document {
-	of := "found chart"
-
-	switch {
-	case c.NeedsCluster:
-		of = "lookup"
-	case c.task.Named:
-		of = "named chart"
-	}
-
-	for i := range slices.Backward(c.Sources) {
-		layer, isLayer := c.layer(i)
-		if len(c.Refused) == 0 || !isLayer && c.Sources[i].File != filepath.Join(c.task.Path, valuesFile) {
-			continue
-		}
-
-		for _, doc := range slices.Backward(rendering.SourceDocuments(i, document.HelmValues)) {
-			if path, isSet := pathIn(doc.Value, c.Refused); isSet {
-				return rendering.Failed(of, c.Failure.Reason, layer.fieldOf(path), doc.Origin.Locate(doc, path, document.KeyPart)...)
-			}
-		}
-	}
-
-	return rendering.Failed(of, c.Failure.Reason, nil, c.Failure.Location(c.task.Tree))
 }

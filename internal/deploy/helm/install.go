@@ -26,10 +26,12 @@ import (
 
 // Problem is a fault of the chart as a whole, which shows in none of its objects.
 type Problem struct {
-	// Of tells the rules what it concerns: "install" or "dependency".
-	Of, Reason string
-	File       string
-	Path       fieldpath.Path
+	document.Failure
+	File string
+}
+
+func notInstalled(file, reason string) Problem {
+	return Problem{File: file, Failure: document.Failure{Of: document.FailedInstall, Reason: reason}}
 }
 
 func (p Problem) place(fsys fs.FS) finding.Location {
@@ -52,13 +54,13 @@ func (r *renderer) problems(enabled *chartv2.Chart, outputs []valuetrace.Output)
 
 	for file, data := range r.crdFiles(enabled) {
 		if !content.Match(data) {
-			problems = append(problems, Problem{Of: "install", File: file, Reason: "this file in crds/ holds no object"})
+			problems = append(problems, notInstalled(file, "this file in crds/ holds no object"))
 		}
 	}
 
 	if size := storedSize(enabled, r.layers, outputs); size > corev1.MaxSecretSize {
-		problems = append(problems, Problem{Of: "install", File: r.ownFile(), Reason: fmt.Sprintf(
-			"the release takes about %d KiB, and the Secret that stores it holds at most 1024 KiB", size>>10)})
+		problems = append(problems, notInstalled(r.ownFile(), fmt.Sprintf(
+			"the release takes about %d KiB, and the Secret that stores it holds at most 1024 KiB", size>>10)))
 	}
 
 	return problems
@@ -89,11 +91,11 @@ func (r *renderer) staleDependencies() []Problem {
 				continue
 			}
 
-			problems = append(problems, Problem{
-				Of: "dependency", File: r.tree.path(chart, file), Path: fieldpath.New("dependencies").Index(i).Key("version"),
+			problems = append(problems, Problem{File: r.tree.path(chart, file), Failure: document.Failure{
+				Of: document.FailedDependency, Path: fieldpath.New("dependencies").Index(i).Key("version"),
 				Reason: fmt.Sprintf("charts/ has %s %s, which does not match %q, so it does not get the alias %s",
 					wanted.Name, strings.Join(versions, " and "), wanted.Version, wanted.Alias),
-			})
+			}})
 		}
 	}
 

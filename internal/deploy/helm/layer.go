@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/open-policy-agent/opa/v1/ast"
@@ -20,6 +19,7 @@ import (
 	"github.com/fleetvet/fleetvet/internal/files"
 	"github.com/fleetvet/fleetvet/internal/finding"
 	"github.com/fleetvet/fleetvet/internal/secret"
+	"github.com/fleetvet/fleetvet/internal/terms"
 	"github.com/fleetvet/fleetvet/internal/yamlread"
 )
 
@@ -53,13 +53,10 @@ type Layer struct {
 	// Data is the file's content, once it is read.
 	Data []byte
 
-	// places holds where each value of an inline map is written.
-	places map[place][]finding.Location
-}
-
-type place struct {
-	path string
-	part document.Part
+	// holder is the document in which an inline map is written.
+	holder *document.Document
+	// gap is how unknown values are counted.
+	gap finding.Unchecked
 }
 
 // File returns the layer for a file of values, which is named at a place.
@@ -74,34 +71,48 @@ func Assign(kind LayerKind, assignments string, at finding.Location) Layer {
 
 // Unknown returns the layer for values that the input does not hold, such as a Secret's.
 // Key is the dotted path of the one value that it sets, or "" if it may set any.
-func Unknown(key string, at finding.Location) Layer {
-	return Layer{Kind: unknownLayer, Text: key, At: at}
+func Unknown(key string, gap finding.Unchecked) Layer {
+	return Layer{Kind: unknownLayer, Text: key, At: gap.At, gap: gap}
 }
 
 // Inline returns the layer for the values at a path of a document: a map, or a string that holds YAML.
-// It locates them now, since a document must not be shared between workers.
 func Inline(doc document.Document, path fieldpath.Path) Layer {
-	layer := Layer{Kind: inlineLayer, Field: path, At: doc.Origin.Locate(doc, path, document.ValuePart)[0]}
+	value := path.In(doc.Value)
+	layer := Layer{Kind: inlineLayer, Field: path, At: doc.Locate(path), Text: terms.Text(value)}
 
-	value, err := doc.Value.Find(ast.Ref(path))
-	if text, isText := value.(ast.String); err != nil || isText {
-		layer.Text = string(text)
-
-		return layer
-	}
-
-	// A value that was read from YAML always has a form in JSON.
-	plain, _ := ast.JSON(value)
-	encoded, _ := json.Marshal(plain)
-	layer.Text, layer.places = string(encoded), map[place][]finding.Location{}
-
-	for _, below := range fieldpath.Where(value, func(_, _ *ast.Term) bool { return true }) {
-		for _, part := range []document.Part{document.ValuePart, document.KeyPart} {
-			layer.places[place{below.Term().String(), part}] = doc.Origin.Locate(doc, slices.Concat(path, below), part)
-		}
+	if _, isText := value.Value.(ast.String); !isText {
+		layer.Text, layer.holder = string(terms.JSON(value.Value)), &doc
 	}
 
 	return layer
+}
+
+// Merge returns what layers put on top of a chart's own values, as JSON, and false if some are unknown or cannot be read.
+func Merge(fsys fs.FS, layers []Layer) (merged []json.RawMessage, isComplete bool) {
+	values := map[string]any{}
+	isComplete = true
+
+	for _, layer := range layers {
+		own, err := layer.load(fsys)
+		if err == nil {
+			values, err = layer.apply(fsys, values, own.Values)
+		}
+
+		isComplete = isComplete && err == nil && layer.Kind != unknownLayer
+	}
+
+	encoded, err := json.Marshal(values)
+
+	return []json.RawMessage{encoded}, isComplete && err == nil
+}
+
+// File returns the name of a file of values, and "" for any other layer.
+func (l Layer) File() string {
+	if l.Kind != fileLayer {
+		return ""
+	}
+
+	return l.Text
 }
 
 // isJSONObject recognises the second form of --set-json, which is merged as a file is.

@@ -1,7 +1,6 @@
 package helm
 
 import (
-	"io/fs"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,43 +10,29 @@ import (
 	"github.com/fleetvet/fleetvet/internal/deploy"
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/fieldpath"
+	"github.com/fleetvet/fleetvet/internal/files"
 	"github.com/fleetvet/fleetvet/internal/finding"
 )
 
 // locator returns the way to locate the values of a layer that is no file. Those of the command line are put at the chart.
-func (l Layer) locator(fsys fs.FS, chart string) func(document.Document, fieldpath.Path, document.Part) []finding.Location {
+func (l Layer) locator(tree files.Tree, chart string) func(document.Document, fieldpath.Path, document.Part) []finding.Location {
 	return func(doc document.Document, path fieldpath.Path, part document.Part) []finding.Location {
-		switch places := l.places[place{path.Term().String(), part}]; {
-		case places != nil:
-			return places
+		switch {
+		case l.holder != nil:
+			return l.holder.Origin.Locate(*l.holder, l.fieldOf(path), part)
 		case l.At.File == "":
 			return []finding.Location{{File: chart}}
-		case l.Kind == inlineLayer && l.places == nil:
-			return []finding.Location{deploy.InString(fsys, l.At, document.Written{}.Locate(doc, path, part)[0])}
+		case l.Kind == inlineLayer:
+			return []finding.Location{deploy.InString(tree, l.At, document.Written{}.Locate(doc, path, part)[0])}
 		default:
 			return []finding.Location{l.At}
 		}
 	}
 }
 
-// isIn reports whether any of the layer's values is written in a file that passes a test.
-func (l Layer) isIn(covers func(file string) bool) bool {
-	if l.Kind == fileLayer {
-		return covers(l.Text)
-	}
-
-	for _, places := range l.places {
-		if covers(places[0].File) {
-			return true
-		}
-	}
-
-	return l.At.File != "" && covers(l.At.File)
-}
-
 // fieldOf returns the path of one of the layer's values in the document that holds the layer.
 func (l Layer) fieldOf(path fieldpath.Path) fieldpath.Path {
-	if l.Field != nil && l.places == nil {
+	if l.Field != nil && l.holder == nil {
 		return l.Field
 	}
 

@@ -20,10 +20,6 @@ func (r *renderer) mayQuote() func(*valuetrace.Source, fieldpath.Path) bool {
 	})
 
 	return func(source *valuetrace.Source, path fieldpath.Path) bool {
-		if r.SharesValues && slices.Contains(r.layers, source) {
-			return false
-		}
-
 		if i := slices.Index(r.layers, source); i >= 0 && r.Release.Values[i].Kind != fileLayer {
 			return false
 		}

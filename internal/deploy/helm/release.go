@@ -2,7 +2,6 @@ package helm
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"io/fs"
 	"slices"
@@ -10,8 +9,6 @@ import (
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 	"helm.sh/helm/v4/pkg/strvals"
 
-	"github.com/fleetvet/fleetvet/internal/deploy"
-	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/finding"
 )
 
@@ -36,25 +33,6 @@ type Release struct {
 	FetchesDependencies bool
 }
 
-// Deployment is a release of a local chart that the input or the configuration declares.
-type Deployment struct {
-	// Chart is the chart's directory or archive, named as in the input's tree.
-	Chart string
-	// Scope names the deployment in findings. Rules compare objects within one scope.
-	Scope string
-	// At is where it is declared. If that is incidental, it is checked only where the input holds its chart or its values.
-	At      finding.Location
-	Release Release
-	// PostRender, if set, is given all the rendered documents, and returns those to check in their place.
-	PostRender func(context.Context, []document.Document) deploy.Batch
-}
-
-// Deployments is how a source that claims before Source hands it deployments. Their charts may lie anywhere.
-type Deployments struct{ list []Deployment }
-
-// Add records a deployment. Call it from Claim, and not from a unit.
-func (d *Deployments) Add(deployment Deployment) { d.list = append(d.list, deployment) }
-
 // Flags are Helm's flags on the command line.
 type Flags struct {
 	Name, Namespace                              string
@@ -62,9 +40,9 @@ type Flags struct {
 	APIVersions                                  []string
 }
 
-// release puts the values in Helm's order, and reports what Helm would refuse on its command line.
-func (f Flags) release(fsys fs.FS) (Release, error) {
-	release := Release{Name: f.Name, Namespace: f.Namespace, APIVersions: f.APIVersions}
+// Release puts the values in Helm's order, and reports what Helm would refuse on its command line.
+func (f Flags) Release(fsys fs.FS) (Release, error) {
+	release := Release{Name: f.Name, Namespace: f.Namespace}
 
 	for _, name := range f.ValueFiles {
 		release.Values = append(release.Values, File(name, finding.Location{}))

@@ -1,6 +1,7 @@
 package helm
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -10,6 +11,7 @@ import (
 	"maps"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,17 +22,11 @@ import (
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 	"helm.sh/helm/v4/pkg/engine"
 
-	"github.com/fleetvet/fleetvet/internal/deploy"
 	"github.com/fleetvet/fleetvet/internal/deploy/sandbox"
 	"github.com/fleetvet/fleetvet/internal/deploy/valuetrace"
 	"github.com/fleetvet/fleetvet/internal/files"
 	"github.com/fleetvet/fleetvet/internal/finding"
 	"github.com/fleetvet/fleetvet/internal/secret"
-)
-
-var (
-	libraryChart = finding.Reason{ID: "library-chart", Noun: "library chart", Harmless: true}
-	remoteSchema = finding.Reason{ID: "remote-schema", Noun: "non-local values schema"}
 )
 
 var errUnvendored = errors.New("run helm dependency build")
@@ -68,15 +64,17 @@ func renderAndTrace(request task, watch *sandbox.Watch) Chart {
 	result.Failure = work.load()
 
 	for _, link := range work.outside {
-		result.Unchecked = append(result.Unchecked, deploy.Outside.Of(link))
+		result.Unchecked = append(result.Unchecked, finding.Outside.Of(link))
 	}
 
 	if result.Failure != nil {
+		result.Failure.IsCertain = true
+
 		return result
 	}
 
 	if work.tree.root.Metadata.Type == "library" {
-		result.Unchecked = append(result.Unchecked, libraryChart.Of(request.ownFile()))
+		result.Unchecked = append(result.Unchecked, finding.NotKubernetes.At(finding.Location{File: request.ownFile()}, "a library chart has no objects of its own"))
 
 		return result
 	}
@@ -100,6 +98,9 @@ func renderAndTrace(request task, watch *sandbox.Watch) Chart {
 		result.Failure = valuetrace.Blame(err, work.files, request.ownFile())
 		result.NeedsCluster, result.Refused = work.needsCluster(result.Failure), refusedValue(err)
 		result.LacksDependencies = errors.Is(err, errUnvendored)
+		_, isRefused := errors.AsType[refusal](err)
+		result.Failure.AsksForValues = result.Failure.AsksForValues || isRefused
+		result.Failure.IsCertain = result.Failure.IsCertain || work.lacksTemplate(result.Failure)
 
 		return result
 	}
@@ -111,7 +112,7 @@ func renderAndTrace(request task, watch *sandbox.Watch) Chart {
 	}
 
 	for range work.schemas.unused() {
-		result.Unchecked = append(result.Unchecked, remoteSchema.Of(request.ownFile()))
+		result.Unchecked = append(result.Unchecked, finding.RemoteSource.At(finding.Location{File: request.ownFile()}, "a values.schema.json refers to another document, and is not applied"))
 	}
 
 	watch.Lap()
@@ -124,7 +125,7 @@ func renderAndTrace(request task, watch *sandbox.Watch) Chart {
 	tracer.Trace(&result.Result)
 
 	watch.Lap()
-	work.foresee(result.Outputs)
+	work.renderNextVersion(result.Outputs)
 
 	for _, text := range work.texts() {
 		result.NoteLiterals(text)
@@ -204,6 +205,21 @@ func (r *renderer) blameLoad(err error) *valuetrace.Failure {
 	}
 
 	return valuetrace.Blame(err, nil, r.ownFile())
+}
+
+var undefinedTemplate = regexp.MustCompile(`no template ("[^"]*") associated|template ("[^"]*") not defined`)
+
+// lacksTemplate reports whether the chart spells out the name of a template that it does not define.
+func (r *renderer) lacksTemplate(failure *valuetrace.Failure) bool {
+	match := undefinedTemplate.FindStringSubmatch(failure.Reason)
+
+	for file, template := range r.tree.templates() {
+		if match != nil && file == failure.File && bytes.Contains(template.Data, []byte(match[1]+match[2])) {
+			return true
+		}
+	}
+
+	return false
 }
 
 // validate makes the checks that Helm makes before it renders, and returns the enabled charts.

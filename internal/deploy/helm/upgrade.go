@@ -10,9 +10,9 @@ import (
 // lastNumber matches the third number of a version, or the last of a shorter one.
 var lastNumber = regexp.MustCompile(`^(\D*(?:\d+\.){0,2})(\d+)`)
 
-// foresee renders the next upgrade, which has the same values, a higher version of the chart and of its application,
-// and the next revision. It keeps that text beside each output that differs. If that render fails, nothing is foreseen.
-func (r *renderer) foresee(outputs []valuetrace.Output) {
+// renderNextVersion renders the next upgrade, which has the same values, a higher version of the chart and of its application,
+// and the next revision. It keeps that text beside each output that differs. A failure is ignored.
+func (r *renderer) renderNextVersion(outputs []valuetrace.Output) {
 	metadata := r.tree.root.Metadata
 	present := *metadata
 

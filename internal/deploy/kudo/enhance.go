@@ -28,7 +28,7 @@ func (i instance) enhance(doc document.Document) document.Document {
 		return doc
 	}
 
-	if namespace := doc.Text("metadata", "namespace"); namespace != "" && namespace != instanceNamespace {
+	if namespace := doc.Namespace(); namespace != "" && namespace != instanceNamespace {
 		doc.Notes.Overwritten = append(doc.Notes.Overwritten, fieldpath.New("metadata", "namespace"))
 	}
 
@@ -71,7 +71,7 @@ func isText(term *ast.Term) bool {
 func labelPaths(doc document.Document) []fieldpath.Path {
 	owners := []fieldpath.Path{nil}
 
-	switch doc.Text("kind") {
+	switch doc.Kind() {
 	case "Deployment", "ReplicaSet", "ReplicationController", "DaemonSet", "Job":
 		owners = append(owners, fieldpath.New("spec", "template"))
 	case "CronJob":

@@ -48,47 +48,46 @@ var (
 	answerJob = sandbox.Job[question, valuetrace.Answer]{Name: "kudo-question", Work: answer}
 )
 
-var unrendered = finding.Reason{ID: "unrendered-package", Noun: "KUDO package{s} that did not render"}
-
 func init() {
 	renderJob.Serve()
 	answerJob.Serve()
 }
 
-// load renders a package, and returns all that is to be checked of it.
-func load(ctx context.Context, input deploy.Input, dir string, limit sandbox.Terms) deploy.Batch {
+// Render renders a package, and returns all that is to be checked of it.
+func Render(ctx context.Context, input *deploy.Input, dir string, limit sandbox.Terms) deploy.Output {
 	at := location{Tree: input.Tree, Dir: dir}
 	result, root := renderPackage(ctx, at, limit), filepath.Join(dir, operatorFile)
 
 	rendering := &templated.Rendering{
-		Result: &result.Result, Scope: dir, InstalledBy: "kudo", Complete: result.Instance.enhance, Name: parameterName, Limit: limit.Limit,
+		Result: &result.Result, Tree: input.Tree, Root: root,
+		Scope: dir, InstalledBy: "kudo", Complete: result.Instance.enhance, Name: parameterName, Limit: limit.Limit,
 		Ask: func(asked valuetrace.Question) (valuetrace.Answer, error) {
 			return answerJob.Run(ctx, question{location: at, Question: asked}, limit)
 		},
 	}
 	var secrets map[string][]string
 	if result.Failure != nil {
-		secrets = rendering.Explain(input.Tree)
+		secrets = rendering.Explain()
 	}
 
 	own := result.ownDocuments(dir, rendering)
 
 	switch {
 	case result.Failure != nil:
-		result.Unchecked = append(result.Unchecked, result.Failure.Unchecked(unrendered))
-		own = append(own, rendering.Failed("package", result.Failure.Reason, nil, result.Failure.Location(input.Tree)))
+		result.Unchecked = append(result.Unchecked, result.Failure.Unchecked(finding.NotBuilt))
+		own = append(own, rendering.Failed(document.Failure{Of: document.FailedPackage, Reason: result.Failure.Reason}, result.Failure.Location(input.Tree)))
 	case !result.Facts.Renders:
-		result.Unchecked = append(result.Unchecked, unrendered.Of(root))
+		result.Unchecked = append(result.Unchecked, finding.NotBuilt.Of(root))
 	}
 
 	for _, refusal := range result.Refusals {
-		own = append(own, rendering.Failed("template", refusal.Reason, nil, refusal.Location(input.Tree)))
+		own = append(own, rendering.Failed(document.Failure{Of: document.FailedTemplate, Reason: refusal.Reason}, refusal.Location(input.Tree)))
 	}
 
-	batch := rendering.Batch(input, root, own)
-	batch.Secrets = secrets
+	output := rendering.Output(input, own)
+	output.Secrets, output.IsMade = secrets, output.IsMade && result.Facts.Renders
 
-	return batch
+	return output
 }
 
 // parameterName returns the name of the parameter whose default holds a path of params.yaml, or "".

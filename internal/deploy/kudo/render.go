@@ -282,7 +282,7 @@ func (r *renderer) keepDeployed(result *outcome) {
 	result.Outputs = slices.DeleteFunc(result.Outputs, func(output valuetrace.Output) bool { return !isSettled[output.File] })
 
 	for i := range result.Outputs {
-		result.Outputs[i].Suppressed = append(result.Outputs[i].Suppressed, initializers...)
+		result.Outputs[i].Moot = append(result.Outputs[i].Moot, initializers...)
 	}
 
 	for _, name := range slices.Sorted(maps.Keys(parameterFiles)) {

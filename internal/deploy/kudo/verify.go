@@ -76,7 +76,7 @@ func (r *renderer) nonObjects(outputs []valuetrace.Output) []valuetrace.Failure 
 
 	for _, output := range outputs {
 		if !isExempt[output.File] && slices.ContainsFunc(document.Read(output.File, []byte(output.Text)), func(doc document.Document) bool {
-			return doc.Value != ast.NullValue && doc.Text("kind") == ""
+			return doc.Value != ast.NullValue && doc.Kind() == ""
 		}) {
 			refusals = append(refusals, valuetrace.Failure{File: output.File, Reason: "it prints a document without a kind"})
 		}

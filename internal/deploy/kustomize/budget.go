@@ -1,10 +1,5 @@
 package kustomize
 
-import "github.com/fleetvet/fleetvet/internal/finding"
-
-// untraced is the reason for a check that needs a replay beyond these limits.
-var untraced = finding.Reason{ID: "too-large", Noun: "kustomize step{s} in a build too large to replay"}
-
 // A layer that gives more than this is not replayed, since kustomize slows down faster than a build grows.
 const (
 	maxTracedObjects = 200

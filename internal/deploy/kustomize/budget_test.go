@@ -35,10 +35,11 @@ func patchedBuild(t *testing.T, count int) *Build {
 		}
 	}
 
-	builder := &Builder{Sandbox: sandbox.Terms{Limit: time.Minute}}
-	builder.Open(t.Context(), deploy.Input{Tree: files.Tree{Dir: dir}, Paths: []string{"."}, Ignores: func(string) bool { return false }}, nil)
+	input := deploy.Input{Tree: files.Tree{Dir: dir}, Paths: []string{"."}, Ignores: func(string) bool { return false }}
+	builder, node := &Builder{Input: input.Open(nil), Sandbox: sandbox.Terms{Limit: time.Minute}}, &deploy.Node{}
+	builder.Build(t.Context(), node, Request{Dir: "."})
 
-	build := builder.Build(t.Context(), Request{Dir: "."})
+	build := builder.builds[node]
 	if len(build.objects) != count {
 		t.Fatalf("built %d objects: %+v", len(build.objects), build.failure)
 	}
@@ -49,8 +50,8 @@ func patchedBuild(t *testing.T, count int) *Build {
 func TestObjectsWithoutFaultsNeedNoReplay(t *testing.T) {
 	build := patchedBuild(t, 3)
 
-	for i, doc := range build.Batch().Documents {
-		if at := doc.Origin.Locate(doc, nil, document.ValuePart)[0]; at.File != "a.yaml" || at.Line != 2+2*i {
+	for i, doc := range build.output().Documents {
+		if at := doc.Locate(nil); at.File != "a.yaml" || at.Line != 2+2*i {
 			t.Errorf("%s is at %s:%d", doc.Title(), at.File, at.Line)
 		}
 	}
@@ -64,7 +65,7 @@ func TestTracingEndsWhenItsBudgetIsSpent(t *testing.T) {
 	const count = replayFactor + 8
 
 	build, path := patchedBuild(t, count), fieldpath.New("spec", "items").Index(0).Key("size")
-	docs := build.Batch().Documents
+	docs := build.output().Documents
 
 	for i, doc := range docs {
 		places := doc.Origin.Locate(doc, path, document.ValuePart)
@@ -85,7 +86,7 @@ func TestTracingEndsWhenItsBudgetIsSpent(t *testing.T) {
 
 func TestAValueThatIsBuiltAsDefinedNeedsNoReplay(t *testing.T) {
 	build := patchedBuild(t, 3)
-	doc := build.Batch().Documents[1]
+	doc := build.output().Documents[1]
 
 	at := doc.Origin.Locate(doc, fieldpath.New("spec", "max"), document.ValuePart)[0]
 	if runs := len(build.builder.states.values); at.File != "a.yaml" || at.Line != 4 || runs != 1 {

@@ -1,8 +1,8 @@
 package kustomize
 
 import (
-	"cmp"
 	"context"
+	"path/filepath"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -19,11 +19,7 @@ type Build struct {
 	builder *Builder
 	ctx     context.Context //nolint:containedctx // an Origin replays the build, and is given no context
 	top     *layer
-	// isWholeAsked says that the user named the build itself, and not only a file that it reads.
-	isWholeAsked bool
-	// isDeployed says that Flux or Argo CD makes this build.
-	isDeployed bool
-	// dropped holds the steps that fail for lack of what is left out.
+	// dropped holds the steps whose file is absent, and those that fail for lack of what is left out.
 	dropped map[*step]bool
 	objects []object
 	size    size
@@ -31,11 +27,11 @@ type Build struct {
 	// isBuilt is false if it failed, or too much of it is left out.
 	isBuilt   bool
 	unchecked []finding.Unchecked
-	// lacksObjects says that a step that makes objects is left out, and lacksChanges one that may change any of them.
-	lacksObjects, lacksChanges bool
+	// lacksObjects says that a step that makes objects is left out.
+	lacksObjects bool
+	// gaps are those of every object, where a step that may change any of them is left out.
+	gaps []document.Gap
 
-	// locating keeps calls to a Setting's Locate from overlapping.
-	locating  sync.Mutex
 	histories memo[int, history]
 	stages    memo[stage, state]
 	// spent is the weight of the stages so far.
@@ -52,7 +48,6 @@ func (b *Builder) build(ctx context.Context, top *layer, request Request) *Build
 	build := &Build{Request: request, builder: b, ctx: ctx, top: top, dropped: map[*step]bool{}}
 	build.patchedLists = sync.OnceValue(build.findPatchedLists)
 	build.definitions, build.affixes = sync.OnceValue(build.findDefinitions), sync.OnceValue(build.findAffixes)
-	build.isWholeAsked = b.IsAsked(top.file) || request.IsAsked
 
 	for _, l := range b.reach(top) {
 		if l.invalid != nil && l.invalid.skip != nil {
@@ -64,6 +59,9 @@ func (b *Builder) build(ctx context.Context, top *layer, request Request) *Build
 		for _, s := range l.steps {
 			if s.skip != nil {
 				build.leaveOut(s, *s.skip)
+			} else if why := build.whyAbsent(s); why != "" {
+				build.dropped[s] = true
+				build.leaveOut(s, skip{reason: finding.Absent, what: why})
 			}
 		}
 	}
@@ -78,7 +76,7 @@ func (b *Builder) build(ctx context.Context, top *layer, request Request) *Build
 
 		// kustomize slows down faster than a build grows, and that is no fault of the files.
 		if built.isStopped && b.estimate(top).isLarge() {
-			build.leaveOut(&step{owner: top}, skip{reason: tooSlow, what: "this large build was not made: " + built.err})
+			build.leaveOut(&step{owner: top}, skip{reason: finding.TooLarge, what: "this large build was not made: " + built.err})
 
 			break
 		}
@@ -87,73 +85,68 @@ func (b *Builder) build(ctx context.Context, top *layer, request Request) *Build
 
 		if s := build.failure.step; s != nil && !build.dropped[s] && build.dependsOnSkipped(build.failure) {
 			build.dropped[s], build.failure = true, nil
-			build.leaveOut(s, skip{reason: dependent, what: s.path.String() + " is not applied, since it may need what is left out of the build"})
+			build.leaveOut(s, skip{reason: finding.Unsupported, isDependent: true, what: s.path.String() + " is not applied, since it may need what is left out of the build"})
 		}
 
 		if len(build.dropped) > maxDropped {
-			build.leaveOut(&step{owner: top}, skip{reason: unbuilt, what: "too many of its steps need what is left out of the build"})
+			build.leaveOut(&step{owner: top}, skip{reason: finding.Unsupported, what: "too many of its steps need what is left out of the build"})
 
 			break
 		}
 	}
 
-	if excuse := build.excuse(); excuse != "" {
-		build.leaveOut(cmp.Or(build.failure.step, &step{owner: top}), skip{reason: unbuilt, what: excuse})
-		build.failure = nil
-	}
-
 	return build
 }
 
-func (b *Build) leaveOut(s *step, why skip) {
-	b.unchecked = append(b.unchecked, finding.Unchecked{Reason: why.reason, At: b.locateStep(s, nil), Message: why.message()})
-	b.lacksObjects = b.lacksObjects || s.addsObjects() || s.is("components")
-	b.lacksChanges = b.lacksChanges || !s.addsObjects() && !s.is("validators") && (why.reason != dependent || !s.isPatch() || len(b.builder.patchOf(s)) > 1)
-}
-
-// IsComplete reports whether the build has all its objects, with all their changes.
-func (b *Build) IsComplete() bool { return b.isBuilt && !b.lacksObjects && !b.lacksChanges }
-
-// Find returns the built objects of some kinds, and traces nothing. It serves a source that looks for its own.
-func (b *Build) Find(kinds ...string) []document.Document {
-	var docs []document.Document
-
-	for i, one := range b.objects {
-		if slices.Contains(kinds, one.Kind) {
-			docs = append(docs, b.documents(i)...)
+// whyAbsent returns "" unless another tool may write each file that a step lacks.
+func (b *Build) whyAbsent(s *step) (why string) {
+	for _, path := range slices.Backward(s.missing) {
+		if b.WhyAbsent == nil || b.WhyAbsent(path, s.is("secretGenerator")) == "" {
+			return ""
 		}
+
+		name, _ := filepath.Rel(s.owner.dir, path)
+		why = name + " is not there, and " + b.WhyAbsent(path, s.is("secretGenerator"))
 	}
 
-	return docs
+	return why
 }
 
-// Batch returns the built objects, or the document that says why there are none, and what was left unchecked.
-// A caller may change a document's Value, and its Origin still holds.
-func (b *Build) Batch() deploy.Batch {
-	batch := deploy.Batch{Unchecked: slices.Clone(b.unchecked)}
+func (b *Build) leaveOut(s *step, why skip) {
+	left := why.reason.At(b.locateStep(s, nil), "%s", why.what)
+	b.unchecked, b.lacksObjects = append(b.unchecked, left), b.lacksObjects || s.addsObjects() || s.is("components")
 
-	if b.isBuilt {
-		batch.Builds = 1
+	// A single patch that finds no target was meant for an object that is left out.
+	isForOthers := why.isDependent && s.isPatch() && len(b.builder.patchOf(s)) <= 1
+
+	if b.gaps == nil && !s.addsObjects() && !s.is("validators") && !isForOthers {
+		b.gaps = []document.Gap{{Kind: document.MayBeAdded, Unchecked: left}, {Path: namespace, Unchecked: left}}
 	}
+}
+
+// output returns the built objects, or the document that says why there are none, and what was left unchecked.
+// A caller may change a document's Value, and its Origin still holds.
+func (b *Build) output() deploy.Output {
+	output := deploy.Output{Unchecked: slices.Clone(b.unchecked), IsMade: b.isBuilt}
 
 	if b.failure != nil && !b.failure.isReported {
 		failed := b.failureDocument()
-		batch.Documents, batch.Secrets = []document.Document{failed}, map[string][]string{failed.File: b.secrets()}
+		output.Documents, output.Secrets = []document.Document{failed}, map[string][]string{failed.File: b.secrets()}
 	}
 
 	skipped := func(s *step, question string) {
-		batch.Unchecked = append(batch.Unchecked, finding.Unchecked{
-			Reason: untraced, At: b.locateStep(s, nil), Message: question + " is not known, since the build is too large to replay",
+		output.Unchecked = append(output.Unchecked, finding.Unchecked{
+			Reason: finding.TooLarge, At: b.locateStep(s, nil), Message: question + " is not known, since the build is too large to replay",
 		})
 	}
 
 	for i := range b.objects {
 		for _, doc := range b.documents(i) {
-			batch.Documents = append(batch.Documents, b.withNotes(doc, i, skipped))
+			output.Documents = append(output.Documents, b.withNotes(doc, i, skipped))
 		}
 	}
 
-	return batch
+	return output
 }
 
 func (b *Build) documents(index int) []document.Document {
@@ -169,12 +162,7 @@ func (b *Build) read(one object, from document.Origin) []document.Document {
 	for i := range docs {
 		doc := &docs[i]
 		doc.File, doc.Stage, doc.Origin = b.At.File, document.Built, from
-		doc.Notes.Kustomized, doc.Notes.Respelled, doc.Notes.Build.Incomplete = true, nil, b.lacksObjects
-
-		if b.lacksChanges {
-			doc.Stage = document.Partial
-			*doc = doc.Suppress(renamed...)
-		}
+		doc.Notes.Kustomized, doc.Notes.Respelled, doc.Gaps = true, nil, b.gaps
 	}
 
 	return docs

@@ -6,59 +6,45 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/json"
-	"runtime"
-	"slices"
 	"sync"
 	"unique"
 
-	"golang.org/x/sync/errgroup"
+	"github.com/open-policy-agent/opa/v1/ast"
 
 	"github.com/fleetvet/fleetvet/internal/deploy"
 	"github.com/fleetvet/fleetvet/internal/deploy/sandbox"
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/fieldpath"
 	"github.com/fleetvet/fleetvet/internal/finding"
+	"github.com/fleetvet/fleetvet/internal/terms"
 )
 
 // timeFactor is how many times the limit on a render one build may take, since it may hold a whole cluster.
 const timeFactor = 15
 
-// Builder is the source of kustomizations. Sources that come before it, and know
-// how a directory is deployed, build through it. It serves one run.
+// Builder makes the builds of one run. It is safe for concurrent use.
 type Builder struct {
+	Input   *deploy.Input
 	Sandbox sandbox.Terms
-	// NoBuild leaves every file as it is written.
+	// NoBuild says that no build will be asked for, so every file stays as it is written.
 	NoBuild bool
-	// BuildsNamed builds a named directory by itself, as kustomize does, and not through the overlays outside it.
-	BuildsNamed bool
 
-	opening sync.Once
-	input   deploy.Input
-	names   names
-	// around holds the YAML files of the repository that are outside the input.
-	around []deploy.Entry
-	// known are the kustomizations in and around the input, and tops those that no other includes.
-	tops, known []*layer
+	// known are the kustomizations in and around the input.
+	known []*layer
 
 	layers memo[string, *layer]
-	plain  memo[*layer, *Build]
 	states memo[[sha256.Size]byte, state]
 	// parsed lets the builds that give the same object share its value.
 	parsed      memo[unique.Handle[string], []document.Document]
 	inventories memo[string, inventory]
-	// written holds the documents of the files in which something was located, and inline those of
-	// the patches inside kustomizations. They fill caches, so reading guards them.
+	// written holds the documents of the files in which something was located, and inline those of the patches inside kustomizations.
 	written, inline memo[string, []document.Document]
-	reading         sync.Mutex
 
-	conventions conventions
-
-	mutex    sync.Mutex
-	deployed map[string]bool
-	builds   []*Build
+	mutex  sync.Mutex
+	builds map[*deploy.Node]*Build
 }
 
-// Request describes a build that another tool makes.
+// Request describes a build.
 type Request struct {
 	// Dir is a directory in the input's tree. If it has no kustomization, the settings must list its resources.
 	Dir string
@@ -68,10 +54,10 @@ type Request struct {
 	Settings []Setting
 	// At is where the request is written. A failure that no step causes is reported there.
 	At finding.Location
-	// IsAsked says that the user wants all of the build checked, and not only the files of it that are in the input.
-	IsAsked bool
-	// Substitutes says that the caller fills in each ${VARIABLE}. Otherwise no error is raised where one stands.
-	Substitutes bool
+	// WhyAbsent, if set, says why another tool may write a missing file before the build, or returns "".
+	WhyAbsent func(path string, isSecret bool) string
+	// WarnsOfVariables says that no tool is known to fill in a ${VARIABLE}, and none is known not to.
+	WarnsOfVariables bool
 	// MayBeEmpty accepts a kustomization in Dir that sets no field, as Flux does.
 	MayBeEmpty bool
 }
@@ -84,64 +70,8 @@ type Setting struct {
 	Field string
 	// Value is one entry for a list, and else the field's whole value.
 	Value json.RawMessage
-	// Locate returns where the part of Value at a path is written. Calls to it do not overlap.
+	// Locate returns where the part of Value at a path is written.
 	Locate func(fieldpath.Path) finding.Location
-}
-
-// Open finds the kustomizations in and around the input. A source must call it before the other methods.
-func (b *Builder) Open(ctx context.Context, input deploy.Input, entries []deploy.Entry) {
-	b.opening.Do(func() {
-		b.input, b.names, b.deployed = input, newNames(input, entries), map[string]bool{}
-		b.search(ctx, entries)
-	})
-}
-
-// Around returns the YAML files outside the input that may say how it is deployed: those of its git repository.
-func (b *Builder) Around() []deploy.Entry { return b.around }
-
-// topLevel builds the kustomizations that concern the input, and that no other includes or deploys.
-func (b *Builder) topLevel(ctx context.Context) []*Build {
-	if b.NoBuild {
-		return nil
-	}
-
-	var workers errgroup.Group
-
-	workers.SetLimit(runtime.GOMAXPROCS(0))
-
-	dirs := slices.DeleteFunc(b.TopDirs(), func(dir string) bool { return b.deployed[dir] || !b.concernsInput(b.layer(dir)) })
-	builds := make([]*Build, len(dirs))
-
-	for i, dir := range dirs {
-		workers.Go(func() error {
-			builds[i] = b.Top(ctx, dir)
-
-			return nil
-		})
-	}
-
-	_ = workers.Wait()
-
-	return builds
-}
-
-// TopDirs returns the real paths of the kustomizations that no other includes.
-func (b *Builder) TopDirs() []string {
-	dirs := make([]string, len(b.tops))
-	for i, top := range b.tops {
-		dirs[i] = top.dir
-	}
-
-	return dirs
-}
-
-// Top builds one of TopDirs, and only once.
-func (b *Builder) Top(ctx context.Context, dir string) *Build {
-	top := b.layer(dir)
-
-	return b.plain.get(top, func() *Build {
-		return b.build(ctx, top, Request{Dir: dir, Scope: b.names.of(dir), At: finding.Location{File: b.names.of(top.file)}})
-	})
 }
 
 // Files returns the real paths that a build of a directory reads, and none if it has no kustomization.
@@ -153,50 +83,70 @@ func (b *Builder) Files(dir string) []string {
 	return nil
 }
 
-// Build builds a directory for a caller that reports the result itself, and may be called concurrently.
-// The directory no longer counts as top-level, and the files that the build reads are checked through it.
-func (b *Builder) Build(ctx context.Context, request Request) *Build {
-	top := b.layerFor(request)
-	build := b.build(ctx, top, request)
-	build.isDeployed = true
+// Build builds a directory for a node, whose files are then checked through it.
+func (b *Builder) Build(ctx context.Context, node *deploy.Node, request Request) deploy.Output {
+	build := b.build(ctx, b.layerFor(request), request)
 
 	b.mutex.Lock()
-	defer b.mutex.Unlock()
-
-	for _, l := range b.reach(top) {
-		b.deployed[l.dir] = true
+	if b.builds == nil {
+		b.builds = map[*deploy.Node]*Build{}
 	}
 
-	b.builds = append(b.builds, build)
+	b.builds[node] = build
+	b.mutex.Unlock()
 
-	return build
+	return build.output()
+}
+
+// Image returns the entry for an image in a directory's own kustomization, or nil.
+func (b *Builder) Image(dir, name string) (entry *ast.Term) {
+	if l := b.layer(dir); l != nil {
+		for _, s := range l.steps {
+			if s.is("images") && terms.Text(s.term(), "name") == name {
+				entry = s.term()
+			}
+		}
+	}
+
+	return entry
+}
+
+// filesBelow returns the files that a build of the layer reads.
+func (b *Builder) filesBelow(top *layer) []string {
+	var all []string
+
+	for _, l := range b.reach(top) {
+		all = append(all, l.file)
+		for _, s := range l.steps {
+			all = append(all, s.files...)
+		}
+	}
+
+	return all
 }
 
 func (b *Builder) layerFor(request Request) *layer {
-	if dir, err := b.input.Tree.Resolve(request.Dir); err == nil {
+	if dir, err := b.Input.Tree.Resolve(request.Dir); err == nil {
 		request.Dir = dir
 	}
 
 	top := b.layer(request.Dir)
 	if top == nil || len(request.Settings) > 0 || request.MayBeEmpty && top.isEmpty {
-		return top.with(b.input.Tree, request.Dir, request.Settings)
+		return top.with(b.Input.Tree, request.Dir, request.Settings)
 	}
 
 	return top
 }
 
 // HasKustomization reports whether a directory has its own.
-func (b *Builder) HasKustomization(dir string) bool { return kustomizationIn(b.input.Tree, dir) != "" }
-
-// Name returns the name under which the file at a real path is reported.
-func (b *Builder) Name(realPath string) string { return b.names.of(realPath) }
+func (b *Builder) HasKustomization(dir string) bool { return kustomizationIn(b.Input.Tree, dir) != "" }
 
 func (b *Builder) layer(dir string) *layer {
 	if dir == "" {
 		return nil
 	}
 
-	return b.layers.get(dir, func() *layer { return readLayer(b.input.Tree, dir) })
+	return b.layers.get(dir, func() *layer { return readLayer(b.Input.Tree, dir) })
 }
 
 // reach returns a layer and all that it includes, each once.

@@ -3,7 +3,6 @@ package kustomize
 import (
 	"slices"
 	"strconv"
-	"strings"
 	"unique"
 
 	"github.com/open-policy-agent/opa/v1/ast"
@@ -56,8 +55,8 @@ func (o origin) Attribute(found finding.Finding, check func(document.Document) [
 
 	found.At, found.Via = places[at], slices.Delete(slices.Clone(places), at, at+1)
 
-	// A rule that reads the build's notes finds nothing in an earlier version.
-	if strings.HasPrefix(found.Rule, "kustomize/") {
+	// A rule that reads the build's notes finds nothing in any version without them.
+	if o.sameFault(found, final, check) == nil {
 		return found
 	}
 
@@ -80,7 +79,7 @@ func (o origin) Attribute(found finding.Finding, check func(document.Document) [
 func (o origin) sameFault(found finding.Finding, version object, check func(document.Document) []finding.Finding) *finding.Key {
 	var key *finding.Key
 
-	for _, doc := range o.build.read(version, fixedOrigin{places: []finding.Location{{}}}) {
+	for _, doc := range o.build.read(version, document.Fixed{Places: []finding.Location{{}}}) {
 		for _, other := range check(doc) {
 			if other.Rule == found.Rule && other.Key.Field == found.Key.Field {
 				key = &other.Key

@@ -84,7 +84,7 @@ func (offline) RoundTrip(*http.Request) (*http.Response, error) {
 	return nil, errors.New("fleetvet does not use the network")
 }
 
-// isolate is the backstop behind the guard in offline.go: kustomize has no option that refuses remote input.
+// isolate is the backstop behind the guard in inputs.go: kustomize has no option that refuses remote input.
 var isolate = sync.OnceValue(func() error {
 	http.DefaultTransport = offline{}
 

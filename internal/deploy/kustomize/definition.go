@@ -26,14 +26,14 @@ type inventory struct {
 // inventory keeps none of the file's documents, since most are never needed again.
 func (b *Builder) inventory(file string) inventory {
 	return b.inventories.get(file, func() (found inventory) {
-		if info, err := b.input.Tree.Stat(file); err == nil {
+		if info, err := b.Input.Tree.Stat(file); err == nil {
 			found.bytes = int(info.Size())
 		}
 
-		for _, doc := range document.Peek(b.input.Tree, file) {
+		for _, doc := range document.Peek(b.Input.Tree, file) {
 			found.objects = append(found.objects, identity{
-				APIVersion: doc.Text("apiVersion"), Kind: doc.Text("kind"),
-				Namespace: doc.Text("metadata", "namespace"), Name: doc.Text("metadata", "name"),
+				APIVersion: doc.Text("apiVersion"), Kind: doc.Kind(),
+				Namespace: doc.Namespace(), Name: doc.Name(),
 			})
 		}
 

@@ -58,14 +58,14 @@ func (b *Build) checkStructure() *failure {
 			inner := b.builder.layer(s.dir)
 
 			switch start := slices.IndexFunc(chain, func(outer *layer) bool { return outer.dir == s.dir }); {
-			case s.skip != nil:
+			case b.isLeftOut(s):
 			case s.fault != "":
 				return b.newFailure(s, s.fault)
 			case inner == nil:
 			case start >= 0:
 				var cycle []string
 				for _, member := range append(slices.Clone(chain[start:]), inner) {
-					cycle = append(cycle, b.builder.names.of(member.dir))
+					cycle = append(cycle, b.builder.Input.Name(member.dir))
 				}
 
 				return b.newFailure(s, "the kustomizations form a cycle: "+strings.Join(cycle, " includes "))
@@ -179,7 +179,7 @@ func (b *Build) newFailure(s *step, reason string) *failure {
 		reason = generatorInput.ReplaceAllString(reason, "${1}***$2")
 	}
 
-	if workDir := b.builder.names.workDir; workDir != "" {
+	if workDir, err := b.builder.Input.Tree.Resolve("."); err == nil && !filepath.IsAbs(b.At.File) {
 		reason = strings.ReplaceAll(reason, workDir+string(filepath.Separator), "")
 	}
 
@@ -193,7 +193,7 @@ func (b *Build) newFailure(s *step, reason string) *failure {
 // secrets returns what the steps that make or patch a Secret may give it.
 func (b *Build) secrets() (values []string) {
 	for _, l := range b.builder.reach(b.top) {
-		if text, _ := files.ReadRegular(b.builder.input.Tree, l.file); l.invalid != nil && secret.IsMentioned(text) {
+		if text, _ := files.ReadRegular(b.builder.Input.Tree, l.file); l.invalid != nil && secret.IsMentioned(text) {
 			values = append(values, secret.Lines(string(text))...)
 		}
 	}
@@ -208,7 +208,7 @@ func (b *Build) secrets() (values []string) {
 		}
 
 		for _, file := range s.files {
-			if text, _ := files.ReadRegular(b.builder.input.Tree, file); isSecret || secretKind.Match(text) {
+			if text, _ := files.ReadRegular(b.builder.Input.Tree, file); isSecret || secretKind.Match(text) {
 				values = append(values, secret.Lines(string(text))...)
 			}
 		}
@@ -233,7 +233,7 @@ func (b *Build) isReportedInFile(s *step) bool {
 	for _, file := range suspects {
 		for _, doc := range b.builder.read(file) {
 			isNewTag := len(s.path) == 3 && s.path.String() == "images["+s.path[1].String()+"].newTag" && ast.IsScalar(valueAt(doc, s.path))
-			isLoaded := deploy.IsManifestName(file) && !b.builder.input.Ignores(b.builder.names.of(file))
+			isLoaded := deploy.IsManifestName(file) && !b.builder.Input.Ignores(b.builder.Input.Name(file))
 
 			if isLoaded && (isNewTag || doc.Class == document.Unreadable || doc.Class != document.Other && doc.Notes.Problems() != nil) {
 				return true
@@ -252,51 +252,44 @@ func valueAt(doc document.Document, path fieldpath.Path) ast.Value {
 
 // dependsOnSkipped reports whether a step may fail only because something before it is left out.
 func (b *Build) dependsOnSkipped(found *failure) bool {
-	if found.isReported || found.step.field == "" || found.step.isResource() {
+	failing := found.step
+	if found.isReported || failing.field == "" || failing.isResource() || failing.creates() || failing.fault != "" {
 		return false
 	}
 
-	return slices.ContainsFunc(b.builder.stepsBelow(cmp.Or(found.within, b.top)), b.isLeftOut)
-}
+	patches := b.builder.patchOf(failing)
+	isJSONPatch := len(patches) > 0 && terms.Items(ast.NewTerm(patches[0].Value)) != nil
 
-// templateSyntax matches what another tool must fill in before kustomize can read a file.
-var templateSyntax = regexp.MustCompile(`\{\{|\{%|\$\{[A-Za-z_]`)
-
-// excuse says why a failure is no fault of the files, or returns "".
-func (b *Build) excuse() string {
-	if b.failure != nil && b.builder.isScaffold(b.top.file) {
-		return "it is a template for another directory, and does not build where it is: " + b.failure.reason
-	}
-
-	if b.failure == nil || b.failure.step == nil || b.failure.step.field != "" || !templateSyntax.MatchString(b.locateStep(b.failure.step, nil).Excerpt) {
-		return ""
-	}
-
-	return "it is not built, since another tool must fill it in first: " + b.failure.reason
+	return slices.ContainsFunc(b.builder.stepsBelow(cmp.Or(found.within, b.top)), func(left *step) bool {
+		switch {
+		case !b.isLeftOut(left):
+			return false
+		case !left.addsObjects():
+			return true
+		case isJSONPatch:
+			// It fails only on an object that is there.
+			return false
+		case left.isGenerator() && len(patches) > 0:
+			return slices.ContainsFunc(patches, func(patch document.Document) bool { return patch.Kind() == left.generates().Kind })
+		default:
+			return true
+		}
+	})
 }
 
 // failureDocument stands for the objects of a build that failed.
 func (b *Build) failureDocument() document.Document {
-	notes := document.Notes{Failure: &document.Failure{Of: "kustomization", Reason: b.failure.reason}}
-	places := []finding.Location{b.At}
-	places[0].Incidental = places[0].Incidental && !b.builder.concernsInput(b.top)
-
+	failed, places := document.Failure{Of: document.FailedKustomization, Reason: b.failure.reason}, []finding.Location{b.At}
 	if s := b.failure.step; s != nil {
-		notes.Build.FailedAt, places = s.path, b.locateFailure(s)
+		failed.Path, places = s.path, b.locateFailure(s)
 	}
 
-	doc := document.NewRenderFailure(places[0].File, places[0].Line, notes)
-	doc.Origin = fixedOrigin{places: places, scope: b.Scope}
-
-	return doc
+	return document.NewRemark(document.Notes{Failure: &failed}, b.Scope, places...)
 }
 
 // locateFailure points at the operation of a JSON patch that the reason names, or else at the step.
 func (b *Build) locateFailure(s *step) []finding.Location {
 	entry := b.locateStep(s, nil)
-
-	// The user may have named only the file that the step no longer fits.
-	entry.Incidental = entry.Incidental && !b.builder.concernsInput(b.top)
 
 	for _, patch := range b.builder.patchOf(s) {
 		for i, operation := range terms.Items(ast.NewTerm(patch.Value)) {
@@ -312,15 +305,3 @@ func (b *Build) locateFailure(s *step) []finding.Location {
 }
 
 func isBetweenWords(char rune) bool { return strings.ContainsRune(` :"\`, char) }
-
-// fixedOrigin gives the same places for every path.
-type fixedOrigin struct {
-	places []finding.Location
-	scope  string
-}
-
-func (o fixedOrigin) Locate(document.Document, fieldpath.Path, document.Part) []finding.Location {
-	return slices.Clone(o.places)
-}
-
-func (o fixedOrigin) Scope() string { return o.scope }

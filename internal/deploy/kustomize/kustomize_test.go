@@ -20,9 +20,10 @@ import (
 	"github.com/fleetvet/fleetvet/internal/deploy"
 	"github.com/fleetvet/fleetvet/internal/files"
 	"github.com/fleetvet/fleetvet/internal/finding"
+	"github.com/fleetvet/fleetvet/internal/triage"
 )
 
-func checkTree(t *testing.T, content map[string]string, limit time.Duration, path string) *check.Result {
+func checkTree(t *testing.T, content map[string]string, limit time.Duration, path string) *triage.Result {
 	t.Helper()
 
 	dir := t.TempDir()
@@ -43,7 +44,7 @@ func checkTree(t *testing.T, content map[string]string, limit time.Duration, pat
 	return result
 }
 
-func wantFindings(t *testing.T, result *check.Result, want ...string) {
+func wantFindings(t *testing.T, result *triage.Result, want ...string) {
 	t.Helper()
 
 	var got []string
@@ -136,7 +137,7 @@ func TestABuildThatIsSlowForItsSizeIsNoError(t *testing.T) {
 	result := checkTree(t, map[string]string{"kustomization.yaml": "resources: [many.txt]", "many.txt": many.String()}, 20*time.Millisecond, ".")
 	wantFindings(t, result)
 
-	if len(result.Unchecked) != 1 || result.Unchecked[0].Reason.ID != "not-built" {
+	if len(result.Unchecked) != 1 || result.Unchecked[0].Reason.ID != "too-large" {
 		t.Errorf("unchecked: %v", result.Unchecked)
 	}
 }
@@ -146,14 +147,14 @@ func TestACommentedOutResourceMayLackWhatTheBuildWouldAdd(t *testing.T) {
 		"roleRef: {kind: ClusterRole, name: view}, subjects: [{kind: ServiceAccount, name: default}]}"
 
 	wantFindings(t, checkTree(t, map[string]string{
-		"kustomization.yaml": "namespace: games\nresources:\n#- off.yaml\n", "off.yaml": binding, "stray.yaml": binding,
+		"kustomization.yaml": "namespace: games\nresources:\n#- off.yaml\n", "off.yaml": binding, "stray.yaml": strings.Replace(binding, "name: a", "name: b", 1),
 	}, 0, "."), "stray.yaml:1 namespace is required")
 }
 
 func TestAFailureGivesOnlyItsCause(t *testing.T) {
 	wantFindings(t, checkTree(t, map[string]string{
-		"kustomization.yaml":   "resources: [made.yaml]",
-		"made.yaml.tmpl":       "",
+		"b/kustomization.yaml": "resources: [made.yaml]",
+		"b/made.yaml.tmpl":     "",
 		"a/kustomization.yaml": "components: [c]", "a/c/kustomization.yaml": "kind: Component\nconfigMapGenerator: [{name: x, behavior: merge}]",
 	}, 0, "."), `a/c/kustomization.yaml:2 kustomize cannot build this: ConfigMap "x" does not exist; cannot merge or replace$`)
 }
@@ -277,7 +278,7 @@ func TestWhatALargeBuildSkipsIsCounted(t *testing.T) {
 		"kustomization.yaml": "resources: [a.yaml]\npatches:\n- patch: '" + fmt.Sprintf(object, "weight") + "'\n" +
 			"- {target: {kind: B, name: b}, patch: '- {op: remove, path: /spec}'}\n- {target: {kind: A, name: a}, patch: '- {op: add, path: /spec/b, value: 1}'}",
 	}
-	skipped := func(result *check.Result) (lines []int) {
+	skipped := func(result *triage.Result) (lines []int) {
 		for _, left := range result.Unchecked {
 			if left.Reason.ID == "too-large" {
 				lines = append(lines, left.At.Line)

@@ -63,6 +63,8 @@ type step struct {
 	inline string
 	// fault says why the step cannot work, where that shows without a build.
 	fault string
+	// missing holds the paths that it names, and that do not exist.
+	missing []string
 	// skip says why it is left out of the build.
 	skip *skip
 }
@@ -87,7 +89,8 @@ func (s *step) addsObjects() bool {
 	return s.isResource() || s.isGenerator() || s.is("generators", "helmCharts", "helmChartInflationGenerator")
 }
 
-func isKustomizationName(file string) bool {
+// IsName reports whether a file has the name of a kustomization.
+func IsName(file string) bool {
 	return slices.Contains(konfig.RecognizedKustomizationFileNames(), filepath.Base(file))
 }
 
@@ -113,7 +116,7 @@ func readLayer(tree files.Tree, dir string) *layer {
 
 	_, err := tree.Resolve(l.file)
 	if err != nil {
-		l.invalid = &step{owner: l, skip: &skip{reason: outside, what: "the file that it links to"}}
+		l.invalid = &step{owner: l, skip: outside("the file that it links to")}
 
 		return l
 	}

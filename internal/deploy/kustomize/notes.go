@@ -1,7 +1,6 @@
 package kustomize
 
 import (
-	"cmp"
 	"maps"
 	"math/big"
 	"regexp"
@@ -27,20 +26,10 @@ func (b *Build) withNotes(doc document.Document, index int, skipped func(s *step
 	}
 
 	// Most objects have no variable, and need no walk.
-	if b.Substitutes || !variable.MatchString(b.objects[index].text.Value()) {
-		return doc
-	}
-
-	isSubstituted := b.isSubstituted(b.objects[index].identity)
-
-	for _, path := range pathsOf(variable, doc) {
-		text := terms.Text(ast.NewTerm(valueAt(doc, path)))
-
-		if !isSubstituted && isNameOrLabel(path) && strings.Contains(text, "${") {
-			doc.Notes.Build.Variables = append(doc.Notes.Build.Variables, path)
-		} else {
-			doc = withUnknown(doc, path, cmp.Or(text, terms.Text(path[len(path)-1])))
-		}
+	if b.WarnsOfVariables && strings.Contains(b.objects[index].text.Value(), "${") {
+		doc.Notes.Build.Variables = slices.DeleteFunc(pathsOf(variable, doc), func(path fieldpath.Path) bool {
+			return !isNameOrLabel(path) || !strings.Contains(terms.Text(path.In(doc.Value)), "${")
+		})
 	}
 
 	return doc
@@ -145,7 +134,7 @@ func (b *Build) findPatchedLists() []patchedList {
 
 	for _, s := range b.builder.stepsBelow(b.top) {
 		for _, patch := range b.builder.patchOf(s) {
-			kind := patch.Text("kind")
+			kind := patch.Kind()
 			if target := terms.At(s.term(), "target"); target != nil {
 				kind = terms.Text(target, "kind")
 			}
@@ -192,7 +181,7 @@ func (o origin) replacedLists(doc document.Document, skipped func(*step, string)
 
 	for _, list := range o.build.patchedLists() {
 		final := valueAt(doc, list.path)
-		if final == nil || list.kind != "" && list.kind != doc.Text("kind") || len(commonNames(ast.NewTerm(final), list.items)) == 0 {
+		if final == nil || list.kind != "" && list.kind != doc.Kind() || len(commonNames(ast.NewTerm(final), list.items)) == 0 {
 			continue
 		}
 

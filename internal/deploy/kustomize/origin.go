@@ -51,12 +51,9 @@ func (o origin) Locate(_ document.Document, path fieldpath.Path, part document.P
 
 	if len(path) > 0 && !past.isWhole() && !past.gives(where, changes, final) {
 		top := o.build.At
-		top.Note, top.Incidental = "which is too large to trace, and may change it", !o.build.isWholeAsked
+		top.Note = "which is too large to trace, and may change it"
 		places = append(places, top)
 	}
-
-	// A finding in an object concerns the file that defines it.
-	places[0].Incidental = places[0].Incidental && first.Incidental
 
 	return places
 }
@@ -74,7 +71,7 @@ func (o origin) historyFor(where address) history {
 	return o.build.history(o.index)
 }
 
-// writes returns the steps that change the value at an address. Nearly every step changes the object as a whole, so it has none.
+// writes returns the steps that change the value at an address. It returns nil for the root path, which nearly every step changes.
 func (h history) writes(where address) []change {
 	if len(where.path) == 0 {
 		return nil
@@ -126,13 +123,16 @@ func (o origin) locateBirth(past history, where address, changes []change, part 
 // locateChange finds the line of a step that changes the value at an address.
 func (o origin) locateChange(one change, where address, part document.Part) finding.Location {
 	at := o.build.locateStep(one.step, partOf(one.step, where))
+	if one.step.is("replacements") {
+		at = o.build.locateReplacement(one.step, one.after.identity, where.path)
+	}
+
 	at.Note = "where " + one.step.field + " changes it"
 
 	// A JSON patch also changes values that it does not name.
 	if patch, path, isFound := o.build.writer(one, where); isFound || patch.YAML != nil {
-		entry := at
 		at = o.build.locateInPatch(one.step, patch, path, part)
-		at.Note, at.Incidental = "where a patch changes it", at.Incidental && entry.Incidental
+		at.Note = "where a patch changes it"
 	}
 
 	return at
@@ -199,7 +199,7 @@ func (b *Build) writer(one change, where address) (patch document.Document, path
 // strategicPatchFor picks, from a file of several, the patch that names an object. A base may have added to its name.
 func strategicPatchFor(patches []document.Document, target object) document.Document {
 	fit := func(patch document.Document) int {
-		if name := patch.Text("metadata", "name"); patch.Text("kind") == target.Kind && strings.Contains(target.Name, name) {
+		if name := patch.Name(); patch.Kind() == target.Kind && strings.Contains(target.Name, name) {
 			return 1 + len(name)
 		}
 

@@ -1,6 +1,7 @@
 package kustomize
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -15,36 +16,20 @@ import (
 
 // read returns the documents of a file as it is written.
 func (b *Builder) read(file string) []document.Document {
-	return b.written.get(file, func() []document.Document { return document.Peek(b.input.Tree, file) })
-}
-
-// locate finds a path in a document that several builds may share.
-func (b *Builder) locate(doc document.Document, path fieldpath.Path, part document.Part) finding.Location {
-	b.reading.Lock()
-	defer b.reading.Unlock()
-
-	return document.Written{}.Locate(doc, path, part)[0]
+	return b.written.get(file, func() []document.Document { return document.Peek(b.Input.Tree, file) })
 }
 
 // locateIn finds a path in one of the documents of a file.
 func (b *Build) locateIn(file string, doc document.Document, path fieldpath.Path, part document.Part) finding.Location {
-	at := b.builder.locate(doc, path, part)
-	at.File, at.Incidental = b.builder.names.of(file), b.isIncidental(file)
+	at := document.Written{}.Locate(doc, path, part)[0]
+	at.File = b.builder.Input.Name(file)
 
 	return at
-}
-
-// isIncidental reports whether a file is read only because the build also uses one that the user named.
-func (b *Build) isIncidental(file string) bool {
-	return !b.builder.IsAsked(file) && (!b.isWholeAsked || b.builder.input.Ignores(b.builder.names.of(file)))
 }
 
 // locateStep finds a step, or a part of it, where it is written.
 func (b *Build) locateStep(s *step, below fieldpath.Path) finding.Location {
 	if s.locate != nil {
-		b.locating.Lock()
-		defer b.locating.Unlock()
-
 		return s.locate(below)
 	}
 
@@ -54,7 +39,7 @@ func (b *Build) locateStep(s *step, below fieldpath.Path) finding.Location {
 	}
 
 	if len(docs) == 0 {
-		return finding.Location{File: b.builder.names.of(s.owner.file), Incidental: b.isIncidental(s.owner.file)}
+		return finding.Location{File: b.builder.Input.Name(s.owner.file)}
 	}
 
 	// kustomize ignores the case of keys.
@@ -96,5 +81,50 @@ func (b *Build) locateInPatch(s *step, patch document.Document, path fieldpath.P
 		below = fieldpath.New("patch")
 	}
 
-	return deploy.InString(b.builder.input.Tree, b.locateStep(s, below), b.builder.locate(patch, path, part))
+	return deploy.InString(b.builder.Input.Tree, b.locateStep(s, below), document.Written{}.Locate(patch, path, part)[0])
+}
+
+// locateReplacement finds the entry of fieldPaths that best fits a field of an object, in the step or in the file that it names.
+func (b *Build) locateReplacement(s *step, target identity, field fieldpath.Path) finding.Location {
+	root, locate := s.term(), func(path fieldpath.Path) finding.Location { return b.locateStep(s, path) }
+
+	if len(s.files) > 0 && len(b.builder.read(s.files[0])) > 0 {
+		doc := b.builder.read(s.files[0])[0]
+		root, locate = ast.NewTerm(doc.Value), func(path fieldpath.Path) finding.Location {
+			return b.locateIn(s.files[0], doc, path, document.ValuePart)
+		}
+	}
+
+	var (
+		best fieldpath.Path
+		top  int
+	)
+
+	fieldpath.Walk(root.Value, func(path fieldpath.Path, entry *ast.Term) {
+		if len(path) < 3 || terms.Text(path[len(path)-2]) != "fieldPaths" {
+			return
+		}
+
+		// kustomize writes an item of a list as [name=a] or as its index, so only the keys are compared.
+		written, score := terms.Text(entry), 0
+
+		for i := range field {
+			if key, isKey := field.KeyAt(i); isKey && strings.Contains(written, key) {
+				score += 2 * (i + 1)
+			}
+		}
+
+		switch selector := terms.At(path[:len(path)-2].In(root.Value), "select"); {
+		case cmp.Or(terms.Text(selector, "kind"), target.Kind) != target.Kind:
+			return
+		case strings.Contains(target.Name, terms.Text(selector, "name")):
+			score++
+		}
+
+		if score > top {
+			best, top = slices.Clone(path), score
+		}
+	})
+
+	return locate(best)
 }

@@ -45,7 +45,7 @@ func (b *Builder) run(ctx context.Context, asked task) state {
 	encoded, _ := json.Marshal([]any{asked.Dir, asked.Kustomizations, asked.Marked})
 
 	return b.states.get(sha256.Sum256(encoded), func() state {
-		asked.Tree = b.input.Tree
+		asked.Tree = b.Input.Tree
 
 		result, err := pool.Run(ctx, asked, b.Sandbox)
 		if err != nil {

@@ -13,8 +13,8 @@ import (
 type follower struct {
 	object
 
-	// twin counts the earlier objects with the same mark, as a base that is included twice gives them.
-	twin int
+	// duplicate counts the earlier objects with the same mark, as a base that is included twice gives them.
+	duplicate int
 }
 
 func (s state) follow(index int) follower {
@@ -22,7 +22,7 @@ func (s state) follow(index int) follower {
 
 	for _, earlier := range s.objects[:index] {
 		if earlier.mark == found.mark {
-			found.twin++
+			found.duplicate++
 		}
 	}
 
@@ -48,7 +48,7 @@ func (s state) find(f follower) (object, bool) {
 		return object{}, false
 	}
 
-	return found[min(f.twin, len(found)-1)], true
+	return found[min(f.duplicate, len(found)-1)], true
 }
 
 // stretch is the part of an object's history that lies in one layer.
@@ -161,12 +161,12 @@ func (b *Build) historyIn(l *layer, f follower) history {
 
 		inner := b.builder.layer(last.steps[count-1].dir)
 
-		twins := 1
+		copies := 1
 		if inner != nil && i < len(origins)-1 {
-			twins = len(b.finalState(inner).marked(f))
+			copies = len(b.finalState(inner).marked(f))
 		}
 
-		if f.twin < twins || i == len(origins)-1 {
+		if f.duplicate < copies || i == len(origins)-1 {
 			if inner != nil {
 				earlier = b.historyIn(inner, f)
 			}
@@ -174,7 +174,7 @@ func (b *Build) historyIn(l *layer, f follower) history {
 			break
 		}
 
-		f.twin -= twins
+		f.duplicate -= copies
 	}
 
 	for last.start = last.first; last.start < len(last.steps) && last.steps[last.start].isResource(); {
@@ -261,7 +261,7 @@ func (h history) definition() (string, document.Document, bool) {
 	}
 
 	for _, doc := range h[0].build.builder.read(defined.File) {
-		if doc.Text("kind") == defined.Kind && doc.Text("metadata", "name") == defined.Name && doc.Text("metadata", "namespace") == defined.Namespace {
+		if doc.Kind() == defined.Kind && doc.Name() == defined.Name && doc.Namespace() == defined.Namespace {
 			return defined.File, doc, true
 		}
 	}

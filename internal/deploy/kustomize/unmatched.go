@@ -31,11 +31,11 @@ const (
 )
 
 // selectors returns the paths of a kustomization's targets and images whose best match, in any of its builds, is this one.
-func (u uses) selectors(file string, wanted match) []fieldpath.Path {
+func (u *Uses) selectors(file string, wanted match) []fieldpath.Path {
 	builds, l := u.builds[file], u.builder.layer(filepath.Dir(file))
 
 	// Only the builds that use a named file are made, so another may match.
-	if len(builds) == 0 || l == nil || l.isComponent && !u.builder.IsAsked(file) {
+	if len(builds) == 0 || l == nil || l.isComponent && !u.builder.Input.Covers(u.builder.Input.Name(file)) {
 		return nil
 	}
 
@@ -63,25 +63,25 @@ func (u uses) selectors(file string, wanted match) []fieldpath.Path {
 	return paths
 }
 
-// untested counts the targets and the images of which only a replay of a large build could say whether they select anything.
-func (u uses) untested(context.Context, *cluster.Target) deploy.Batch {
-	var batch deploy.Batch
+// Untested counts the targets and the images of which only a replay of a large build could say whether they select anything.
+func (u *Uses) Untested(context.Context, *cluster.Target) deploy.Output {
+	var output deploy.Output
 
 	for _, file := range slices.Sorted(maps.Keys(u.builds)) {
 		large := slices.IndexFunc(u.builds[file], func(build *Build) bool { return build.size.isLarge() })
-		if large < 0 || !u.wanted[file] {
+		if large < 0 || !u.Wanted[file] {
 			continue
 		}
 
 		for _, path := range u.selectors(file, matchUntested) {
-			batch.Unchecked = append(batch.Unchecked, finding.Unchecked{
-				Reason: untraced, At: u.builds[file][large].locateStep(&step{owner: u.builder.layer(filepath.Dir(file)), path: path}, nil),
+			output.Unchecked = append(output.Unchecked, finding.Unchecked{
+				Reason: finding.TooLarge, At: u.builds[file][large].locateStep(&step{owner: u.builder.layer(filepath.Dir(file)), path: path}, nil),
 				Message: "whether " + path.String() + " matches anything is not known, since the build is too large to replay",
 			})
 		}
 	}
 
-	return batch
+	return output
 }
 
 // match is matchesNothing only if a replay shows it.

@@ -2,7 +2,6 @@ package templated
 
 import (
 	"fmt"
-	"io/fs"
 	"slices"
 
 	"github.com/fleetvet/fleetvet/internal/deploy/valuetrace"
@@ -17,7 +16,7 @@ const maxReason = 400
 
 // Explain completes the Failure of a render. It returns, by file, the values that may be meant for a Secret:
 // with no output to tell which they are, that is all of them if the templates mention one.
-func (r *Rendering) Explain(fsys fs.FS) map[string][]string {
+func (r *Rendering) Explain() map[string][]string {
 	failure := r.Failure
 	if failure.Output != "" {
 		failure.Line = r.lineBehind(failure.Output, failure.OutputLine)
@@ -33,7 +32,7 @@ func (r *Rendering) Explain(fsys fs.FS) map[string][]string {
 	}
 
 	// A file of values that does not parse is not among the sources.
-	text, _ := files.ReadRegular(fsys, failure.File)
+	text, _ := files.ReadRegular(r.Tree, failure.File)
 	if secret.IsMentioned(text) || r.Sources == nil && failure.Line > 0 {
 		secrets[failure.File] = append(secrets[failure.File], secret.Lines(string(text))...)
 	}

@@ -1,23 +1,15 @@
 package templated
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/open-policy-agent/opa/v1/ast"
-	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/fleetvet/fleetvet/internal/deploy"
 	"github.com/fleetvet/fleetvet/internal/deploy/valuetrace"
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/fieldpath"
 	"github.com/fleetvet/fleetvet/internal/finding"
-	"github.com/fleetvet/fleetvet/internal/terms"
 )
-
-// byUnknownValues suppresses a finding that values which the input does not hold could put right.
-const byUnknownValues finding.Suppression = "dependent on unknown values"
 
 // origin is that of one document of a template's output.
 type origin struct {
@@ -79,36 +71,12 @@ func (o origin) Revise(doc document.Document, found finding.Finding, part docume
 		found.Fix = "Print the value through quote in the template."
 	}
 
-	if r.IsUnknown != nil && !traced.isLiteral &&
-		(traced.causes == nil || slices.ContainsFunc(traced.causes, func(cause value) bool { return r.IsUnknown(cause.source, cause.path) })) {
-		found.Suppressed = byUnknownValues
-	}
-
-	if r.AwaitsValues && traced.lacksValue() || traced.dependsOn(r.MadeUpName, found) {
-		found.Suppressed = byUnknownValues
+	// As under conftest, the user's policies see a chart as it is rendered.
+	if found.Policy == nil {
+		found.Gap = r.gapOf(traced, len(traced.path) < len(found.Path))
 	}
 
 	return found
-}
-
-// lacksValue reports whether the field comes from a default that is empty or a placeholder, or the template printed nothing for it.
-func (t trace) lacksValue() bool {
-	isNull := func(_, term *ast.Term) bool { return terms.IsAbsent(term) }
-	object, isMap := t.Value.(ast.Object)
-
-	return slices.ContainsFunc(t.causes, func(cause value) bool { return cause.Value == ast.String("") || deploy.IsStandIn(cause.text) }) ||
-		t.actions != "" && (t.Value == ast.String("") || t.Value == ast.NullValue) ||
-		isMap && object.Len() == 1 && object.Until(isNull)
-}
-
-// dependsOn reports whether another release name might put a finding right:
-// one on the length of a name, or on a selector of which only one side has the release's name.
-func (t trace) dependsOn(release string, found finding.Finding) bool {
-	text := printed(t.Value)
-	isAboutLength := strings.Contains(found.Message, fmt.Sprintf(" %d characters", len(text)))
-
-	return release != "" && (isAboutLength && strings.Contains(text, release) && len(text)-len(release) < validation.DNS1123LabelMaxLength ||
-		found.Rule == "workload/selector" && strings.Count(found.Message, release) == 1)
 }
 
 func (o origin) trace(doc document.Document, path fieldpath.Path, part document.Part) trace {

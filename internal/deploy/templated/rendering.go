@@ -6,9 +6,12 @@ import (
 	"sync"
 	"time"
 
+	"github.com/open-policy-agent/opa/v1/ast"
+
 	"github.com/fleetvet/fleetvet/internal/deploy/valuetrace"
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/fieldpath"
+	"github.com/fleetvet/fleetvet/internal/files"
 	"github.com/fleetvet/fleetvet/internal/finding"
 )
 
@@ -16,6 +19,9 @@ import (
 type Rendering struct {
 	*valuetrace.Result
 
+	// Tree holds the templates, and Root is the file that stands for them all.
+	Tree files.Tree
+	Root string
 	// Scope names the release, and DeclaredAt is where it is declared, if anywhere.
 	Scope      string
 	DeclaredAt finding.Location
@@ -34,10 +40,11 @@ type Rendering struct {
 	Name func(document.Document, fieldpath.Path) string
 	// MayEdit, if set, reports whether --fix may change a source.
 	MayEdit func(source int) bool
-	// IsUnknown is set if the release has values that the input does not hold. It reports whether they can replace a value.
+	// Unknown is set if the release has values that the input does not hold. IsUnknown reports whether they can replace a value.
+	Unknown   *finding.Unchecked
 	IsUnknown func(source int, path fieldpath.Path) bool
-	// AwaitsValues says that these are a chart's bare defaults, in which an empty text asks for a value.
-	AwaitsValues bool
+	// IsBlank is set if these are a chart's bare defaults. It reports whether one asks for a value.
+	IsBlank func(ast.Value) bool
 	// MadeUpName is the name of the release, if nothing says what the real one is.
 	MadeUpName string
 

@@ -23,8 +23,8 @@ type Failure struct {
 	// Output, if set, is the ID of one that is not YAML, from OutputLine on.
 	Output     string
 	OutputLine int
-	// IsInExecution says that the templates parse, and stop on the values that they are given.
-	IsInExecution bool
+	// IsCertain says that no values could mend it, and AsksForValues that the templates say which they lack.
+	IsCertain, AsksForValues bool
 }
 
 // Location returns the failure's place, with the text of its line if the file can be read.
@@ -47,6 +47,8 @@ func (f *Failure) Unchecked(reason finding.Reason) finding.Unchecked {
 
 var (
 	templatePlace = regexp.MustCompile(`([^\s():"]+):([0-9]+)(:[0-9]+)?`)
+	// The engine reports required and fail as an "execution error". A parent chart gives the global values.
+	asksForValues = regexp.MustCompile(`^execution error |at <\$?\.Values\.global\.[^>]*>: nil pointer`)
 	failingCall   = regexp.MustCompile(`(?s).*executing "[^"]*" (at <)`)
 )
 
@@ -54,13 +56,15 @@ var (
 // to their paths, and fallback is blamed if the error names none.
 func Blame(err error, files map[string]string, fallback string) *Failure {
 	text := strings.Join(strings.Fields(err.Error()), " ")
-	failure := &Failure{File: fallback, Reason: text, IsInExecution: strings.Contains(text, "execution error at") || strings.Contains(text, `executing "`)}
+	failure := &Failure{File: fallback, Reason: text}
+	failure.IsCertain, failure.AsksForValues = strings.HasPrefix(text, "parse error "), asksForValues.MatchString(text)
 
 	// Places after a tpl call are in the text that it was given, not in a file.
 	inFiles, _, _ := strings.Cut(text, "error calling tpl")
 
 	for _, at := range templatePlace.FindAllStringSubmatchIndex(inFiles, -1) {
-		if file, known := files[text[at[2]:at[3]]]; known {
+		// "unclosed action started at FILE:LINE" ends in a place.
+		if file, known := files[text[at[2]:at[3]]]; known && at[1] < len(text) {
 			failure.File, failure.Reason = file, strings.TrimLeft(text[at[1]:], "): ")
 			failure.Line, _ = strconv.Atoi(text[at[4]:at[5]])
 		}

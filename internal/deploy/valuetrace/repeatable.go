@@ -1,6 +1,7 @@
 package valuetrace
 
 import (
+	"fmt"
 	"maps"
 	"math/rand/v2"
 	"reflect"
@@ -26,7 +27,7 @@ var (
 		"genPrivateKey", "genCA", "genCAWithKey", "genSelfSignedCert", "genSelfSignedCertWithKey",
 		"genSignedCert", "genSignedCertWithKey", "bcrypt", "htpasswd", "derivePassword",
 	}
-	changingFunctions = []string{"now", "uuidv4", "randInt", "randBytes", "shuffle", "encryptAES"}
+	changingFunctions = []string{"now", "randInt", "randBytes", "shuffle", "encryptAES"}
 	// A digest changes with any spelling in its input, and is as good either way.
 	digestFunctions = []string{"sha1sum", "sha256sum", "sha512sum", "adler32sum"}
 )
@@ -59,6 +60,10 @@ func (r *Repeatable) Functions() template.FuncMap {
 
 			return string(text)
 		}
+	}
+
+	functions["uuidv4"] = func() string {
+		return fmt.Sprintf("%08x-%04x-4%03x-8%03x-%012x", random.Uint32(), random.IntN(1<<16), random.IntN(1<<12), random.IntN(1<<12), random.Int64N(1<<48))
 	}
 
 	originals := sprig.TxtFuncMap()

@@ -27,8 +27,8 @@ type Output struct {
 	Ordinal int
 	// IsVerbatim says that Text is the whole file, which is no template.
 	IsVerbatim bool
-	// Suppressed holds the paths of strings whose fault is reported at a value.
-	Suppressed []fieldpath.Path
+	// Moot holds the paths of strings whose fault is reported at a value.
+	Moot []fieldpath.Path
 }
 
 // ID names the output across renders.

@@ -64,7 +64,7 @@ func where(suspects []*suspect, keep func(*suspect) bool) []*suspect {
 }
 
 // attribute finds the landings of a whole batch at once, and halves a batch
-// that does not render. Of one such value alone the flow stays unknown.
+// that does not render. A single value that breaks the render is left untraced.
 func (t *Tracer) attribute(batch []*suspect) {
 	if len(batch) == 0 {
 		return
@@ -159,12 +159,12 @@ func (t *Tracer) land(s *suspect, hit hit) {
 
 	// Other rules would object to the same text.
 	if s.Lossy || hit.Place != document.Bare && misprinted.MatchString(hit.Printed) {
-		hit.output.Suppressed = append(hit.output.Suppressed, hit.Path)
+		hit.output.Moot = append(hit.output.Moot, hit.Path)
 	}
 }
 
 // isSwitch reports whether a boolean decides more than its own landings, by whatever way it gets to the test.
-// In quotes it would be true for good.
+// Quoted, "false" is a non-empty string, so the condition would always hold.
 func (t *Tracer) isSwitch(s *suspect) bool {
 	truth, isBoolean := s.loaded.(bool)
 	if !isBoolean {

@@ -32,7 +32,7 @@ identity := [group, input.object.kind, object.get(metadata, "namespace", ""), me
 
 is_name_unknown if {
 	some field in ["name", "namespace"]
-	["metadata", field] in input.source.suppressed
+	["metadata", field] in input.source.unknown
 }
 
 findings contains object.union(finding, {"via": [{"object": first, "path": path, "note": "the first one"}]}) if {

@@ -24,7 +24,7 @@ test_silent[name] if {
 		"another group": fixture.changed(first, {"apiVersion": "games.example/v1"}),
 		"a hook": fixture.changed(first, {"metadata": {"annotations": {"helm.sh/hook": "pre-install"}}}),
 		"a step of a KUDO plan": object.union(first, {"source": {"in_steps": true}}),
-		"a name that is filled in later": object.union(first, {"source": {"suppressed": [["metadata", "name"]]}}),
+		"a name that is filled in later": object.union(first, {"source": {"unknown": [["metadata", "name"]]}}),
 	}
 	rule.findings == set() with input as together([first, other])
 }

@@ -2,11 +2,11 @@ package fleetvet.rules.argo.build_test
 
 import data.fleetvet.rules.argo.build as rule
 
-failed(of) := {"source": {"failure": {"of": of, "reason": "why"}, "gitops": {"failed_at": ["spec", "path"]}}}
+failed(of) := {"source": {"failure": {"of": of, "reason": "why", "path": ["spec", "path"]}}}
 
 test_reports_the_field if {
 	found := rule.findings with input as failed("argo build")
 	found == {{"path": ["spec", "path"], "msg": "why (Argo CD syncs nothing of it)"}}
 }
 
-test_leaves_other_failures if rule.findings == set() with input as failed("named chart")
+test_leaves_other_failures if rule.findings == set() with input as failed("chart")

@@ -12,5 +12,5 @@ import data.fleetvet.lib.outcome
 
 findings contains outcome.finding(path, input.source.failure.reason, "Argo CD syncs nothing of it") if {
 	input.source.failure.of == "argo path"
-	path := object.get(input.source, ["gitops", "failed_at"], [])
+	path := input.source.failure.path
 }

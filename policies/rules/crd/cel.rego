@@ -5,6 +5,7 @@
 #   schema. Rules on `oldSelf` apply only to an update.
 # custom:
 #   severity: error
+#   basis: schema
 #   fix: Change the object as the message of the rule says.
 package fleetvet.rules.crd.cel
 

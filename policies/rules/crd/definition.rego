@@ -5,6 +5,7 @@
 #   and CEL rules that compile and stay within the cost budget.
 # custom:
 #   severity: error
+#   basis: schema
 #   fix: Change the CRD, or the source that it is generated from.
 package fleetvet.rules.crd.definition
 

@@ -4,6 +4,7 @@
 #   The CRD marks the version as deprecated, so the API server answers each request with a warning.
 # custom:
 #   severity: warning
+#   basis: schema
 #   fix: Move to a newer version of the kind.
 package fleetvet.rules.crd.deprecated
 

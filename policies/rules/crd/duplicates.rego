@@ -4,6 +4,7 @@
 #   A list with `x-kubernetes-list-type: set` takes each value once, and one with `map` takes each key once.
 # custom:
 #   severity: error
+#   basis: schema
 #   fix: Remove one of the items, or change its key.
 package fleetvet.rules.crd.duplicates
 

@@ -4,6 +4,7 @@
 #   No known CRD defines the kind, and one in the same API group differs from it by a letter, or only in case.
 # custom:
 #   severity: warning
+#   basis: schema
 #   fix: Correct the kind, or give its CRD with --cluster.
 package fleetvet.rules.crd.kinds
 

@@ -6,6 +6,7 @@
 #   `metadata` finds the same fault, that rule reports it.
 # custom:
 #   severity: error
+#   basis: schema
 #   fix: Use a value that Kubernetes allows.
 package fleetvet.rules.crd.metadata
 

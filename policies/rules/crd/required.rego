@@ -4,6 +4,7 @@
 #   A null counts as missing unless the field is nullable. A field with a default is never missing.
 # custom:
 #   severity: error
+#   basis: schema
 #   fix: Add the field.
 package fleetvet.rules.crd.required
 

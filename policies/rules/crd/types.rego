@@ -5,6 +5,7 @@
 #   turn, is a string.
 # custom:
 #   severity: error
+#   basis: schema
 #   fix: Give the field a value of its type.
 package fleetvet.rules.crd.types
 

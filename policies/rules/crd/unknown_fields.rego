@@ -5,6 +5,7 @@
 #   other clients silently lose the field. The fields of a CRD itself are checked in the same way.
 # custom:
 #   severity: error
+#   basis: schema
 #   fix: Correct the name, move the field, or remove it.
 package fleetvet.rules.crd.unknown_fields
 

@@ -5,6 +5,7 @@
 #   that a scale subresource reads.
 # custom:
 #   severity: error
+#   basis: schema
 #   fix: Use a value that the schema allows.
 package fleetvet.rules.crd.values
 

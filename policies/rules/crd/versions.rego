@@ -4,6 +4,7 @@
 #   The API server has no endpoint for a version that the CRD lacks, or marks `served: false`.
 # custom:
 #   severity: error
+#   basis: schema
 #   fix: Use a version that is served, with the fields of that version.
 package fleetvet.rules.crd.versions
 

@@ -12,5 +12,5 @@ import data.fleetvet.lib.outcome
 
 findings contains outcome.finding(path, input.source.failure.reason, "Flux applies nothing of it") if {
 	input.source.failure.of == "flux build"
-	path := object.get(input.source, ["gitops", "failed_at"], [])
+	path := input.source.failure.path
 }

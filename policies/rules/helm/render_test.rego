@@ -4,10 +4,10 @@ import data.fleetvet.lib.fixture
 import data.fleetvet.rules.helm.render as rule
 
 test_gives_the_reason if {
-	found := rule.findings with input as fixture.render_failure("named chart")
+	found := rule.findings with input as fixture.render_failure("chart")
 	fixture.messages(found) == {"the chart does not render: no host"}
 }
 
 test_leaves_other_failures if {
-	rule.findings == set() with input as fixture.render_failure("found chart")
+	rule.findings == set() with input as fixture.render_failure("defaults")
 }

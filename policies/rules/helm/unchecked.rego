@@ -1,9 +1,9 @@
 # METADATA
 # title: A chart that is found should render with its defaults
 # description: |
-#   A chart met in a folder is rendered with its defaults. Many need values first, so a failure is only a
-#   warning that its objects were not checked. So is a chart whose values took too long to trace, and any chart
-#   that fails only because `lookup` finds nothing offline.
+#   A chart met in a folder is rendered with its defaults. If other values might mend its failure, and it does
+#   not ask for them with `required`, `fail` or a schema, this warns that its objects were not checked. So does a
+#   chart whose values took too long to trace, and any chart that fails only because `lookup` finds nothing offline.
 # custom:
 #   severity: warning
 #   fix: Name the chart as a path, with the --values or --set that it needs.
@@ -13,7 +13,7 @@ import data.fleetvet.lib.outcome
 import data.fleetvet.lib.text
 
 findings contains outcome.finding(input.source.failure.path, fault, "its objects are not checked") if {
-	input.source.failure.of == "found chart"
+	input.source.failure.of == "defaults"
 	fault := sprintf("the chart does not render: %s", [input.source.failure.reason])
 }
 

@@ -4,12 +4,12 @@ import data.fleetvet.lib.fixture
 import data.fleetvet.rules.helm.unchecked as rule
 
 test_gives_the_reason if {
-	found := rule.findings with input as fixture.render_failure("found chart")
+	found := rule.findings with input as fixture.render_failure("defaults")
 	fixture.messages(found) == {"the chart does not render: no host (its objects are not checked)"}
 }
 
 test_leaves_other_failures if {
-	rule.findings == set() with input as fixture.render_failure("named chart")
+	rule.findings == set() with input as fixture.render_failure("chart")
 }
 
 test_counts_what_was_not_followed if {

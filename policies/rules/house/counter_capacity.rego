@@ -5,6 +5,7 @@
 #   a counter with no capacity has Agones' default of 1000.
 # custom:
 #   severity: error
+#   basis: settings
 #   fix: Choose a capacity within the bounds.
 package fleetvet.rules.house.counter_capacity
 

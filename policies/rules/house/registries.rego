@@ -7,6 +7,7 @@
 #   the ephemeral ones of `kubectl debug` count too.
 # custom:
 #   severity: error
+#   basis: settings
 #   fix: Use an image from one of the allowed registries.
 #   partial: true
 package fleetvet.rules.house.registries

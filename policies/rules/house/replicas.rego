@@ -7,6 +7,7 @@
 #   to 0.
 # custom:
 #   severity: error
+#   basis: settings
 #   fix: Choose a number within the bounds.
 #   partial: true
 package fleetvet.rules.house.replicas

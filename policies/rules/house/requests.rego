@@ -5,6 +5,7 @@
 #   missing request.
 # custom:
 #   severity: error
+#   basis: settings
 #   fix: Add the request.
 package fleetvet.rules.house.requests
 

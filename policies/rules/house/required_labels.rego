@@ -6,6 +6,7 @@
 #   are not applied as objects, are left alone.
 # custom:
 #   severity: error
+#   basis: settings
 #   fix: Add the label, or give it a value that matches.
 package fleetvet.rules.house.required_labels
 

@@ -7,6 +7,7 @@
 #   what follows `...`, and bytes in a value that are not UTF-8.
 # custom:
 #   severity: error
+#   basis: reader
 #   fix: Correct the file, or list it under ignore in .fleetvet.yaml if it is not meant for a cluster.
 #   partial: true
 #   written: true

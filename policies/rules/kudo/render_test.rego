@@ -9,5 +9,5 @@ test_gives_the_reason if {
 }
 
 test_leaves_other_failures if {
-	rule.findings == set() with input as fixture.render_failure("named chart")
+	rule.findings == set() with input as fixture.render_failure("chart")
 }

@@ -10,5 +10,5 @@ package fleetvet.rules.kustomize.build
 
 findings contains {"path": path, "msg": sprintf("kustomize cannot build this: %s", [input.source.failure.reason])} if {
 	input.source.failure.of == "kustomization"
-	path := object.get(input.source, ["build", "failed_at"], [])
+	path := input.source.failure.path
 }

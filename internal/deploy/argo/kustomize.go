@@ -1,0 +1,128 @@
+package argo
+
+import (
+	"context"
+	"strconv"
+	"strings"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+
+	"github.com/fleetvet/fleetvet/internal/cluster"
+	"github.com/fleetvet/fleetvet/internal/deploy"
+	"github.com/fleetvet/fleetvet/internal/deploy/gitops"
+	"github.com/fleetvet/fleetvet/internal/deploy/kustomize"
+	"github.com/fleetvet/fleetvet/internal/document"
+	"github.com/fleetvet/fleetvet/internal/finding"
+)
+
+// kustomization returns the node for a source that kustomize builds.
+func (s source) kustomization() *deploy.Node {
+	if !s.Builder.HasKustomization(s.place.Dir) {
+		return gitops.Failed(deploy.Build, document.FailedArgoBuild, s.from.At("kustomize"), "%q has no kustomization", s.from.At("path").Text())
+	}
+
+	node := &deploy.Node{Kind: deploy.Build, Root: s.place.Dir, Inputs: append(s.Builder.Files(s.place.Dir), s.ComponentFiles(s.from.At("kustomize"), s.place)...)}
+	node.Render = func(ctx context.Context, _ *cluster.Target) deploy.Output {
+		request, left := s.request()
+		built := s.Builder.Build(ctx, node, request)
+		built.Unchecked = append(built.Unchecked, left...)
+
+		return built.Then(s.apply)
+	}
+
+	return node
+}
+
+// request holds the changes for which Argo CD runs "kustomize edit".
+func (s source) request() (request kustomize.Request, left []finding.Unchecked) {
+	options := s.from.At("kustomize")
+	request = kustomize.Request{Dir: s.place.Dir, Scope: s.Scope(), At: s.from.At("path").Place()}
+	request.Settings, left = s.Components(options, s.place)
+	add := func(setting kustomize.Setting) { request.Settings = append(request.Settings, setting) }
+	expand := func(at gitops.Field) (string, bool) {
+		text, isKnown := s.expand(at.Text())
+		if !isKnown || strings.Contains(text, "{{") {
+			left = append(left, s.Gap(finding.UnknownValues, at, "%q is known only to Argo CD, and is not applied", at.Text()))
+
+			return "", false
+		}
+
+		return text, at.IsText()
+	}
+
+	for _, name := range []string{"namespace", "namePrefix", "nameSuffix"} {
+		if value := options.At(name); value.Known() != "" {
+			add(value.Setting(name))
+		}
+	}
+
+	for _, patch := range options.At("patches").Items() {
+		add(patch.Setting("patches"))
+	}
+
+	for _, image := range options.At("images").Items() {
+		if text, isKnown := expand(image); isKnown {
+			add(image.DerivedSetting("images", imageEntry(text)))
+		}
+	}
+
+	for _, entry := range options.At("replicas").Items() {
+		if count := entry.At("count"); count.Exists() {
+			if number, err := strconv.Atoi(strings.Trim(count.Term.String(), `"`)); err == nil {
+				add(count.DerivedSetting("replicas", ast.NewObject(ast.InternedItem("name", entry.At("name").Text()), ast.InternedItem("count", number))))
+			}
+		}
+	}
+
+	for key, label := range options.At("commonLabels").Entries() {
+		if text, isKnown := expand(label); isKnown {
+			add(label.DerivedSetting("labels", ast.NewObject(
+				ast.Item(ast.InternedTerm("pairs"), ast.ObjectTerm(ast.InternedItem(key, text))),
+				ast.InternedItem("includeSelectors", !options.At("labelWithoutSelector").IsTrue()),
+				ast.InternedItem("includeTemplates", options.At("labelIncludeTemplates").IsTrue()),
+			)))
+		}
+	}
+
+	for key, annotation := range options.At("commonAnnotations").Entries() {
+		text, isKnown := annotation.Text(), annotation.IsText()
+		if options.At("commonAnnotationsEnvsubst").IsTrue() {
+			text, isKnown = expand(annotation)
+		}
+
+		if isKnown {
+			add(annotation.DerivedSetting("commonAnnotations", ast.NewObject(ast.InternedItem(key, text))))
+		}
+	}
+
+	return request, left
+}
+
+// imageEntry reads NAME[=NEW_NAME][:TAG][@DIGEST], as "kustomize edit set image" takes it.
+func imageEntry(text string) ast.Value {
+	name, image, isRenamed := strings.Cut(text, "=")
+	if !isRenamed {
+		image = text
+	}
+
+	image, digest, _ := strings.Cut(image, "@")
+
+	var tag string
+	if colon := strings.LastIndex(image, ":"); colon > strings.LastIndex(image, "/") {
+		image, tag = image[:colon], image[colon+1:]
+	}
+
+	if !isRenamed {
+		name, image = image, ""
+	}
+
+	entry := ast.NewObject()
+
+	for key, value := range map[string]string{"name": name, "newName": image, "newTag": tag, "digest": digest} {
+		if value != "" && value != "*" {
+			entry.Insert(ast.InternedTerm(key), ast.StringTerm(value))
+		}
+	}
+
+	return entry
+}

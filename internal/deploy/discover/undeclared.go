@@ -1,0 +1,206 @@
+package discover
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"github.com/fleetvet/fleetvet/internal/cluster"
+	"github.com/fleetvet/fleetvet/internal/config"
+	"github.com/fleetvet/fleetvet/internal/deploy"
+	"github.com/fleetvet/fleetvet/internal/deploy/gitops"
+	"github.com/fleetvet/fleetvet/internal/deploy/helm"
+	"github.com/fleetvet/fleetvet/internal/deploy/kudo"
+	"github.com/fleetvet/fleetvet/internal/deploy/kustomize"
+	"github.com/fleetvet/fleetvet/internal/files"
+	"github.com/fleetvet/fleetvet/internal/finding"
+)
+
+var errNoChart = errors.New("--values and --set are for a chart that is named as a path, and none is")
+
+// tops returns the nodes of the kustomizations that no other includes.
+func (g *graph) tops() []*task {
+	for _, dir := range g.topDirs[len(g.topTasks):] {
+		isNamed := slices.ContainsFunc(append(g.Builder.Files(dir)[:1:1], dir), func(path string) bool { return g.byReal[path] != nil && g.byReal[path].isNamed })
+
+		evidence := deploy.Found
+		if isNamed {
+			evidence = deploy.Declared
+		}
+
+		one := &task{Node: g.Builder.Node(dir, kustomize.Request{WhyAbsent: whyAbsent(g.input().Tree, evidence), WarnsOfVariables: !g.substitutes})}
+		one.Evidence = evidence
+		g.ask(one, nil)
+		g.topTasks = append(g.topTasks, one)
+	}
+
+	return g.topTasks
+}
+
+// undeclared returns the builds, releases and packages that Flux and Argo CD do not deploy.
+func (g *graph) undeclared() ([]*task, error) {
+	var found []*task
+
+	for _, top := range g.tops() {
+		if !g.NoBuild && top.Asked != deploy.Unasked && !g.read[top.Inputs[0]] {
+			found = append(found, top)
+		}
+	}
+
+	for _, one := range g.entries {
+		if one.isNamed && !one.isDir && !one.isOwned && files.IsArchive(one.path) && !g.input().Ignores(one.path) {
+			g.charts[one.real], one.isOwned = root{path: one.path, reach: byName}, true
+		}
+	}
+
+	if len(g.release.Values) > 0 && !slices.ContainsFunc(slices.Collect(maps.Keys(g.charts)), g.isGiven) {
+		return nil, errNoChart
+	}
+
+	for _, environment := range g.Environments {
+		one, err := g.environment(environment)
+		if err != nil {
+			return nil, err
+		}
+
+		if one.Asked != deploy.Unasked && !g.isGiven(one.Root) && !g.input().Ignores(environment.Chart) {
+			found = append(found, one)
+		}
+	}
+
+	for _, dir := range slices.Sorted(maps.Keys(g.charts)) {
+		if (!g.read[dir] || g.isGiven(dir)) && !g.isForeignRoot(dir, g.charts[dir]) {
+			found = append(found, g.chart(dir))
+		}
+	}
+
+	for _, dir := range slices.Sorted(maps.Keys(g.packages)) {
+		if path := g.packages[dir].path; !g.isForeignRoot(dir, g.packages[dir]) {
+			found = append(found, &task{Node: &deploy.Node{
+				Kind: deploy.Release, Evidence: deploy.Declared, Asked: deploy.Wholly, Root: dir,
+				Render: func(ctx context.Context, _ *cluster.Target) deploy.Output {
+					return kudo.Render(ctx, g.input(), path, g.Sandbox)
+				},
+			}})
+		}
+	}
+
+	return found, nil
+}
+
+// isGiven reports whether a chart gets the values of the command line: it is named, or one of its files is.
+func (g *graph) isGiven(dir string) bool {
+	return len(g.release.Values) > 0 && g.charts[dir].reach >= byFile
+}
+
+// isForeignRoot counts a chart or a package that lies among test data or the like.
+func (g *graph) isForeignRoot(dir string, found root) bool {
+	row := g.guessAbove(&entry{real: dir})
+	if row == nil || found.reach > byWalk {
+		return false
+	}
+
+	g.count(row.of(found.path))
+
+	return true
+}
+
+func (g *graph) releaseOf(dir string, evidence deploy.Evidence, deployment helm.Deployment) *task {
+	one := &task{Node: &deploy.Node{
+		Kind: deploy.Release, Evidence: evidence, Root: dir,
+		Render: func(ctx context.Context, target *cluster.Target) deploy.Output {
+			return g.Charts.Render(ctx, target, deployment)
+		},
+	}}
+
+	for _, layer := range deployment.Release.Values {
+		if realPath, err := g.input().Tree.Resolve(layer.File()); err == nil && layer.File() != "" {
+			one.Inputs = append(one.Inputs, realPath)
+		}
+	}
+
+	g.ask(one, nil)
+	g.markRead(one.Node)
+
+	return one
+}
+
+// chart returns the node of a chart by itself: with the values of the command line, or else with its defaults.
+func (g *graph) chart(dir string) *task {
+	deployment := helm.Deployment{Chart: g.charts[dir].path, Release: g.release}
+	if !g.isGiven(dir) {
+		deployment.Release.Values = nil
+	}
+
+	if g.isGiven(dir) || g.charts[dir].reach == byName {
+		return g.releaseOf(dir, deploy.Declared, deployment)
+	}
+
+	deployment.Found = guessChart(g.input().Tree, dir)
+
+	return g.releaseOf(dir, deploy.Found, deployment)
+}
+
+// environment returns the node of a release that the configuration declares.
+func (g *graph) environment(declared config.Environment) (*task, error) {
+	dir, err := g.input().Tree.Resolve(declared.Chart)
+	if err != nil {
+		return nil, fmt.Errorf("%s:%d: charts: %w", declared.At.File, declared.At.Line, err)
+	}
+
+	release := helm.Release{
+		Name: cmp.Or(declared.ReleaseName, g.release.Name), Namespace: cmp.Or(declared.Namespace, g.release.Namespace), APIVersions: declared.APIVersions,
+	}
+
+	for _, file := range declared.ValueFiles {
+		release.Values = append(release.Values, helm.File(file.Name, file.At))
+	}
+
+	if declared.Values != nil {
+		release.Values = append(release.Values, helm.Inline(declared.Document, declared.Values))
+	}
+
+	one := g.releaseOf(dir, deploy.Declared, helm.Deployment{
+		Chart: declared.Chart, Scope: declared.Chart + " (" + declared.Name + ")", At: declared.At, Release: release,
+	})
+	if declared.Values != nil && g.input().Covers(declared.At.File) {
+		one.Asked = deploy.Wholly
+	}
+
+	return one, nil
+}
+
+// completeFound keeps a node that nothing declares, unless it fails for being a template.
+func (g *graph) completeFound(one *task) {
+	if row := g.guessFailure(one); row != nil {
+		if one.Kind == deploy.Release {
+			g.count(row.of(g.input().Name(one.Root)))
+		}
+
+		for _, file := range one.Inputs {
+			if part := g.byReal[file]; part != nil && files.IsWithin(one.Root, file) {
+				part.guess, part.isOfTemplate = row, true
+			}
+		}
+
+		return
+	}
+
+	// Its defaults say too little of where a chart's Applications lead.
+	if one.Kind == deploy.Release {
+		g.readInstalls(one.output.Documents, filepath.Join(one.Root, "Chart.yaml"))
+
+		for _, doc := range one.output.Documents {
+			if gitops.IsDeclaration(doc) {
+				one.output.Unchecked = append(one.output.Unchecked, finding.Unsupported.At(finding.Location{File: doc.File},
+					"%s: a chart that nothing deploys declares it, so what it deploys is not built", doc.Title()))
+			}
+		}
+	}
+
+	g.keep(one)
+}

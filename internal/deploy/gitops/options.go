@@ -1,0 +1,88 @@
+package gitops
+
+import (
+	"context"
+	"strings"
+
+	"github.com/fleetvet/fleetvet/internal/cluster"
+	"github.com/fleetvet/fleetvet/internal/cluster/install"
+	"github.com/fleetvet/fleetvet/internal/deploy"
+	"github.com/fleetvet/fleetvet/internal/deploy/helm"
+	"github.com/fleetvet/fleetvet/internal/deploy/kustomize"
+	"github.com/fleetvet/fleetvet/internal/document"
+	"github.com/fleetvet/fleetvet/internal/fieldpath"
+	"github.com/fleetvet/fleetvet/internal/finding"
+)
+
+// Components returns the settings for those that a Kustomization or an Application adds, and the gaps of the ones that are unknown.
+func (d Declaration) Components(options Field, place Place) (settings []kustomize.Setting, left []finding.Unchecked) {
+	for _, component := range options.At("components").Items() {
+		if component.IsPlaceholder() {
+			left = append(left, d.Gap(finding.UnknownValues, component, "the component %q depends on a variable", component.Text()))
+		} else if !options.At("ignoreMissingComponents").IsTrue() || d.Resolve(place.Root, place.Dir, component.Text()) != "" {
+			settings = append(settings, component.Setting("components"))
+		}
+	}
+
+	return settings, left
+}
+
+// ComponentFiles returns the files that those components read.
+func (d Declaration) ComponentFiles(options Field, place Place) (reached []string) {
+	for _, component := range options.At("components").Items() {
+		reached = append(reached, d.Builder.Files(d.Resolve(place.Root, place.Dir, component.Text()))...)
+	}
+
+	return reached
+}
+
+// InlineValues returns the layers for a chart's values that stand in a declaration, of which some may be filled in later.
+func InlineValues(values Field) []helm.Layer {
+	if !values.Exists() {
+		return nil
+	}
+
+	layers := []helm.Layer{helm.Inline(values.Doc, values.Path)}
+
+	for _, gap := range values.Doc.Gaps {
+		if gap.Kind == document.UnknownValue && gap.Path.HasPrefix(values.Path) {
+			layers = append(layers, helm.Unknown(dotted(gap.Path[len(values.Path):]), values.Doc.Count(gap)))
+		}
+	}
+
+	return layers
+}
+
+// dotted returns a path as Helm's --set takes it, up to its first list.
+func dotted(path fieldpath.Path) string {
+	var keys []string
+
+	for i := range path {
+		key, isKey := path.KeyAt(i)
+		if !isKey {
+			break
+		}
+
+		keys = append(keys, strings.ReplaceAll(key, ".", `\.`))
+	}
+
+	return strings.Join(keys, ".")
+}
+
+// RemoteRelease returns the node of a chart that is not in the repository. Of Agones' chart, the values are still read.
+func (d Declaration) RemoteRelease(at Field, chart, version string, values func() ([]helm.Layer, *deploy.Node)) *deploy.Node {
+	return &deploy.Node{
+		Kind: deploy.Release, InstallsAgones: install.IsAgones(chart),
+		Render: func(context.Context, *cluster.Target) deploy.Output {
+			output := deploy.Output{Unchecked: []finding.Unchecked{d.Gap(finding.RemoteChart, at, "the chart %q is not fetched", chart)}}
+
+			if install.IsAgones(chart) {
+				layers, failed := values()
+				merged, isComplete := helm.Merge(d.Input.Tree, layers)
+				output.Installs = []install.Release{{At: d.Doc.Locate(nil), Version: version, Values: merged, IsComplete: isComplete && failed == nil}}
+			}
+
+			return output
+		},
+	}
+}

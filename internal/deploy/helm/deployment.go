@@ -1,0 +1,144 @@
+// Package helm renders charts with Helm's own engine, offline and in the sandbox, and finds the values that change on the way.
+package helm
+
+import (
+	"context"
+	"io/fs"
+	"path/filepath"
+	"slices"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+
+	"github.com/fleetvet/fleetvet/internal/cluster"
+	"github.com/fleetvet/fleetvet/internal/cluster/install"
+	"github.com/fleetvet/fleetvet/internal/deploy"
+	"github.com/fleetvet/fleetvet/internal/deploy/sandbox"
+	"github.com/fleetvet/fleetvet/internal/deploy/templated"
+	"github.com/fleetvet/fleetvet/internal/document"
+	"github.com/fleetvet/fleetvet/internal/fieldpath"
+	"github.com/fleetvet/fleetvet/internal/files"
+	"github.com/fleetvet/fleetvet/internal/finding"
+)
+
+// Owned are the names, directly inside a chart, that are checked by rendering it.
+var Owned = []string{"templates", "charts", metadataFile, valuesFile, "values.schema.json", "requirements.yaml"}
+
+// IsChart reports whether a directory is one.
+func IsChart(fsys fs.FS, dir string) bool {
+	return files.IsRegular(fsys, filepath.Join(dir, metadataFile))
+}
+
+// Renderer holds what all the releases of a run share.
+type Renderer struct {
+	Input   *deploy.Input
+	Sandbox sandbox.Terms
+	// APIVersions are those of the command line.
+	APIVersions []string
+}
+
+// Deployment is one release of a local chart.
+type Deployment struct {
+	// Chart is the chart's directory or archive, named as in the input's tree.
+	Chart string
+	// Scope names the deployment in findings, and At is where it is declared. Both are zero for a chart by itself.
+	Scope   string
+	At      finding.Location
+	Release Release
+	// Found is set for a chart that was only found, so that nothing says which values it gets.
+	Found *Found
+	// PostRender, if set, does to each rendered document what the deploying tool does.
+	PostRender func(document.Document) document.Document
+}
+
+// Found holds the guesses about a chart that is rendered with its defaults.
+type Found struct {
+	// IsBlank reports whether a default is left for the user to fill in.
+	IsBlank func(ast.Value) bool
+	// NeedsValues says that the chart is never installed with its defaults alone.
+	NeedsValues bool
+}
+
+// Render returns all that is to be checked of a release.
+func (r Renderer) Render(ctx context.Context, target *cluster.Target, deployment Deployment) deploy.Output {
+	deployment.Release.APIVersions = slices.Concat(deployment.Release.APIVersions, r.APIVersions)
+	request := Request{Tree: r.Input.Tree, Path: deployment.Chart, Release: deployment.Release, Outside: !r.Input.Covers(deployment.Chart)}
+	c := Render(ctx, request, target, r.Sandbox)
+	rendering := c.rendering(ctx, deployment)
+
+	var secrets map[string][]string
+	if c.Failure != nil {
+		secrets = rendering.Explain()
+	}
+
+	own := c.ownDocuments(rendering)
+
+	switch {
+	case c.LacksDependencies && (deployment.Found != nil || deployment.Release.FetchesDependencies):
+		// Few repositories commit their dependencies, so this is no mistake.
+		c.Unchecked = append(c.Unchecked, c.Failure.Unchecked(finding.MissingDependencies))
+	case c.Failure != nil:
+		c.Unchecked, own = append(c.Unchecked, c.Failure.Unchecked(finding.NotBuilt)), append(own, c.failureDocument(rendering, deployment.Found))
+	}
+
+	output := rendering.Output(r.Input, own)
+	output.Secrets, output.Installs = secrets, install.OfChart(own)
+
+	for i, part := range output.Nodes {
+		if deployment.PostRender != nil {
+			output.Nodes[i] = part.Then(deployment.PostRender)
+		}
+	}
+
+	return output
+}
+
+// failureDocument tells the rules why a chart did not render. It has a gap if values that we were not shown could mend that.
+func (c *Chart) failureDocument(rendering *templated.Rendering, found *Found) document.Document {
+	failure, places := document.Failure{Of: document.FailedChart, Reason: c.Failure.Reason}, []finding.Location{c.Failure.Location(c.task.Tree)}
+	mayBeMended := !c.Failure.IsCertain
+
+	// A value that the schema refuses is blamed on the layer that sets it.
+	if source, doc, path := c.refusedValue(rendering); path != nil {
+		layer, _ := c.layer(source)
+		failure.Path, places = layer.fieldOf(path), doc.Origin.Locate(doc, path, document.KeyPart)
+		mayBeMended = found != nil || c.isUnknown(source, path)
+	}
+
+	var gap *finding.Unchecked
+
+	switch {
+	case c.NeedsCluster:
+		failure.Of = document.FailedLookup
+	case !mayBeMended:
+	case found != nil && (c.Failure.AsksForValues || found.NeedsValues):
+		gap = new(c.Failure.Unchecked(finding.NotBuilt))
+	case found != nil:
+		failure.Of = document.FailedDefaults
+	default:
+		gap = rendering.Unknown
+	}
+
+	doc := rendering.Failed(failure, places...)
+	if gap != nil {
+		return doc.WithUnknown(*gap, nil)
+	}
+
+	return doc
+}
+
+// refusedValue finds the value that the schema refuses, in the last source that sets it. The path is nil if there is none.
+func (c *Chart) refusedValue(rendering *templated.Rendering) (source int, doc document.Document, path fieldpath.Path) {
+	for i := range slices.Backward(c.Sources) {
+		if _, isLayer := c.layer(i); len(c.Refused) == 0 || !isLayer && c.Sources[i].File != filepath.Join(c.task.Path, valuesFile) {
+			continue
+		}
+
+		for _, doc := range slices.Backward(rendering.SourceDocuments(i, document.HelmValues)) {
+			if path, isSet := pathIn(doc.Value, c.Refused); isSet {
+				return i, doc, path
+			}
+		}
+	}
+
+	return 0, doc, nil
+}
