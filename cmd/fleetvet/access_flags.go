@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/fleetvet/fleetvet/internal/checker/access"
-	"github.com/fleetvet/fleetvet/internal/checkout"
+	"github.com/fleetvet/fleetvet/internal/files"
 )
 
 var variableName = regexp.MustCompile(`^[\w.-]+$`)
@@ -40,12 +40,8 @@ func checkNamedPolicies(command *cobra.Command, _ []string) error {
 		return all
 	}
 
-	var roots checkout.Roots
-
 	paths := values("policy", "data", "bundle")
-	for _, path := range paths {
-		roots = append(roots, checkout.OfNamed(checkout.OnDisk(path)))
-	}
+	roots := files.Named(paths...)
 
 	for _, path := range paths {
 		if err := roots.CheckPolicies(path, values("ignore")...); err != nil {
@@ -57,4 +53,4 @@ func checkNamedPolicies(command *cobra.Command, _ []string) error {
 }
 
 // workingCheckout holds conftest.toml and ./policy, which are read although nobody named them.
-func workingCheckout() checkout.Roots { return checkout.Roots{checkout.Of(".")} }
+func workingCheckout() files.Tree { return files.Checkout(".") }

@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/fleetvet/fleetvet/internal/checker"
+	"github.com/fleetvet/fleetvet/internal/files"
 )
 
 const (
@@ -40,12 +41,9 @@ func (s *conftestSettings) add(command *cobra.Command) {
 func (s *conftestSettings) apply(command *cobra.Command, policies *checker.PolicyOptions, except ...string) error {
 	var settings map[string]any
 
-	file, read := cmp.Or(s.file, defaultSettings), os.ReadFile
-	if s.file == "" {
-		read = workingCheckout().ReadFile
-	}
+	file := cmp.Or(s.file, defaultSettings)
 
-	text, err := read(file)
+	text, err := s.read()
 	if err == nil {
 		err = toml.Unmarshal(text, &settings)
 	}
@@ -84,6 +82,18 @@ func (s *conftestSettings) apply(command *cobra.Command, policies *checker.Polic
 	}
 
 	return nil
+}
+
+func (s *conftestSettings) read() ([]byte, error) {
+	if s.file != "" {
+		return os.ReadFile(s.file)
+	}
+
+	if err := workingCheckout().Check(defaultSettings); err != nil {
+		return nil, err
+	}
+
+	return files.ReadRegular(workingCheckout(), defaultSettings)
 }
 
 // confine keeps the paths that a key has set inside the checkout, unless the user has named the file and so trusts it.

@@ -17,9 +17,9 @@ import (
 	"github.com/open-policy-agent/opa/v1/topdown/print"
 
 	"github.com/fleetvet/fleetvet/internal/checker/access"
-	"github.com/fleetvet/fleetvet/internal/checkout"
 	"github.com/fleetvet/fleetvet/internal/config"
 	"github.com/fleetvet/fleetvet/internal/fieldpath"
+	"github.com/fleetvet/fleetvet/internal/files"
 	"github.com/fleetvet/fleetvet/internal/secret"
 	"github.com/fleetvet/fleetvet/internal/terms"
 )
@@ -94,14 +94,14 @@ func (o PolicyOptions) Notef(format string, args ...any) {
 }
 
 // Roots returns the checkouts of the policies, and of more paths.
-func (o PolicyOptions) Roots(more ...string) checkout.Roots {
-	var roots checkout.Roots
+func (o PolicyOptions) Roots(more ...string) files.Tree {
+	roots := files.Named()
 
 	for _, path := range slices.Concat(o.Policies, more) {
-		if o.Config != nil && slices.Contains(o.Config.Policies.Paths, path) && (checkout.Roots{o.Config.Checkout()}).Holds(path) {
-			roots = append(roots, o.Config.Checkout())
+		if o.Config != nil && slices.Contains(o.Config.Policies.Paths, path) && o.Config.Checkout().Check(path) == nil {
+			roots = roots.Join(o.Config.Checkout())
 		} else {
-			roots = append(roots, checkout.OfNamed(checkout.OnDisk(path)))
+			roots = roots.Join(files.Named(path))
 		}
 	}
 

@@ -11,7 +11,6 @@ import (
 	"github.com/open-policy-agent/opa/v1/ast"
 
 	"github.com/fleetvet/fleetvet/internal/catalog"
-	"github.com/fleetvet/fleetvet/internal/checkout"
 	"github.com/fleetvet/fleetvet/internal/cluster"
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/files"
@@ -78,7 +77,7 @@ func Find(name string) (string, error) {
 		name := filepath.Join(dir, FileName)
 		if _, err := os.Lstat(name); !errors.Is(err, fs.ErrNotExist) {
 			// Errors quote the file, so a link may not lead to somebody else's.
-			if err := (checkout.Roots{checkout.Of(dir)}).Check(name); err != nil {
+			if err := files.Checkout(dir).Check(name); err != nil {
 				return "", fmt.Errorf("%w; to trust it, name it with --config", err)
 			}
 

@@ -7,19 +7,19 @@ import (
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
-	"github.com/fleetvet/fleetvet/internal/checkout"
+	"github.com/fleetvet/fleetvet/internal/files"
 )
 
-// Checkout returns the git repository of the file, or else its directory.
-func (c *Config) Checkout() checkout.Root { return checkout.Of(c.dir) }
+// Checkout returns a tree of the git repository of the file, or else its directory.
+func (c *Config) Checkout() files.Tree { return files.Checkout(c.dir) }
 
-// confine runs a check of a path, unless the user has named the file and so trusts it.
-func (c *Config) confine(item node, check func(checkout.Roots) error) {
+// confine checks a path, unless the user has named the file and so trusts it.
+func (c *Config) confine(item node, path string, check func(files.Tree, string) error) {
 	if !c.isFound {
 		return
 	}
 
-	if err := check(checkout.Roots{c.Checkout()}); err != nil {
+	if err := check(c.Checkout(), path); err != nil {
 		item.fail(err.Error() + "; to trust this file, name it with --config")
 	}
 }
@@ -41,7 +41,7 @@ func (c *Config) readPath(item node) string {
 func (c *Config) readPaths(list node) (paths []string) {
 	list.items(func(item node) {
 		path := c.readPath(item)
-		c.confine(item, func(roots checkout.Roots) error { return roots.Check(path) })
+		c.confine(item, path, files.Tree.Check)
 		paths = append(paths, path)
 	})
 
@@ -51,7 +51,7 @@ func (c *Config) readPaths(list node) (paths []string) {
 func (c *Config) readPolicyPaths(list node) (paths []string) {
 	list.items(func(item node) {
 		path := shortest(c.readPath(item))
-		c.confine(item, func(roots checkout.Roots) error { return roots.CheckPolicies(path) })
+		c.confine(item, path, func(tree files.Tree, path string) error { return tree.CheckPolicies(path) })
 		paths = append(paths, path)
 	})
 
@@ -69,7 +69,7 @@ func (c *Config) readChartPath(name node) string {
 		path = fromWorkDir(filepath.Join(c.dir, path))
 	}
 
-	c.confine(name, func(roots checkout.Roots) error { return roots.Check(path) })
+	c.confine(name, path, files.Tree.Check)
 
 	return path
 }

@@ -13,16 +13,16 @@ import (
 
 	"github.com/natefinch/atomic"
 
-	"github.com/fleetvet/fleetvet/internal/checkout"
+	"github.com/fleetvet/fleetvet/internal/files"
 )
 
 // replaceOwnFiles makes dir hold the files, and none that an earlier export left behind.
 // It changes nothing if that would overwrite a file which it did not write, or which was edited since.
-func replaceOwnFiles(dir string, files map[string][]byte) error {
-	names := slices.Sorted(maps.Keys(files))
+func replaceOwnFiles(dir string, contents map[string][]byte) error {
+	names := slices.Sorted(maps.Keys(contents))
 
 	// The user has named only the directory above, and a checkout may have put links below that.
-	named := checkout.Roots{checkout.Of(filepath.Dir(dir))}
+	named := files.Checkout(filepath.Dir(dir))
 	for _, name := range names {
 		if err := named.Check(filepath.Join(dir, name)); err != nil {
 			return err
@@ -44,7 +44,7 @@ func replaceOwnFiles(dir string, files map[string][]byte) error {
 	}
 
 	for _, name := range names {
-		if content := stamp(name, files[name]); !bytes.Equal(content, own[name]) {
+		if content := stamp(name, contents[name]); !bytes.Equal(content, own[name]) {
 			if err := writeFile(filepath.Join(dir, name), content); err != nil {
 				return err
 			}

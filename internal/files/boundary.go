@@ -3,6 +3,7 @@ package files
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -10,8 +11,10 @@ import (
 	"strings"
 )
 
+const separator = string(filepath.Separator)
+
 // ErrOutside says that a name, or a symbolic link on the way to it, leaves the checkout.
-var ErrOutside = errors.New("it leads out of the repository")
+var ErrOutside = errors.New("leads outside the checkout")
 
 // Boundary is a directory or a file that may be read. No symbolic link below it may leave it.
 type Boundary struct {
@@ -19,50 +22,100 @@ type Boundary struct {
 	Name, Real string
 }
 
-// Confine returns a tree that also reads the checkout of each path, and nothing that no call has named.
-// A checkout is a git repository. Without one it is the path itself, or a file's directory. What lies
-// in the working directory may then still name its neighbours there, as an overlay names ../../base.
-func (t Tree) Confine(paths ...string) Tree {
-	open := t.Unconfined()
-	t.Boundaries = append([]Boundary{}, t.Boundaries...)
-	add := func(name string) {
-		absolute, _ := open.Abs(name)
-		realPath := open.realPath(name)
+// Checkout returns a tree that reads only the checkout in which a path really lies.
+func Checkout(path string) Tree {
+	var t Tree
 
-		for _, one := range []Boundary{{absolute, realPath}, {realPath, realPath}} {
-			if !slices.Contains(t.Boundaries, one) {
-				t.Boundaries = append(t.Boundaries, one)
-			}
-		}
-	}
+	return t.allow(t.checkoutOf(t.follow(path)))
+}
+
+// Named returns a tree that reads only the checkouts of the policies, data or schemas that the command line names.
+// Outside git, the working directory counts as the checkout of what it holds.
+func Named(paths ...string) Tree {
+	t := Tree{Boundaries: []Boundary{}}
 
 	for _, path := range paths {
-		absolute, _ := open.Abs(path)
-		workDir, _ := open.Abs(".")
-		root := open.OuterGitRoot(absolute)
-
-		switch {
-		case root != "":
-			add(root)
-		case IsDir(open, path):
-			add(path)
-		case IsRegular(open, path):
-			add(filepath.Dir(path))
+		root := t.checkoutOf(t.follow(loaderPath(path)))
+		if workDir := t.realPath("."); t.sharesWorkDir(workDir, root) {
+			root = workDir
 		}
 
-		if root == "" && IsWithin(workDir, absolute) && workDir != filepath.Dir(workDir) {
-			add(workDir)
+		t = t.allow(root)
+	}
+
+	return t
+}
+
+// Confine returns a tree that also reads the input at each path, and its checkout. Outside git, what lies in
+// the working directory may still name its neighbours there, as an overlay names ../../base, but not link to them.
+// A path within a boundary that the tree already has widens nothing, so a link in the base of a change stays shut in.
+func (t Tree) Confine(paths ...string) Tree {
+	wider := t
+	wider.Boundaries = append([]Boundary{}, t.Boundaries...)
+
+	for _, path := range paths {
+		absolute, _ := t.Abs(path)
+		if known, _ := t.boundaryOf(absolute); known.Name != "" {
+			continue
+		}
+
+		if IsDir(t, path) || IsRegular(t, path) || t.OuterGitRoot(absolute) != "" {
+			wider = wider.allow(t.checkoutOf(absolute))
+		}
+
+		if workDir, _ := t.Abs("."); t.sharesWorkDir(workDir, absolute) {
+			wider = wider.allow(workDir)
 		}
 
 		// What the user names is read, wherever it leads.
-		if _, err := t.Resolve(path); err != nil {
-			add(path)
+		if _, err := wider.Resolve(path); err != nil {
+			wider = wider.allow(absolute)
 
-			if root := open.OuterGitRoot(open.realPath(path)); root != "" {
-				add(root)
+			if root := t.OuterGitRoot(t.realPath(path)); root != "" {
+				wider = wider.allow(root)
 			}
 		}
 	}
+
+	return wider
+}
+
+// checkoutOf returns the git repository of an absolute path. Without one it returns the path, or the directory of a file.
+func (t Tree) checkoutOf(path string) string {
+	if !IsDir(t, path) {
+		path = filepath.Dir(path)
+	}
+
+	return cmp.Or(t.OuterGitRoot(path), path)
+}
+
+// sharesWorkDir reports whether a path lies in no repository, and in a working directory other than the file system's root.
+func (t Tree) sharesWorkDir(workDir, path string) bool {
+	return t.OuterGitRoot(path) == "" && IsWithin(workDir, path) && workDir != filepath.Dir(workDir)
+}
+
+// allow adds a boundary under its absolute name and under its real one.
+func (t Tree) allow(absolute string) Tree {
+	realPath := resolve(absolute)
+
+	return t.Join(Tree{Boundaries: []Boundary{{absolute, realPath}, {realPath, realPath}}})
+}
+
+// Join returns a tree that also reads within the boundaries of another.
+func (t Tree) Join(other Tree) Tree {
+	for _, one := range other.Boundaries {
+		if !slices.Contains(t.Boundaries, one) {
+			t.Boundaries = append(slices.Clip(t.Boundaries), one)
+		}
+	}
+
+	return t
+}
+
+// Around returns a tree that reads only within the innermost boundary that a name leads into. Without one it reads nothing.
+func (t Tree) Around(name string) Tree {
+	boundary, _ := t.boundaryOf(t.follow(name))
+	t.Boundaries = []Boundary{boundary}
 
 	return t
 }
@@ -72,6 +125,33 @@ func (t Tree) Unconfined() Tree {
 	t.Boundaries = nil
 
 	return t
+}
+
+// Check is for a name that a library will open itself. It fails unless the name leads into a boundary, so it always
+// fails in an unconfined tree. It does not reveal a link's target, or whether that exists.
+func (t Tree) Check(name string) error {
+	// Some libraries clean a name before they open it, and "link/.." then means something else.
+	for _, realPath := range []string{t.follow(name), t.realPath(name)} {
+		if !t.holds(realPath, realPath) {
+			return fmt.Errorf("%s %w", name, ErrOutside)
+		}
+	}
+
+	return nil
+}
+
+// holds reports whether an absolute name that leads to a real path may be read: it must stay in the boundary where it starts.
+// The directory .git is outside, since CI keeps its token there.
+func (t Tree) holds(absolute, realPath string) bool {
+	boundary, _ := t.boundaryOf(absolute)
+	if boundary.Name == "" {
+		// The working directory may be known under the name of a link.
+		boundary, _ = t.boundaryOf(realPath)
+	}
+
+	below, isWithin := cutDir(realPath, boundary.Real)
+
+	return boundary.Real != "" && isWithin && !strings.Contains(strings.ToLower(separator+below+separator), separator+".git"+separator)
 }
 
 // boundaryOf returns the innermost boundary that holds an absolute name, and the name below it.
@@ -87,8 +167,6 @@ func (t Tree) boundaryOf(absolute string) (found Boundary, below string) {
 
 // cutDir is filepath.Rel for two clean paths, which is much faster.
 func cutDir(path, dir string) (string, bool) {
-	const separator = string(filepath.Separator)
-
 	if path == dir {
 		return ".", true
 	}
@@ -116,15 +194,32 @@ func (t Tree) open(name string) (*os.File, error) {
 	return os.OpenInRoot(boundary.Real, below)
 }
 
-// confirm returns ErrOutside if an absolute name leads to a real path that must not be read.
-// The directory .git is outside, since CI keeps its token there.
-func (t Tree) confirm(absolute, realPath string) error {
-	boundary, _ := t.boundaryOf(absolute)
-	below, isWithin := cutDir(realPath, boundary.Real)
+// realPath cleans a name, and resolves the symbolic links in as much of it as exists.
+func (t Tree) realPath(name string) string {
+	absolute, _ := t.Abs(name)
 
-	if t.Boundaries != nil && (boundary.Real == "" || !isWithin || strings.Contains(strings.ToLower("/"+filepath.ToSlash(below)+"/"), "/.git/")) {
-		return &fs.PathError{Op: "open", Path: absolute, Err: ErrOutside}
+	return resolve(cmp.Or(absolute, name))
+}
+
+// follow is realPath as the operating system would do it: "link/.." is the parent of the link's target.
+func (t Tree) follow(name string) string {
+	// Without a working directory the name stays relative, and so lies in no boundary.
+	if dir, err := t.Abs("."); err == nil && !filepath.IsAbs(name) {
+		name = dir + separator + name
 	}
 
-	return nil
+	return resolve(name)
+}
+
+func resolve(path string) string {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
+	}
+
+	dir, name := filepath.Split(strings.TrimRight(filepath.FromSlash(path), separator))
+	if name == "" {
+		return path
+	}
+
+	return filepath.Join(resolve(dir), name)
 }

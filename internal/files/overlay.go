@@ -45,25 +45,6 @@ func (t Tree) towardsOverlay(dir string) fs.FileInfo {
 	return t.Overlay.info(below)
 }
 
-// realPath resolves the symbolic links in as much of a name as exists.
-func (t Tree) realPath(name string) string {
-	// Without a working directory, relative names are compared as they are.
-	existing, err := t.Abs(name)
-	if err != nil {
-		return name
-	}
-
-	for missing := ""; ; existing, missing = filepath.Dir(existing), filepath.Join(filepath.Base(existing), missing) {
-		if resolved, err := filepath.EvalSymlinks(existing); err == nil {
-			return filepath.Join(resolved, missing)
-		}
-
-		if existing == filepath.Dir(existing) {
-			return filepath.Join(existing, missing)
-		}
-	}
-}
-
 func (o *Overlay) info(name string) fs.FileInfo {
 	return overlayInfo{name: filepath.Base(name), size: int64(len(o.Data)), mode: 0o444}
 }

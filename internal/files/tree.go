@@ -3,8 +3,8 @@ package files
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -101,11 +101,11 @@ func (t Tree) Resolve(name string) (string, error) {
 		resolved, err = t.realPath(name), nil
 	}
 
-	if err = cmp.Or(err, t.confirm(absolute, resolved)); err != nil {
-		return "", err
+	if err == nil && t.Boundaries != nil && !t.holds(absolute, resolved) {
+		return "", fmt.Errorf("%s %w", name, ErrOutside)
 	}
 
-	return resolved, nil
+	return resolved, err
 }
 
 // IsRegular reports whether the name leads to an ordinary file.

@@ -185,7 +185,7 @@ func writeEntry(root *os.Root, blob entry, content io.Reader) error {
 
 // borrowDependencies copies the archives that helm dependency build has put in the work tree, for each chart whose lock file is unchanged.
 func (r repository) borrowDependencies(root *os.Root, blobs []entry) error {
-	workTree := files.Tree{Dir: r.root}
+	workTree := files.Tree{Dir: r.root}.Confine(".")
 
 	for _, blob := range blobs {
 		if path.Base(blob.name) != "Chart.lock" {
@@ -209,6 +209,10 @@ func (r repository) borrowDependencies(root *os.Root, blobs []entry) error {
 			}
 
 			data, err := files.ReadRegular(workTree, name)
+			if errors.Is(err, files.ErrOutside) {
+				continue
+			}
+
 			if err = cmp.Or(err, root.MkdirAll(charts, 0o700), root.WriteFile(name, data, 0o600)); err != nil {
 				return err
 			}

@@ -17,6 +17,7 @@ import (
 // Copy is an earlier copy of the input. Close it after use.
 type Copy struct {
 	// Tree holds it, and Paths are those of the input that existed then, under their names in Tree.
+	// The user and the configuration name today's files, so no link in the copy leads out of it, even under such a name.
 	Tree  files.Tree
 	Paths []string
 	// Dir is the directory or the file that the user named as the base. It is "" for a commit.
@@ -75,9 +76,11 @@ func openDirectory(dir string, input deploy.Input) (*Copy, error) {
 	switch first := filepath.Clean(input.Paths[0]); {
 	case slices.ContainsFunc(input.Paths, holds):
 		c.Tree.Dir, c.from = c.to, c.real(".")
+		c.Tree = c.Tree.Confine(c.to)
 		c.take(input.Paths)
 	case len(input.Paths) == 1:
 		c.from, c.Paths, c.names = c.real(first), []string{dir}, []renaming{{dir, first}}
+		c.Tree = c.Tree.Confine(dir)
 	default:
 		return nil, fmt.Errorf("%s holds none of the paths; name an earlier copy of the working directory, or check one path", dir)
 	}
@@ -120,6 +123,7 @@ func openCommit(ctx context.Context, repo repository, name string, input deploy.
 		return nil, err
 	}
 
+	c.Tree = c.Tree.Confine(c.to)
 	c.take(input.Paths)
 
 	renamed, err := repo.renames(ctx, commit)

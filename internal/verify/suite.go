@@ -15,9 +15,9 @@ import (
 
 	"github.com/fleetvet/fleetvet/internal/checker"
 	"github.com/fleetvet/fleetvet/internal/checker/gatekeeper"
-	"github.com/fleetvet/fleetvet/internal/checkout"
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/fieldpath"
+	"github.com/fleetvet/fleetvet/internal/files"
 	"github.com/fleetvet/fleetvet/internal/finding"
 )
 
@@ -30,7 +30,7 @@ type suite struct {
 
 	doc document.Document
 	// checkout holds the files that it may name.
-	checkout checkout.Roots
+	checkout files.Tree
 }
 
 // test is one Constraint, with its cases.
@@ -53,7 +53,7 @@ func findSuites(options Options) ([]suite, error) {
 
 		root, named = filepath.Clean(root), append(named, filepath.Clean(root))
 
-		if err := (checkout.Roots{checkout.OfNamed(root)}).CheckPolicies(root); err != nil {
+		if err := files.Named(root).CheckPolicies(root); err != nil {
 			return nil, err
 		}
 

@@ -18,7 +18,7 @@ import (
 	"github.com/open-policy-agent/opa/v1/rego"
 	"github.com/open-policy-agent/opa/v1/topdown"
 
-	"github.com/fleetvet/fleetvet/internal/checkout"
+	"github.com/fleetvet/fleetvet/internal/files"
 )
 
 var errRefused = errors.New("not allowed")
@@ -28,7 +28,7 @@ func IsRefusal(err error) bool {
 	// A custom builtin stops a query with a HaltError, which hides its cause. Ours do so only to refuse.
 	_, isHalt := errors.AsType[*rego.HaltError](err)
 
-	return isHalt || errors.Is(err, errRefused) || errors.Is(err, checkout.ErrOutside)
+	return isHalt || errors.Is(err, errRefused) || errors.Is(err, files.ErrOutside)
 }
 
 // Grant is what the command line allows.
@@ -42,7 +42,7 @@ type Grant struct {
 type Limits struct {
 	Grant
 	// Checkouts hold the modules. Each module may read the files of its own.
-	Checkouts checkout.Roots
+	Checkouts files.Tree
 	// Modules are as they were parsed.
 	Modules map[string]*ast.Module
 
@@ -68,9 +68,9 @@ func limitsOf(call topdown.BuiltinContext) *Limits {
 }
 
 // Files returns the checkout that a call may read. A query has no file, and gets that of the working directory.
-func Files(call topdown.BuiltinContext) checkout.Roots {
+func Files(call topdown.BuiltinContext) files.Tree {
 	if call.Location.File == "" {
-		return checkout.Roots{checkout.Of(".")}
+		return files.Checkout(".")
 	}
 
 	return limitsOf(call).Checkouts.Around(call.Location.File)

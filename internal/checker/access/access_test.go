@@ -18,7 +18,7 @@ import (
 	"github.com/open-policy-agent/opa/v1/rego"
 
 	"github.com/fleetvet/fleetvet/internal/checker/access"
-	"github.com/fleetvet/fleetvet/internal/checkout"
+	"github.com/fleetvet/fleetvet/internal/files"
 )
 
 // evaluate returns the rule "result" of a module in the working directory. As under conftest, a builtin that fails is undefined.
@@ -30,7 +30,7 @@ func evaluate(t *testing.T, grant access.Grant, rules string) (string, error) {
 		t.Fatal(err)
 	}
 
-	limits := &access.Limits{Grant: grant, Checkouts: checkout.Roots{checkout.Of(".")}, Modules: map[string]*ast.Module{"p.rego": module}}
+	limits := &access.Limits{Grant: grant, Checkouts: files.Checkout("."), Modules: map[string]*ast.Module{"p.rego": module}}
 
 	results, err := rego.New(rego.ParsedModule(module), rego.Query("data.p.result")).Eval(limits.In(t.Context()))
 	if err != nil || len(results) == 0 {

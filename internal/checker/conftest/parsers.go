@@ -13,6 +13,7 @@ import (
 
 	"github.com/fleetvet/fleetvet/internal/checker/access"
 	"github.com/fleetvet/fleetvet/internal/fieldpath"
+	"github.com/fleetvet/fleetvet/internal/files"
 	"github.com/fleetvet/fleetvet/internal/terms"
 	"github.com/fleetvet/fleetvet/internal/yamlread"
 )
@@ -102,10 +103,13 @@ func besidePolicy(call rego.BuiltinContext, name *ast.Term) string {
 }
 
 func parseFile(call rego.BuiltinContext, name string) (*ast.Term, error) {
-	data, err := access.Files(call).ReadFile(name)
-	if access.IsRefusal(err) {
+	tree := access.Files(call)
+	if err := tree.Check(name); err != nil {
 		return nil, rego.NewHaltError(err)
-	} else if err != nil {
+	}
+
+	data, err := files.ReadRegular(tree, name)
+	if err != nil {
 		return nil, err
 	}
 

@@ -16,7 +16,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/kube-openapi/pkg/validation/strfmt"
 
-	"github.com/fleetvet/fleetvet/internal/checkout"
 	"github.com/fleetvet/fleetvet/internal/files"
 )
 
@@ -36,7 +35,7 @@ type Catalog struct {
 	tree    files.Tree
 	layouts []*template.Template
 	// checkouts are those of the locations. No template, link or $ref leads out of them.
-	checkouts checkout.Roots
+	checkouts files.Tree
 	// release is the directory name of the target's version, as in v1.34.0.
 	release string
 
@@ -76,7 +75,7 @@ func (c *Catalog) add(location string) error {
 		return err
 	}
 
-	c.checkouts = append(c.checkouts, checkout.OfNamed(absolute))
+	c.checkouts = c.checkouts.Join(files.Named(absolute))
 
 	suffixes := directoryLayouts
 	if strings.HasSuffix(location, "json") {
