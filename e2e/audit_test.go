@@ -149,8 +149,8 @@ func TestAuditCluster(t *testing.T) {
 		t.Errorf("the audit's rights are %s", rights)
 	}
 
-	got, _ = runAudit(t, server, token, "audit", "--include-namespace=default", "--resource=secrets")
-	auditSays(t, got, 0, "0 objects would be denied", "1 resource that may not be listed", "1 included namespace that may not exist")
+	got, _ = runAudit(t, server, token, "audit", "--include-namespace=default", "--resource=secrets", "--verbose")
+	auditSays(t, got, 0, "0 objects would be denied", "2 unreadable inputs", "it may not be listed", "this included namespace may not exist")
 
 	// With a selector the export grants what the audit needs to apply it.
 	g.apply(t, g.export(t, "admission: {match: {namespaceSelector: {matchLabels: {tier: live}}}}", "--audit-schedule=@daily"))
@@ -182,7 +182,7 @@ func TestAuditUnsteadyServer(t *testing.T) {
 	for _, test := range []struct{ name, offered, want string }{
 		{"goes on with the offered token", "fresh", "in 3 objects"},
 		{"starts again without one", "", "in 4 objects"},
-		{"gives up on a list that always expires", "old", "1 resource whose list failed"},
+		{"gives up on a list that always expires", "old", "the list failed after 2 objects"},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			answers := map[string]string{
@@ -215,8 +215,8 @@ func TestAuditUnsteadyServer(t *testing.T) {
 			}))
 			defer mock.Close()
 
-			got, _ := runAudit(t, clientcmdapi.Cluster{Server: mock.URL}, "", "audit", "--fail-on-unchecked")
-			auditSays(t, got, 1, test.want, "3 resources whose API group does not answer", "though the cluster runs 1.99")
+			got, _ := runAudit(t, clientcmdapi.Cluster{Server: mock.URL}, "", "audit", "--fail-on-unchecked", "--verbose")
+			auditSays(t, got, 1, test.want, "instances.kudo.dev: not checked: its API group does not answer", "though the cluster runs 1.99")
 		})
 	}
 }

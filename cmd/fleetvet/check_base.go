@@ -15,7 +15,7 @@ import (
 	"github.com/fleetvet/fleetvet/internal/check"
 	"github.com/fleetvet/fleetvet/internal/config"
 	"github.com/fleetvet/fleetvet/internal/files"
-	"github.com/fleetvet/fleetvet/internal/report"
+	"github.com/fleetvet/fleetvet/internal/printable"
 	"github.com/fleetvet/fleetvet/internal/revision"
 )
 
@@ -32,7 +32,7 @@ func (f *checkFlags) openBase(command *cobra.Command, options *check.Options) (d
 
 	note := func(err error) {
 		if err != nil {
-			fmt.Fprintln(command.ErrOrStderr(), "fleetvet: --base:", report.Printable(err.Error()))
+			fmt.Fprintln(command.ErrOrStderr(), "fleetvet: --base:", printable.Text(err.Error()))
 		}
 	}
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/fleetvet/fleetvet/internal/check"
 	"github.com/fleetvet/fleetvet/internal/fix"
+	"github.com/fleetvet/fleetvet/internal/printable"
 	"github.com/fleetvet/fleetvet/internal/report"
 	"github.com/fleetvet/fleetvet/internal/triage"
 )
@@ -25,7 +26,7 @@ func (f *fixFlags) check(command *cobra.Command, options check.Options) (*triage
 		return check.Run(command.Context(), options)
 	}
 
-	fixing := fix.Options{Log: func(line string) { fmt.Fprintln(command.ErrOrStderr(), "fleetvet:", report.Printable(line)) }}
+	fixing := fix.Options{Log: func(line string) { fmt.Fprintln(command.ErrOrStderr(), "fleetvet:", printable.Text(line)) }}
 
 	if out := command.OutOrStdout(); f.diff {
 		fixing.Diff = func(patch []byte) error { return report.Patch(out, patch, isTerminal(os.Stdout)) }

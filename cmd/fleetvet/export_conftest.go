@@ -9,7 +9,7 @@ import (
 
 	"github.com/fleetvet/fleetvet/internal/cluster"
 	"github.com/fleetvet/fleetvet/internal/export"
-	"github.com/fleetvet/fleetvet/internal/report"
+	"github.com/fleetvet/fleetvet/internal/printable"
 )
 
 func newExportConftestCommand() *cobra.Command {
@@ -50,7 +50,7 @@ It replaces and removes only files that it wrote itself. "fleetvet rules" shows 
 			return err
 		}
 
-		_, err = fmt.Fprintf(command.OutOrStdout(), "Rules exported to %s: %d\n", report.Printable(args[0]), len(rules))
+		_, err = fmt.Fprintf(command.OutOrStdout(), "Rules exported to %s: %d\n", printable.Text(args[0]), len(rules))
 
 		return err
 	}

@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/fleetvet/fleetvet/internal/report"
+	"github.com/fleetvet/fleetvet/internal/printable"
 )
 
 // exitCouldNotRun is apart from conftest's 1 and 2, so that a broken job never reads as findings.
@@ -40,7 +40,7 @@ func run(args []string) int {
 	}
 
 	for line := range strings.SplitSeq(strings.TrimSpace(err.Error()), "\n") {
-		fmt.Fprintln(os.Stderr, "fleetvet:", report.Printable(strings.TrimSpace(line)))
+		fmt.Fprintln(os.Stderr, "fleetvet:", printable.Text(strings.TrimSpace(line)))
 	}
 
 	return exitCouldNotRun

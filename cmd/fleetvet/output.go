@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/fleetvet/fleetvet/internal/printable"
 	"github.com/fleetvet/fleetvet/internal/report"
 )
 
@@ -33,7 +34,7 @@ func note(command *cobra.Command, text string) {
 func printLines(out io.Writer, lines []string) {
 	var text strings.Builder
 	for _, line := range lines {
-		text.WriteString(report.PrintableLine(line) + "\n")
+		text.WriteString(printable.Line(line) + "\n")
 	}
 
 	fmt.Fprint(out, text.String())

@@ -29,19 +29,19 @@ func addOwnFlags(command *cobra.Command, verb string) *ownFlags {
 	return f
 }
 
-func (f *ownFlags) load(command *cobra.Command) (*config.Config, []checker.Checker, error) {
+func (f *ownFlags) load(command *cobra.Command) (*config.Config, load.Set, error) {
 	collectLessOften()
 
 	cfg, err := config.Load(*f.config, f.options.Policies...)
 	if err != nil {
-		return nil, nil, err
+		return nil, load.Set{}, err
 	}
 
 	options := givenOptions(command, f.options).Under(cfg)
 	options.Note = func(text string) { note(command, text) }
 
 	if err := requirePolicies(command, options, "data", "namespace", "rego-version"); err != nil {
-		return nil, nil, err
+		return nil, load.Set{}, err
 	}
 
 	policies, err := load.Policies(command.Context(), options)
@@ -58,7 +58,7 @@ func (f *ownFlags) loadForExport(command *cobra.Command) (*config.Config, export
 
 	own, err := export.NewOwn(policies)
 
-	for _, rule := range load.OwnRules(policies) {
+	for _, rule := range policies.Rules() {
 		if _, on := cfg.Severity(rule); on && own.Obstacles[rule.ID] != "" {
 			note(command, rule.ID+" is not exported: it "+own.Obstacles[rule.ID])
 		}

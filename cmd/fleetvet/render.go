@@ -10,8 +10,8 @@ import (
 	"github.com/fleetvet/fleetvet/internal/cluster"
 	"github.com/fleetvet/fleetvet/internal/config"
 	"github.com/fleetvet/fleetvet/internal/deploy"
+	"github.com/fleetvet/fleetvet/internal/printable"
 	"github.com/fleetvet/fleetvet/internal/render"
-	"github.com/fleetvet/fleetvet/internal/report"
 	"github.com/fleetvet/fleetvet/internal/secret"
 	"github.com/fleetvet/fleetvet/internal/yamlread"
 )
@@ -86,11 +86,11 @@ func (f *renderFlags) run(command *cobra.Command, paths []string) error {
 	}
 
 	for _, omission := range output.Omissions {
-		fmt.Fprintln(command.ErrOrStderr(), "not rendered:", report.Printable(secret.Scrub(omission, nil)))
+		fmt.Fprintln(command.ErrOrStderr(), "not rendered:", printable.Text(secret.Scrub(omission, nil)))
 	}
 
 	for _, failure := range output.Failures {
-		fmt.Fprintln(command.ErrOrStderr(), "error:", report.Printable(failure))
+		fmt.Fprintln(command.ErrOrStderr(), "error:", printable.Text(failure))
 	}
 
 	if len(output.Failures) > 0 {

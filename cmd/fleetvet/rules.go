@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/fleetvet/fleetvet/internal/catalog"
-	"github.com/fleetvet/fleetvet/internal/checker/load"
 	"github.com/fleetvet/fleetvet/internal/explain"
 	"github.com/fleetvet/fleetvet/internal/export"
 	"github.com/fleetvet/fleetvet/internal/finding"
@@ -48,7 +47,7 @@ func newRulesCommand() *cobra.Command {
 			return err
 		}
 
-		all := &catalog.Catalog{Rules: slices.Concat(known.Rules, load.OwnRules(policies))}
+		all := &catalog.Catalog{Rules: slices.Concat(known.Rules, policies.Rules())}
 		rules := all.Rules
 
 		if len(args) == 1 {

@@ -8,7 +8,6 @@ import (
 
 	"github.com/fleetvet/fleetvet/internal/checker"
 	"github.com/fleetvet/fleetvet/internal/document"
-	"github.com/fleetvet/fleetvet/internal/finding"
 )
 
 // evaluation is one checker at work on one object. Its other fields may be read once done is closed.
@@ -36,7 +35,7 @@ func (r *review) start(ctx context.Context, one checker.Checker, doc document.Do
 			return
 		}
 
-		e.verdict, e.err = one.Check(ctx, checker.Request{Document: doc, Target: r.target, Admission: &checker.Admission{AdmissionRequest: s.Request}, Old: s.previous})
+		e.verdict, e.err = one.Check(ctx, checker.Request{Document: doc, Target: r.target, Admission: s.Request, Old: s.previous})
 		if doc.Class == document.Unreadable && e.verdict.Unreadable != nil {
 			e.err = errors.New("the object cannot be read")
 		}
@@ -50,7 +49,7 @@ func (r *review) start(ctx context.Context, one checker.Checker, doc document.Do
 }
 
 // wait returns when the evaluation or the context ends. A result that is ready counts even after that.
-func (e *evaluation) wait(ctx context.Context) ([]finding.Finding, error) {
+func (e *evaluation) wait(ctx context.Context) (checker.Verdict, error) {
 	select {
 	case <-e.done:
 	case <-ctx.Done():
@@ -58,8 +57,8 @@ func (e *evaluation) wait(ctx context.Context) ([]finding.Finding, error) {
 
 	select {
 	case <-e.done:
-		return e.verdict.Findings, e.err
+		return e.verdict, e.err
 	default:
-		return nil, ctx.Err()
+		return checker.Verdict{}, ctx.Err()
 	}
 }

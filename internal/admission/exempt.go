@@ -7,8 +7,10 @@ import (
 	admissionv1 "k8s.io/api/admission/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/fleetvet/fleetvet/internal/cluster"
+	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/exemption"
 	"github.com/fleetvet/fleetvet/internal/terms"
 )
@@ -19,15 +21,17 @@ func (r *Reviewer) exempts(request *admissionv1.AdmissionRequest, object exempti
 
 // forExemptions returns what the exemptions ask about the object.
 func (s *Subject) forExemptions() exemption.Object {
-	object := exemption.Object{Kind: s.Kind, Terminating: s.object.Text("metadata", "deletionTimestamp") != ""}
+	return exemption.Object{Kind: s.Kind, Terminating: s.object.Text("metadata", "deletionTimestamp") != "", Controllers: controllersOf(s.object)}
+}
 
-	for _, owner := range terms.Items(ast.NewTerm(s.object.Value), "metadata", "ownerReferences") {
+func controllersOf(doc document.Document) (kinds []schema.GroupKind) {
+	for _, owner := range terms.Items(ast.NewTerm(doc.Value), "metadata", "ownerReferences") {
 		if terms.IsTrue(owner, "controller") {
-			object.Controllers = append(object.Controllers, groupKind(terms.Text(owner, "apiVersion"), terms.Text(owner, "kind")))
+			kinds = append(kinds, schema.FromAPIVersionAndKind(terms.Text(owner, "apiVersion"), terms.Text(owner, "kind")).GroupKind())
 		}
 	}
 
-	return object
+	return kinds
 }
 
 // selectsNamespace applies the namespaceSelector as far as the Namespace is known. A review does not carry

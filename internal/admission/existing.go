@@ -12,9 +12,9 @@ import (
 )
 
 // compare applies admission.existing to the faults that the old object had too.
-func (r *review) compare(ctx context.Context, one task, faults []Fault) []Fault {
+func (r *review) compare(ctx context.Context, one task, faults []Fault) {
 	if one.old == nil || len(faults) == 0 {
-		return faults
+		return
 	}
 
 	before, err := one.old.wait(ctx)
@@ -22,16 +22,16 @@ func (r *review) compare(ctx context.Context, one task, faults []Fault) []Fault 
 		// No fault can then be shown to be old, and the user should know why.
 		r.Failures = append(r.Failures, Failure{Checker: one.Name() + " on the old object", Cause: err})
 
-		return faults
+		return
 	}
 
-	markExisting(faults, before)
-
-	var kept []Fault
+	markExisting(faults, before.Findings)
 
 	isHarmless := sync.OnceValue(r.Subject.isHarmless)
 
-	for _, fault := range faults {
+	for i := range faults {
+		fault := &faults[i]
+
 		// Without a path there is no value to compare, and "too many replicas" reads the same for 101 and for 5,000.
 		isPathless := fault.Policy != nil && len(fault.Path) == 0
 		if fault.Existing && isPathless && !isHarmless() {
@@ -43,12 +43,8 @@ func (r *review) compare(ctx context.Context, one task, faults []Fault) []Fault 
 		}
 
 		// A subresource changes few fields, so it does not answer for the faults that it left alone.
-		if !fault.Existing || fault.returning || isPathless || r.Subject.Request.SubResource == "" {
-			kept = append(kept, fault)
-		}
+		fault.IsOld = fault.Existing && !fault.returning && !isPathless && r.Subject.Request.SubResource != ""
 	}
-
-	return kept
 }
 
 // isHarmless reports whether an update changes nothing but metadata and status, or lowers the replicas.

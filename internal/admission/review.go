@@ -23,6 +23,7 @@ const headStartShare = 4
 type review struct {
 	*Reviewer
 	Verdict
+	policy  triage.Policy
 	running *sync.WaitGroup
 }
 
@@ -54,8 +55,8 @@ func (r *review) run(ctx context.Context, tasks []task) {
 	}
 
 	for i, one := range tasks {
-		findings, err := one.current.wait(headStart)
-		if (err != nil || isComparable(findings)) && r.Subject.previous() != nil {
+		verdict, err := one.current.wait(headStart)
+		if (err != nil || isComparable(verdict.Findings)) && r.Subject.previous() != nil {
 			tasks[i].old = r.start(ctx, one.Checker, *r.Subject.previous())
 		}
 	}
@@ -68,7 +69,7 @@ func (r *review) run(ctx context.Context, tasks []task) {
 // apply adds a checker's faults to the verdict. If the checker fails, the request
 // is treated as strictly as any of its findings could have been.
 func (r *review) apply(ctx context.Context, one task) {
-	findings, err := one.current.wait(ctx)
+	verdict, err := one.current.wait(ctx)
 	if err != nil {
 		denies := one.strictest == config.Deny && (r.admission.Existing() == config.Deny || !one.failsOnOld(ctx) || !r.Subject.isHarmless())
 		r.Failures = append(r.Failures, Failure{Checker: one.Name(), Cause: err, denies: denies})
@@ -76,27 +77,29 @@ func (r *review) apply(ctx context.Context, one task) {
 		return
 	}
 
-	faults := r.enforce(findings)
-	if len(faults) > 0 && isComparable(findings) {
-		faults = r.compare(ctx, one, r.dropWholeObjectFindings(ctx, one, faults))
+	faults := r.decide(r.enforce(verdict.Findings))
+	if len(faults) > 0 && isComparable(verdict.Findings) {
+		r.markWholeObjectFaults(ctx, one, faults)
+		faults = r.decide(faults)
+		r.compare(ctx, one, faults)
 	}
 
-	r.Faults = append(r.Faults, faults...)
+	r.Faults = append(r.Faults, r.decide(faults)...)
+	r.Aside.Add(checker.Verdict{Tallies: verdict.Tallies, Unchecked: verdict.Unchecked})
 }
 
-// enforce returns the findings that some constraint matches, each with its action.
+// enforce gives each finding the action of the strictest constraint that matches the request.
 func (r *review) enforce(findings []finding.Finding) []Fault {
 	slices.SortFunc(findings, func(a, b finding.Finding) int {
 		return cmp.Or(fieldpath.Compare(a.Path, b.Path), finding.Compare(a, b))
 	})
 
-	var faults []Fault
+	faults := make([]Fault, len(findings))
 
-	policy := triage.Policy{Config: r.config, Now: time.Now(), IsAdmission: true}
-
-	for _, found := range findings {
+	for i, found := range findings {
+		// The constraints depend on the configured severity, which Decide fills in.
 		found.Object = r.Subject.ref()
-		found = policy.Decide(found)
+		found = r.policy.Decide(found)
 		action := r.Subject.action(r.constraints(found.Rule, found.Severity, found.Policy != nil))
 
 		// The configuration can soften a Gatekeeper Constraint, and never harden it.
@@ -104,16 +107,24 @@ func (r *review) enforce(findings []finding.Finding) []Fault {
 			action = milder(own, action)
 		}
 
-		switch {
-		case action == "":
-		case found.Disposition != finding.Reported:
-			r.Counted = append(r.Counted, found)
-		default:
-			faults = append(faults, Fault{Finding: found, action: action})
-		}
+		found.IsUnmatched = action == ""
+		faults[i] = Fault{Finding: found, action: action}
 	}
 
 	return faults
+}
+
+// decide returns the faults that triage reports, and sets the others aside to be counted.
+func (r *review) decide(faults []Fault) (reported []Fault) {
+	for _, fault := range faults {
+		if fault.Finding = r.policy.Decide(fault.Finding); fault.Disposition == finding.Reported {
+			reported = append(reported, fault)
+		} else {
+			r.Aside.Findings = append(r.Aside.Findings, fault.Finding)
+		}
+	}
+
+	return reported
 }
 
 func milder(a, b config.Action) config.Action {
@@ -152,7 +163,7 @@ func (t task) failsOnOld(ctx context.Context) bool {
 
 // withholdSecrets edits the verdict, which goes to the user, to the logs, and into the status of a controller's object.
 func (r *review) withholdSecrets() {
-	if r.Faults == nil && r.Failures == nil {
+	if r.Faults == nil && r.Failures == nil && r.Aside.Unchecked == nil {
 		return
 	}
 
@@ -163,6 +174,10 @@ func (r *review) withholdSecrets() {
 
 	for i, fault := range r.Faults {
 		r.Faults[i].Finding = secrets.Finding(fault.Finding)
+	}
+
+	for i, left := range r.Aside.Unchecked {
+		r.Aside.Unchecked[i].Message = secrets.Output(left.Message)
 	}
 
 	for i, failed := range r.Failures {

@@ -6,14 +6,17 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"time"
 
 	admissionv1 "k8s.io/api/admission/v1"
 
 	"github.com/fleetvet/fleetvet/internal/checker"
 	"github.com/fleetvet/fleetvet/internal/cluster"
 	"github.com/fleetvet/fleetvet/internal/config"
+	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/exemption"
 	"github.com/fleetvet/fleetvet/internal/finding"
+	"github.com/fleetvet/fleetvet/internal/triage"
 )
 
 // Reviewer checks requests under one configuration. It is safe for concurrent use.
@@ -68,7 +71,16 @@ func (r *Reviewer) Review(ctx context.Context, request *admissionv1.AdmissionReq
 		return Verdict{}, nil
 	}
 
-	s, err := newSubject(request)
+	object, err := readObject(request.Object.Raw)
+	if err != nil {
+		return Verdict{}, err
+	}
+
+	return r.review(ctx, request, object, running)
+}
+
+func (r *Reviewer) review(ctx context.Context, request *admissionv1.AdmissionRequest, object document.Document, running *sync.WaitGroup) (Verdict, error) {
+	s, err := newSubject(request, object)
 	if err != nil {
 		return Verdict{}, err
 	}
@@ -85,7 +97,10 @@ func (r *Reviewer) Review(ctx context.Context, request *admissionv1.AdmissionReq
 		}
 	}
 
-	current := review{Reviewer: r, Verdict: Verdict{Subject: s, Checked: tasks != nil}, running: running}
+	current := review{
+		Reviewer: r, Verdict: Verdict{Subject: s, Checked: tasks != nil}, running: running,
+		policy: triage.Policy{Config: r.config, Now: time.Now(), IsAdmission: true},
+	}
 	current.run(ctx, tasks)
 	current.withholdSecrets()
 

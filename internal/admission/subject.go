@@ -41,12 +41,7 @@ type Subject struct {
 	previous func() *document.Document
 }
 
-func newSubject(request *admissionv1.AdmissionRequest) (*Subject, error) {
-	object, err := readObject(request.Object.Raw)
-	if err != nil {
-		return nil, fmt.Errorf("request.object %w", err)
-	}
-
+func newSubject(request *admissionv1.AdmissionRequest, object document.Document) (*Subject, error) {
 	s := &Subject{
 		Request: request, object: object,
 		Kind:      schema.GroupKind{Group: request.Kind.Group, Kind: request.Kind.Kind},
@@ -57,7 +52,7 @@ func newSubject(request *admissionv1.AdmissionRequest) (*Subject, error) {
 	s.previous = sync.OnceValue(s.readOld)
 
 	if object.Class == document.Object {
-		s.Kind = groupKind(object.Text("apiVersion"), object.Text("kind"))
+		s.Kind = object.Type().GroupKind()
 	} else if object.Class != document.Unreadable {
 		return nil, errors.New("request.object has no apiVersion and kind")
 	}
@@ -72,7 +67,7 @@ func newSubject(request *admissionv1.AdmissionRequest) (*Subject, error) {
 // readObject keeps every digit, and unlike document.Read leaves a kind named like a list in one piece.
 func readObject(raw []byte) (document.Document, error) {
 	if !bytes.HasPrefix(raw, []byte("{")) {
-		return document.Document{}, errors.New("is not a JSON object")
+		return document.Document{}, errors.New("request.object is not a JSON object")
 	}
 
 	text := yamlread.Split(objectFile, raw)[0]
@@ -80,14 +75,14 @@ func readObject(raw []byte) (document.Document, error) {
 		return document.NewUnreadable(objectFile, 0, fmt.Sprintf("the object holds more than %d values, too many for the webhook", MaxValues)), nil
 	}
 
-	doc := document.New(objectFile, text.Parse()[0].Document())
-	doc.Stage = document.Admission
-
-	return doc, nil
+	return admitted(text.Parse()[0].Document()), nil
 }
 
-func groupKind(apiVersion, kind string) schema.GroupKind {
-	return schema.FromAPIVersionAndKind(apiVersion, kind).GroupKind()
+func admitted(parsed *yamlread.Document) document.Document {
+	doc := document.New(objectFile, parsed)
+	doc.Stage = document.Admission
+
+	return doc
 }
 
 func (s *Subject) isUpdate() bool { return s.Request.Operation == admissionv1.Update }

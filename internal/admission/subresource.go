@@ -2,47 +2,41 @@ package admission
 
 import (
 	"context"
-	"slices"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/exemption"
-	"github.com/fleetvet/fleetvet/internal/finding"
+	"github.com/fleetvet/fleetvet/internal/fieldpath"
+	"github.com/fleetvet/fleetvet/internal/terms"
 )
 
-// dropWholeObjectFindings keeps a policy about labels or images from blocking scaling or eviction.
+// markWholeObjectFaults keeps a policy about labels or images from blocking scaling or eviction.
 // A Scale or an Eviction lacks its parent's fields, so such a policy would deny every one. Its finding does not
-// depend on the request, so a finding is dropped if the policy repeats it for each of the subject's variants.
-func (r *review) dropWholeObjectFindings(ctx context.Context, one task, faults []Fault) []Fault {
+// depend on the request, so a fault is unmatched if the policy repeats it for each of the subject's variants.
+func (r *review) markWholeObjectFaults(ctx context.Context, one task, faults []Fault) {
 	if faults[0].Policy == nil {
-		return faults
+		return
 	}
 
-	variants := r.Subject.variants()
-	if variants == nil {
-		return faults
-	}
-
-	type identity struct{ rule, message string }
-
-	identify := func(found finding.Finding) identity { return identity{found.Rule, found.Message} }
-	repeats := map[identity]int{}
+	variants, repeats := r.Subject.variants(), map[[2]string]int{}
 
 	for i, variant := range variants {
-		findings, err := r.start(ctx, one.Checker, variant).wait(ctx)
+		verdict, err := r.start(ctx, one.Checker, variant).wait(ctx)
 		if err != nil {
-			return faults
+			return
 		}
 
-		for _, found := range findings {
-			if key := identify(found); repeats[key] == i {
+		for _, found := range verdict.Findings {
+			if key := [2]string{found.Rule, found.Message}; repeats[key] == i {
 				repeats[key]++
 			}
 		}
 	}
 
-	return slices.DeleteFunc(faults, func(fault Fault) bool { return repeats[identify(fault.Finding)] == len(variants) })
+	for i, fault := range faults {
+		faults[i].IsUnmatched = variants != nil && repeats[[2]string{fault.Rule, fault.Message}] == len(variants)
+	}
 }
 
 // variants returns copies of a subresource's object with another kind and, for a Scale, with other replicas.
@@ -50,9 +44,7 @@ func (r *review) dropWholeObjectFindings(ctx context.Context, one task, faults [
 func (s *Subject) variants() []document.Document {
 	with := func(key string, value *ast.Term) document.Document {
 		doc := s.object
-		fields := without(ast.NewTerm(doc.Value), key)
-		fields.Insert(ast.StringTerm(key), value)
-		doc.Value = fields
+		doc.Value = terms.With(ast.NewTerm(doc.Value), fieldpath.New(key), value).Value
 
 		return doc
 	}

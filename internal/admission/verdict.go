@@ -13,9 +13,10 @@ import (
 	admissionv1 "k8s.io/api/admission/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/fleetvet/fleetvet/internal/checker"
 	"github.com/fleetvet/fleetvet/internal/config"
 	"github.com/fleetvet/fleetvet/internal/finding"
-	"github.com/fleetvet/fleetvet/internal/report"
+	"github.com/fleetvet/fleetvet/internal/printable"
 )
 
 const (
@@ -48,6 +49,8 @@ type Fault struct {
 	returning bool
 	// mayBeWorse says that the old object had its message, but that nothing shows the update to be harmless.
 	mayBeWorse bool
+	// repeat counts the earlier faults of its rule and rank.
+	repeat int
 }
 
 func (f Fault) denies() bool { return f.action == config.Deny }
@@ -67,7 +70,7 @@ func (f Fault) String() string {
 		line = f.Path.String() + ": " + line
 	}
 
-	return shorten(report.Printable(line))
+	return shorten(printable.Text(line))
 }
 
 // Failure is a checker that gave no answer.
@@ -83,7 +86,7 @@ func (f Failure) String() string {
 		reason = "the request's timeout ran out"
 	}
 
-	return shorten(report.Printable(fmt.Sprintf("fleetvet could not evaluate its %s: %s", f.Checker, reason)))
+	return shorten(printable.Text(fmt.Sprintf("fleetvet could not evaluate its %s: %s", f.Checker, reason)))
 }
 
 // Verdict is the answer to one request.
@@ -94,8 +97,8 @@ type Verdict struct {
 	Checked  bool
 	Faults   []Fault
 	Failures []Failure
-	// Counted holds the findings that triage has kept from being faults.
-	Counted []finding.Finding
+	// Aside holds what a response has no place for: the findings that triage only counts, the tallies, and what was not checked.
+	Aside checker.Verdict
 }
 
 // Outcome is the request's label in metrics and logs.
@@ -153,7 +156,7 @@ func (v Verdict) denial() string {
 
 		entry := "\n- " + found.String()
 		if found.Fix != "" {
-			entry += "\n  fix: " + shorten(report.Printable(found.Fix))
+			entry += "\n  fix: " + shorten(printable.Text(found.Fix))
 		}
 
 		if found.mayBeWorse {
@@ -163,7 +166,7 @@ func (v Verdict) denial() string {
 		entries, faults = append(entries, entry), faults+1
 	}
 
-	head := shorten(report.Printable(v.Subject.ref().String())) + " " + v.headline(faults) + ":"
+	head := shorten(printable.Text(v.Subject.ref().String())) + " " + v.headline(faults) + ":"
 
 	return head + strings.Join(within(maxDenialLength-len(head), entries, "\n- and %d more; fleetvet check lists them all"), "")
 }
@@ -215,33 +218,29 @@ func byImportance(faults []Fault) []Fault {
 		rank int
 	}
 
-	var (
-		order          = make([]int, len(faults))
-		ranks, repeats = make([]int, len(faults)), make([]int, len(faults))
-		seen           = map[class]int{}
-	)
+	sorted, seen := slices.Clone(faults), map[class]int{}
 
-	for i, fault := range faults {
-		if fault.Existing {
-			ranks[i] += 2
-		}
-
-		if !fault.IsError() {
-			ranks[i]++
-		}
-
-		order[i], repeats[i] = i, seen[class{fault.Rule, ranks[i]}]
-		seen[class{fault.Rule, ranks[i]}]++
+	for i, fault := range sorted {
+		key := class{fault.Rule, fault.rank()}
+		sorted[i].repeat = seen[key]
+		seen[key]++
 	}
 
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Or(ranks[a]-ranks[b], repeats[a]-repeats[b]) })
-
-	sorted := make([]Fault, len(faults))
-	for to, from := range order {
-		sorted[to] = faults[from]
-	}
+	slices.SortStableFunc(sorted, func(a, b Fault) int { return cmp.Or(a.rank()-b.rank(), a.repeat-b.repeat) })
 
 	return sorted
+}
+
+func (f Fault) rank() (rank int) {
+	if f.Existing {
+		rank += 2
+	}
+
+	if !f.IsError() {
+		rank++
+	}
+
+	return rank
 }
 
 // shorten cuts from the middle, to keep the field at the start and the rule at the end.

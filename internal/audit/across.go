@@ -2,12 +2,13 @@ package audit
 
 import (
 	"context"
-	"path"
+	"strings"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/fleetvet/fleetvet/internal/checker"
+	"github.com/fleetvet/fleetvet/internal/deploy"
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/fieldpath"
 	"github.com/fleetvet/fleetvet/internal/terms"
@@ -17,14 +18,15 @@ import (
 const acrossObjects = "across"
 
 // keep notes an object that the rules across objects may ask for.
-func (a *auditor) keep(ctx context.Context, doc document.Document, subject checker.Subject) (err error) {
-	if subject.Facts, err = a.builtIn.Facts(ctx, a.target, doc); err != nil || subject.Facts == nil {
+func (a *auditor) keep(ctx context.Context, doc document.Document, unit *deploy.Unit, index int) error {
+	facts, err := a.builtIn.Facts(ctx, a.target, doc)
+	if err != nil || facts == nil {
 		return err
 	}
 
-	// These rules resolve a name by directory, so a namespace stands for one, whichever dump holds the object.
-	subject.File = path.Join(doc.Namespace(), doc.Kind()+" "+doc.Name())
+	subject := checker.Subject{Facts: facts, File: doc.File, Line: doc.Start().Line, StoredIn: new(strings.Clone(doc.Namespace())), Unit: unit, Index: index}
 
+	// A cluster is not asked twice, and JSON is the smallest form to keep.
 	if a.isLive() {
 		subject.Unit = new(listed(doc.File, doc.Type(), terms.JSON(slim(doc).Value)))
 	}
@@ -61,7 +63,7 @@ func (a *auditor) compare(ctx context.Context) error {
 			found.Via[i] = bare(at)
 		}
 
-		a.found.Findings = append(a.found.Findings, enforced(found, acrossObjects))
+		a.all.Findings = append(a.all.Findings, enforced(found, acrossObjects))
 	}
 
 	return err

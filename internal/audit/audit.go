@@ -3,7 +3,6 @@
 package audit
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"runtime"
@@ -11,7 +10,6 @@ import (
 	"sync"
 	"time"
 
-	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
@@ -31,10 +29,7 @@ import (
 
 // Store holds the objects to audit: a Cluster or a Dump.
 type Store interface {
-	// survey is called once, before units.
 	survey(context.Context, scope) (survey, error)
-	// units calls visit for each few objects, and returns what it could not read. It stops when the context ends.
-	units(ctx context.Context, visit func(deploy.Unit)) []finding.Unchecked
 }
 
 // survey is what a store knows before any object is reviewed.
@@ -47,6 +42,9 @@ type survey struct {
 	definitions []cluster.Object
 	// namespaces has the labels of those that were read.
 	namespaces map[string]labels.Set
+	// nodes give the objects, a few at a time.
+	nodes     []*deploy.Node
+	unchecked []finding.Unchecked
 }
 
 // learn notes the CRDs and Namespaces among the documents.
@@ -109,15 +107,7 @@ func Run(ctx context.Context, options Options) (*Result, error) {
 		return nil, err
 	}
 
-	workers, running := errgroup.WithContext(ctx)
-	workers.SetLimit(runtime.GOMAXPROCS(0))
-
-	// Go waits for a free worker, so the store is read no faster than it is reviewed.
-	unread := options.Store.units(running, func(unit deploy.Unit) {
-		workers.Go(func() error { return a.unit(running, unit) })
-	})
-
-	if err := cmp.Or(workers.Wait(), ctx.Err()); err != nil {
+	if err := a.reviewAll(ctx); err != nil {
 		return nil, err
 	}
 
@@ -130,9 +120,16 @@ func Run(ctx context.Context, options Options) (*Result, error) {
 		return nil, err
 	}
 
-	a.found.Files = append(a.found.Files, known.files...)
-	a.found.Unchecked = slices.Concat(a.found.Unchecked, unread, doubtful, a.untested())
+	a.found.Files, a.found.Findings, a.found.Tallies = append(a.found.Files, known.files...), a.all.Findings, a.all.Tallies
+	a.found.Unchecked = slices.Concat(a.all.Unchecked, known.unchecked, doubtful, a.untested())
 	triage.Policy{Config: a.Config, Now: time.Now(), IsAdmission: true}.Settle(a.found)
+
+	// The action decides the severity, whatever the configuration gives the rule.
+	for i, found := range a.found.Findings {
+		if a.found.Findings[i].Severity = finding.Warning; denies(found) {
+			a.found.Findings[i].Severity = finding.Error
+		}
+	}
 
 	return &Result{Result: a.found, Exempt: a.exempt}, nil
 }
@@ -145,11 +142,12 @@ type auditor struct {
 	builtIn  *rules.Checker
 	known    survey
 
-	mutex  sync.Mutex
-	found  *triage.Result
-	exempt map[Exemption]int
+	mutex    sync.Mutex
+	found    *triage.Result
+	exempt   map[Exemption]int
+	all      checker.Verdict
+	reviewed map[finding.Ref]bool
 	// inhabited has the namespaces of all objects.
-	reviewed  map[finding.Ref]bool
 	inhabited map[string]bool
 	subjects  []checker.Subject
 }
@@ -172,10 +170,6 @@ func newAuditor(ctx context.Context, options Options, known survey) (*auditor, e
 	checkers, err := load.Checkers(ctx, a.Config, a.Policies)
 	if err != nil {
 		return nil, err
-	}
-
-	for i, one := range checkers {
-		checkers[i] = recorded{one}
 	}
 
 	a.target = target.With(known.definitions...)
@@ -201,21 +195,33 @@ func (a *auditor) assume(running cluster.Version) {
 	}
 }
 
-func (a *auditor) unit(ctx context.Context, load deploy.Unit) error {
-	batch := load(ctx, a.target)
+// reviewAll ends at the first error. The queue takes the last node first, so the store is read no faster than it is reviewed.
+func (a *auditor) reviewAll(ctx context.Context) error {
+	ctx, fail := context.WithCancelCause(ctx)
+	defer fail(nil)
 
-	a.record(func() { a.found.Unchecked = append(a.found.Unchecked, batch.Unchecked...) })
+	slices.Reverse(a.known.nodes)
 
-	for i, doc := range batch.Documents {
-		if err := a.object(ctx, doc, checker.Subject{Unit: &load, Index: i}); err != nil {
-			return doc.Wrap(err)
+	deploy.Spread(ctx, runtime.GOMAXPROCS(0), a.known.nodes, func(ctx context.Context, node *deploy.Node) []*deploy.Node {
+		output := node.Render(ctx, a.target)
+
+		a.record(func() { a.all.Unchecked = append(a.all.Unchecked, output.Unchecked...) })
+
+		for i, doc := range output.Documents {
+			if err := a.object(ctx, doc, &node.Render, i); err != nil {
+				fail(doc.Wrap(err))
+
+				return nil
+			}
 		}
-	}
 
-	return nil
+		return output.Nodes
+	})
+
+	return context.Cause(ctx)
 }
 
-func (a *auditor) object(ctx context.Context, doc document.Document, subject checker.Subject) error {
+func (a *auditor) object(ctx context.Context, doc document.Document, unit *deploy.Unit, index int) error {
 	if isObject, err := validate(doc); !isObject {
 		return err
 	}
@@ -240,7 +246,7 @@ func (a *auditor) object(ctx context.Context, doc document.Document, subject che
 		return nil
 	}
 
-	return a.keep(ctx, doc, subject)
+	return a.keep(ctx, doc, unit, index)
 }
 
 func (a *auditor) record(change func()) {

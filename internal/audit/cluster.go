@@ -22,7 +22,6 @@ import (
 
 	"github.com/fleetvet/fleetvet/internal/cluster"
 	"github.com/fleetvet/fleetvet/internal/cluster/crd"
-	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/finding"
 )
 
@@ -37,10 +36,7 @@ type Cluster struct {
 	Optional, Required []schema.GroupResource
 
 	// The client is a plain one, since the dynamic client would round integers beyond int64.
-	client    rest.Interface
-	scope     scope
-	served    []resource
-	unchecked []finding.Unchecked
+	client rest.Interface
 }
 
 // resource is one that the cluster serves.
@@ -53,8 +49,6 @@ type resource struct {
 func (r resource) String() string { return r.GroupResource().String() }
 
 func (c *Cluster) survey(ctx context.Context, asked scope) (known survey, err error) {
-	c.scope = asked
-
 	if known.name, err = c.connect(); err != nil {
 		return survey{}, err
 	}
@@ -74,18 +68,18 @@ func (c *Cluster) survey(ctx context.Context, asked scope) (known survey, err er
 		case apierrors.IsUnauthorized(err):
 			return survey{}, fmt.Errorf("reading %s: %w", known.name, err)
 		case err != nil:
-			c.leave(name.String(), fmt.Errorf("its API group does not answer; see kubectl get apiservices: %w", err))
+			known.leave(name.String(), fmt.Errorf("its API group does not answer; see kubectl get apiservices: %w", err))
 		case found == nil && i < len(c.Required):
-			c.leave(name.String(), errors.New("the cluster has no such resource; compare --resource with kubectl api-resources"))
+			known.leave(name.String(), errors.New("the cluster has no such resource; compare --resource with kubectl api-resources"))
 		case found == nil:
-			c.unchecked = append(c.unchecked, finding.NotInstalled.Of(name.String()))
+			known.unchecked = append(known.unchecked, finding.NotInstalled.Of(name.String()))
 		default:
-			c.served = append(c.served, *found)
-			known.learn(c.definition(ctx, *found))
+			known.nodes = append(known.nodes, c.listings(*found, asked)...)
+			c.readDefinition(ctx, *found, &known)
 		}
 	}
 
-	err = c.readNamespaces(ctx, &known)
+	err = c.readNamespaces(ctx, asked, &known)
 
 	return known, cmp.Or(err, ctx.Err())
 }
@@ -165,23 +159,19 @@ func (c *Cluster) discover(ctx context.Context, name schema.GroupResource) (*res
 
 var crdResource = resource{GroupVersionResource: apiextensionsv1.SchemeGroupVersion.WithResource("customresourcedefinitions"), kind: cluster.CRD.Kind}
 
-// definition returns the CRD of a resource that needs a schema. Listing all of a cluster's would take more memory than the audit.
-func (c *Cluster) definition(ctx context.Context, r resource) []document.Document {
+// readDefinition gets the CRD of a resource that needs a schema. Listing all of a cluster's would take more memory than the audit.
+func (c *Cluster) readDefinition(ctx context.Context, r resource, known *survey) {
 	if !crd.IsCustom(r.Group) {
-		return nil
+		return
 	}
 
-	unit, err := c.object(ctx, crdResource, r.String())
-	if err == nil {
-		return unit(ctx, nil).Documents
-	}
+	docs, err := c.object(ctx, crdResource, r.String())
+	known.learn(docs)
 
 	// An aggregated API has no CRD.
-	if !apierrors.IsNotFound(err) {
-		c.leave(r.String(), fmt.Errorf("its CRD could not be read: %w", err))
+	if err != nil && !apierrors.IsNotFound(err) {
+		known.leave(r.String(), fmt.Errorf("its CRD could not be read: %w", err))
 	}
-
-	return nil
 }
 
 func (r resource) prefix() string {
@@ -192,8 +182,12 @@ func (r resource) prefix() string {
 	return path.Join("/apis", r.Group, r.Version)
 }
 
-func (c *Cluster) leave(place string, cause error) {
-	c.unchecked = append(c.unchecked, finding.Unchecked{Reason: finding.Unreadable, At: finding.Location{File: place}, Message: cause.Error()})
+func (s *survey) leave(place string, cause error) {
+	s.unchecked = append(s.unchecked, unread(place, cause))
+}
+
+func unread(place string, cause error) finding.Unchecked {
+	return finding.Unreadable.At(finding.Location{File: place}, "%v", cause)
 }
 
 func (c *Cluster) get(segments ...string) *rest.Request {

@@ -12,7 +12,6 @@ import (
 	"github.com/fleetvet/fleetvet/internal/deploy"
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/files"
-	"github.com/fleetvet/fleetvet/internal/finding"
 	"github.com/fleetvet/fleetvet/internal/yamlread"
 )
 
@@ -31,7 +30,6 @@ type Dump struct {
 	Paths []string
 	Stdin io.Reader
 
-	parts   []deploy.Unit
 	closers []func() error
 }
 
@@ -57,7 +55,7 @@ func (d *Dump) survey(ctx context.Context, _ scope) (survey, error) {
 			return survey{}, fmt.Errorf("reading %s: %w", path, err)
 		}
 
-		if err := d.index(ctx, &dumpFile{path: path}, file, &known); err != nil {
+		if err := dumpFile(path).index(ctx, file, &known); err != nil {
 			return survey{}, err
 		}
 
@@ -112,25 +110,27 @@ func (d *Dump) spool(stream io.Reader) (*io.SectionReader, error) {
 }
 
 // index cuts a file into parts, and notes the CRDs and Namespaces in it.
-func (d *Dump) index(ctx context.Context, file *dumpFile, content *io.SectionReader, known *survey) error {
+func (f dumpFile) index(ctx context.Context, content *io.SectionReader, known *survey) error {
 	pieces, err := yamlread.Pieces(content, pieceSize)
 	if err != nil {
-		return fmt.Errorf("reading %s: %w", file.path, err)
+		return fmt.Errorf("reading %s: %w", f, err)
 	}
 
 	isEmpty := true
 
 	for _, piece := range pieces {
-		texts, err := file.split(piece)
+		texts, err := f.split(piece)
 		if err := errors.Join(err, ctx.Err()); err != nil {
-			return fmt.Errorf("reading %s: %w", file.path, err)
+			return fmt.Errorf("reading %s: %w", f, err)
 		}
 
-		d.parts = append(d.parts, file.units(piece, texts)...)
+		for _, unit := range f.units(piece, texts) {
+			known.nodes = append(known.nodes, &deploy.Node{Render: unit})
+		}
 
 		for _, text := range texts {
 			if isEmpty || text.MayHold([]string{cluster.CRD.Kind, cluster.Namespace.Kind}) {
-				docs := file.documents(text)
+				docs := f.documents(text)
 				isEmpty = isEmpty && len(docs) == 0
 
 				known.learn(docs)
@@ -140,23 +140,21 @@ func (d *Dump) index(ctx context.Context, file *dumpFile, content *io.SectionRea
 
 	if isEmpty {
 		// This is what a kubectl that failed leaves in a pipe.
-		return fmt.Errorf("%s is empty: it holds no object, and not even an empty List", file.path)
+		return fmt.Errorf("%s is empty: it holds no object, and not even an empty List", f)
 	}
 
 	return nil
 }
 
 // dumpFile is one of the paths.
-type dumpFile struct {
-	path string
-}
+type dumpFile string
 
-func (f *dumpFile) split(piece yamlread.Piece) (texts []*yamlread.Text, err error) {
+func (f dumpFile) split(piece yamlread.Piece) (texts []*yamlread.Text, err error) {
 	if piece.Size() > files.MaxSize {
 		return nil, fmt.Errorf("%w %d bytes that cannot be read item by item; is it cut off, or not as kubectl wrote it?", files.ErrTooLarge, files.MaxSize)
 	}
 
-	documents, err := piece.Split(f.path)
+	documents, err := piece.Split(string(f))
 	for _, whole := range documents {
 		texts = append(texts, whole.Within(int64(max(yamlread.MaxDocumentSize, whole.Size())))...)
 	}
@@ -165,7 +163,7 @@ func (f *dumpFile) split(piece yamlread.Piece) (texts []*yamlread.Text, err erro
 }
 
 // units returns one that reads the piece again. A List that only the parser could cut, as one in UTF-16, stays in memory.
-func (f *dumpFile) units(piece yamlread.Piece, texts []*yamlread.Text) (units []deploy.Unit) {
+func (f dumpFile) units(piece yamlread.Piece, texts []*yamlread.Text) (units []deploy.Unit) {
 	if piece.Size() > maxReread {
 		for _, text := range texts {
 			units = append(units, func(context.Context, *cluster.Target) deploy.Output {
@@ -179,27 +177,19 @@ func (f *dumpFile) units(piece yamlread.Piece, texts []*yamlread.Text) (units []
 	return []deploy.Unit{func(context.Context, *cluster.Target) deploy.Output {
 		texts, err := f.split(piece)
 		if err != nil {
-			return deploy.Output{Documents: []document.Document{document.NewUnreadable(f.path, 0, err.Error())}}
+			return deploy.Output{Documents: []document.Document{document.NewUnreadable(string(f), 0, err.Error())}}
 		}
 
 		return deploy.Output{Documents: f.documents(texts...)}
 	}}
 }
 
-func (f *dumpFile) documents(texts ...*yamlread.Text) (docs []document.Document) {
+func (f dumpFile) documents(texts ...*yamlread.Text) (docs []document.Document) {
 	for _, text := range texts {
 		for _, parsed := range text.Documents() {
-			docs = append(docs, document.New(f.path, parsed))
+			docs = append(docs, document.New(string(f), parsed))
 		}
 	}
 
 	return docs
-}
-
-func (d *Dump) units(ctx context.Context, visit func(deploy.Unit)) []finding.Unchecked {
-	for i := 0; i < len(d.parts) && ctx.Err() == nil; i++ {
-		visit(d.parts[i])
-	}
-
-	return nil
 }

@@ -1,12 +1,16 @@
 package audit
 
 import (
+	"errors"
 	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
 
+	"github.com/fleetvet/fleetvet/internal/checker"
 	"github.com/fleetvet/fleetvet/internal/config"
 )
 
@@ -75,13 +79,17 @@ func TestADumpIsNotKeptInMemory(t *testing.T) {
 		}
 
 		dump, before := &Dump{Paths: []string{"-"}, Stdin: io.MultiReader(append(stream, strings.NewReader(form[2]))...)}, heap()
-		if _, err := dump.survey(t.Context(), scope{}); err != nil {
+
+		known, err := dump.survey(t.Context(), scope{})
+		if err != nil {
 			t.Fatal(err)
 		}
 
 		if grown := heap() - before; dump.Close() != nil || grown > size/16 {
 			t.Errorf("%.30q keeps %d bytes", form[0], grown)
 		}
+
+		runtime.KeepAlive(known)
 	}
 }
 
@@ -106,4 +114,50 @@ func FuzzDump(f *testing.F) {
 			t.Fatalf("%v\n%s", err, result.Summary(true))
 		}
 	})
+}
+
+func TestNamespacesKeepTheirObjectsApart(t *testing.T) {
+	const autoscaler = "- {apiVersion: autoscaling.agones.dev/v1, kind: FleetAutoscaler, metadata: {name: %s, namespace: %s},\n" +
+		"   spec: {fleetName: f1, policy: {type: Buffer, buffer: {bufferSize: 1, maxReplicas: 9}}}}\n"
+
+	fleet := fmt.Sprintf(storedFleet, 1, 3)
+
+	result, err := auditText(t, "apiVersion: v1\nkind: List\nitems:\n"+fleet+strings.Replace(fleet, "games", "trials", 1)+
+		fmt.Sprintf(autoscaler, "a", "games")+fmt.Sprintf(autoscaler, "b", "trials")+fmt.Sprintf(autoscaler, "c", "trials"))
+	if err != nil {
+		t.Fatal(err)
+	}
+
+	if found := result.Findings; len(found) != 1 || found[0].Object.String() != "FleetAutoscaler trials/c" || found[0].Action != acrossObjects {
+		t.Errorf("got %+v", found)
+	}
+}
+
+func TestTheActionDecidesTheSeverity(t *testing.T) {
+	policy := filepath.Join(t.TempDir(), "policy.rego")
+	if err := os.WriteFile(policy, []byte("package main\ndeny contains \"no\" if input.kind\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+
+	for settings, want := range map[string]string{
+		"{enforcement: deny}":                           "1 error and 0 warnings",
+		"{enforcement: dryrun}":                         "0 errors and 1 warning",
+		"{rules: {main/deny: {match: {kinds: [Pod]}}}}": "1 finding outside the admission settings",
+	} {
+		cfg, err := config.Parse("fleetvet.yaml", []byte("rules: {main/deny: error}\nadmission: "+settings), policy)
+		if err != nil {
+			t.Fatal(err)
+		}
+
+		dump := &Dump{Paths: []string{"-"}, Stdin: strings.NewReader("apiVersion: v1\nkind: List\nitems:\n" + fmt.Sprintf(storedFleet, 1, 3))}
+
+		result, err := Run(t.Context(), Options{Store: dump, Config: cfg, Policies: checker.PolicyOptions{Policies: []string{policy}}})
+		if err := errors.Join(err, dump.Close()); err != nil {
+			t.Fatal(err)
+		}
+
+		if got := result.Summary(false); !strings.Contains(got, want) {
+			t.Errorf("under %s, want %q in:\n%s", settings, want, got)
+		}
+	}
 }

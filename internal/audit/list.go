@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"slices"
 	"strconv"
 
 	"github.com/open-policy-agent/opa/v1/ast"
@@ -30,40 +31,29 @@ const (
 	maxStalls = 3
 )
 
-func (c *Cluster) units(ctx context.Context, visit func(deploy.Unit)) []finding.Unchecked {
-	for _, r := range c.served {
-		namespaces := []string{metav1.NamespaceAll}
-		if r.isNamespaced && len(c.scope.Include) > 0 {
-			namespaces = c.scope.included()
-		}
-
-		for _, namespace := range namespaces {
-			c.list(ctx, r, namespace, visit)
-		}
+// listings returns a node for each list that the resource takes: one, or one for each included namespace.
+func (c *Cluster) listings(r resource, asked scope) (nodes []*deploy.Node) {
+	namespaces := []string{metav1.NamespaceAll}
+	if r.isNamespaced && len(asked.Include) > 0 {
+		namespaces = asked.included()
 	}
 
-	return c.unchecked
-}
-
-// list visits each object of a resource, and counts a failure as unchecked.
-func (c *Cluster) list(ctx context.Context, r resource, namespace string, visit func(deploy.Unit)) {
-	one := listing{Cluster: c, resource: r, namespace: namespace, visit: visit, seen: map[string]bool{}}
-
-	switch err, place := one.run(ctx), path.Join(namespace, r.String()); {
-	case apierrors.IsForbidden(err):
-		c.leave(place, fmt.Errorf("it may not be listed; grant list, or choose namespaces with --include-namespace: %w", err))
-	case err != nil:
-		c.leave(place, fmt.Errorf("the list failed after %d objects: %w", len(one.seen), err))
+	for _, namespace := range namespaces {
+		one := &listing{Cluster: c, resource: r, namespace: namespace, limit: smallestPage, seen: map[string]bool{}}
+		nodes = append(nodes, &deploy.Node{Render: one.next})
 	}
+
+	return nodes
 }
 
 // object gets one that is in no namespace.
-func (c *Cluster) object(ctx context.Context, r resource, name string) (deploy.Unit, error) {
+func (c *Cluster) object(ctx context.Context, r resource, name string) ([]document.Document, error) {
 	var raw json.RawMessage
+	if err := fetch(ctx, c.get(r.prefix(), r.Resource, name), &raw); err != nil {
+		return nil, err
+	}
 
-	err := fetch(ctx, c.get(r.prefix(), r.Resource, name), &raw)
-
-	return listed(name, r.GroupVersion().WithKind(r.kind), raw), err
+	return listed(name, r.GroupVersion().WithKind(r.kind), raw)(ctx, nil).Documents, nil
 }
 
 // listing reads one resource in one namespace, or in all.
@@ -71,7 +61,9 @@ type listing struct {
 	*Cluster
 	resource  resource
 	namespace string
-	visit     func(deploy.Unit)
+	// token and limit are those of the next page.
+	token         string
+	limit, stalls int
 	// seen keeps a list that starts again from giving an object twice.
 	seen map[string]bool
 }
@@ -81,46 +73,56 @@ type page struct {
 	Items    []json.RawMessage `json:"items"`
 }
 
-func (l listing) run(ctx context.Context) error {
-	for token, limit, stalls := "", smallestPage, 0; ; {
-		next, err := l.page(ctx, token, limit)
+// next reads one page. It returns a node for the page after it, which the queue takes last, and one for each object.
+func (l *listing) next(ctx context.Context, _ *cluster.Target) deploy.Output {
+	objects, hasMore, err := l.advance(ctx)
 
-		switch status, isStatus := errors.AsType[*apierrors.StatusError](err); {
-		case isStatus && token != "" && (apierrors.IsResourceExpired(err) || apierrors.IsGone(err)):
-			// The server offers a token that goes on from the same key in a newer snapshot. Without one, the list starts again.
-			token, stalls = status.ErrStatus.Continue, stalls+1
-		case err != nil:
-			return err
-		default:
-			before := len(l.seen)
-			if err := l.visitNew(next.Items); err != nil || next.Metadata.Continue == "" {
-				return err
-			}
-
-			if len(l.seen) > before {
-				stalls = 0
-			} else if next.Metadata.Continue == token {
-				stalls, err = stalls+1, errors.New("the server repeats one page")
-			}
-
-			token, limit = next.Metadata.Continue, next.suitableLimit()
-		}
-
-		if stalls > maxStalls {
-			return err
-		}
+	switch {
+	case hasMore && l.stalls <= maxStalls:
+		return deploy.Output{Nodes: slices.Insert(objects, 0, &deploy.Node{Render: l.next})}
+	case err == nil:
+		return deploy.Output{Nodes: objects}
+	case apierrors.IsForbidden(err):
+		err = fmt.Errorf("it may not be listed; grant list, or choose namespaces with --include-namespace: %w", err)
+	default:
+		err = fmt.Errorf("the list failed after %d objects: %w", len(l.seen), err)
 	}
+
+	return deploy.Output{Nodes: objects, Unchecked: []finding.Unchecked{unread(path.Join(l.namespace, l.resource.String()), err)}}
 }
 
-func (l listing) page(ctx context.Context, token string, limit int) (next page, err error) {
-	request := l.get(l.resource.prefix()).NamespaceIfScoped(l.namespace, l.namespace != "").Resource(l.resource.Resource).Param("limit", strconv.Itoa(limit))
-	if token != "" {
-		request = request.Param("continue", token)
+// advance returns the new objects of a page. An error with hasMore says why the list has stalled.
+func (l *listing) advance(ctx context.Context) (objects []*deploy.Node, hasMore bool, err error) {
+	request := l.get(l.resource.prefix()).NamespaceIfScoped(l.namespace, l.namespace != "").Resource(l.resource.Resource).Param("limit", strconv.Itoa(l.limit))
+	if l.token != "" {
+		request = request.Param("continue", l.token)
 	}
 
-	err = fetch(ctx, request, &next)
+	var read page
 
-	return next, err
+	err = fetch(ctx, request, &read)
+	if status, isStatus := errors.AsType[*apierrors.StatusError](err); isStatus && l.token != "" && (apierrors.IsResourceExpired(err) || apierrors.IsGone(err)) {
+		// The server offers a token that goes on from the same key in a newer snapshot. Without one, the list starts again.
+		l.token, l.stalls = status.ErrStatus.Continue, l.stalls+1
+
+		return nil, true, err
+	} else if err != nil {
+		return nil, false, err
+	}
+
+	if objects, err = l.unseen(read.Items); err != nil || read.Metadata.Continue == "" {
+		return objects, false, err
+	}
+
+	if objects != nil {
+		l.stalls = 0
+	} else if read.Metadata.Continue == l.token {
+		l.stalls, err = l.stalls+1, errors.New("the server repeats one page")
+	}
+
+	l.token, l.limit = read.Metadata.Continue, read.suitableLimit()
+
+	return objects, true, err
 }
 
 func (p page) suitableLimit() int {
@@ -132,23 +134,23 @@ func (p page) suitableLimit() int {
 	return min(max(pageBytes/(1+size/max(len(p.Items), 1)), smallestPage), largestPage)
 }
 
-func (l listing) visitNew(items []json.RawMessage) error {
+func (l *listing) unseen(items []json.RawMessage) (objects []*deploy.Node, _ error) {
 	for _, raw := range items {
 		var item struct {
 			Metadata struct{ Namespace, Name string }
 		}
 
 		if err := json.Unmarshal(raw, &item); err != nil || item.Metadata.Name == "" {
-			return errors.New("an item is no object with a name")
+			return objects, errors.New("an item is no object with a name")
 		}
 
 		if name := path.Join(item.Metadata.Namespace, l.resource.String(), item.Metadata.Name); !l.seen[name] {
 			l.seen[name] = true
-			l.visit(listed(name, l.resource.GroupVersion().WithKind(l.resource.kind), raw))
+			objects = append(objects, &deploy.Node{Render: listed(name, l.resource.GroupVersion().WithKind(l.resource.kind), raw)})
 		}
 	}
 
-	return nil
+	return objects, nil
 }
 
 // listed returns the unit of one object from a cluster. Its name stands where a report has a file.

@@ -9,7 +9,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/fleetvet/fleetvet/internal/cluster"
@@ -77,21 +76,25 @@ func (a *auditor) confirmIncluded() (left []finding.Unchecked, err error) {
 var namespaceResource = resource{GroupVersionResource: corev1.SchemeGroupVersion.WithResource("namespaces"), kind: cluster.Namespace.Kind}
 
 // readNamespaces gets the included ones, which a Role there can allow. It lists them all only for the selector.
-func (c *Cluster) readNamespaces(ctx context.Context, known *survey) error {
-	learn := func(unit deploy.Unit) { known.learn(unit(ctx, nil).Documents) }
+func (c *Cluster) readNamespaces(ctx context.Context, asked scope, known *survey) error {
+	if asked.hasSelector && len(asked.Include) == 0 {
+		deploy.Spread(ctx, 1, c.listings(namespaceResource, asked), func(ctx context.Context, node *deploy.Node) []*deploy.Node {
+			output := node.Render(ctx, nil)
+			known.learn(output.Documents)
+			known.unchecked = append(known.unchecked, output.Unchecked...)
 
-	if c.scope.hasSelector && len(c.scope.Include) == 0 {
-		c.list(ctx, namespaceResource, metav1.NamespaceAll, learn)
+			return output.Nodes
+		})
 	}
 
-	for _, name := range c.scope.included() {
+	for _, name := range asked.included() {
 		// Any other failure matters only if the namespace turns out empty, or its labels are needed.
-		switch unit, err := c.object(ctx, namespaceResource, name); {
-		case apierrors.IsNotFound(err):
+		docs, err := c.object(ctx, namespaceResource, name)
+		if apierrors.IsNotFound(err) {
 			return fmt.Errorf("%s has no namespace %q", known.name, name)
-		case err == nil:
-			learn(unit)
 		}
+
+		known.learn(docs)
 	}
 
 	return nil

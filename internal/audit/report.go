@@ -2,7 +2,6 @@ package audit
 
 import (
 	"bufio"
-	"cmp"
 	"fmt"
 	"io"
 	"iter"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/fleetvet/fleetvet/internal/config"
 	"github.com/fleetvet/fleetvet/internal/finding"
+	"github.com/fleetvet/fleetvet/internal/printable"
 	"github.com/fleetvet/fleetvet/internal/report"
 )
 
@@ -34,7 +34,7 @@ func (r *Result) WriteText(w io.Writer, verbose bool) error {
 		findings := slices.DeleteFunc(slices.Clone(r.Findings), func(found finding.Finding) bool { return found.Action != action.name })
 
 		for rule, ofRule := range grouped(findings, func(found finding.Finding) string { return found.Rule }) {
-			fmt.Fprintf(out, "%s: %s (%s)\n", action.heading, report.Printable(rule), objects(len(titles(ofRule))))
+			fmt.Fprintf(out, "%s: %s (%s)\n", action.heading, printable.Text(rule), objects(len(titles(ofRule))))
 			r.writeRule(out, ofRule, verbose)
 			fmt.Fprintln(out)
 		}
@@ -58,7 +58,7 @@ func (r *Result) writeRule(out *bufio.Writer, findings []finding.Finding, verbos
 			heading = "in no namespace"
 		}
 
-		fmt.Fprintf(out, "  %s (%s)\n", report.Printable(heading), objects(len(titles(here))))
+		fmt.Fprintf(out, "  %s (%s)\n", printable.Text(heading), objects(len(titles(here))))
 
 		for i, found := range here {
 			if i == maxListed && !verbose {
@@ -67,16 +67,16 @@ func (r *Result) writeRule(out *bufio.Writer, findings []finding.Finding, verbos
 				break
 			}
 
-			fmt.Fprintln(out, "    "+report.PrintableLine(describe(found)))
+			fmt.Fprintln(out, "    "+printable.Line(describe(found)))
 
 			if fix == "" && found.Fix != "" {
-				fmt.Fprintln(out, "      fix: "+report.Printable(found.Fix))
+				fmt.Fprintln(out, "      fix: "+printable.Text(found.Fix))
 			}
 		}
 	}
 
 	if fix != "" {
-		fmt.Fprintln(out, "  fix: "+report.Printable(fix))
+		fmt.Fprintln(out, "  fix: "+printable.Text(fix))
 	}
 }
 
@@ -132,19 +132,16 @@ func (r *Result) Summary(verbose bool) string {
 
 // grouped yields the findings under each key, with the keys in order.
 func grouped(findings []finding.Finding, key func(finding.Finding) string) iter.Seq2[string, []finding.Finding] {
-	slices.SortStableFunc(findings, func(a, b finding.Finding) int { return cmp.Compare(key(a), key(b)) })
+	groups := map[string][]finding.Finding{}
+	for _, found := range findings {
+		groups[key(found)] = append(groups[key(found)], found)
+	}
 
 	return func(yield func(string, []finding.Finding) bool) {
-		for start, end := 0, 1; start < len(findings); end++ {
-			if end < len(findings) && key(findings[end]) == key(findings[start]) {
-				continue
-			}
-
-			if !yield(key(findings[start]), findings[start:end]) {
+		for _, name := range slices.Sorted(maps.Keys(groups)) {
+			if !yield(name, groups[name]) {
 				return
 			}
-
-			start = end
 		}
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/fleetvet/fleetvet/internal/admission"
@@ -14,7 +13,6 @@ import (
 	"github.com/fleetvet/fleetvet/internal/config"
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/finding"
-	"github.com/fleetvet/fleetvet/internal/secret"
 )
 
 // reviewTimeout is the longest that an API server lets any webhook take.
@@ -34,12 +32,10 @@ func (a *auditor) review(ctx context.Context, doc document.Document) (Exemption,
 		return beingDeleted, nil
 	}
 
-	var aside remarks
-
-	limited, cancel := context.WithTimeout(context.WithValue(ctx, remarksKey{}, &aside), reviewTimeout)
+	limited, cancel := context.WithTimeout(ctx, reviewTimeout)
 	defer cancel()
 
-	verdict, err := a.reviewer.Review(limited, a.creation(doc), &sync.WaitGroup{})
+	verdict, err := a.reviewer.ReviewStored(limited, doc)
 	for _, failure := range verdict.Failures {
 		if access.IsRefusal(failure.Cause) {
 			return "", failure.Cause
@@ -50,10 +46,10 @@ func (a *auditor) review(ctx context.Context, doc document.Document) (Exemption,
 	case cmp.Or(err, ctx.Err()) != nil:
 		return "", cmp.Or(err, ctx.Err())
 	case verdict.Checked:
-		a.enter(doc, restate(doc, verdict, aside.take()))
+		a.enter(doc, restate(doc, verdict))
 
 		return "", nil
-	case isAgonesOwned(doc):
+	case admission.IsAgonesOwned(doc):
 		return madeByAgones, nil
 	default:
 		return notMatched, nil
@@ -61,17 +57,8 @@ func (a *auditor) review(ctx context.Context, doc document.Document) (Exemption,
 }
 
 func (a *auditor) enter(doc document.Document, verdict checker.Verdict) {
-	var secrets secret.Set
-
-	secrets.Learn(doc)
-
-	for i, left := range verdict.Unchecked {
-		verdict.Unchecked[i].Message = secrets.Output(left.Message)
-	}
-
 	a.record(func() {
-		a.found.Findings, a.found.Tallies = append(a.found.Findings, verdict.Findings...), append(a.found.Tallies, verdict.Tallies...)
-		a.found.Unchecked = append(a.found.Unchecked, verdict.Unchecked...)
+		a.all.Add(verdict)
 		a.found.Objects++
 		a.reviewed[doc.Ref()] = true
 
@@ -81,8 +68,10 @@ func (a *auditor) enter(doc document.Document, verdict checker.Verdict) {
 	})
 }
 
-// restate adds the webhook's verdict to the checkers' remarks, and moves it all from the request to the stored object.
-func restate(doc document.Document, verdict admission.Verdict, all checker.Verdict) checker.Verdict {
+// restate turns the webhook's verdict into findings and gaps, located in the stored object.
+func restate(doc document.Document, verdict admission.Verdict) checker.Verdict {
+	all := verdict.Aside
+
 	for _, fault := range verdict.Faults {
 		all.Findings = append(all.Findings, enforced(fault.Finding, fault.Outcome()))
 	}
@@ -91,13 +80,11 @@ func restate(doc document.Document, verdict admission.Verdict, all checker.Verdi
 		all.Unchecked = append(all.Unchecked, finding.Unchecked{Reason: finding.NotEvaluated, Message: doc.Title() + ": " + failure.String()})
 	}
 
-	if !verdict.Allowed() && !slices.ContainsFunc(all.Findings, finding.Finding.IsError) {
+	if !verdict.Allowed() && !slices.ContainsFunc(all.Findings, denies) {
 		group := finding.Group{Namespace: verdict.Failures[0].Checker}
 		failed := finding.Finding{Rule: failedRule, Message: verdict.Failures[0].String(), Policy: &finding.Policy{Group: group, Query: failedRule}}
 		all.Findings, all.Tallies = append(all.Findings, enforced(failed, string(config.Deny))), append(all.Tallies, finding.Tally{Group: group})
 	}
-
-	all.Findings = append(all.Findings, verdict.Counted...)
 
 	for i := range all.Findings {
 		found := &all.Findings[i]
@@ -120,15 +107,14 @@ func restate(doc document.Document, verdict admission.Verdict, all checker.Verdi
 	return all
 }
 
-// enforced gives a finding the severity of its action. It drops what no report reads, since findings stay in memory.
+// enforced gives a finding its action. It drops what no report reads, since findings stay in memory.
 func enforced(found finding.Finding, action string) finding.Finding {
-	found.Action, found.Severity, found.Data, found.Key = action, finding.Warning, nil, finding.Key{}
-	if action == string(config.Deny) {
-		found.Severity = finding.Error
-	}
+	found.Action, found.Data, found.Key = action, nil, finding.Key{}
 
 	return found
 }
+
+func denies(found finding.Finding) bool { return found.Action == string(config.Deny) }
 
 // bare drops the source line, which in compact JSON may hold a neighbouring Secret, and the ignore comments, which no webhook sees.
 func bare(at finding.Location) finding.Location {
@@ -147,42 +133,4 @@ func validate(doc document.Document) (bool, error) {
 	default:
 		return false, errors.New("this is no stored object, since it lacks apiVersion or kind; give the output of kubectl get -o yaml or -o json")
 	}
-}
-
-// remarks collects what the checkers say of one object beside their findings. An admission response has no place for it.
-type remarks struct {
-	// A checker that has timed out may still write.
-	mutex   sync.Mutex
-	verdict checker.Verdict
-}
-
-type remarksKey struct{}
-
-func (r *remarks) add(verdict checker.Verdict) {
-	r.mutex.Lock()
-	defer r.mutex.Unlock()
-
-	r.verdict.Unchecked, r.verdict.Tallies = append(r.verdict.Unchecked, verdict.Unchecked...), append(r.verdict.Tallies, verdict.Tallies...)
-}
-
-func (r *remarks) take() (verdict checker.Verdict) {
-	r.mutex.Lock()
-	defer r.mutex.Unlock()
-
-	verdict, r.verdict = r.verdict, checker.Verdict{}
-
-	return verdict
-}
-
-// recorded is a checker that leaves its remarks in the context of the review.
-type recorded struct{ checker.Checker }
-
-// Check implements checker.Checker.
-func (c recorded) Check(ctx context.Context, request checker.Request) (checker.Verdict, error) {
-	verdict, err := c.Checker.Check(ctx, request)
-	if aside, ok := ctx.Value(remarksKey{}).(*remarks); ok {
-		aside.add(verdict)
-	}
-
-	return verdict, err
 }

@@ -33,7 +33,7 @@ type Options struct {
 	Sources SourceOptions
 	Config  *config.Config
 	// Policies are the user's own checkers. They see every document at or below the input's paths.
-	Policies []checker.Checker
+	Policies load.Set
 	// PoliciesOnly switches the built-in rules off. What cannot be read is still reported.
 	PoliciesOnly bool
 	// Base, if set, is the earlier revision. Only new findings and gaps then count, and changes are checked as updates.
@@ -67,7 +67,7 @@ func Run(ctx context.Context, options Options) (*triage.Result, error) {
 
 	// A copy, so that the result does not keep the run alive.
 	result := r.result
-	result.PoliciesOnly, result.OwnRules = options.PoliciesOnly, load.OwnRules(options.Policies)
+	result.PoliciesOnly, result.OwnRules = options.PoliciesOnly, options.Policies.Rules()
 	triage.Policy{Config: options.Config, Now: time.Now()}.Settle(&result)
 	r.secrets.Withhold(result.Findings, result.Unchecked)
 

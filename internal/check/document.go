@@ -16,7 +16,7 @@ func (r *run) document(ctx context.Context, doc document.Document, subject check
 	isFailure := doc.Class == document.RenderFailure
 	byRules := isFailure || !r.PoliciesOnly && doc.Class != document.Other && doc.Class != document.Encrypted
 	// Under conftest, a policy for values.yaml meets nothing else of the chart.
-	byPolicies := len(r.Policies) > 0 && !isFailure && doc.Stage != document.Ingredient && (doc.Stage == document.Built || r.covers(doc.File))
+	byPolicies := len(r.Policies.Checkers) > 0 && !isFailure && doc.Stage != document.Ingredient && (doc.Stage == document.Built || r.covers(doc.File))
 
 	if doc.Notes.Failure != nil && r.base != nil && r.base.then.filled[subject.Scope] {
 		doc = doc.Regressed()
@@ -34,7 +34,7 @@ func (r *run) document(ctx context.Context, doc document.Document, subject check
 	}
 
 	if byPolicies {
-		checkers = append(checkers, r.Policies...)
+		checkers = append(checkers, r.Policies.Checkers...)
 	}
 
 	var all checker.Verdict
@@ -78,7 +78,7 @@ func (r *run) gapsOf(doc document.Document, findings []finding.Finding, byRules,
 		if !slices.ContainsFunc(findings, finding.Finding.IsUnreadable) {
 			left = append(left, finding.Unreadable.At(doc.Start(), "%s", doc.Notes.Faults[0].Reason))
 		}
-	case byRules || doc.Stage == document.Ingredient || len(r.Policies) > 0:
+	case byRules || doc.Stage == document.Ingredient || len(r.Policies.Checkers) > 0:
 	case doc.Class == document.Encrypted:
 		left = append(left, finding.Unchecked{Reason: finding.Encrypted, At: doc.Start()})
 	default:

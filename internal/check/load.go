@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/fleetvet/fleetvet/internal/checker/load"
 	"github.com/fleetvet/fleetvet/internal/cluster"
 	"github.com/fleetvet/fleetvet/internal/deploy"
 	"github.com/fleetvet/fleetvet/internal/deploy/discover"
@@ -38,7 +37,7 @@ func (o Options) find(ctx context.Context, target *cluster.Target) (*discover.Gr
 	}
 
 	input.MaxDocumentSize = cmp.Or(input.MaxDocumentSize, yamlread.MaxDocumentSize)
-	hasRego := load.Rego(o.Policies) != nil
+	hasRego := o.Policies.Rego != nil
 
 	return discover.Find(ctx, discover.Options{
 		Input: input, Helm: o.Sources.Helm, Environments: o.Config.Environments,

@@ -29,14 +29,9 @@ type Request struct {
 	Document document.Document
 	Target   *cluster.Target
 	// Admission is nil unless the document is the object of an admission request.
-	Admission *Admission
+	Admission *admissionv1.AdmissionRequest
 	// Old, if set, returns the object that the document replaces, or nil: that of the request, or of the base.
 	Old func() *document.Document
-}
-
-// Admission is a request to an API server, with its operation, userInfo and subresource.
-type Admission struct {
-	*admissionv1.AdmissionRequest
 }
 
 // Verdict is what a checker says.
@@ -50,4 +45,10 @@ type Verdict struct {
 	Unreadable []document.Document
 	// Facts, if set, makes the document a Subject of Finish.
 	Facts *Facts
+}
+
+// Add appends the findings, tallies and gaps of another verdict.
+func (v *Verdict) Add(other Verdict) {
+	v.Findings, v.Tallies = append(v.Findings, other.Findings...), append(v.Tallies, other.Tallies...)
+	v.Unchecked = append(v.Unchecked, other.Unchecked...)
 }

@@ -39,6 +39,8 @@ type Subject struct {
 	Scope string
 	// Cluster is shared by the scopes that are known to be deployed together. It may be "".
 	Cluster string
+	// StoredIn is the namespace of an object that an audit found in a cluster. It is nil for any other.
+	StoredIn *string
 	// Unit loads it, and Index is its place among the unit's documents.
 	Unit  *deploy.Unit
 	Index int

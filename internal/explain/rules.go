@@ -14,7 +14,7 @@ import (
 	"github.com/fleetvet/fleetvet/internal/catalog"
 	"github.com/fleetvet/fleetvet/internal/config"
 	"github.com/fleetvet/fleetvet/internal/export/portability"
-	"github.com/fleetvet/fleetvet/internal/report"
+	"github.com/fleetvet/fleetvet/internal/printable"
 )
 
 // RuleList writes a line for each rule, with its severity under the configuration.
@@ -36,7 +36,7 @@ func RuleList(out io.Writer, rules []catalog.Rule, cfg *config.Config, obstacles
 			isPortable = "no"
 		}
 
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", report.Printable(rule.ID), severity, isPortable, report.Printable(rule.Title))
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", printable.Text(rule.ID), severity, isPortable, printable.Text(rule.Title))
 	}
 
 	return table.Flush()
@@ -105,7 +105,7 @@ func OwnRulePage(out io.Writer, rule catalog.Rule, obstacle string) error {
 
 	lines := strings.Split(strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n\n"), "\n")
 	for i, line := range lines {
-		lines[i] = report.Printable(line)
+		lines[i] = printable.Text(line)
 	}
 
 	_, err := fmt.Fprintln(out, strings.Join(lines, "\n"))

@@ -11,7 +11,6 @@ import (
 	"github.com/open-policy-agent/opa/v1/ast"
 
 	"github.com/fleetvet/fleetvet/internal/catalog"
-	"github.com/fleetvet/fleetvet/internal/checker"
 	"github.com/fleetvet/fleetvet/internal/checker/conftest"
 	"github.com/fleetvet/fleetvet/internal/checker/load"
 	"github.com/fleetvet/fleetvet/internal/export/portability"
@@ -33,14 +32,14 @@ type Own struct {
 }
 
 // NewOwn works out which of the policies' rules are portable.
-func NewOwn(policies []checker.Checker) (Own, error) {
+func NewOwn(policies load.Set) (Own, error) {
 	own := Own{Obstacles: map[string]string{}, modules: map[string]*ast.Module{}}
 
-	for _, rule := range load.OwnRules(policies) {
+	for _, rule := range policies.Rules() {
 		own.Obstacles[rule.ID] = "is a Constraint, which Gatekeeper takes as it is unless its template calls fleetvet's builtins"
 	}
 
-	rego := load.Rego(policies)
+	rego := policies.Rego
 	if rego == nil {
 		return own, nil
 	}

@@ -28,6 +28,7 @@ const (
 	Reported  Disposition = ""
 	Off       Disposition = "of rules that are off"
 	Elsewhere Disposition = "in files that are ignored or not named"
+	Unmatched Disposition = "outside the admission settings"
 	Uncertain Disposition = "dependent on unknown values"
 	Commented Disposition = "ignored by comment"
 	Waived    Disposition = "waived"
@@ -77,6 +78,8 @@ type Finding struct {
 	Gap *Unchecked
 	// IsElsewhere says that it concerns no file that the user asked for, and IsOld that the base had it too.
 	IsElsewhere, IsOld bool
+	// IsUnmatched says that the webhook does not enforce its rule on this request.
+	IsUnmatched bool
 	// Disposition follows from those, and from the configuration.
 	Disposition Disposition
 

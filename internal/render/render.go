@@ -14,7 +14,7 @@ import (
 	"github.com/fleetvet/fleetvet/internal/deploy"
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/finding"
-	"github.com/fleetvet/fleetvet/internal/report"
+	"github.com/fleetvet/fleetvet/internal/printable"
 )
 
 // Output is what the sources loaded, sorted by what becomes of it.
@@ -87,10 +87,10 @@ func Write(w io.Writer, objects []document.Document) error {
 		fmt.Fprintln(out, "---")
 
 		if scope := doc.Origin.Scope(); scope != "" {
-			fmt.Fprintln(out, "# Scope:", report.Printable(scope))
+			fmt.Fprintln(out, "# Scope:", printable.Text(scope))
 		}
 
-		fmt.Fprintf(out, "# Source: %s\n%s", report.Printable(doc.File), text)
+		fmt.Fprintf(out, "# Source: %s\n%s", printable.Text(doc.File), text)
 	}
 
 	return out.Flush()

@@ -8,24 +8,25 @@ import (
 	"github.com/open-policy-agent/conftest/output"
 
 	"github.com/fleetvet/fleetvet/internal/finding"
+	"github.com/fleetvet/fleetvet/internal/printable"
 	"github.com/fleetvet/fleetvet/internal/triage"
 )
 
 // These formats are written by conftest's own code, which escapes nothing.
 
 func writeStandard(out *bufio.Writer, result *triage.Result, options Options) error {
-	return (&output.Standard{Writer: out, NoColor: !options.Colour, SuppressExceptions: options.SuppressExceptions}).Output(escaped(result, Printable))
+	return (&output.Standard{Writer: out, NoColor: !options.Colour, SuppressExceptions: options.SuppressExceptions}).Output(escaped(result, printable.Text))
 }
 
 func writeTable(out *bufio.Writer, result *triage.Result, _ Options) error {
-	return output.NewTable(out).Output(escaped(result, Printable))
+	return output.NewTable(out).Output(escaped(result, printable.Text))
 }
 
 // In TAP a bare "# TODO" or "# SKIP" would turn a failure into a pass.
 var tapEscaper = strings.NewReplacer(`\`, `\\`, "#", `\#`)
 
 func writeTAP(out *bufio.Writer, result *triage.Result, _ Options) error {
-	results := escaped(result, func(text string) string { return tapEscaper.Replace(Printable(text)) })
+	results := escaped(result, func(text string) string { return tapEscaper.Replace(printable.Text(text)) })
 	if results.Totals().Tests() == 0 {
 		_, err := out.WriteString("1..0\n")
 
@@ -40,7 +41,7 @@ var azureEscape = regexp.MustCompile(`%(0A|0D|3B|5D|AZP25)`)
 
 func writeAzureDevOps(out *bufio.Writer, result *triage.Result, _ Options) error {
 	return output.NewAzureDevOps(out).Output(escaped(result, func(text string) string {
-		return azureEscape.ReplaceAllString(Printable(text), "%AZP25${1}")
+		return azureEscape.ReplaceAllString(printable.Text(text), "%AZP25${1}")
 	}))
 }
 

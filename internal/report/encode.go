@@ -9,6 +9,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/fleetvet/fleetvet/internal/printable"
 )
 
 // writeArray writes a JSON array an element at a time, so that none has to be kept.
@@ -32,7 +34,7 @@ func writeArray[T any](out *bufio.Writer, indent string, elements iter.Seq[T]) e
 }
 
 // unsafeInLog matches what encoding/json leaves as it is, and a terminal or a CI runner would obey.
-var unsafeInLog = regexp.MustCompile(`[\x7f-\x9f]|` + ciCommand.String())
+var unsafeInLog = regexp.MustCompile(`[\x7f-\x9f]|` + printable.CICommand.String())
 
 // marshal spells the first character of each such match as an escape, which changes no value.
 func marshal(value any, indent string) (string, error) {

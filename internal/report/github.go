@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/fleetvet/fleetvet/internal/finding"
+	"github.com/fleetvet/fleetvet/internal/printable"
 	"github.com/fleetvet/fleetvet/internal/triage"
 )
 
@@ -56,6 +57,6 @@ func annotation(found finding.Finding) string {
 	// The job's log shows only the message, so that names the rule too.
 	lines := append([]string{found.Message + " [" + found.Rule + "]"}, details(found)...)
 
-	return Printable(fmt.Sprintf("::%s %s,title=%s::%s",
+	return printable.Text(fmt.Sprintf("::%s %s,title=%s::%s",
 		found.Severity, properties, githubProperty.Replace(found.Rule), githubMessage.Replace(strings.Join(lines, "\n"))))
 }

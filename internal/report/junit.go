@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/fleetvet/fleetvet/internal/printable"
 	"github.com/fleetvet/fleetvet/internal/triage"
 )
 
@@ -56,7 +57,7 @@ func writeJUnit(out *bufio.Writer, result *triage.Result, _ Options) error {
 func xmlText(text string) string {
 	lines := strings.Split(text, "\n")
 	for i, line := range lines {
-		lines[i] = Printable(line)
+		lines[i] = printable.Text(line)
 	}
 
 	var escaped strings.Builder

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/fleetvet/fleetvet/internal/finding"
+	"github.com/fleetvet/fleetvet/internal/printable"
 	"github.com/fleetvet/fleetvet/internal/triage"
 )
 
@@ -36,7 +37,7 @@ func Summary(result *triage.Result, verbose bool) string {
 		}
 
 		if verbose {
-			listed = append(listed, fmt.Sprintf("%s not checked: %s [%s]", place(left.At), Printable(uncheckedMessage(left)), left.Reason.ID))
+			listed = append(listed, fmt.Sprintf("%s not checked: %s [%s]", place(left.At), printable.Text(uncheckedMessage(left)), left.Reason.ID))
 		}
 	}
 
@@ -50,7 +51,7 @@ func Summary(result *triage.Result, verbose bool) string {
 	}
 
 	if result.Assumed != "" {
-		lines = append(lines, "assumed: "+Printable(result.Assumed))
+		lines = append(lines, "assumed: "+printable.Text(result.Assumed))
 	}
 
 	for _, why := range slices.Sorted(maps.Keys(accepted)) {
@@ -87,7 +88,7 @@ func totals(result *triage.Result) string {
 
 	text := fmt.Sprintf("%s and %s in %s from %s",
 		counted(result.Count(finding.Error), "error"), counted(result.Count(finding.Warning), "warning"),
-		checked, cmp.Or(Printable(result.From), counted(len(result.Files), "file")))
+		checked, cmp.Or(printable.Text(result.From), counted(len(result.Files), "file")))
 
 	exceptions := 0
 	for _, tally := range result.Tallies {

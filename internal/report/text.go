@@ -10,6 +10,7 @@ import (
 	"github.com/mattn/go-runewidth"
 
 	"github.com/fleetvet/fleetvet/internal/finding"
+	"github.com/fleetvet/fleetvet/internal/printable"
 	"github.com/fleetvet/fleetvet/internal/triage"
 )
 
@@ -51,7 +52,7 @@ func describe(found finding.Finding, p painter) string {
 
 	text := fmt.Sprintf("%s %s %s %s\n",
 		p.paint(bold, place(found.At)), p.paint(accent, string(found.Severity)+":"),
-		Printable(found.Message), p.paint(faint, "["+Printable(found.Rule)+"]"))
+		printable.Text(found.Message), p.paint(faint, "["+printable.Text(found.Rule)+"]"))
 
 	if position := found.At.Position; strings.TrimSpace(position.Excerpt) != "" {
 		number := strconv.Itoa(position.Line)
@@ -63,7 +64,7 @@ func describe(found finding.Finding, p painter) string {
 
 	lines := details(found)
 	for i, detail := range lines {
-		lines[i] = "  " + Printable(detail) + "\n"
+		lines[i] = "  " + printable.Text(detail) + "\n"
 	}
 
 	return text + strings.Join(lines, "")
@@ -140,7 +141,7 @@ func place(at finding.Location) string {
 		text += fmt.Sprintf("%d:", at.Line)
 	}
 
-	return PrintableLine(text)
+	return printable.Line(text)
 }
 
 // underline returns the excerpt as it is shown, and the cells before and under the caret.
@@ -149,11 +150,11 @@ func underline(position finding.Position) (line string, indent, length int) {
 	start := min(max(position.Column-position.ExcerptColumn, 0), len(chars))
 	end := min(start+position.Width, len(chars))
 
-	before, marked := Printable(string(chars[:start])), Printable(string(chars[start:end]))
+	before, marked := printable.Text(string(chars[:start])), printable.Text(string(chars[start:end]))
 	if position.ExcerptColumn > 1 {
 		before = "..." + before
 	}
 
 	// The line is made printable whole, since a CI command may lie across the pieces.
-	return Printable(before + marked + string(chars[end:])), runewidth.StringWidth(before), max(runewidth.StringWidth(marked), 1)
+	return printable.Text(before + marked + string(chars[end:])), runewidth.StringWidth(before), max(runewidth.StringWidth(marked), 1)
 }

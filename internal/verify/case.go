@@ -104,7 +104,7 @@ func requestFor(doc document.Document) (checker.Request, error) {
 
 	return checker.Request{
 		Document:  *cmp.Or(object, new(document.New(doc.File, yamlread.Blank(0)))),
-		Admission: &checker.Admission{AdmissionRequest: review.Request},
+		Admission: review.Request,
 		Old:       func() *document.Document { return old },
 	}, nil
 }

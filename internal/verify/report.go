@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/fleetvet/fleetvet/internal/finding"
-	"github.com/fleetvet/fleetvet/internal/report"
+	"github.com/fleetvet/fleetvet/internal/printable"
 	"github.com/fleetvet/fleetvet/internal/triage"
 )
 
@@ -22,7 +22,7 @@ func WriteText(out io.Writer, outcomes []Outcome, listsAll bool) error {
 	for _, one := range outcomes {
 		if listsAll || one.Status != Passed {
 			label := map[Status]string{Passed: "PASS", Failed: "FAIL", Skipped: "SKIP"}[one.Status]
-			fmt.Fprintln(&text, report.PrintableLine(fmt.Sprintf("%s %s:%d: %s", label, one.At.File, one.At.Line, one.sentence())))
+			fmt.Fprintln(&text, printable.Line(fmt.Sprintf("%s %s:%d: %s", label, one.At.File, one.At.Line, one.sentence())))
 		}
 	}
 

@@ -45,7 +45,7 @@ func newReview(request checker.Request) *review {
 	}}
 
 	if admission != nil {
-		r.request = *admission.AdmissionRequest
+		r.request = *admission
 		r.request.Object, r.request.OldObject = runtime.RawExtension{}, runtime.RawExtension{}
 
 		if request.Old != nil && request.Old() != nil {

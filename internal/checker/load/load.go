@@ -17,58 +17,62 @@ import (
 	"github.com/fleetvet/fleetvet/internal/document"
 )
 
-// Policies returns a checker for each kind of policy at the user's paths.
-// It fails if the configuration names a rule that is neither built in nor theirs.
-func Policies(ctx context.Context, options checker.PolicyOptions) ([]checker.Checker, error) {
-	policies, err := compilePolicies(ctx, options)
-	if err != nil || options.Config == nil {
-		return policies, err
-	}
-
-	known := OwnRules(policies)
-	if rego := Rego(policies); rego != nil {
-		known = append(known, rego.Unselected()...)
-	}
-
-	return policies, options.Config.CheckIDs(known)
+// Set holds the user's own policies. The zero value has none.
+type Set struct {
+	// Checkers has one for each kind of policy.
+	Checkers []checker.Checker
+	// Rego is the one among them that runs conftest's policies, or nil.
+	Rego *conftest.Checker
 }
 
-func compilePolicies(ctx context.Context, options checker.PolicyOptions) ([]checker.Checker, error) {
-	resources, hasRego, err := findPolicies(options.Policies)
-	if err != nil {
-		return nil, err
+// Policies compiles those at the user's paths.
+// It fails if the configuration names a rule that is neither built in nor theirs.
+func Policies(ctx context.Context, options checker.PolicyOptions) (Set, error) {
+	set, err := compile(ctx, options)
+	if err != nil || options.Config == nil {
+		return set, err
 	}
 
-	var checkers []checker.Checker
+	known := set.Rules()
+	if set.Rego != nil {
+		known = append(known, set.Rego.Unselected()...)
+	}
+
+	return set, options.Config.CheckIDs(known)
+}
+
+func compile(ctx context.Context, options checker.PolicyOptions) (set Set, _ error) {
+	resources, hasRego, err := findPolicies(options.Policies)
+	if err != nil {
+		return Set{}, err
+	}
 
 	constraints, err := gatekeeper.Load(resources, options)
 	if err != nil {
-		return nil, err
+		return Set{}, err
 	}
 
-	if constraints != nil {
-		checkers = append(checkers, constraints)
+	if hasRego {
+		set.Rego, err = conftest.Load(ctx, options)
+	} else if len(resources) > 0 && !slices.ContainsFunc(resources, gatekeeper.IsConstraint) {
+		err = errors.New("the policies have no Constraint, and a ConstraintTemplate checks nothing without one")
 	}
 
-	if !hasRego {
-		if len(resources) > 0 && !slices.ContainsFunc(resources, gatekeeper.IsConstraint) {
-			return nil, errors.New("the policies have no Constraint, and a ConstraintTemplate checks nothing without one")
-		}
-
-		return checkers, nil
-	}
-
-	switch policies, err := conftest.Load(ctx, options); {
+	switch {
 	case errors.Is(err, conftest.ErrNoRule) && constraints != nil && len(options.Namespaces) == 0:
 		// The sources and unit tests of templates often lie beside them.
 		options.Notef("only the Constraints are run: %v", err)
 	case err != nil:
-		return nil, err
-	case policies != nil:
-		checkers = slices.Insert(checkers, 0, checker.Checker(policies))
+		return Set{}, err
+	case set.Rego != nil:
+		set.Checkers = append(set.Checkers, set.Rego)
 	}
 
-	return checkers, nil
+	if constraints != nil {
+		set.Checkers = append(set.Checkers, constraints)
+	}
+
+	return set, nil
 }
 
 // findPolicies returns Gatekeeper's resources at the paths, and whether there is Rego too.
@@ -92,21 +96,10 @@ func findPolicies(paths []string) (resources []document.Document, hasRego bool, 
 	return resources, hasRego, nil
 }
 
-// Rego returns the checker for the user's Rego, or nil.
-func Rego(policies []checker.Checker) *conftest.Checker {
-	for _, one := range policies {
-		if found, is := one.(*conftest.Checker); is {
-			return found
-		}
-	}
-
-	return nil
-}
-
-// OwnRules describes the rules that the policies have, on or off, each with its default severity.
-func OwnRules(policies []checker.Checker) []catalog.Rule {
+// Rules describes the rules that the policies have, on or off, each with its default severity.
+func (s Set) Rules() []catalog.Rule {
 	var rules []catalog.Rule
-	for _, one := range policies {
+	for _, one := range s.Checkers {
 		rules = append(rules, one.Rules()...)
 	}
 
@@ -127,5 +120,5 @@ func Checkers(ctx context.Context, cfg *config.Config, options checker.PolicyOpt
 
 	policies, err := Policies(ctx, options.Under(cfg))
 
-	return append([]checker.Checker{builtIn}, policies...), err
+	return append([]checker.Checker{builtIn}, policies.Checkers...), err
 }

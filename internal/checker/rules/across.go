@@ -177,6 +177,10 @@ func (c *Checker) compare(ctx context.Context, facts []fact) ([]*ast.Term, error
 		objects[i] = ast.ObjectTerm(
 			ast.InternedItem("file", one.File), ast.InternedItem("scope", one.Scope), ast.Item(ast.InternedTerm("facts"), one.value),
 		)
+
+		if one.StoredIn != nil {
+			objects[i] = terms.With(objects[i], fieldpath.New("stored_in"), ast.StringTerm(*one.StoredIn))
+		}
 	}
 
 	run, end := c.begin(ctx, ast.ObjectTerm(

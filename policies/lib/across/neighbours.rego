@@ -21,9 +21,12 @@ quotas := certain([entry(index) | some index, item in input.objects; item.facts.
 
 entry(index) := object.union(item.facts, {"object": index, "file": file_of(item)}) if item := input.objects[index]
 
-# The objects of one build or release count as one file, in a directory of its own.
+# The objects of one build or release count as one file, in a directory of its own. So do those that a cluster
+# stores in one namespace, whichever dump holds them.
 file_of(item) := concat("/", [item.scope, "."]) if {
 	item.scope != ""
+} else := concat("/", [item.stored_in, "."]) if {
+	is_string(item.stored_in)
 } else := item.file
 
 certain(entries) := [candidate | some candidate in entries; not is_uncertain(candidate)]

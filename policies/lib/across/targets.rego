@@ -33,6 +33,8 @@ unpacked(tag) := [object.union(json.unmarshal(item.facts.packed), where) |
 
 directory_of(item) := item.scope if {
 	item.scope != ""
+} else := item.stored_in if {
+	is_string(item.stored_in)
 } else := regex.replace(item.file, `[^/\\]*$`, "")
 
 # What a rule adds to its facts to read `named`. A Secret gives the names of its keys, and never a value.
