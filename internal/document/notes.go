@@ -34,9 +34,8 @@ type Notes struct {
 	ChartCRD bool `json:"chart_crd,omitempty"`
 
 	// Schema holds what a CRD or a JSON schema says of a custom resource, and what the API server says of a CRD.
-	Schema map[SchemaProblem][]SchemaFault `json:"schema,omitempty"`
-	// InstalledBy is "helm" or "kudo" for an object that the tool itself sends to the cluster.
-	InstalledBy string `json:"installed_by,omitempty"`
+	Schema  map[SchemaProblem][]SchemaFault `json:"schema,omitempty"`
+	Applied Applied                         `json:"applied,omitzero"`
 
 	// Literals are the texts that a chart's or a package's own files spell as Go would misprint them.
 	Literals    []string     `json:"literals,omitempty"`

@@ -12,10 +12,6 @@ type GitOpsNotes struct {
 	// Rounded are the integers that change as Flux substitutes variables.
 	Rounded    []Rounding   `json:"rounded,omitempty"`
 	Unexpanded []Unexpanded `json:"unexpanded,omitempty"`
-	// Forced says that the tool deletes and creates the object if its update is refused.
-	Forced bool `json:"forced,omitempty"`
-	// ServerSide says that the tool does not use client-side apply.
-	ServerSide bool `json:"server_side,omitempty"`
 }
 
 // Substitution is a string in which Flux has replaced variables, all of which are known.

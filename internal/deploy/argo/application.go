@@ -121,10 +121,17 @@ func (s source) node(ctx context.Context) *deploy.Node {
 
 // apply returns an object as the Application applies it.
 func (s source) apply(doc document.Document) document.Document {
-	has := func(name string) bool {
-		return slices.ContainsFunc(s.At("spec", "syncPolicy", "syncOptions").Items(), func(option gitops.Field) bool { return option.Text() == name+"=true" })
+	own := words(doc, "argocd.argoproj.io/sync-options")
+	has := func(option string) bool { return slices.Contains(own, option) || s.hasOption(option) }
+
+	// Force=true is read only from the object.
+	doc.Notes.Applied = document.Applied{Tool: document.ArgoCD, Method: document.ClientSide, Forced: slices.Contains(own, "Force=true")}
+
+	if has("Replace=true") {
+		doc.Notes.Applied.Method = document.Replace
+	} else if has("ServerSideApply=true") && !slices.Contains(own, "ServerSideApply=false") {
+		doc.Notes.Applied.Method = document.ServerSide
 	}
-	doc.Notes.GitOps.Forced, doc.Notes.GitOps.ServerSide = has("Force"), has("ServerSideApply") || has("Replace")
 
 	destination := s.At("spec", "destination")
 
@@ -134,6 +141,15 @@ func (s source) apply(doc document.Document) document.Document {
 	}
 
 	return gitops.Apply(doc, s.Cluster.Name+" "+name, destination.At("namespace"))
+}
+
+func (s source) hasOption(option string) bool {
+	return slices.ContainsFunc(s.At("spec", "syncPolicy", "syncOptions").Items(), func(given gitops.Field) bool { return given.Text() == option })
+}
+
+// words returns the items of an annotation's list.
+func words(doc document.Document, key string) []string {
+	return strings.FieldsFunc(doc.Text("metadata", "annotations", key), func(r rune) bool { return r == ',' || r == ' ' })
 }
 
 // expand replaces the variables of Argo CD's build environment. It returns false if the text needs a revision.

@@ -197,7 +197,8 @@ func (d declaration) complete(built []document.Document) (output deploy.Output) 
 		}
 
 		doc = d.withCommonMetadata(doc)
-		doc.Cluster, doc.Notes.GitOps.Forced, doc.Notes.GitOps.ServerSide = d.cluster(), d.At("spec", "force").IsTrue(), true
+		doc.Cluster = d.cluster()
+		doc.Notes.Applied = document.Applied{Tool: document.Flux, Method: document.ServerSide, Forced: d.At("spec", "force").IsTrue()}
 		output.Documents = append(output.Documents, doc)
 	}
 

@@ -93,6 +93,9 @@ func (d declaration) render(ctx context.Context, target *cluster.Target, place g
 			SkipCRDs:   spec.At("install", "crds").Text() == "Skip" || spec.At("install", "skipCRDs").IsTrue(),
 		},
 		PostRender: func(doc document.Document) document.Document {
+			if option := spec.At("install", "serverSideApply"); option.Exists() {
+				doc.Notes.Applied.Method = map[bool]document.Method{true: document.ServerSide, false: document.ClientSide}[option.IsTrue()]
+			}
 			return d.withCommonMetadata(gitops.Apply(doc, d.cluster(), namespace)).With(gaps...)
 		},
 	})

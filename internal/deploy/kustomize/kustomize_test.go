@@ -301,7 +301,7 @@ func TestWhatALargeBuildSkipsIsCounted(t *testing.T) {
 }
 
 func TestServerSideApplyHasNoLimitOnTheLastAppliedAnnotation(t *testing.T) {
-	large := "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {a: " + strings.Repeat("x", 300_000) + "}}"
+	large := "{apiVersion: v1, kind: ConfigMap, metadata: {name: a, namespace: b}, data: {a: " + strings.Repeat("x", 300_000) + "}}"
 	application := "{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: a}, " +
 		"spec: {source: {repoURL: 'https://git.example/ops', path: app}, syncPolicy: {syncOptions: [%s]}}}"
 

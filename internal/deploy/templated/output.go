@@ -63,7 +63,7 @@ func (r *Rendering) Documents(output valuetrace.Output) []document.Document {
 
 	for i, doc := range docs {
 		doc.Stage, doc.Origin = document.Rendered, origin{rendering: r, output: output, index: i}
-		doc.Notes.Literals, doc.Notes.WrittenFor, doc.Notes.InstalledBy = r.Literals, r.WrittenFor, r.InstalledBy
+		doc.Notes.Literals, doc.Notes.WrittenFor, doc.Notes.Applied.Tool = r.Literals, r.WrittenFor, r.InstalledBy
 		doc.Notes.InSteps = r.InSteps
 
 		if output.IsVerbatim {

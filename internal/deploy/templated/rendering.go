@@ -26,7 +26,7 @@ type Rendering struct {
 	Scope      string
 	DeclaredAt finding.Location
 	// InstalledBy tells the rules which tool sends the objects to the cluster.
-	InstalledBy string
+	InstalledBy document.Tool
 	// Complete, if set, does to each object what that tool does before it sends it.
 	Complete func(document.Document) document.Document
 

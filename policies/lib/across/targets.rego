@@ -101,7 +101,7 @@ annotations := object.get(views.resource, ["metadata", "annotations"], {})
 
 default is_rendered := false
 
-is_rendered if input.source.installed_by == "helm"
+is_rendered if input.source.applied.tool == "helm"
 
 default is_mistyped := false
 

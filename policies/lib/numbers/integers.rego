@@ -1,6 +1,7 @@
 # Integers that a float64 may not represent exactly.
 package fleetvet.lib.numbers.integers
 
+import data.fleetvet.lib.applied
 import data.fleetvet.lib.text
 import data.fleetvet.lib.views
 
@@ -22,6 +23,7 @@ spelled(number) := {"digits": text.show(number)} if {
 changed_on_apply(integer) if {
 	views.kind in {"Fleet", "GameServerSet", "FleetAutoscaler"}
 	not survives(integer)
+	not applied.method == "server-side"
 }
 
 survives(integer) if integer.stored == integer.digits

@@ -10,7 +10,7 @@ events := {
 retired := {"crd-install", "test-failure"}
 
 annotations[key] := value if {
-	input.source.installed_by == "helm"
+	input.source.applied.tool == "helm"
 	some key, value in input.object.metadata.annotations
 	startswith(key, "helm.sh/")
 	is_string(value)

@@ -6,7 +6,7 @@ import data.fleetvet.lib.views
 annotations := views.resource.metadata.annotations
 
 # The tool deletes the object and creates it again, at once or when the update is refused.
-is_recreated if input.source.gitops.forced
+is_recreated if input.source.applied.forced
 
 is_recreated if "enabled" in flux_settings("force")
 
@@ -17,10 +17,7 @@ is_recreated if annotations["kapp.k14s.io/update-strategy"] in {"fallback-on-rep
 
 is_recreated if annotations["kapp.k14s.io/versioned"]
 
-# Helm and Argo CD create a hook anew each time.
-is_recreated if annotations["helm.sh/hook"]
-
-is_recreated if annotations["argocd.argoproj.io/hook"]
+is_recreated if is_renewed_hook
 
 # A finished Job with this field is gone before the next apply.
 is_recreated if {
@@ -33,6 +30,17 @@ is_recreated if {
 is_recreated if {
 	input.source.in_steps
 	views.kind in {"Job", "Pod"}
+}
+
+is_hook if annotations["helm.sh/hook"]
+
+is_hook if annotations["argocd.argoproj.io/hook"]
+
+# Helm and Argo CD create a hook anew each time, unless its policy deletes it only when it fails.
+is_renewed_hook if {
+	is_hook
+	policies := words("argocd.argoproj.io/hook-delete-policy") | words("helm.sh/hook-delete-policy")
+	not policies in {{"HookFailed"}, {"hook-failed"}}
 }
 
 is_created_to_expire if not input.update
@@ -56,8 +64,7 @@ is_updated if {
 # Forcing takes effect only when an update is refused, so one that is accepted stays an update.
 is_updated_if_accepted if {
 	not is_left_alone
-	not annotations["helm.sh/hook"]
-	not annotations["argocd.argoproj.io/hook"]
+	not is_renewed_hook
 	not annotations["kapp.k14s.io/versioned"]
 	not annotations["kapp.k14s.io/update-strategy"] == "always-replace"
 	count({"Force=true", "Replace=true"} - words("argocd.argoproj.io/sync-options")) > 0

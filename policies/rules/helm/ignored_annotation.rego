@@ -14,14 +14,14 @@ import data.fleetvet.lib.templating.hooks
 import data.fleetvet.lib.text
 
 findings contains object.union(outcome.finding(hooks.path("helm.sh/hook"), fault, "Helm skips the object"), advice) if {
-	input.source.installed_by == "helm"
+	input.source.applied.tool == "helm"
 	some word in (hooks.words("helm.sh/hook") & hooks.retired)
 	fault := sprintf("%s was a hook only in Helm 2", [word])
 	advice := {"fix": "Move a CRD to crds/, and write a test as one that must succeed."}
 }
 
 findings contains outcome.finding(hooks.path("helm.sh/hook-weight"), fault, "Helm takes it as 0") if {
-	input.source.installed_by == "helm"
+	input.source.applied.tool == "helm"
 	hooks.annotations["helm.sh/hook"]
 	weight := hooks.annotations["helm.sh/hook-weight"]
 	not regex.match(`^([-+]?[0-9]+)?$`, weight)
@@ -29,7 +29,7 @@ findings contains outcome.finding(hooks.path("helm.sh/hook-weight"), fault, "Hel
 }
 
 findings contains outcome.finding(hooks.path(key), fault, "Helm ignores it") if {
-	input.source.installed_by == "helm"
+	input.source.applied.tool == "helm"
 	hooks.annotations["helm.sh/hook"]
 	some key, known in policies
 	some word in ((hooks.words(key) - known) - {""})
@@ -38,7 +38,7 @@ findings contains outcome.finding(hooks.path(key), fault, "Helm ignores it") if 
 
 # Any other word is a way to say "delete", so only a near miss counts.
 findings contains outcome.finding(hooks.path("helm.sh/resource-policy"), fault, "Helm deletes the object") if {
-	input.source.installed_by == "helm"
+	input.source.applied.tool == "helm"
 	word := lower(trim_space(hooks.annotations["helm.sh/resource-policy"]))
 	word != "keep"
 	hint := spelling.hint(word, {"keep"})

@@ -5,7 +5,7 @@ import data.fleetvet.rules.helm.ignored_annotation as rule
 
 annotated(annotations) := {
 	"object": {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "a", "annotations": annotations}},
-	"source": {"role": "object", "installed_by": "helm"},
+	"source": {"role": "object", "applied": {"tool": "helm"}},
 }
 
 test_values[value] if {

@@ -5,7 +5,7 @@ import data.fleetvet.rules.helm.server_side_apply as rule
 
 installed(spec) := {
 	"object": {"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "a"}, "spec": spec},
-	"source": {"role": "object", "installed_by": "helm"},
+	"source": {"role": "object", "applied": {"tool": "helm"}},
 }
 
 with_ports(ports) := installed({"containers": [{"name": "a", "image": "a", "ports": ports}]})

@@ -13,7 +13,7 @@ import data.fleetvet.lib.templating.hooks
 import data.fleetvet.lib.text
 
 findings contains outcome.finding(hooks.path("helm.sh/hook"), fault, "Helm never creates the object") if {
-	input.source.installed_by == "helm"
+	input.source.applied.tool == "helm"
 	some word in ((hooks.words("helm.sh/hook") - hooks.events) - hooks.retired)
 	fault := sprintf("%s is not a hook%s", [text.show(word), spelling.hint(word, hooks.events)])
 }

@@ -5,7 +5,7 @@ import data.fleetvet.rules.helm.unknown_hook as rule
 
 annotated(annotations) := {
 	"object": {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "a", "annotations": annotations}},
-	"source": {"role": "object", "installed_by": "helm"},
+	"source": {"role": "object", "applied": {"tool": "helm"}},
 }
 
 test_hooks[hook] if {
@@ -15,5 +15,5 @@ test_hooks[hook] if {
 }
 
 test_leaves_what_another_tool_applies if {
-	rule.findings == set() with input as json.remove(annotated({"helm.sh/hook": "x"}), ["source/installed_by"])
+	rule.findings == set() with input as json.remove(annotated({"helm.sh/hook": "x"}), ["source/applied"])
 }

@@ -15,10 +15,7 @@ import data.fleetvet.lib.views
 findings contains outcome.finding(largest_part, fault, "refused by client-side apply") if {
 	input.source.large
 
-	# Helm keeps no such annotation.
-	not input.source.rendered
-	not input.source.chart_crd
-	not input.source.gitops.server_side
+	is_applied_like_kubectl
 	views.kind != ""
 	not pods.was_decoded
 	not regex.match(`(ServerSideApply|Replace)=true`, object.get(annotations, "argocd.argoproj.io/sync-options", ""))
@@ -31,6 +28,17 @@ findings contains outcome.finding(largest_part, fault, "refused by client-side a
 	size := (own + count(last_applied)) + (bytes(json.marshal(as_stored)) + 1)
 	size > limit
 	fault := sprintf("with the object's JSON, its annotations total %d bytes; the limit is %d", [size, limit])
+}
+
+# Helm and KUDO keep no such annotation.
+is_applied_like_kubectl if {
+	not input.source.applied
+	not input.source.chart_crd
+}
+
+is_applied_like_kubectl if {
+	input.source.applied.tool == "argo"
+	input.source.applied.method == "client-side"
 }
 
 limit := 262144

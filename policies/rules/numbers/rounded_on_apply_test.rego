@@ -51,3 +51,8 @@ test_any_rounded_integer_may_have_changed[name] if {
 	found := rule.findings with input as object.union(with_capacity(capacity), {"rounded": true})
 	count(found) == want
 }
+
+test_server_side_apply_is_exact if {
+	exact := fixture.with_source(with_capacity(8611686018427387904), {"applied": {"method": "server-side"}})
+	rule.findings == set() with input as exact
+}

@@ -22,7 +22,7 @@ test_targets[name] if {
 		"a slip": [[arena, to({"name": "arenas"})], ["did you mean"]],
 		"merely absent": [[arena, to({"name": "lobby"})], []],
 		"absent from its chart": [
-			[arena, fixture.with_source(to({"name": "lobby"}), {"installed_by": "helm"})],
+			[arena, fixture.with_source(to({"name": "lobby"}), {"applied": {"tool": "helm"}})],
 			[`the release has no Deployment named "lobby", only "arena"`],
 		],
 	}

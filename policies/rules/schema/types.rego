@@ -9,18 +9,24 @@
 #   partial: true
 package fleetvet.rules.schema.types
 
+import data.fleetvet.lib.applied
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
 import data.fleetvet.lib.text
 import data.fleetvet.lib.views
 
-findings contains object.union(outcome.refused(problem.path, fault), details(problem)) if {
+findings contains object.union(outcome.finding(problem.path, fault, consequence(problem.path)), details(problem)) if {
 	some problem in views.problems.type
 	not is_list_of_bytes(problem)
 	fault := sprintf("%s must be %s, but is %s", [subject(problem), wanted[problem.want], found(problem.value)])
 }
 
 # Go also reads a list of numbers where it expects base64.
+consequence(path) := "Flux drops all of the object's labels" if {
+	paths.parent(path) == ["metadata", "labels"]
+	applied.tool == "flux"
+} else := "refused on apply"
+
 is_list_of_bytes(problem) if {
 	is_array(problem.value)
 	problem.want == "string"

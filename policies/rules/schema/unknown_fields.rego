@@ -9,6 +9,7 @@
 #   partial: true
 package fleetvet.rules.schema.unknown_fields
 
+import data.fleetvet.lib.applied
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
 import data.fleetvet.lib.spelling
@@ -28,7 +29,11 @@ findings contains object.union(outcome.finding(problem.path, fault, consequence)
 
 default consequence := "refused on apply, or dropped if validation is not strict"
 
-consequence := "silently dropped" if views.kind == "GameServerAllocation"
+consequence := "silently dropped" if {
+	views.kind == "GameServerAllocation"
+} else := {"client-side": "silently dropped", "server-side": "refused on apply"}[applied.method] if {
+	applied.tool == "argo"
+}
 
 types := shape.table().types
 

@@ -117,7 +117,7 @@ test_annotations[name] if {
 }
 
 test_a_forced_deployment if {
-	rule.findings == set() with input as fixture.with_source(reselected, {"gitops": {"forced": true}})
+	rule.findings == set() with input as fixture.with_source(reselected, {"applied": {"forced": true}})
 }
 
 test_an_unknown_value_may_be_the_same if {
