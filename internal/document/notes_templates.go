@@ -30,8 +30,6 @@ type Landing struct {
 	Path     fieldpath.Path `json:"path"`
 	Printed  string         `json:"printed"`
 	Place    Place          `json:"place"`
-	// Meant is what a Derived place should hold. It and Printed are empty where the structure differs.
-	Meant string `json:"meant,omitempty"`
 }
 
 // Place says how a printed value stands in the output.
@@ -43,7 +41,6 @@ const (
 	Embedded Place = "embedded" // the same, in YAML or JSON inside a string
 	Quoted   Place = "quoted"   // a whole string
 	InText   Place = "text"     // a part of a string
-	Derived  Place = "derived"  // what a template made of the printed text
 )
 
 // IsUnquoted reports whether a YAML parser decides the type of what stands there.

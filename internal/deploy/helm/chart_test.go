@@ -119,11 +119,7 @@ func TestFollowsAValueThroughTemplates(t *testing.T) {
 		{"v: no", `a: {{ if .Values.v }}x{{ end }}country={{ .Values.v }}`, "v text false"},
 		{"v: no", `a: quiet={{ ternary "no" "yes" .Values.v }}`, ""},
 		{"v: no", `a: x{{ with .Values.v }} --debug={{ . }}{{ end }}`, ""},
-		// A template works on the printed text.
-		{"v: 2000000\nw: 2000000", "a: {{ div (toString .Values.v) 1000 }}\n  b: {{ div .Values.w 1000 }}", "v derived 0"},
-		{"v: 2000000", `a: n={{ .Values.v | toString | int | default 5 }}`, "v derived 5"},
-		{"v: 2000000", "a: b\n  {{ if toString .Values.v | int }}c: d{{ end }}", "v derived "},
-		{"v: 2000000", `a: u:p@h/{{ .Values.v | toString | replace "+" "_" }}/x`, "v derived 2e_06"},
+		// What a template computes from the printed text is not followed.
 		{"v: 2000000", `a: {{ .Values.v | toString | upper }}`, ""},
 		{"v: 2000000", `a: {{ kindIs "float64" .Values.v }}-{{ int .Values.v }}`, ""},
 		{"v: 2000000", `a: {{ kindIs "int64" .Values.v }}`, ""},

@@ -69,6 +69,9 @@ func (o origin) Revise(doc document.Document, found finding.Finding, part docume
 		found.Written = traced.causes[0].path
 	} else if isQuotable && traced.actions != "" {
 		found.Fix = "Print the value through quote in the template."
+		if slices.ContainsFunc(traced.causes, r.isAltered) {
+			found.Fix = "Put the value in quotes, and print it through quote in the template."
+		}
 	}
 
 	// As under conftest, the user's policies see a chart as it is rendered.
@@ -133,6 +136,11 @@ func (o origin) trace(doc document.Document, path fieldpath.Path, part document.
 	})
 
 	return traced
+}
+
+// isAltered reports whether templates print a value otherwise than it is written.
+func (r *Rendering) isAltered(cause value) bool {
+	return slices.ContainsFunc(r.Sources[cause.source].Alterations, func(altered document.Alteration) bool { return altered.Path.HasPrefix(cause.path) })
 }
 
 // quotesFix reports whether quoting a value makes text of the field, and changes nothing else.

@@ -4,7 +4,6 @@ import (
 	"encoding/base64"
 	"errors"
 	"io"
-	"maps"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -43,8 +42,7 @@ type hit struct {
 	output *Output
 }
 
-// stray is a difference that no change accounts for: of a scalar, of a line in one,
-// or, without texts, of the structure.
+// stray is a line of a scalar with a difference that no change accounts for.
 type stray struct {
 	site
 	document.Landing
@@ -72,8 +70,6 @@ type comparison struct {
 func (b *baseline) compare(outputs []Output, changes []change) *comparison {
 	c := &comparison{base: b, changes: indexChanges(changes), retyped: map[string]bool{}}
 
-	c.countDocuments(outputs)
-
 	for i, j := range align(c, b.outputs, outputs, func(output Output) string { return output.File }) {
 		if c.output = &b.outputs[i]; c.output.Text == outputs[j].Text {
 			continue
@@ -87,27 +83,6 @@ func (b *baseline) compare(outputs []Output, changes []change) *comparison {
 	}
 
 	return c
-}
-
-// countDocuments notes the templates that print more documents than before, or fewer.
-func (c *comparison) countDocuments(outputs []Output) {
-	gained := map[string]int{}
-	for _, output := range outputs {
-		gained[output.File]++
-	}
-
-	for _, output := range c.base.outputs {
-		gained[output.File]--
-	}
-
-	for _, file := range slices.Sorted(maps.Keys(gained)) {
-		if gained[file] != 0 {
-			c.output = &Output{File: file}
-			c.reshaped()
-		}
-	}
-
-	c.output = nil
 }
 
 // parseYAML returns a node of no kind for text that is not one YAML document.
@@ -124,9 +99,7 @@ func parseYAML(text string) *yaml.Node {
 
 func (c *comparison) nodes(old, other *yaml.Node) {
 	switch {
-	case old.Kind != other.Kind:
-		c.reshaped()
-	case old.Kind == 0:
+	case old.Kind != other.Kind, old.Kind == 0:
 		c.unexplained = true
 	case old.Kind == yaml.ScalarNode:
 		c.scalars(old, other)
@@ -227,18 +200,6 @@ func fromBase64(text string) (string, bool) {
 
 func (c *comparison) record(at site, explanation change, place document.Place) {
 	c.hits = append(c.hits, hit{site: at, change: explanation, Landing: c.landing(explanation.from, place), output: c.output})
-}
-
-func (c *comparison) recordStray(at site, old, other string, place document.Place) {
-	c.unexplained = true
-	c.strays = append(c.strays, stray{site: at, Landing: c.landing("", place), output: c.output, old: old, other: other})
-}
-
-// reshaped notes a difference of structure in the output that is being compared, if there is one.
-func (c *comparison) reshaped() {
-	if c.output != nil {
-		c.recordStray(site{}, "", "", document.Derived)
-	}
 }
 
 func (c *comparison) landing(printed string, place document.Place) document.Landing {

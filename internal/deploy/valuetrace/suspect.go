@@ -48,8 +48,6 @@ type suspect struct {
 	changes []change
 	// failsPrintf says that a printf failed on this number, or on an equal one.
 	failsPrintf bool
-	// hasSideEffects says that keeping it as written, perhaps among others, changed more than its own spelling.
-	hasSideEffects bool
 }
 
 // change is a difference that a suspect with this spelling accounts for.
@@ -195,8 +193,6 @@ func (s *suspect) kept() any {
 }
 
 func (s *suspect) quoted() any { return s.Text }
-
-func (s *suspect) printed() any { return fmt.Sprint(s.loaded) }
 
 // needsText says that some landing would not read back as the value.
 func (s *suspect) needsText() bool {

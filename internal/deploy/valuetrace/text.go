@@ -78,7 +78,8 @@ func (c *comparison) text(node *yaml.Node, old, other string) {
 				place = c.placeOf(node)
 			}
 
-			c.recordStray(at, olds[i], others[j], place)
+			c.unexplained = true
+			c.strays = append(c.strays, stray{site: at, Landing: c.landing("", place), output: c.output, old: olds[i], other: others[j]})
 		}
 	}
 }
@@ -137,7 +138,7 @@ func align[T any](c *comparison, olds, others []T, key func(T) string) iter.Seq2
 			return
 		}
 
-		c.reshaped()
+		c.unexplained = true
 
 		waiting := map[string][]int{}
 		for j, item := range others {

@@ -36,7 +36,7 @@ type Tracer struct {
 // Trace fills in the alterations of the result's sources. A difference counts
 // only where the outputs have Go's spelling of a value, and a render with that
 // value kept as written has the author's in the same place. Values
-// that this leaves in doubt get a closer look, by locate and by derive.
+// that this leaves in doubt get a closer look, by locate.
 func (t *Tracer) Trace(result *Result) {
 	t.result, t.base, t.landed = result, newBaseline(result.Outputs), map[site]bool{}
 	suspects := findSuspects(result.Sources, result.Outputs)
@@ -46,9 +46,8 @@ func (t *Tracer) Trace(result *Result) {
 	t.attribute(where(suspects, func(s *suspect) bool { return !s.isFalsy() }))
 
 	doubtful := where(suspects, func(s *suspect) bool { return !s.needsText() && s.standIn() != nil })
-	t.narrow(where(doubtful, (*suspect).isFalsy), t.locate)
-	t.narrow(where(doubtful, func(s *suspect) bool { return !s.isFalsy() }), t.locate)
-	t.narrow(where(suspects, (*suspect).mayDerive), t.derive)
+	t.narrow(where(doubtful, (*suspect).isFalsy))
+	t.narrow(where(doubtful, func(s *suspect) bool { return !s.isFalsy() }))
 
 	altered := where(suspects, func(s *suspect) bool { return s.sites != nil })
 	quotable := where(altered, func(s *suspect) bool { return s.needsText() && t.MayQuote(s.source, s.Path) })
@@ -72,10 +71,6 @@ func (t *Tracer) attribute(batch []*suspect) {
 
 	differences, err := t.swapped(batch, (*suspect).kept, nil)
 	if err == nil {
-		for _, s := range batch {
-			s.hasSideEffects = differences.strays != nil
-		}
-
 		err = t.assign(batch, differences.hits)
 	}
 
@@ -88,13 +83,13 @@ func (t *Tracer) attribute(batch []*suspect) {
 	}
 }
 
-// narrow halves a batch until it has the single values for which find gives landings.
-func (t *Tracer) narrow(batch []*suspect, find func([]*suspect) ([]hit, error)) {
+// narrow halves a batch until it has the single values for which locate gives landings.
+func (t *Tracer) narrow(batch []*suspect) {
 	if len(batch) == 0 {
 		return
 	}
 
-	hits, err := find(batch)
+	hits, err := t.locate(batch)
 
 	switch {
 	case errors.Is(err, errOutOfTime):
@@ -105,8 +100,8 @@ func (t *Tracer) narrow(batch []*suspect, find func([]*suspect) ([]hit, error)) 
 			t.land(batch[0], hit)
 		}
 	case err != nil || hits != nil:
-		t.narrow(batch[:len(batch)/2], find)
-		t.narrow(batch[len(batch)/2:], find)
+		t.narrow(batch[:len(batch)/2])
+		t.narrow(batch[len(batch)/2:])
 	}
 }
 

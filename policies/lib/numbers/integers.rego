@@ -35,3 +35,16 @@ is_float_field(integer) if {
 	integer.path[count(integer.path) - 1] in {"maximum", "minimum", "multipleOf"}
 	not "default" in integer.path
 }
+
+# The text is that of a whole number beyond 2^53. Texts of one length are ordered as their numbers are.
+is_beyond_exact(digits) if regex.match(`^-?[1-9][0-9]{16,}$`, digits)
+
+is_beyond_exact(digits) if {
+	regex.match(`^-?[1-9][0-9]{15}$`, digits)
+	trim_prefix(digits, "-") > "9007199254740992"
+}
+
+# The advice for a text where a number or a boolean belongs.
+unquoting(written) := "Use a number up to 9007199254740991, without quotes." if {
+	is_beyond_exact(written)
+} else := "Remove the quotes."

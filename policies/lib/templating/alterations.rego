@@ -2,6 +2,7 @@
 # A landing is one place in the rendered output where such a value ends up.
 package fleetvet.lib.templating.alterations
 
+import data.fleetvet.lib.numbers.integers
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
 
@@ -11,15 +12,13 @@ harmful(alteration) := [landing | some landing in alteration.landings; harm(alte
 harm(alteration, landing) := "the digits are lost when the file is loaded" if {
 	alteration.lossy
 	not keeps_value(alteration, landing)
-} else := derivation(landing) if {
-	landing.place == "derived"
 } else := "printf has no verb for it" if {
 	startswith(landing.printed, "%!(")
 } else := "printf was given a float" if {
 	startswith(landing.printed, "%!")
 } else := "it is printed with an exponent, and int makes 0 of that text" if {
 	landing.printed == "0"
-	regex.match(`^-?[1-9][0-9]*$`, alteration.text)
+	is_whole(alteration)
 } else := in_string(landing.path) if {
 	landing.place in {"quoted", "text"}
 	not is_same_quantity(alteration, landing)
@@ -32,14 +31,6 @@ keeps_value(alteration, landing) if {
 	regex.match(`^-?[0-9.]+e\+[0-9]{2}$`, landing.printed)
 	to_number(landing.printed) == to_number(alteration.text)
 }
-
-derivation(landing) := "a template works on its text, which has an exponent, and takes another branch" if {
-	landing.printed == ""
-	not landing.meant
-} else := sprintf("a template works on its text, which has an exponent, and prints %q instead of %q", [
-	landing.printed,
-	object.get(landing, "meant", ""),
-])
 
 in_string(path) := "inside a string, so it is stored that way" if {
 	takes_any_text(path)
@@ -123,19 +114,53 @@ has_exponent(landing) if regex.match(`[0-9]e[-+][0-9]`, landing.printed)
 is_version(path) if regex.match(`(?i)(tag|version)$`, paths.name(path))
 
 # The message names the first landing and counts the others.
-finding(alteration, landings, consequence) := outcome.finding(alteration.path, fault, consequence) if {
-	fault := sprintf("%s %s %s%s%s", [
+finding(alteration, landings, consequence) := object.union(found, advice(alteration, landings[0])) if {
+	fault := sprintf("%s %s lands in %s as %s%s%s", [
 		paths.name(alteration.path),
 		alteration.text,
-		arrival(landings[0]),
+		landings[0].template,
+		landings[0].printed,
 		at(landings[0].path),
 		others(count(landings) - 1),
 	])
+	found := outcome.finding(alteration.path, fault, consequence)
 }
 
-arrival(landing) := sprintf("changes %s", [landing.template]) if {
-	landing.place == "derived"
-} else := sprintf("lands in %s as %s", [landing.template, landing.printed])
+# All that must change for a clean run, in the value and in the template.
+# Quotes around the value alone do not help where the output has it bare, since it is read as a number again.
+advice(alteration, landing) := {"fix": "Put the value in quotes, and print it through quote in the template."} if {
+	some other in alteration.landings
+	is_refused_as_number(other)
+} else := {"fix": sprintf("Use a number up to 9007199254740991%s. %s", [conversion(alteration), as_string])} if {
+	integers.is_beyond_exact(alteration.text)
+	some other in alteration.landings
+	other.place == "bare"
+} else := {"quote": true, "fix": "Put the value in quotes."} if {
+	alteration.quotable
+} else := {"fix": "Give printf a verb for each argument."} if {
+	startswith(landing.printed, "%!(")
+} else := {"fix": "Pass the value through int64, and give printf the verb %d."} if {
+	startswith(landing.printed, "%!")
+	is_exact(alteration)
+} else := {"fix": "Put the value in quotes, and give printf the verb %s."} if {
+	startswith(landing.printed, "%!")
+} else := {"fix": "Print the value through int64 in the template."} if {
+	is_exact(alteration)
+} else := {"fix": "Put the value in quotes, and see that the templates which test or convert it take text."}
+
+as_string := "If the field takes a string, put the value in quotes and print it through quote instead."
+
+conversion(alteration) := ", and print it through int64 in the template" if {
+	some landing in alteration.landings
+	has_exponent(landing)
+} else := ""
+
+is_whole(alteration) if regex.match(`^-?[1-9][0-9]*$`, alteration.text)
+
+is_exact(alteration) if {
+	is_whole(alteration)
+	not integers.is_beyond_exact(alteration.text)
+}
 
 at(path) := sprintf(", at %s", [paths.field(path)]) if {
 	path != []

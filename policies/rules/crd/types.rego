@@ -10,6 +10,7 @@
 package fleetvet.rules.crd.types
 
 import data.fleetvet.lib.crd.faults
+import data.fleetvet.lib.numbers.integers
 import data.fleetvet.lib.text
 
 findings contains object.union(faults.refused(fault, message), details(types, value)) if {
@@ -40,7 +41,7 @@ found(value) := sprintf("read as the %s %s", [type_name(value), text.show(value)
 details(types, value) := {"quote": true, "fix": "Put the value in quotes."} if {
 	"string" in types
 	type_name(value) in {"number", "boolean"}
-} else := {"fix": "Remove the quotes."} if {
+} else := {"fix": integers.unquoting(value)} if {
 	is_string(value)
 	some type in types
 	regex.match({"boolean": `^(true|false)$`, "integer": `^-?\d+$`, "number": `^-?\d+(\.\d+)?$`}[type], value)

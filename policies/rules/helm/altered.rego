@@ -4,8 +4,7 @@
 #   Helm reads every unquoted number as a float64, so a template prints `432000000` as `4.32e+08`, `1.10` as
 #   `1.1` and `0755` as `493`; `yes` becomes `true`. fleetvet renders the chart again with the value kept as
 #   written, and reports it where the changed spelling ends up inside a string, loses digits, turns into 0 or
-#   breaks a `printf`, or where a template makes something else of it. An unquoted `appVersion` changes in a
-#   similar way.
+#   breaks a `printf`. An unquoted `appVersion` changes in a similar way.
 # custom:
 #   severity: error
 #   fix: Put the value in quotes, or print a whole number through int64.
@@ -14,7 +13,7 @@ package fleetvet.rules.helm.altered
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.templating.alterations
 
-findings contains object.union(alterations.finding(alteration, landings, harm), quote_fix(alteration, landings[0])) if {
+findings contains alterations.finding(alteration, landings, harm) if {
 	input.source.role == "helm-values"
 	some alteration in input.source.alterations
 	landings := alterations.harmful(alteration)
@@ -30,14 +29,3 @@ findings contains object.union(outcome.finding(note.path, fault, sprintf("it bec
 }
 
 quotes := {"quote": true, "fix": "Put the value in quotes."}
-
-quote_fix(alteration, landing) := quotes if {
-	alteration.quotable
-} else := {"fix": "Give printf a verb for each argument."} if {
-	startswith(landing.printed, "%!(")
-} else := {"fix": "Pass the value through int64 before printf."} if {
-	startswith(landing.printed, "%!")
-} else := {"fix": "Print the value through int64 in the template."} if {
-	not alteration.lossy
-	regex.match(`^-?[1-9][0-9]*$`, alteration.text)
-} else := {"fix": "Put the value in quotes, and see that the templates which test or convert it take text."}

@@ -44,8 +44,6 @@ test_wording[want] if {
 	some want, landing in {
 		"as 1e+06, at spec.size (inside a string, so it is refused, or stored that way)": ["1000000", "1e+06", "quoted"],
 		"(printf has no verb for it)": ["5", "%!(EXTRA float64=5)", "text"],
-		"which has an exponent, and takes another branch)": ["1000000", "", "derived"],
-		`and prints "5" instead of "")`: ["1000000", "5", "derived"],
 	}
 	[finding] := [one | some one in rule.findings] with input as fixture.altered("helm-values", landing, {})
 	endswith(finding.msg, want)

@@ -24,11 +24,10 @@ findings contains object.union(outcome.finding(item.path, fault, effect(item)), 
 	fault := sprintf("%s is read as a %s", [param_values.subject(item), type_name(item.content)])
 }
 
-findings contains object.union(finding, {"quote": alteration.quotable}) if {
+findings contains alterations.finding(alteration, landings, harm(alteration, landings[0])) if {
 	input.source.role == "kudo-params"
 	some alteration in input.source.alterations
 	landings := [landing | some landing in alteration.landings; harm(alteration, landing)]
-	finding := alterations.finding(alteration, landings, harm(alteration, landings[0]))
 }
 
 findings contains object.union(outcome.finding(field.path, fault, consequence), {"quote": true}) if {

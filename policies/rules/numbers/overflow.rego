@@ -20,7 +20,10 @@ findings contains object.union(outcome.finding(problem.path, fault, consequence(
 		"%s %s does not fit an %s, which ends at %s",
 		[paths.name(problem.path), text.show(problem.value), problem.want, bound(problem)],
 	)
-	details := {"covers": [problem.path]}
+
+	# The end of an int64 is no advice, since a float64 on the way would change it.
+	limit := {"int32": "2147483647", "int64": "9007199254740991"}[problem.want]
+	details := {"covers": [problem.path], "fix": sprintf("Use a number between -%s and %s.", [limit, limit])}
 }
 
 # An allocation policy has no webhook, and its CRD sets no maximum.

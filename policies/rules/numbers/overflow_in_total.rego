@@ -15,7 +15,7 @@ import data.fleetvet.lib.paths
 import data.fleetvet.lib.text
 import data.fleetvet.lib.views
 
-findings contains object.union(outcome.finding(path, fault, consequence), {"covers": [path]}) if {
+findings contains object.union(outcome.finding(path, fault, consequence), {"covers": [path], "fix": fix}) if {
 	some counter in views.nodes.Counter
 
 	# A smaller value cannot overflow, even with the largest int32 of replicas.
@@ -32,7 +32,13 @@ findings contains object.union(outcome.finding(path, fault, consequence), {"cove
 		text.digits(total),
 	])
 	consequence := "the total in the status is stored as 9223372036854775807"
+	fix := sprintf("Use a capacity up to %s.", [safe_capacity(replicas)])
 }
+
+# It is exact in a float64, and its total fits.
+safe_capacity(replicas) := "9007199254740991" if {
+	replicas <= 1024
+} else := "4294967296"
 
 # These have a finding of their own, with the same fix.
 rounded contains integer.path if {

@@ -5,7 +5,7 @@
 #   beyond its precision are lost on every path, creation included.
 # custom:
 #   severity: error
-#   fix: Write the integer in plain digits.
+#   fix: Write an integer up to 9007199254740991, in plain digits.
 #   partial: true
 #   written: true
 package fleetvet.rules.numbers.rounded_floats

@@ -10,6 +10,7 @@
 package fleetvet.rules.schema.types
 
 import data.fleetvet.lib.applied
+import data.fleetvet.lib.numbers.integers
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
 import data.fleetvet.lib.text
@@ -64,7 +65,7 @@ entry_of := {
 details(problem) := {"covers": [problem.path], "quote": true, "fix": "Put the value in quotes."} if {
 	problem.want == "string"
 	type_name(problem.value) in {"number", "boolean"}
-} else := {"covers": [problem.path], "fix": "Remove the quotes."} if {
+} else := {"covers": [problem.path], "fix": integers.unquoting(problem.value)} if {
 	problem.want in {"int32", "int64", "boolean"}
 	is_string(problem.value)
 	regex.match(`^(-?[0-9]+|true|false)$`, problem.value)
