@@ -10,6 +10,7 @@ import (
 	"github.com/open-policy-agent/opa/v1/ast"
 
 	"github.com/fleetvet/fleetvet/internal/cluster"
+	"github.com/fleetvet/fleetvet/internal/cluster/neighbours"
 	"github.com/fleetvet/fleetvet/internal/deploy"
 	"github.com/fleetvet/fleetvet/internal/document"
 )
@@ -44,6 +45,11 @@ type Subject struct {
 	// Unit loads it, and Index is its place among the unit's documents.
 	Unit  *deploy.Unit
 	Index int
+}
+
+// Place says where the subject is deployed.
+func (s Subject) Place() neighbours.Place {
+	return neighbours.Place{Cluster: s.Cluster, Scope: s.Scope, File: s.File}
 }
 
 // Reload calls visit, on every core, with the index and the document of each subject. It loads each unit once.

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/version"
 
 	"github.com/fleetvet/fleetvet/internal/cluster/crd"
+	"github.com/fleetvet/fleetvet/internal/cluster/neighbours"
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/finding"
 )
@@ -42,13 +43,10 @@ type Object struct {
 	Namespace, Name string
 	Value           ast.Value
 
-	// Stored says that the cluster holds it already. The others come from the input.
-	Stored bool
-	// At is where it starts, and Scope the build or release that made it.
-	At    finding.Location
-	Scope string
-	// Cluster is that of its document. IsIngredient says that a build takes it in, and may change it.
-	Cluster      string
+	neighbours.Place
+	// At is where it starts.
+	At finding.Location
+	// IsIngredient says that a build takes it in, and may change it.
 	IsIngredient bool
 	// IsUnlisted says that the kustomization beside its file leaves it out, so it governs no build.
 	IsUnlisted bool
@@ -63,7 +61,7 @@ func NewObject(doc document.Document) (Object, bool) {
 	return Object{
 		GroupVersionKind: doc.Type(),
 		Namespace:        doc.Namespace(), Name: doc.Name(), Value: doc.Value,
-		At: doc.Start(), Scope: doc.Origin.Scope(), Cluster: doc.Cluster, IsIngredient: doc.Stage == document.Ingredient,
+		At: doc.Start(), Place: neighbours.PlaceOf(doc), IsIngredient: doc.Stage == document.Ingredient,
 		IsUnlisted: doc.Notes.Unlisted,
 	}, true
 }
@@ -124,7 +122,7 @@ func (t *Target) With(objects ...Object) *Target {
 
 	var sources []crd.Source
 	for _, object := range next.Objects.OfKind(CRD) {
-		sources = append(sources, crd.Source{Value: object.Value, At: object.At, Scope: object.Scope, Stored: object.Stored})
+		sources = append(sources, crd.Source{Value: object.Value, At: object.At, Place: object.Place})
 	}
 
 	next.Schemas = crd.NewSchemas(version.MajorMinor(uint(t.Kubernetes.Major), uint(t.Kubernetes.Minor)), sources, t.Catalog) //nolint:gosec // a version is not negative

@@ -17,6 +17,7 @@ import (
 	"github.com/fleetvet/fleetvet/internal/checker"
 	"github.com/fleetvet/fleetvet/internal/checker/gatekeeper"
 	"github.com/fleetvet/fleetvet/internal/document"
+	"github.com/fleetvet/fleetvet/internal/terms"
 	"github.com/fleetvet/fleetvet/internal/yamlread"
 )
 
@@ -77,13 +78,8 @@ func requestFor(doc document.Document) (checker.Request, error) {
 		return checker.Request{Document: doc}, nil
 	}
 
-	data, err := gatekeeper.Marshal(doc.Value)
-	if err != nil {
-		return checker.Request{}, err
-	}
-
 	var review admissionv1.AdmissionReview
-	if unknown, err := strictjson.UnmarshalStrict(data, &review); err != nil || len(unknown) > 0 {
+	if unknown, err := strictjson.UnmarshalStrict(terms.JSON(doc.Value), &review); err != nil || len(unknown) > 0 {
 		return checker.Request{}, fmt.Errorf("invalid AdmissionReview: %w", cmp.Or(err, errors.Join(unknown...)))
 	}
 

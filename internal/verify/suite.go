@@ -19,6 +19,7 @@ import (
 	"github.com/fleetvet/fleetvet/internal/fieldpath"
 	"github.com/fleetvet/fleetvet/internal/files"
 	"github.com/fleetvet/fleetvet/internal/finding"
+	"github.com/fleetvet/fleetvet/internal/terms"
 )
 
 const suiteGroup = "test.gatekeeper.sh/"
@@ -119,13 +120,8 @@ func readSuites(names []string) ([]suite, error) {
 				continue
 			}
 
-			data, err := gatekeeper.Marshal(doc.Value)
-			if err != nil {
-				return nil, err
-			}
-
 			one := suite{doc: doc}
-			if err := json.UnmarshalCaseSensitivePreserveInts(data, &one); err != nil {
+			if err := json.UnmarshalCaseSensitivePreserveInts(terms.JSON(doc.Value), &one); err != nil {
 				return nil, doc.Wrap(fmt.Errorf("invalid Suite: %w", err))
 			}
 

@@ -19,8 +19,6 @@ import (
 	"github.com/fleetvet/fleetvet/internal/terms"
 )
 
-// Each of these counts one Constraint on one object.
-
 // Checker holds Constraints. It is safe for concurrent use.
 type Checker struct {
 	// A Constraint is deferred until Finish if it needs other objects.
@@ -83,10 +81,10 @@ func (c *Checker) Check(ctx context.Context, request checker.Request) (checker.V
 	facts := checker.Facts{Ref: checker.Ref{Kind: doc.Kind()}}
 
 	if slices.ContainsFunc(c.deferred, func(one *Constraint) bool { return one.covers(r) }) {
-		facts.Seeks = []checker.Ref{{Kind: namespaceKind.Kind, Name: r.namespace}}
+		facts.Seeks = []checker.Ref{{Kind: cluster.Namespace.Kind, Name: r.namespace}}
 	}
 
-	if c.readsInventory || c.deferred != nil && groupKindOf(r.object) == namespaceKind {
+	if c.readsInventory || c.deferred != nil && groupKindOf(r.object) == cluster.Namespace {
 		facts.Values = []*ast.Term{r.object}
 	}
 
@@ -100,14 +98,7 @@ func (c *Checker) Check(ctx context.Context, request checker.Request) (checker.V
 // Finish implements checker.Checker. It applies the Constraints that need the inventory or a Namespace.
 func (c *Checker) Finish(ctx context.Context, target *cluster.Target, subjects []checker.Subject) (checker.Verdict, error) {
 	waiting := slices.DeleteFunc(slices.Clone(subjects), func(subject checker.Subject) bool { return subject.Seeks == nil })
-	verdicts, inventories := make([]checker.Verdict, len(waiting)), map[string]*inventory{}
-	held := heldBy(target)
-
-	for _, subject := range waiting {
-		if inventories[subject.Scope] == nil {
-			inventories[subject.Scope] = inventoryFor(subject.Scope, held, subjects)
-		}
-	}
+	verdicts, known := make([]checker.Verdict, len(waiting)), inventories(target, subjects, waiting)
 
 	err := checker.Reload(ctx, target, waiting, func(i int, doc document.Document) error {
 		if doc.Class != document.Object {
@@ -118,14 +109,13 @@ func (c *Checker) Finish(ctx context.Context, target *cluster.Target, subjects [
 
 		r := newReview(checker.Request{Document: doc}).withScope()
 
-		return (&application{doc: doc, review: r, known: inventories[waiting[i].Scope], verdict: &verdicts[i]}).apply(ctx, c.deferred)
+		return (&application{doc: doc, review: r, known: known[i], verdict: &verdicts[i]}).apply(ctx, c.deferred)
 	})
 
 	var all checker.Verdict
 
 	for _, verdict := range verdicts {
-		all.Findings, all.Tallies = append(all.Findings, verdict.Findings...), append(all.Tallies, verdict.Tallies...)
-		all.Unchecked = append(all.Unchecked, verdict.Unchecked...)
+		all.Add(verdict)
 	}
 
 	return all, err

@@ -111,12 +111,7 @@ func readSpec(doc document.Document) (constraintSpec, error) {
 		written = fields.Diff(ast.NewObject(ast.InternedItem("parameters", "")))
 	}
 
-	data, err := Marshal(written)
-	if err != nil {
-		return spec, err
-	}
-
-	unknown, err := json.UnmarshalStrict(data, &spec)
+	unknown, err := json.UnmarshalStrict(terms.JSON(written), &spec)
 	if err != nil {
 		return spec, errorAt(doc, fieldpath.New("spec"), fmt.Errorf("%w: %s", ErrSchema, strings.Replace(err.Error(), "Go struct field constraintSpec", "spec", 1)))
 	}

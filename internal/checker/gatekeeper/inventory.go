@@ -10,6 +10,7 @@ import (
 
 	"github.com/fleetvet/fleetvet/internal/checker"
 	"github.com/fleetvet/fleetvet/internal/cluster"
+	"github.com/fleetvet/fleetvet/internal/cluster/neighbours"
 	"github.com/fleetvet/fleetvet/internal/terms"
 )
 
@@ -22,108 +23,95 @@ type inventory struct {
 
 // newInventory keeps the last of two objects with one name.
 func newInventory(objects []*ast.Term) *inventory {
-	known, root := &inventory{namespaces: map[string]*ast.Term{}}, &branch{}
+	return &inventory{store: storeOf(objects), namespaces: namespacesOf(objects)}
+}
+
+func namespacesOf(objects []*ast.Term) map[string]*ast.Term {
+	namespaces := map[string]*ast.Term{}
 
 	for _, object := range objects {
-		name := terms.Text(object, "metadata", "name")
-		if groupKindOf(object) == namespaceKind && name != "" {
-			known.namespaces[name] = object
+		if name := terms.Text(object, "metadata", "name"); name != "" && groupKindOf(object) == cluster.Namespace {
+			namespaces[name] = object
 		}
+	}
 
-		place := []string{"inventory", "cluster"}
+	return namespaces
+}
+
+func storeOf(objects []*ast.Term) storage.Store {
+	// An ast.Object caches its hash, so the tree is built of maps first.
+	root := map[string]any{}
+
+	for _, object := range objects {
+		place, branch := []string{"inventory", "cluster"}, root
 		if namespace := terms.Text(object, "metadata", "namespace"); namespace != "" {
 			place = []string{"inventory", "namespace", namespace}
 		}
 
-		root.at(append(place, terms.Text(object, "apiVersion"), terms.Text(object, "kind"), name)).leaf = object
-	}
+		for _, key := range append(place, terms.Text(object, "apiVersion"), terms.Text(object, "kind")) {
+			if branch[key] == nil {
+				branch[key] = map[string]any{}
+			}
 
-	known.store = inmem.NewFromASTObject(terms.Object(root.term()))
-
-	return known
-}
-
-// branch is a tree under construction. An ast.Object caches its hash, so it must be built from the leaves up.
-type branch struct {
-	children map[string]*branch
-	leaf     *ast.Term
-}
-
-func (b *branch) at(keys []string) *branch {
-	for _, key := range keys {
-		if b.children == nil {
-			b.children = map[string]*branch{}
+			branch, _ = branch[key].(map[string]any)
 		}
 
-		if b.children[key] == nil {
-			b.children[key] = &branch{}
-		}
-
-		b = b.children[key]
+		branch[terms.Text(object, "metadata", "name")] = object.Value
 	}
 
-	return b
+	return inmem.NewFromASTObject(terms.Object(ast.NewTerm(ast.MustInterfaceToValue(root))))
 }
 
-func (b *branch) term() *ast.Term {
-	if b.leaf != nil {
-		return b.leaf
-	}
+// inventories returns what each of the waiting subjects sees: the cluster's objects, the loose files, and its own deployment.
+// Namespaces are often made by a build of their own, so those are seen from everywhere. A loose file sees everything.
+func inventories(target *cluster.Target, subjects, waiting []checker.Subject) []*inventory {
+	const namespaces, others = true, false
 
-	object := ast.NewObject()
-	for key, child := range b.children {
-		object.Insert(ast.StringTerm(key), child.term())
-	}
-
-	return ast.NewTerm(object)
-}
-
-// heldBy returns the objects that were given as the cluster's own.
-func heldBy(target *cluster.Target) []*ast.Term {
-	var held []*ast.Term
+	index := neighbours.Index[bool, *ast.Term]{}
 
 	for _, object := range target.Objects.All() {
 		if object.Stored {
-			held = append(held, ast.NewTerm(object.Value))
+			index.Add(object.GroupKind() == cluster.Namespace, ast.NewTerm(object.Value), object.Rings(), nil)
 		}
 	}
 
-	return held
-}
-
-// inventoryFor returns what the objects of one scope see: the cluster, the loose files, and that scope.
-// Two overlays are often two clusters, so one does not see the other. A loose file sees them all.
-func inventoryFor(scope string, held []*ast.Term, subjects []checker.Subject) *inventory {
-	const (
-		elsewhere = iota
-		loose
-		own
-	)
-
-	nearness := func(subject checker.Subject) int {
-		switch subject.Scope {
-		case scope:
-			return own
-		case "":
-			return loose
-		default:
-			return elsewhere
+	for _, subject := range slices.SortedFunc(slices.Values(subjects), func(a, b checker.Subject) int {
+		return cmp.Or(cmp.Compare(a.Scope, b.Scope), cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line))
+	}) {
+		for _, value := range subject.Values {
+			index.Add(groupKindOf(value) == cluster.Namespace, value, subject.Place().Rings(), nil)
 		}
 	}
 
-	// Namespaces are often made by a build of their own, so those are seen from everywhere.
-	seen := slices.DeleteFunc(slices.Clone(subjects), func(subject checker.Subject) bool {
-		return scope != "" && nearness(subject) == elsewhere && subject.Kind != namespaceKind.Kind
-	})
+	// The widest ring comes first, since the last object of a name is kept.
+	seen := func(key bool, widest neighbours.Ring, own ...neighbours.Ring) (objects []*ast.Term) {
+		for _, ring := range append([]neighbours.Ring{neighbours.Stored, widest, neighbours.Loose}, own...) {
+			objects = append(objects, index.Nearest(key, ring)...)
+		}
 
-	slices.SortFunc(seen, func(a, b checker.Subject) int {
-		return cmp.Or(cmp.Compare(nearness(a), nearness(b)), cmp.Compare(a.Scope, b.Scope), cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line))
-	})
-
-	objects := slices.Clone(held)
-	for _, subject := range seen {
-		objects = append(objects, subject.Values...)
+		return objects
 	}
 
-	return newInventory(objects)
+	all, stores, byScope := make([]*inventory, len(waiting)), map[string]storage.Store{}, map[neighbours.Place]*inventory{}
+
+	for i, subject := range waiting {
+		from := neighbours.Place{Cluster: subject.Cluster, Scope: subject.Scope}
+
+		widest := from.InDeployment()
+		if widest == neighbours.Loose {
+			widest = neighbours.Input
+		}
+
+		if stores[from.Deployment()] == nil {
+			stores[from.Deployment()] = storeOf(append(seen(namespaces, neighbours.Input, from.InDeployment()), seen(others, widest, from.InDeployment())...))
+		}
+
+		if byScope[from] == nil {
+			byScope[from] = &inventory{store: stores[from.Deployment()], namespaces: namespacesOf(seen(namespaces, neighbours.Input, from.InDeployment(), from.InScope()))}
+		}
+
+		all[i] = byScope[from]
+	}
+
+	return all
 }

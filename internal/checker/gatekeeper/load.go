@@ -25,20 +25,16 @@ func init() { builtins.Register() }
 
 const domain = ".gatekeeper.sh"
 
-func kindOf(doc document.Document) schema.GroupVersionKind {
-	return doc.Type()
-}
-
 // IsConstraint reports whether a document is a Constraint, of whatever template.
-func IsConstraint(doc document.Document) bool { return kindOf(doc).Group == "constraints"+domain }
+func IsConstraint(doc document.Document) bool { return doc.Type().Group == "constraints"+domain }
 
 func isTemplate(doc document.Document) bool {
-	return kindOf(doc).GroupKind() == schema.GroupKind{Group: "templates" + domain, Kind: "ConstraintTemplate"}
+	return doc.Type().GroupKind() == schema.GroupKind{Group: "templates" + domain, Kind: "ConstraintTemplate"}
 }
 
 // changesObjects holds for the resources by which Gatekeeper changes what its Constraints see.
 func changesObjects(doc document.Document) bool {
-	return slices.Contains([]string{"expansion" + domain, "mutations" + domain}, kindOf(doc).Group)
+	return slices.Contains([]string{"expansion" + domain, "mutations" + domain}, doc.Type().Group)
 }
 
 // Find returns Gatekeeper's resources at or below a path. Other YAML, such as the fixtures of tests, need not parse.

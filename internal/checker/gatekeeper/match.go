@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/fleetvet/fleetvet/internal/cluster"
 	"github.com/fleetvet/fleetvet/internal/config"
 	"github.com/fleetvet/fleetvet/internal/terms"
 )
@@ -87,17 +88,17 @@ func (m *match) coversScope(isNamespaced bool) bool {
 // covers applies the parts of the match that need only the object. Lists of namespaces do not apply to an object without one.
 func (m *match) covers(object *ast.Term, namespace string) bool {
 	kind := groupKindOf(object)
-	if kind == namespaceKind {
+	if kind == cluster.Namespace {
 		namespace = terms.Text(object, "metadata", "name")
 	}
 
 	switch {
 	case len(m.Kinds) > 0 && !slices.ContainsFunc(m.Kinds, func(one kinds) bool { return lists(one.APIGroups, kind.Group) && lists(one.Kinds, kind.Kind) }),
 		!(config.Match{Namespaces: m.Namespaces, ExcludedNamespaces: m.ExcludedNamespaces}).Covers("", namespace),
-		kind == namespaceKind && !m.selectsNamespace(namespace, object):
+		kind == cluster.Namespace && !m.selectsNamespace(namespace, object):
 		return false
 	default:
-		return m.coversName(object) && m.objectLabels.Matches(labelsOf(object))
+		return m.coversName(object) && m.objectLabels.Matches(terms.Labels(object.Value))
 	}
 }
 
@@ -112,7 +113,7 @@ func (m *match) coversName(object *ast.Term) bool {
 
 // selectsNamespace takes the Namespace of that name, or nil.
 func (m *match) selectsNamespace(name string, namespace *ast.Term) bool {
-	set := labelsOf(namespace)
+	set := terms.Labels(cmp.Or(namespace, ast.InternedNullTerm).Value)
 	set[nameLabel] = name
 
 	return m.namespaceLabels.Matches(set)
@@ -122,16 +123,6 @@ func lists(names []string, name string) bool {
 	return len(names) == 0 || slices.Contains(names, "*") || slices.Contains(names, name)
 }
 
-var namespaceKind = schema.GroupKind{Kind: "Namespace"}
-
 func groupKindOf(object *ast.Term) schema.GroupKind {
 	return schema.FromAPIVersionAndKind(terms.Text(object, "apiVersion"), terms.Text(object, "kind")).GroupKind()
-}
-
-func labelsOf(object *ast.Term) labels.Set {
-	set := labels.Set{}
-
-	terms.Object(object, "metadata", "labels").Foreach(func(key, value *ast.Term) { set[terms.Text(key)] = terms.Text(value) })
-
-	return set
 }

@@ -32,31 +32,11 @@ type parameterSchema struct {
 	validator  validation.SchemaValidator
 }
 
-// Marshal returns a value as JSON, with every digit of its numbers.
-func Marshal(value ast.Value) ([]byte, error) {
-	plain, err := ast.JSON(value)
-	if err != nil {
-		return nil, err
-	}
-
-	return json.Marshal(plain)
-}
-
-// decode reads a value as an API server does, with integers as int64.
-func decode[T any](value ast.Value, into *T) error {
-	data, err := Marshal(value)
-	if err != nil {
-		return err
-	}
-
-	return json.Unmarshal(data, into)
-}
-
 func readSchema(doc document.Document) (*parameterSchema, error) {
 	keys := []string{"spec", "crd", "spec", "validation"}
 	section := terms.At(ast.NewTerm(doc.Value), keys...)
 
-	isLegacy := kindOf(doc).Version != "v1"
+	isLegacy := doc.Type().Version != "v1"
 	if stated := terms.At(section, "legacySchema"); !terms.IsAbsent(stated) {
 		isLegacy = terms.IsTrue(stated)
 	}
@@ -76,7 +56,7 @@ func newSchema(written *ast.Term, isLegacy bool) (*parameterSchema, error) {
 	)
 
 	if !terms.IsAbsent(written) {
-		if err := decode(written.Value, &parameters); err != nil {
+		if err := json.Unmarshal(terms.JSON(written.Value), &parameters); err != nil {
 			return nil, err
 		}
 	}
@@ -151,8 +131,9 @@ func (s *parameterSchema) read(doc document.Document) (*ast.Term, error) {
 		return nil, err
 	}
 
+	// As an API server does, this reads integers as int64.
 	var typed map[string]any
-	if err := decode(defaulted, &typed); err != nil {
+	if err := json.Unmarshal(terms.JSON(defaulted), &typed); err != nil {
 		return nil, doc.Wrap(err)
 	}
 

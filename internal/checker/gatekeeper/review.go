@@ -1,10 +1,8 @@
 package gatekeeper
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -19,6 +17,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/fleetvet/fleetvet/internal/checker"
+	"github.com/fleetvet/fleetvet/internal/cluster"
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/terms"
 )
@@ -41,7 +40,7 @@ type review struct {
 func newReview(request checker.Request) *review {
 	doc, admission := request.Document, request.Admission
 	r := &review{file: doc.File, object: ast.NewTerm(doc.Value), request: admissionv1.AdmissionRequest{
-		Kind: metav1.GroupVersionKind(kindOf(doc)), Name: doc.Name(), Namespace: doc.Namespace(),
+		Kind: metav1.GroupVersionKind(doc.Type()), Name: doc.Name(), Namespace: doc.Namespace(),
 	}}
 
 	if admission != nil {
@@ -53,7 +52,7 @@ func newReview(request checker.Request) *review {
 		}
 	}
 
-	if groupKindOf(r.object) != namespaceKind {
+	if groupKindOf(r.object) != cluster.Namespace {
 		r.namespace = cmp.Or(doc.Namespace(), r.request.Namespace)
 	}
 
@@ -72,12 +71,7 @@ func (r *review) withScope() *review {
 
 func (r *review) input(parameters, namespace *ast.Term) (*ast.Term, error) {
 	if r.fields == nil {
-		data, err := json.Marshal(r.request)
-		if err != nil {
-			return nil, err
-		}
-
-		value, err := ast.ValueFromReader(bytes.NewReader(data))
+		value, err := ast.InterfaceToValue(r.request)
 		if err != nil {
 			return nil, err
 		}

@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 
@@ -11,9 +10,6 @@ import (
 // maxBorrowed limits the loose objects of one name that a deployment is compared with, so that the time stays linear.
 const maxBorrowed = 32
 
-// deploymentOf names the objects that are applied together: a cluster's, or else a scope's. It is "" for loose files.
-func deploymentOf(subject checker.Subject) string { return cmp.Or(subject.Cluster, subject.Scope) }
-
 // deployments returns, for each deployment, the subjects that seek others and those that they seek.
 // Two deployments never see each other. A loose file may be applied beside any of them, so it sees
 // them all, and they see it where it has a name that they lack.
@@ -22,7 +18,7 @@ func deployments(subjects []checker.Subject) [][]checker.Subject {
 	loose := map[checker.Ref][]checker.Subject{}
 
 	for _, subject := range subjects {
-		name := deploymentOf(subject)
+		name := subject.Place().Deployment()
 		if members[name] = append(members[name], subject); name == "" {
 			loose[subject.Ref] = append(loose[subject.Ref], subject)
 		}
@@ -103,6 +99,6 @@ func deployedAndSought(loose, all []checker.Subject, missing refSet) []checker.S
 	}
 
 	return slices.DeleteFunc(slices.Clone(all), func(subject checker.Subject) bool {
-		return deploymentOf(subject) == "" || !wanted.holds(subject)
+		return subject.Place().Deployment() == "" || !wanted.holds(subject)
 	})
 }

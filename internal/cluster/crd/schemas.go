@@ -17,6 +17,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/version"
 	"k8s.io/client-go/kubernetes/scheme"
 
+	"github.com/fleetvet/fleetvet/internal/cluster/neighbours"
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/fieldpath"
 	"github.com/fleetvet/fleetvet/internal/finding"
@@ -38,10 +39,7 @@ var definitionKind = apiextensionsv1.SchemeGroupVersion.WithKind("CustomResource
 type Source struct {
 	Value ast.Value
 	At    finding.Location
-	// Scope is the build or release that made it, or "".
-	Scope string
-	// Stored says that the cluster holds it. A CRD of the same kind in the input replaces it.
-	Stored bool
+	Place neighbours.Place
 }
 
 // Schemas holds what is known of the custom kinds. Each is compiled on first use. It is safe for concurrent use.
@@ -51,35 +49,22 @@ type Schemas struct {
 	timeout    time.Duration
 
 	// byKind holds each different CRD of a kind.
-	byKind map[schema.GroupKind][]*definition
-	// byScope holds those that each build or release makes.
-	byScope map[scopedKind][]*definition
+	byKind neighbours.Index[schema.GroupKind, *definition]
+	kinds  map[schema.GroupKind]bool
 	// byHash lets a CRD be validated once, for itself, its copies and its custom resources.
 	byHash map[int][]*definition
-}
-
-type scopedKind struct {
-	kind  schema.GroupKind
-	scope string
 }
 
 // NewSchemas indexes the CRDs. The catalog, which may be nil, serves the kinds that none of them defines.
 func NewSchemas(kubernetes *version.Version, sources []Source, catalog *Catalog) *Schemas {
 	s := &Schemas{
 		kubernetes: kubernetes, catalog: catalog, timeout: defaultTimeout,
-		byKind: map[schema.GroupKind][]*definition{}, byScope: map[scopedKind][]*definition{}, byHash: map[int][]*definition{},
-	}
-
-	inInput := map[schema.GroupKind]bool{}
-	for _, source := range sources {
-		if kind, defines := source.kind(); defines && !source.Stored {
-			inInput[kind] = true
-		}
+		byKind: neighbours.Index[schema.GroupKind, *definition]{}, kinds: map[schema.GroupKind]bool{}, byHash: map[int][]*definition{},
 	}
 
 	for _, source := range sources {
 		kind, defines := source.kind()
-		if !defines || source.Stored && inInput[kind] {
+		if !defines {
 			continue
 		}
 
@@ -89,13 +74,8 @@ func NewSchemas(kubernetes *version.Version, sources []Source, catalog *Catalog)
 			s.byHash[source.Value.Hash()] = append(s.byHash[source.Value.Hash()], crd)
 		}
 
-		if key := (scopedKind{kind, source.Scope}); source.Scope != "" {
-			s.byScope[key] = append(s.byScope[key], crd)
-		}
-
-		if !slices.ContainsFunc(s.byKind[kind], crd.hasSpecOf) {
-			s.byKind[kind] = append(s.byKind[kind], crd)
-		}
+		s.kinds[kind] = true
+		s.byKind.Add(kind, crd, source.Place.Rings(), func(known []*definition) bool { return slices.ContainsFunc(known, crd.hasSpecOf) })
 	}
 
 	return s
@@ -107,15 +87,6 @@ func (s Source) kind() (schema.GroupKind, bool) {
 
 	return schema.GroupKind{Group: terms.Text(root, "spec", "group"), Kind: terms.Text(root, "spec", "names", "kind")},
 		terms.Text(root, "apiVersion") == definitionKind.GroupVersion().String()
-}
-
-// definitions returns the CRDs that may serve a custom resource: those that are deployed with it, or else all of its kind.
-func (s *Schemas) definitions(kind schema.GroupKind, scope string) []*definition {
-	if own := s.byScope[scopedKind{kind, scope}]; own != nil {
-		return own
-	}
-
-	return s.byKind[kind]
 }
 
 func (s *Schemas) find(value ast.Value) *definition {
@@ -207,7 +178,9 @@ func (s *Schemas) definitionFaults(ctx context.Context, doc document.Document) (
 }
 
 func (s *Schemas) resourceFaults(ctx context.Context, kind schema.GroupVersionKind, doc document.Document, old ast.Value) ([]document.SchemaFault, error) {
-	if crds := s.definitions(kind.GroupKind(), doc.Origin.Scope()); crds != nil {
+	// A CRD that is deployed with the resource wins over the rest of the input, and that over the cluster's.
+	rings := append(neighbours.PlaceOf(doc).Own(), neighbours.Input, neighbours.Stored)
+	if crds := s.byKind.Nearest(kind.GroupKind(), rings...); crds != nil {
 		return s.commonFaults(ctx, crds, kind.Version, doc, old)
 	}
 
@@ -270,7 +243,7 @@ func (s *Schemas) commonFaults(ctx context.Context, crds []*definition, name str
 func (s *Schemas) similarKinds(group string) []document.SchemaFault {
 	var known []string
 
-	for kind := range s.byKind {
+	for kind := range s.kinds {
 		if kind.Group == group {
 			known = append(known, kind.Kind)
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/open-policy-agent/opa/v1/ast"
 	"k8s.io/apimachinery/pkg/util/version"
 
+	"github.com/fleetvet/fleetvet/internal/cluster/neighbours"
 	"github.com/fleetvet/fleetvet/internal/corpus"
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/fieldpath"
@@ -145,7 +146,7 @@ func TestSeveralDefinitions(t *testing.T) {
 	expect(t, schemasOf(older, newer), doc, nil, "unknown spec.c")
 	expect(t, schemasOf(), doc, nil, "no-schema")
 
-	replaced := NewSchemas(version.MajorMinor(1, 34), []Source{{Value: older.Value, Stored: true}, {Value: newer.Value}}, nil)
+	replaced := NewSchemas(version.MajorMinor(1, 34), []Source{{Value: older.Value, Place: neighbours.Place{Stored: true}}, {Value: newer.Value}}, nil)
 	expect(t, replaced, doc, nil, "unknown spec.a", "unknown spec.c")
 }
 
