@@ -1,12 +1,14 @@
 package admission
 
 import (
+	"cmp"
 	"context"
 	"math/big"
 	"sync"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
+	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/finding"
 	"github.com/fleetvet/fleetvet/internal/terms"
 )
@@ -49,41 +51,23 @@ func (r *review) compare(ctx context.Context, one task, faults []Fault) {
 
 // isHarmless reports whether an update changes nothing but metadata and status, or lowers the replicas.
 func (s *Subject) isHarmless() bool {
-	object, old := ast.NewTerm(s.object.Value), ast.NewTerm(s.previous().Value)
-
-	return without(object, "metadata", "spec", "status").Compare(without(old, "metadata", "spec", "status")) == 0 &&
-		isSameOrSmaller(terms.At(object, "spec"), terms.At(old, "spec"))
-}
-
-// isSameOrSmaller compares two specs, either of which may be nil.
-func isSameOrSmaller(spec, old *ast.Term) bool {
-	if spec == nil || old == nil || spec.Equal(old) {
-		return spec.Equal(old)
+	content := func(doc document.Document) *ast.Term {
+		return terms.Without(terms.Without(ast.NewTerm(doc.Value), "metadata"), "status")
 	}
-
 	// A Scale omits 0.
-	replicas := func(spec *ast.Term) (int, bool) {
-		if terms.At(spec, "replicas") == nil {
-			return 0, true
-		}
-
-		return terms.Int(spec, "replicas")
+	replicas := func(object *ast.Term) (int, bool) {
+		return terms.Int(cmp.Or(terms.At(object, "spec", "replicas"), ast.InternedTerm(0)))
 	}
 
-	now, isNumber := replicas(spec)
+	object, old := content(s.object), content(*s.previous())
+	now, isNumber := replicas(object)
 	before, wasNumber := replicas(old)
 
-	return isNumber && wasNumber && now < before && without(spec, "replicas").Compare(without(old, "replicas")) == 0
-}
-
-// without returns a shallow copy of a map, less some keys.
-func without(object *ast.Term, keys ...string) ast.Object {
-	unwanted := ast.NewObject()
-	for _, key := range keys {
-		unwanted.Insert(ast.StringTerm(key), ast.NullTerm())
+	if isNumber && wasNumber && now < before {
+		object, old = terms.Without(object, "spec", "replicas"), terms.Without(old, "spec", "replicas")
 	}
 
-	return terms.Object(object).Diff(unwanted)
+	return object.Equal(old)
 }
 
 // markExisting marks the faults that the old object had too, and the numbers that are still out of

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/open-policy-agent/opa/v1/ast"
+
+	"github.com/fleetvet/fleetvet/internal/terms"
 )
 
 // The cloud products that Agones tells apart.
@@ -40,29 +42,30 @@ type Profile struct {
 type Sidecar struct{ CPURequest, CPULimit, MemoryRequest, MemoryLimit string }
 
 // resources returns them as a container has them.
-func (s Sidecar) resources() ast.Object {
-	resources := ast.NewObject()
-
-	for bound, quantities := range map[string]map[string]string{
-		"requests": {"cpu": s.CPURequest, "memory": s.MemoryRequest},
-		"limits":   {"cpu": s.CPULimit, "memory": s.MemoryLimit},
-	} {
-		set := ast.NewObject()
-
-		for name, quantity := range quantities {
-			if quantity != "" {
-				set.Insert(ast.InternedTerm(name), ast.StringTerm(quantity))
-			}
-		}
-
-		insertUnlessEmpty(resources, bound, set)
+func (s *Sidecar) resources() map[string]map[string]string {
+	if s == nil {
+		return nil
 	}
 
-	return resources
+	all := map[string]map[string]string{
+		"requests": {"cpu": s.CPURequest, "memory": s.MemoryRequest},
+		"limits":   {"cpu": s.CPULimit, "memory": s.MemoryLimit},
+	}
+
+	maps.DeleteFunc(all, func(_ string, quantities map[string]string) bool {
+		maps.DeleteFunc(quantities, func(_, quantity string) bool { return quantity == "" })
+
+		return len(quantities) == 0
+	})
+
+	return all
 }
 
 // PortRange holds the host ports that Agones gives out, both ends included.
-type PortRange struct{ Min, Max int64 }
+type PortRange struct {
+	Min int64 `json:"min"`
+	Max int64 `json:"max"`
+}
 
 // Or fills in what the profile leaves open, gate by gate and range by range.
 func (p Profile) Or(fallback Profile) Profile {
@@ -125,71 +128,40 @@ func merged[V any](below, above map[string]V) map[string]V {
 	return all
 }
 
+// productSettings is input.settings.agones, or input.settings.kubernetes.
+type productSettings struct {
+	Minor         int                          `json:"minor,omitzero"`
+	FeatureGates  map[string]bool              `json:"featureGates,omitzero"`
+	CloudProduct  string                       `json:"cloudProduct,omitzero"`
+	MaxListItems  int64                        `json:"maxListItems,omitzero"`
+	PortRanges    map[string]PortRange         `json:"portRanges,omitzero"`
+	SDKAccount    string                       `json:"sdkAccount,omitzero"`
+	SDKNamespaces []string                     `json:"sdkNamespaces,omitzero"`
+	Sidecar       map[string]map[string]string `json:"sidecarResources,omitzero"`
+}
+
 // Settings returns the profile's part of input.settings. It holds only what is known: the rules have the defaults.
 func (p Profile) Settings() ast.Object {
-	kubernetes, agones, ranges := ast.NewObject(), ast.NewObject(), ast.NewObject()
-
-	if p.Kubernetes != (Version{}) {
-		kubernetes.Insert(ast.InternedTerm("minor"), ast.InternedTerm(KubernetesReleases.Nearest(p.Kubernetes).Minor))
-	}
-
-	if p.Agones != (Version{}) {
-		agones.Insert(ast.InternedTerm("minor"), ast.InternedTerm(AgonesReleases.Nearest(p.Agones).Minor))
-	}
-
-	if p.CloudProduct != "" {
-		agones.Insert(ast.InternedTerm("cloudProduct"), ast.InternedTerm(p.CloudProduct))
-	}
-
-	if p.MaxListItems > 0 {
-		agones.Insert(ast.InternedTerm("maxListItems"), ast.InternedTerm(p.MaxListItems))
-	}
-
-	if p.SDKAccount != "" {
-		agones.Insert(ast.InternedTerm("sdkAccount"), ast.StringTerm(p.SDKAccount))
-	}
-
-	if p.SDKNamespaces != nil {
-		names := make([]*ast.Term, len(p.SDKNamespaces))
-		for i, name := range p.SDKNamespaces {
-			names[i] = ast.StringTerm(name)
+	minor := func(releases Releases, stated Version) int {
+		if stated == (Version{}) {
+			return 0
 		}
 
-		agones.Insert(ast.InternedTerm("sdkNamespaces"), ast.ArrayTerm(names...))
+		return releases.Nearest(stated).Minor
 	}
 
-	if p.Sidecar != nil {
-		agones.Insert(ast.InternedTerm("sidecarResources"), ast.NewTerm(p.Sidecar.resources()))
+	settings := struct {
+		Kubernetes productSettings `json:"kubernetes,omitzero"`
+		Agones     productSettings `json:"agones,omitzero"`
+	}{
+		productSettings{Minor: minor(KubernetesReleases, p.Kubernetes), FeatureGates: p.KubernetesGates},
+		productSettings{
+			Minor: minor(AgonesReleases, p.Agones), FeatureGates: p.FeatureGates, CloudProduct: p.CloudProduct, MaxListItems: max(p.MaxListItems, 0),
+			PortRanges: p.PortRanges, SDKAccount: p.SDKAccount, SDKNamespaces: p.SDKNamespaces, Sidecar: p.Sidecar.resources(),
+		},
 	}
 
-	insertGates(kubernetes, p.KubernetesGates)
-	insertGates(agones, p.FeatureGates)
-
-	for name, ports := range p.PortRanges {
-		ranges.Insert(ast.StringTerm(name), ast.ObjectTerm(ast.InternedItem("min", ports.Min), ast.InternedItem("max", ports.Max)))
-	}
-
-	if p.PortRanges != nil {
-		agones.Insert(ast.InternedTerm("portRanges"), ast.NewTerm(ranges))
-	}
-
-	settings := ast.NewObject()
-	insertUnlessEmpty(settings, "agones", agones)
-	insertUnlessEmpty(settings, "kubernetes", kubernetes)
-
-	return settings
-}
-
-func insertGates(product ast.Object, gates map[string]bool) {
-	if gates != nil {
-		product.Insert(ast.InternedTerm("featureGates"), ast.NewTerm(ast.MustInterfaceToValue(gates)))
-	}
-}
-
-func insertUnlessEmpty(parent ast.Object, key string, child ast.Object) {
-	if child.Len() > 0 {
-		parent.Insert(ast.InternedTerm(key), ast.NewTerm(child))
-	}
+	return terms.Object(ast.NewTerm(ast.MustInterfaceToValue(settings)))
 }
 
 // FeatureGates are those of the known releases of Agones. The defaults of the

@@ -22,15 +22,11 @@ var Formats = []string{JSON, "values", "bindings", "pretty", "raw"}
 
 // Write writes the answers in one of Formats. For a single document the bytes are those of opa eval.
 func Write(out io.Writer, format string, answers []Answer) error {
-	buffer := bufio.NewWriter(out)
-
 	if format == JSON {
-		if err := writeResults(buffer, answers); err != nil {
-			return err
-		}
-
-		return buffer.Flush()
+		return writeResults(out, answers)
 	}
+
+	buffer := bufio.NewWriter(out)
 
 	for _, answer := range answers {
 		if err := writeAnswer(buffer, format, answer.Results); err != nil {

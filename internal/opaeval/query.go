@@ -156,7 +156,7 @@ func prepare(ctx context.Context, options Options, store storage.Store, txn stor
 		settings = append(settings, rego.ParsedModule(module))
 	}
 
-	prepared, err := rego.New(append(settings, conftest.Functions()...)...).PrepareForEval(ctx)
+	prepared, err := rego.New(append(settings, conftest.WithBuiltins)...).PrepareForEval(ctx)
 	if err != nil {
 		return prepared, checker.WithReplacements(err)
 	}

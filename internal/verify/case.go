@@ -37,7 +37,7 @@ type assertion struct {
 	Message    string          `json:"message"`
 }
 
-func (s suite) runCase(ctx context.Context, constraint *gatekeeper.Constraint, c testCase) error {
+func (s *suite) runCase(ctx context.Context, constraint *gatekeeper.Constraint, c testCase) error {
 	if len(c.Assertions) == 0 {
 		return errors.New("the case has no assertion")
 	}

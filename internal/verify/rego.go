@@ -3,7 +3,6 @@ package verify
 import (
 	"context"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
@@ -25,7 +24,7 @@ func runRego(ctx context.Context, options Options, selection filter) ([]Outcome,
 
 	results, err := tester.NewRunner().
 		SetCompiler(program.Compiler).SetModules(program.Modules).SetStore(program.Store).
-		AddCustomBuiltins(conftest.Builtins()).RaiseBuiltinErrors(options.BuiltinErrors).
+		AddCustomBuiltins(conftest.Builtins).RaiseBuiltinErrors(options.BuiltinErrors).
 		CapturePrintOutput(true).EnableTracing(options.Policies.Trace).
 		RunTests(program.Limits.In(ctx), nil)
 	if err != nil {
@@ -36,7 +35,7 @@ func runRego(ctx context.Context, options Options, selection filter) ([]Outcome,
 
 	for result := range results {
 		namespace := strings.TrimPrefix(result.Package, "data.")
-		if isIn(namespace, options.Policies.Namespaces) && selection(namespace, result.Name) {
+		if patterns := options.Policies.Namespaces; (len(patterns) == 0 || conftest.IsSelected(namespace, patterns...)) && selection(namespace, result.Name) {
 			outcomes = append(outcomes, outcomeOf(namespace, result))
 			logTest(result, options.Policies.Log)
 		}
@@ -45,14 +44,6 @@ func runRego(ctx context.Context, options Options, selection filter) ([]Outcome,
 	slices.SortStableFunc(outcomes, func(a, b Outcome) int { return finding.CompareLocations(a.At, b.At) })
 
 	return outcomes, nil
-}
-
-func isIn(namespace string, patterns []string) bool {
-	return len(patterns) == 0 || slices.ContainsFunc(patterns, func(pattern string) bool {
-		matches, _ := path.Match(pattern, namespace)
-
-		return matches || pattern == namespace
-	})
 }
 
 func outcomeOf(namespace string, result *tester.Result) Outcome {

@@ -32,6 +32,7 @@ type suite struct {
 	doc document.Document
 	// checkout holds the files that it may name.
 	checkout files.Tree
+	outcomes []Outcome
 }
 
 // test is one Constraint, with its cases.
@@ -46,7 +47,7 @@ type test struct {
 	Skip    bool `json:"skip"`
 }
 
-func findSuites(options Options) ([]suite, error) {
+func findSuites(options Options) ([]*suite, error) {
 	var names, named []string
 
 	for _, path := range options.Suites {
@@ -106,8 +107,8 @@ func yamlFiles(root string, isRecursive bool) ([]string, error) {
 	})
 }
 
-func readSuites(names []string) ([]suite, error) {
-	var suites []suite
+func readSuites(names []string) ([]*suite, error) {
+	var suites []*suite
 
 	for _, name := range names {
 		docs, err := gatekeeper.ReadFile(name, suiteGroup)
@@ -125,25 +126,21 @@ func readSuites(names []string) ([]suite, error) {
 				return nil, doc.Wrap(fmt.Errorf("invalid Suite: %w", err))
 			}
 
-			suites = append(suites, one)
+			suites = append(suites, &one)
 		}
 	}
 
 	return suites, nil
 }
 
-func (s suite) run(ctx context.Context, options checker.PolicyOptions, selection filter) []Outcome {
-	var outcomes []Outcome
-
+func (s *suite) run(ctx context.Context, options checker.PolicyOptions, selection filter) {
 	for i, one := range s.Tests {
-		outcomes = append(outcomes, s.runTest(ctx, one, fieldpath.New("tests").Index(i), options, selection)...)
+		s.outcomes = append(s.outcomes, s.runTest(ctx, one, fieldpath.New("tests").Index(i), options, selection)...)
 	}
-
-	return outcomes
 }
 
 // runTest gives an outcome for each case, or one for the test if it ends before its cases.
-func (s suite) runTest(ctx context.Context, t test, path fieldpath.Path, options checker.PolicyOptions, selection filter) []Outcome {
+func (s *suite) runTest(ctx context.Context, t test, path fieldpath.Path, options checker.PolicyOptions, selection filter) []Outcome {
 	if !selection(t.Name, "") && !slices.ContainsFunc(t.Cases, func(one testCase) bool { return selection(t.Name, one.Name) }) {
 		return nil
 	}
@@ -196,11 +193,11 @@ func (s suite) runTest(ctx context.Context, t test, path fieldpath.Path, options
 
 const markedSkip = "it is marked skip"
 
-func (s suite) locate(path fieldpath.Path) finding.Location {
+func (s *suite) locate(path fieldpath.Path) finding.Location {
 	return finding.Location{File: s.doc.File, Position: s.doc.YAML.Locate(path)}
 }
 
-func (s suite) constraint(t test, options checker.PolicyOptions) (*gatekeeper.Constraint, error) {
+func (s *suite) constraint(t test, options checker.PolicyOptions) (*gatekeeper.Constraint, error) {
 	doc, err := s.readOne("template", t.Template)
 	if err != nil {
 		return nil, err
@@ -219,7 +216,7 @@ func (s suite) constraint(t test, options checker.PolicyOptions) (*gatekeeper.Co
 }
 
 // read returns the objects in the file that a key of the suite names.
-func (s suite) read(key, name string) ([]document.Document, error) {
+func (s *suite) read(key, name string) ([]document.Document, error) {
 	if name == "" {
 		return nil, fmt.Errorf("%s must name a file", key)
 	}
@@ -243,7 +240,7 @@ func (s suite) read(key, name string) ([]document.Document, error) {
 	return docs, err
 }
 
-func (s suite) readOne(key, name string) (document.Document, error) {
+func (s *suite) readOne(key, name string) (document.Document, error) {
 	docs, err := s.read(key, name)
 	if err != nil {
 		return document.Document{}, err

@@ -6,15 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-	"runtime"
 	"slices"
 	"strings"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/fleetvet/fleetvet/internal/checker"
 	"github.com/fleetvet/fleetvet/internal/checker/access"
 	"github.com/fleetvet/fleetvet/internal/checker/conftest"
+	"github.com/fleetvet/fleetvet/internal/deploy"
 	"github.com/fleetvet/fleetvet/internal/finding"
 )
 
@@ -74,31 +72,23 @@ func Run(ctx context.Context, options Options) ([]Outcome, error) {
 		return nil, err
 	}
 
-	outcomes := make([][]Outcome, 1+len(suites))
+	var all []Outcome
 
 	if slices.ContainsFunc(options.Policies.Policies, conftest.HasRego) {
-		if outcomes[0], err = runRego(ctx, options, selection); err != nil {
+		if all, err = runRego(ctx, options, selection); err != nil {
 			return nil, err
 		}
 	}
 
-	var workers errgroup.Group
+	deploy.Each(ctx, suites, func(one *suite) { one.run(ctx, options.Policies, selection) })
 
-	workers.SetLimit(runtime.GOMAXPROCS(0))
-
-	for i, one := range suites {
-		workers.Go(func() error {
-			outcomes[1+i] = one.run(ctx, options.Policies, selection)
-
-			return ctx.Err()
-		})
-	}
-
-	if err := workers.Wait(); err != nil {
+	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
 
-	all := slices.Concat(outcomes...)
+	for _, one := range suites {
+		all = append(all, one.outcomes...)
+	}
 
 	// Such a test has not failed: it could not run.
 	for _, one := range all {

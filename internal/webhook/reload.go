@@ -7,13 +7,14 @@ import (
 	"io/fs"
 	"log/slog"
 	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 	"sync/atomic"
 	"time"
 
+	"github.com/open-policy-agent/opa/v1/loader"
 	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/fleetvet/fleetvet/internal/checker"
 )
 
 const (
@@ -128,14 +129,9 @@ func filesBelow(paths []string) []string {
 	files := slices.Clone(paths)
 
 	for _, path := range paths {
-		// The separator makes the walk follow a symbolic link at its root. What it cannot read, the loader reports.
-		_ = filepath.WalkDir(path+string(filepath.Separator), func(name string, _ fs.DirEntry, _ error) error {
-			if slices.Contains([]string{".rego", ".json", ".yaml", ".yml"}, strings.ToLower(filepath.Ext(name))) {
-				files = append(files, name)
-			}
-
-			return nil
-		})
+		// What cannot be listed, the loader reports.
+		below, _ := loader.FilteredPaths([]string{path}, checker.AllBut(".rego", ".json", ".yaml", ".yml"))
+		files = append(files, below...)
 	}
 
 	return files

@@ -99,10 +99,6 @@ func (s *Server) loadConfig() (cfg *config.Config, err error) {
 	cfg.Know(s.options.Known)
 	cfg.Admission().Enforce(s.options.Enforcement)
 
-	if note := cfg.Profile().Note(); note != "" {
-		s.options.Log.Warn("newer than the known releases", "note", note)
-	}
-
 	return cfg, nil
 }
 
@@ -120,6 +116,10 @@ func (s *Server) loadReviewer(ctx context.Context) (*admission.Reviewer, error) 
 	cfg, err := s.loadConfig()
 	if err != nil {
 		return nil, err
+	}
+
+	if note := cfg.Profile().Note(); note != "" {
+		s.options.Log.Warn("newer than the known releases", "note", note)
 	}
 
 	target, err := check.Target(ctx, cfg)

@@ -29,7 +29,7 @@ const DefaultNamespace = "main"
 // Checker holds compiled policies. It is safe for concurrent use.
 type Checker struct {
 	// namespaces holds only the rules that are on.
-	namespaces []namespace
+	namespaces []*namespace
 	// rules are all those of these namespaces, and unselected those of the others.
 	rules, unselected []Rule
 	source            *Source
@@ -112,7 +112,6 @@ func Load(ctx context.Context, options checker.PolicyOptions) (*Checker, error) 
 	for _, name := range slices.Sorted(maps.Keys(all)) {
 		if space := all[name]; space.fault == nil {
 			space.fault = cmp.Or(space.checkIDs(), space.separate())
-			all[name] = space
 		}
 	}
 
@@ -145,14 +144,14 @@ func Load(ctx context.Context, options checker.PolicyOptions) (*Checker, error) 
 		return nil, err
 	}
 
-	set.query, err = rego.New(append(
-		Functions(),
+	set.query, err = rego.New(
+		WithBuiltins,
 		rego.Query(queryFor(set.namespaces, set.library)),
 		rego.Compiler(program.Compiler),
 		rego.Store(program.Store),
 		rego.StrictBuiltinErrors(!set.config.Policies.UndefinedOnError),
 		rego.GenerateJSON(func(term *ast.Term, _ *rego.EvalContext) (any, error) { return term, nil }),
-	)...).PrepareForEval(ctx)
+	).PrepareForEval(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("a deny, violation or warn rule must be a set of messages, and exception a set of arrays: %w", err)
 	}
@@ -161,7 +160,7 @@ func Load(ctx context.Context, options checker.PolicyOptions) (*Checker, error) 
 }
 
 // choose sorts the rules into those that run, those that are off, and those of other namespaces.
-func (c *Checker) choose(all map[string]namespace, options checker.PolicyOptions) error {
+func (c *Checker) choose(all map[string]*namespace, options checker.PolicyOptions) error {
 	selected, err := selectNamespaces(all, options)
 	if err != nil {
 		return err
@@ -183,7 +182,7 @@ func (c *Checker) choose(all map[string]namespace, options checker.PolicyOptions
 		c.namespaces = append(c.namespaces, space)
 	}
 
-	rest := slices.SortedFunc(maps.Values(all), func(a, b namespace) int { return cmp.Compare(a.name, b.name) })
+	rest := slices.SortedFunc(maps.Values(all), func(a, b *namespace) int { return cmp.Compare(a.name, b.name) })
 	for _, space := range rest {
 		c.unselected = append(c.unselected, space.rules...)
 	}

@@ -1,6 +1,7 @@
 package conftest
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -71,62 +72,48 @@ func (r Rule) isOff(cfg *config.Config) bool {
 	})
 }
 
-func selectNamespaces(all map[string]namespace, options checker.PolicyOptions) ([]namespace, error) {
-	names := slices.Sorted(maps.Keys(all))
-
-	patterns := options.Namespaces
-	if len(patterns) == 0 {
-		patterns = []string{DefaultNamespace}
-	}
-
+// selectNamespaces returns those to run, by name. Each pattern must select one.
+func selectNamespaces(all map[string]*namespace, options checker.PolicyOptions) (selected []*namespace, _ error) {
 	if len(all) == 0 {
 		return nil, fmt.Errorf("the policies have %w", ErrNoRule)
 	}
 
-	if !options.AllNamespaces {
-		var err error
-		if names, err = matching(patterns, names); err != nil {
-			return nil, err
+	names, patterns := slices.Sorted(maps.Keys(all)), options.Namespaces
+	if len(patterns) == 0 {
+		patterns = []string{DefaultNamespace}
+	}
+
+	for _, pattern := range patterns {
+		if !options.AllNamespaces && !slices.ContainsFunc(names, func(name string) bool { return IsSelected(name, pattern) }) {
+			return nil, fmt.Errorf("the namespace %q has %w; --namespace takes %s", pattern, ErrNoRule, strings.Join(names, ", "))
 		}
 	}
 
-	selected := make([]namespace, len(names))
+	for _, name := range names {
+		if !options.AllNamespaces && !IsSelected(name, patterns...) {
+			continue
+		}
 
-	for i, name := range names {
-		if selected[i] = all[name]; selected[i].fault != nil {
-			return nil, selected[i].fault
+		if selected = append(selected, all[name]); all[name].fault != nil {
+			return nil, all[name].fault
 		}
 	}
 
 	return selected, nil
 }
 
-// matching returns the names that the patterns select. Each pattern must select one.
-func matching(patterns, names []string) ([]string, error) {
-	var selected []string
+// IsSelected reports whether a namespace is one of the patterns, or matches one as a glob.
+func IsSelected(namespace string, patterns ...string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
+		matches, _ := path.Match(pattern, namespace)
 
-	for _, pattern := range patterns {
-		before := len(selected)
-
-		for _, name := range names {
-			if matches, _ := path.Match(pattern, name); matches || name == pattern {
-				selected = append(selected, name)
-			}
-		}
-
-		if len(selected) == before {
-			return nil, fmt.Errorf("the namespace %q has %w; --namespace takes %s", pattern, ErrNoRule, strings.Join(names, ", "))
-		}
-	}
-
-	slices.Sort(selected)
-
-	return slices.Compact(selected), nil
+		return matches || pattern == namespace
+	})
 }
 
 // findNamespaces leaves out libraries, which have no rule to query.
-func findNamespaces(modules map[string]*ast.Module) map[string]namespace {
-	found, annotations := map[string]namespace{}, annotationsOf(modules)
+func findNamespaces(modules map[string]*ast.Module) map[string]*namespace {
+	found, annotations := map[string]*namespace{}, annotationsOf(modules)
 
 	for _, file := range slices.Sorted(maps.Keys(modules)) {
 		module := modules[file]
@@ -134,10 +121,8 @@ func findNamespaces(modules map[string]*ast.Module) map[string]namespace {
 
 		for _, definition := range module.Rules {
 			if ruleName.MatchString(definition.Head.Ref()[0].String()) {
-				space := found[name]
-				space.name = name
-				space.add(module.Package.Path, definition, annotations)
-				found[name] = space
+				found[name] = cmp.Or(found[name], &namespace{name: name})
+				found[name].add(module.Package.Path, definition, annotations)
 			}
 		}
 	}
@@ -232,7 +217,7 @@ func exceptionName(name string) string {
 // compute. For each rule it gives [exceptions, values]: an element for each
 // exception that applies, and the rule's value if it has one and none applies.
 // The file's name comes by "with", since the store is shared between workers.
-func queryFor(namespaces []namespace, linked library) string {
+func queryFor(namespaces []*namespace, linked library) string {
 	var outcomes []string
 
 	for _, space := range namespaces {

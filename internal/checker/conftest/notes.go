@@ -44,7 +44,7 @@ func mentions(module *ast.Module, key *ast.Term) bool {
 
 // noteUnselected names each namespace that is not run although it declares an id, unless a flag chose the namespaces.
 // Where the configuration chose them, main is named too, since the policies of --policy are likely to be there.
-func noteUnselected(unselected []namespace, options checker.PolicyOptions) {
+func noteUnselected(unselected []*namespace, options checker.PolicyOptions) {
 	if len(options.Namespaces) > 0 && (options.Config == nil || !slices.Equal(options.Namespaces, options.Config.Policies.Namespaces)) {
 		return
 	}
@@ -57,12 +57,12 @@ func noteUnselected(unselected []namespace, options checker.PolicyOptions) {
 }
 
 // noteReviews names each queried namespace that was written for Gatekeeper's input.
-func noteReviews(modules map[string]*ast.Module, namespaces []namespace, options checker.PolicyOptions) {
+func noteReviews(modules map[string]*ast.Module, namespaces []*namespace, options checker.PolicyOptions) {
 	review := ast.InputRootRef.Append(ast.InternedTerm("review"))
 
 	for _, file := range slices.Sorted(maps.Keys(modules)) {
 		module := modules[file]
-		if !slices.ContainsFunc(namespaces, func(space namespace) bool { return "data."+space.name == module.Package.Path.String() }) {
+		if !slices.ContainsFunc(namespaces, func(space *namespace) bool { return "data."+space.name == module.Package.Path.String() }) {
 			continue
 		}
 

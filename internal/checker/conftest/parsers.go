@@ -18,41 +18,24 @@ import (
 	"github.com/fleetvet/fleetvet/internal/yamlread"
 )
 
-// parserBuiltin is one of conftest's own builtins. A policy folder holds its
-// tests too, which do not compile without these. They read only YAML and JSON.
-type parserBuiltin struct {
-	rego.Function
-
-	call rego.BuiltinDyn
+// Builtins are conftest's own. A policy folder holds its tests too, which do not compile without these. They read only YAML and JSON.
+var Builtins = []*tester.Builtin{
+	parser("parse_config", parseConfig, types.S, types.S),
+	parser("parse_config_file", parseConfigFile, types.S),
+	parser("parse_combined_config_files", parseCombinedConfigFiles, types.NewArray(nil, types.S)),
 }
 
-var parserBuiltins = []parserBuiltin{
-	{rego.Function{Name: "parse_config", Decl: types.NewFunction(types.Args(types.S, types.S), types.A)}, parseConfig},
-	{rego.Function{Name: "parse_config_file", Decl: types.NewFunction(types.Args(types.S), types.A)}, parseConfigFile},
-	{
-		rego.Function{Name: "parse_combined_config_files", Decl: types.NewFunction(types.Args(types.NewArray(nil, types.S)), types.A)},
-		parseCombinedConfigFiles,
-	},
+func parser(name string, call rego.BuiltinDyn, args ...types.Type) *tester.Builtin {
+	function := &rego.Function{Name: name, Decl: types.NewFunction(args, types.A)}
+
+	return &tester.Builtin{Decl: &ast.Builtin{Name: name, Decl: function.Decl}, Func: rego.FunctionDyn(function, call)}
 }
 
-// Functions returns conftest's own builtins, for a query.
-func Functions() []func(*rego.Rego) {
-	var options []func(*rego.Rego)
-	for _, parser := range parserBuiltins {
-		options = append(options, rego.FunctionDyn(&parser.Function, parser.call))
+// WithBuiltins is the option that gives a query the Builtins.
+func WithBuiltins(query *rego.Rego) {
+	for _, builtin := range Builtins {
+		builtin.Func(query)
 	}
-
-	return options
-}
-
-// Builtins returns conftest's own builtins, for OPA's test runner.
-func Builtins() []*tester.Builtin {
-	var all []*tester.Builtin
-	for _, parser := range parserBuiltins {
-		all = append(all, &tester.Builtin{Decl: &ast.Builtin{Name: parser.Name, Decl: parser.Decl}, Func: rego.FunctionDyn(&parser.Function, parser.call)})
-	}
-
-	return all
 }
 
 func parseConfig(_ rego.BuiltinContext, args []*ast.Term) (*ast.Term, error) {

@@ -95,8 +95,8 @@ func readRego(path string, version ast.RegoVersion) (*loader.Result, error) {
 
 func capabilities() *ast.Capabilities {
 	allowed := ast.CapabilitiesForThisVersion()
-	for _, parser := range parserBuiltins {
-		allowed.Builtins = append(allowed.Builtins, &ast.Builtin{Name: parser.Name, Decl: parser.Decl})
+	for _, builtin := range Builtins {
+		allowed.Builtins = append(allowed.Builtins, builtin.Decl)
 	}
 
 	return allowed

@@ -14,7 +14,6 @@ import (
 	"github.com/fleetvet/fleetvet/internal/cluster"
 	"github.com/fleetvet/fleetvet/internal/config"
 	"github.com/fleetvet/fleetvet/internal/document"
-	"github.com/fleetvet/fleetvet/internal/fieldpath"
 	"github.com/fleetvet/fleetvet/internal/finding"
 	"github.com/fleetvet/fleetvet/internal/terms"
 )
@@ -191,7 +190,8 @@ func (a *application) evaluate(ctx context.Context, one *Constraint) error {
 		}
 
 		a.verdict.Findings = append(a.verdict.Findings, locator.Locate(finding.Finding{
-			Rule: one.id, Severity: one.severity(), Message: message, Fix: terms.Text(hint(result, "fix")), Path: pathOf(result, a.doc.Value),
+			Rule: one.id, Severity: one.severity(), Message: message, Fix: terms.Text(hint(result, "fix")),
+			Path:   checker.PathOf(cmp.Or(hint(result, "path"), hint(result, "field")), a.doc.Value),
 			Policy: &finding.Policy{Group: tally.Group, Query: one.title, Metadata: metadata, Enforcement: string(action)},
 		}, document.ValuePart))
 	}
@@ -224,8 +224,4 @@ func (a *application) evaluate(ctx context.Context, one *Constraint) error {
 // hint returns a key of a violation or of its details. Gatekeeper allows any in both.
 func hint(result *ast.Term, key string) *ast.Term {
 	return cmp.Or(terms.At(result, key), terms.At(result, "details", key))
-}
-
-func pathOf(result *ast.Term, object ast.Value) fieldpath.Path {
-	return checker.PathOf(cmp.Or(hint(result, "path"), hint(result, "field")), object)
 }

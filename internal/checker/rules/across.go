@@ -18,8 +18,19 @@ import (
 	"github.com/fleetvet/fleetvet/internal/terms"
 )
 
-// keep returns what the rules across objects may need of the document, or nil. Only an object that
-// is sure to be compared has its facts computed now. The rest wait to see whether they are needed.
+// Facts returns only the Facts of Check, or nil, for an object whose findings come from an admission review.
+func (c *Checker) Facts(ctx context.Context, target *cluster.Target, doc document.Document) (*checker.Facts, error) {
+	run, end, err := c.beginOn(ctx, target, doc, nil)
+	if err != nil {
+		return nil, err
+	}
+	defer end()
+
+	return run.keep(ctx, doc)
+}
+
+// keep returns what the rules across objects may need of the document, or nil. The facts of an object
+// with a required reference are computed now. Those of any other are computed in Finish, if something refers to it.
 func (r *evaluation) keep(ctx context.Context, doc document.Document) (*checker.Facts, error) {
 	// The names are copied, or they would keep the whole text in memory.
 	kept := checker.Facts{IsIdle: true}
@@ -95,21 +106,11 @@ func (c *Checker) Finish(ctx context.Context, target *cluster.Target, subjects [
 		return checker.Verdict{}, err
 	}
 
-	var all []raisedAcross
+	var all mentions
 
 	for _, group := range groups {
-		objects := factsOf(group)
-		if len(objects) == 0 {
-			continue
-		}
-
-		raised, err := c.compare(ctx, objects)
-		if err != nil {
+		if err := c.compare(ctx, factsOf(group), &all); err != nil {
 			return checker.Verdict{}, err
-		}
-
-		for _, term := range raised {
-			all = append(all, raisedAcross{term: term, objects: objects})
 		}
 	}
 
@@ -171,7 +172,12 @@ func factsOf(subjects []checker.Subject) []fact {
 	return facts
 }
 
-func (c *Checker) compare(ctx context.Context, facts []fact) ([]*ast.Term, error) {
+// compare evaluates the rules on one deployment.
+func (c *Checker) compare(ctx context.Context, facts []fact, all *mentions) error {
+	if len(facts) == 0 {
+		return nil
+	}
+
 	objects := make([]*ast.Term, len(facts))
 	for i, one := range facts {
 		objects[i] = ast.ObjectTerm(
@@ -189,60 +195,41 @@ func (c *Checker) compare(ctx context.Context, facts []fact) ([]*ast.Term, error
 	))
 	defer end()
 
-	return run.raise(ctx, document.Document{}, math.MaxInt)
-}
-
-// raisedAcross is a finding as the rules return it, with the entries of input.objects that its indexes refer to.
-type raisedAcross struct {
-	term    *ast.Term
-	objects []fact
-}
-
-// subject returns the one that the finding, or an entry of its "via", names.
-func (r raisedAcross) subject(term *ast.Term) (checker.Subject, error) {
-	index, ok := terms.Int(term, "object")
-	if !ok || index < 0 || index >= len(r.objects) {
-		return checker.Subject{}, fmt.Errorf("the finding %v names no object", r.term)
+	raised, err := run.raise(ctx, document.Document{}, math.MaxInt)
+	for _, found := range raised {
+		err = cmp.Or(err, all.add(found, facts))
 	}
 
-	return r.objects[index].Subject, nil
+	return err
+}
+
+// mentions lists each finding, followed by the entries of its "via", with the subject that each of those names.
+type mentions struct {
+	parts    []*ast.Term
+	subjects []checker.Subject
+}
+
+func (m *mentions) add(found *ast.Term, objects []fact) error {
+	for _, part := range append([]*ast.Term{found}, terms.Items(found, "via")...) {
+		index, ok := terms.Int(part, "object")
+		if !ok || index < 0 || index >= len(objects) {
+			return fmt.Errorf("the finding %v names no object", found)
+		}
+
+		m.parts, m.subjects = append(m.parts, part), append(m.subjects, objects[index].Subject)
+	}
+
+	return nil
 }
 
 // locateAcross loads the documents that have findings again, for their lines.
-func (c *Checker) locateAcross(ctx context.Context, target *cluster.Target, raised []raisedAcross) ([]finding.Finding, error) {
+func (c *Checker) locateAcross(ctx context.Context, target *cluster.Target, all mentions) ([]finding.Finding, error) {
 	type identity struct {
-		subject         *checker.Facts
-		rule, path, msg string
+		subject             *checker.Facts
+		rule, path, message string
 	}
 
-	var (
-		subjects []checker.Subject
-		// parts holds each finding, followed by the entries of its "via".
-		parts []*ast.Term
-		seen  = map[identity]bool{}
-	)
-
-	for _, one := range raised {
-		for i, part := range append([]*ast.Term{one.term}, terms.Items(one.term, "via")...) {
-			subject, err := one.subject(part)
-			if err != nil {
-				return nil, err
-			}
-
-			// An object that two deployments share can get the same finding from both.
-			if i == 0 {
-				id := identity{subject.Facts, terms.Text(part, "rule"), fmt.Sprint(terms.At(part, "path")), terms.Text(part, "msg")}
-				if seen[id] {
-					break
-				}
-
-				seen[id] = true
-			}
-
-			subjects, parts = append(subjects, subject), append(parts, part)
-		}
-	}
-
+	parts, subjects, seen := all.parts, all.subjects, map[identity]bool{}
 	located, via := make([][]finding.Finding, len(parts)), make([]finding.Location, len(parts))
 
 	err := checker.Reload(ctx, target, subjects, func(i int, doc document.Document) (err error) {
@@ -267,6 +254,14 @@ func (c *Checker) locateAcross(ctx context.Context, target *cluster.Target, rais
 		if one == nil {
 			continue
 		}
+
+		// An object that two deployments share can get the same finding from both.
+		id := identity{subjects[i].Facts, one[0].Rule, one[0].Path.String(), one[0].Message}
+		if seen[id] {
+			continue
+		}
+
+		seen[id] = true
 
 		for j := i + 1; j < len(parts) && located[j] == nil; j++ {
 			one[0].Via = append(slices.Clip(one[0].Via), via[j])

@@ -26,8 +26,7 @@ func asWritten(doc document.Document) document.Document {
 		return doc
 	}
 
-	group, _, _ := strings.Cut(doc.Text("apiVersion"), "/")
-	if !strings.HasSuffix(group, "agones.dev") || doc.Kind() == "GameServer" {
+	if kind := doc.Type(); !strings.HasSuffix(kind.Group, "agones.dev") || kind.Kind == "GameServer" {
 		return doc
 	}
 

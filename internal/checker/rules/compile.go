@@ -65,7 +65,7 @@ var provenStages = []ast.StageID{
 	ast.StageCheckUnsafeBuiltins, ast.StageCheckDeprecatedBuiltins, ast.StageBuildRequiredCapabilities,
 }
 
-// idleStages rewrite what the embedded policy does not hold.
+// idleStages rewrite print calls, METADATA and tests, none of which the embedded policy needs compiled.
 var idleStages = []ast.StageID{
 	ast.StageRewritePrintCalls, ast.StageParseMetadataBlocks, ast.StageSetAnnotationSet,
 	ast.StageRewriteRegoMetadataCalls, ast.StageRewriteTestRulesForTracing,
