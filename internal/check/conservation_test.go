@@ -77,14 +77,14 @@ func TestWhateverIsRaisedIsReportedOrCounted(t *testing.T) {
 		}
 
 		witness, options := &accuser{}, optionsFor(t, c)
-		options.Config, options.Policies = cfg, []checker.Checker{witness}
+		options.Config, options.Policies.Checkers = cfg, []checker.Checker{witness}
 
 		with, err := check.Run(t.Context(), options)
 		if err != nil {
 			t.Fatalf("%s: %v", c.Name, err)
 		}
 
-		options.Policies = nil
+		options.Policies.Checkers = nil
 
 		without, err := check.Run(t.Context(), options)
 		if err != nil {
