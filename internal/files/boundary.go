@@ -141,7 +141,6 @@ func (t Tree) Check(name string) error {
 }
 
 // holds reports whether an absolute name that leads to a real path may be read: it must stay in the boundary where it starts.
-// The directory .git is outside, since CI keeps its token there.
 func (t Tree) holds(absolute, realPath string) bool {
 	boundary, _ := t.boundaryOf(absolute)
 	if boundary.Name == "" {
@@ -151,7 +150,12 @@ func (t Tree) holds(absolute, realPath string) bool {
 
 	below, isWithin := cutDir(realPath, boundary.Real)
 
-	return boundary.Real != "" && isWithin && !strings.Contains(strings.ToLower(separator+below+separator), separator+".git"+separator)
+	return boundary.Real != "" && isWithin && !isInGitDir(below)
+}
+
+// isInGitDir keeps .git outside every boundary, since CI keeps its token there.
+func isInGitDir(below string) bool {
+	return strings.Contains(strings.ToLower(separator+below+separator), separator+".git"+separator)
 }
 
 // boundaryOf returns the innermost boundary that holds an absolute name, and the name below it.
@@ -178,6 +182,13 @@ func cutDir(path, dir string) (string, bool) {
 func (t Tree) open(name string) (*os.File, error) {
 	if t.Boundaries == nil {
 		return os.Open(t.onDisk(name))
+	}
+
+	absolute, _ := t.Abs(name)
+	if boundary, below := t.boundaryOf(absolute); boundary.Name != "" && !isInGitDir(below) {
+		if file := openLinkless(filepath.Join(boundary.Real, below)); file != nil {
+			return file, nil
+		}
 	}
 
 	// A root alone would refuse an absolute link that stays inside it, and follow one into .git.

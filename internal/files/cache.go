@@ -1,6 +1,7 @@
 package files
 
 import (
+	"os"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -13,12 +14,15 @@ const cacheSize = 24 << 20
 type cache struct {
 	contents sync.Map
 	size     atomic.Int64
+	// workDir spares each relative name the two system calls of os.Getwd.
+	workDir string
 }
 
 // Caching returns a Tree that remembers what Read gives, since several sources look into each file before
 // it is checked. It does not see later changes, so it must not outlive one run. Callers must not change the bytes.
 func (t Tree) Caching() Tree {
 	t.cache = &cache{}
+	t.cache.workDir, _ = os.Getwd()
 
 	return t
 }

@@ -87,7 +87,13 @@ func (t Tree) list(name string) ([]fs.DirEntry, error) {
 }
 
 // Abs returns the absolute form of a name.
-func (t Tree) Abs(name string) (string, error) { return filepath.Abs(t.onDisk(name)) }
+func (t Tree) Abs(name string) (string, error) {
+	if name = t.onDisk(name); t.cache != nil && filepath.IsLocal(name) {
+		name = filepath.Join(t.cache.workDir, name)
+	}
+
+	return filepath.Abs(name)
+}
 
 // Resolve returns a file's real path: absolute, and without symbolic links. It fails for one outside the boundaries.
 func (t Tree) Resolve(name string) (string, error) {
