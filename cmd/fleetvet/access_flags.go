@@ -51,6 +51,3 @@ func checkNamedPolicies(command *cobra.Command, _ []string) error {
 
 	return nil
 }
-
-// workingCheckout holds conftest.toml and ./policy, which are read although nobody named them.
-func workingCheckout() files.Tree { return files.Checkout(".") }

@@ -5,13 +5,10 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/fleetvet/fleetvet/internal/check"
-	"github.com/fleetvet/fleetvet/internal/cluster"
-	"github.com/fleetvet/fleetvet/internal/config"
 	"github.com/fleetvet/fleetvet/internal/deploy"
 	"github.com/fleetvet/fleetvet/internal/report"
 	"github.com/fleetvet/fleetvet/internal/triage"
@@ -19,15 +16,11 @@ import (
 )
 
 type checkFlags struct {
-	config     *string
-	versions   cluster.Profile
-	known      config.Known
-	output     string
+	config     configFlags
+	output     outputFlags
 	stdinName  string
 	base       string
 	strictness triage.Strictness
-	verbose    bool
-	noColor    bool
 	policies   policyFlags
 	maxSize    byteSize
 	fixing     fixFlags
@@ -47,21 +40,17 @@ func newCheckCommand() *cobra.Command {
 		RunE: flags.run,
 	}
 
-	flags.config = addConfigFlag(command)
-	addVersionFlags(command, &flags.versions)
-	command.Flags().StringVarP(&flags.output, "output", "o", "text", "output `format`: "+strings.Join(report.Formats(), ", "))
-	completeWith(command, "output", report.Formats()...)
+	flags.config.add(command)
+	flags.output.add(command)
 	command.Flags().BoolVar(&flags.strictness.FailOnWarn, "fail-on-warn", false, "exit 1 for warnings and 2 for errors")
 	command.Flags().BoolVar(&flags.strictness.NoFail, "no-fail", false, "exit 0 whatever is found, unless some input cannot be read")
 	command.Flags().BoolVar(&flags.strictness.FailOnUnchecked, "fail-on-unchecked", false, "exit 1 if anything that may be meant for a cluster was not checked")
-	command.Flags().BoolVar(&flags.verbose, "verbose", false, "list each thing that was not checked, with the reason")
-	command.Flags().BoolVar(&flags.noColor, "no-color", false, "use no colour, even on a terminal")
+	command.Flags().BoolVar(&flags.output.verbose, "verbose", false, "list each thing that was not checked, with the reason")
+	command.Flags().BoolVar(&flags.output.noColor, "no-color", false, "use no colour, even on a terminal")
 	command.Flags().Var(&flags.maxSize, "max-document-size", "report a larger document as an error, without parsing it; also lifts the limits on values and on a file")
 	command.Flags().StringVar(&flags.stdinName, "stdin-filename", "", "read standard input in the place of this `file`, within its chart or kustomization")
 	command.Flags().StringVar(&flags.base, "base", "", "earlier git `revision` or directory: report only what is new, and check each change as an update")
 	flags.policies.add(command)
-	addClusterFlags(command, &flags.known)
-
 	flags.fixing.add(command)
 	addSourceFlags(command, &flags.sources)
 
@@ -75,22 +64,21 @@ func (f *checkFlags) run(command *cobra.Command, paths []string) error {
 
 	collectLessOften()
 
-	if err := f.policies.readSettings(command); err != nil {
-		return err
+	if len(f.policies.paths()) > 0 {
+		if err := f.policies.settings.apply(command, &f.policies.options); err != nil {
+			return err
+		}
 	}
 
-	format, err := report.FormatNamed(f.output)
+	format, err := report.FormatNamed(f.output.name)
 	if err != nil {
 		return err
 	}
 
-	cfg, err := config.Load(*f.config, f.policies.paths()...)
+	cfg, err := f.config.load(command, f.policies.paths()...)
 	if err != nil {
 		return err
 	}
-
-	applyVersions(command, cfg, f.versions)
-	cfg.Know(f.known)
 
 	options := check.Options{
 		Input: deploy.Input{Paths: paths, Stdin: command.InOrStdin(), MaxDocumentSize: int64(f.maxSize)}, Sources: f.sources, Config: cfg,
@@ -144,14 +132,14 @@ func (f *checkFlags) report(command *cobra.Command, format report.Format, result
 		out, format.HasSummary = io.Discard, false
 	}
 
-	options := reportOptions(f.noColor)
-	options.Verbose, options.SuppressExceptions = f.verbose, f.policies.suppressExceptions
+	options := f.output.options()
+	options.SuppressExceptions = f.policies.suppressExceptions
 
 	err := format.Write(out, result, options)
 
 	// Nothing is skipped in silence, even where the format has no place to say so.
 	if err == nil && !format.HasSummary && (len(result.Unchecked) > 0 || result.Assumed != "") {
-		fmt.Fprintln(command.ErrOrStderr(), report.Summary(result, f.verbose))
+		fmt.Fprintln(command.ErrOrStderr(), report.Summary(result, f.output.verbose))
 	}
 
 	return err

@@ -2,9 +2,7 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"os/signal"
 	"sync"
@@ -13,8 +11,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/fleetvet/fleetvet/internal/check"
-	"github.com/fleetvet/fleetvet/internal/config"
-	"github.com/fleetvet/fleetvet/internal/files"
 	"github.com/fleetvet/fleetvet/internal/printable"
 	"github.com/fleetvet/fleetvet/internal/revision"
 )
@@ -46,38 +42,11 @@ func (f *checkFlags) openBase(command *cobra.Command, options *check.Options) (d
 	options.Base = &check.Base{Copy: earlier, ComparesGaps: f.strictness.FailOnUnchecked}
 
 	// The change may be the one that fixes the configuration.
-	if options.Base.Config, err = f.configOf(earlier); err != nil {
+	if options.Base.Config, err = earlier.Config(f.config.file, f.policies.paths()...); err != nil {
 		note(fmt.Errorf("the base is built with the present configuration, since its own is not valid: %w", err))
+	} else if options.Base.Config != nil {
+		options.Base.Config.Override(f.config.versions)
 	}
 
 	return sync.OnceFunc(func() { note(earlier.Close()); stop() }), nil
-}
-
-// configOf returns the earlier form of the configuration, or nil.
-func (f *checkFlags) configOf(earlier *revision.Copy) (*config.Config, error) {
-	name, err := config.Find(*f.config)
-	if name == "" || !earlier.Has(name) {
-		return nil, err
-	}
-
-	data, err := files.ReadRegular(earlier.Tree, earlier.Earlier(name))
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	} else if err != nil {
-		return nil, err
-	}
-
-	parse := config.Parse
-	if *f.config == "" {
-		parse = config.ParseFound
-	}
-
-	cfg, err := parse(name, data, f.policies.paths()...)
-	if err != nil {
-		return nil, err
-	}
-
-	cfg.Override(f.versions)
-
-	return cfg, nil
 }

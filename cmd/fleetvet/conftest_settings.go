@@ -15,12 +15,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/fleetvet/fleetvet/internal/checker"
+	"github.com/fleetvet/fleetvet/internal/checker/load"
 	"github.com/fleetvet/fleetvet/internal/files"
-)
-
-const (
-	defaultPolicies = "policy"
-	defaultSettings = "conftest.toml"
 )
 
 // conftestKeys are the flags that mean here what they mean to conftest.
@@ -33,7 +29,7 @@ var conftestKeys = []string{
 type conftestSettings struct{ file string }
 
 func (s *conftestSettings) add(command *cobra.Command) {
-	command.Flags().StringVarP(&s.file, "config-file", "c", "", "conftest's settings, in this TOML `file` (default "+defaultSettings+", if your policies run)")
+	command.Flags().StringVarP(&s.file, "config-file", "c", "", "conftest's settings, in this TOML `file` (default "+load.DefaultSettings+", if your policies run)")
 }
 
 // apply sets each flag that the file names and the command line does not. One file serves
@@ -41,7 +37,7 @@ func (s *conftestSettings) add(command *cobra.Command) {
 func (s *conftestSettings) apply(command *cobra.Command, policies *checker.PolicyOptions, except ...string) error {
 	var settings map[string]any
 
-	file := cmp.Or(s.file, defaultSettings)
+	file := cmp.Or(s.file, load.DefaultSettings)
 
 	text, err := s.read()
 	if err == nil {
@@ -89,17 +85,18 @@ func (s *conftestSettings) read() ([]byte, error) {
 		return os.ReadFile(s.file)
 	}
 
-	if err := workingCheckout().Check(defaultSettings); err != nil {
+	checkout := files.Checkout(".")
+	if err := checkout.Check(load.DefaultSettings); err != nil {
 		return nil, err
 	}
 
-	return files.ReadRegular(workingCheckout(), defaultSettings)
+	return files.ReadRegular(checkout, load.DefaultSettings)
 }
 
 // confine keeps the paths that a key has set inside the checkout, unless the user has named the file and so trusts it.
 func (s *conftestSettings) confine(key string, policies *checker.PolicyOptions) error {
 	for _, path := range map[string][]string{"policy": policies.Policies, "data": policies.Data}[key] {
-		if err := workingCheckout().CheckPolicies(path); err != nil && s.file == "" {
+		if err := files.Checkout(".").CheckPolicies(path); err != nil && s.file == "" {
 			return err
 		}
 	}

@@ -4,18 +4,14 @@ import (
 	"context"
 	"errors"
 	"io"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/fleetvet/fleetvet/internal/checker/access"
-	"github.com/fleetvet/fleetvet/internal/cluster"
-	"github.com/fleetvet/fleetvet/internal/config"
 	"github.com/fleetvet/fleetvet/internal/deploy"
 	"github.com/fleetvet/fleetvet/internal/opaeval"
-	"github.com/fleetvet/fleetvet/internal/spell"
 )
 
 // opa eval's exit codes.
@@ -26,9 +22,7 @@ const (
 
 type evalFlags struct {
 	options                opaeval.Options
-	config                 *string
-	versions               cluster.Profile
-	known                  config.Known
+	config                 configFlags
 	format                 string
 	stdinQuery, stdinInput bool
 	fail, failDefined      bool
@@ -36,7 +30,7 @@ type evalFlags struct {
 }
 
 func newEvalCommand() *cobra.Command {
-	var f evalFlags
+	f := evalFlags{format: opaeval.JSON}
 
 	command := &cobra.Command{
 		Use:   "eval QUERY",
@@ -49,9 +43,7 @@ Integers keep every digit, and data.fleetvet.findings holds what the built-in ru
 		RunE: f.run,
 	}
 
-	f.config = addConfigFlag(command)
-	addVersionFlags(command, &f.versions)
-	addClusterFlags(command, &f.known)
+	f.config.add(command)
 	addAllowFlags(command, &f.options.Allow)
 
 	flags := command.Flags()
@@ -63,14 +55,13 @@ Integers keep every digit, and data.fleetvet.findings holds what the built-in ru
 	flags.StringSliceVar(&f.options.Ignore, "ignore", nil, "load no file or folder whose name matches this `pattern`")
 	flags.StringArrayVar(&f.options.Imports, "import", nil, "import this `path` into the query")
 	flags.StringVar(&f.options.Package, "package", "", "evaluate the query in this `package`")
-	flags.StringVarP(&f.format, "format", "f", opaeval.JSON, "output `format`: "+strings.Join(opaeval.Formats, ", "))
+	addChoice(command, &f.format, "format", "f", "format", "output `format`: "+strings.Join(opaeval.Formats, ", ")+" (default json)", opaeval.Formats...)
 	flags.BoolVar(&f.fail, "fail", false, "exit 1 if the query is undefined for any document")
 	flags.BoolVar(&f.failDefined, "fail-defined", false, "exit 1 if the query is defined for any document")
 	flags.BoolVar(&f.options.StrictBuiltinErrors, "strict-builtin-errors", false, "stop at a builtin that fails, rather than take it as undefined")
 	flags.BoolVar(&f.options.V0Compatible, "v0-compatible", false, "read the query and the policies as Rego v0")
 	flags.DurationVar(&f.timeout, "timeout", 0, "give up after this long (default: never)")
 
-	completeWith(command, "format", opaeval.Formats...)
 	command.MarkFlagsMutuallyExclusive("fail", "fail-defined")
 	command.MarkFlagsMutuallyExclusive("input", "stdin-input")
 	command.MarkFlagsMutuallyExclusive("stdin", "stdin-input")
@@ -116,10 +107,6 @@ func (f *evalFlags) run(command *cobra.Command, args []string) error {
 
 // complete checks the flags, and fills in the rest of the options.
 func (f *evalFlags) complete(command *cobra.Command, args []string) (err error) {
-	if !slices.Contains(opaeval.Formats, f.format) {
-		return errors.New(spell.Unknown("format", f.format, opaeval.Formats))
-	}
-
 	if f.stdinQuery == (len(args) == 1) {
 		return errors.New("give the query either as an argument or, with --stdin, on standard input")
 	}
@@ -141,14 +128,9 @@ func (f *evalFlags) complete(command *cobra.Command, args []string) (err error) 
 	}
 
 	f.options.Query = args[0]
-	if f.options.Config, err = config.Load(*f.config); err != nil {
-		return err
-	}
+	f.options.Config, err = f.config.load(command)
 
-	applyVersions(command, f.options.Config, f.versions)
-	f.options.Config.Know(f.known)
-
-	return nil
+	return err
 }
 
 // reportError reports an error as opa eval does: within the JSON, or else on standard error.

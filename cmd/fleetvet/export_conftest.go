@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/fleetvet/fleetvet/internal/cluster"
 	"github.com/fleetvet/fleetvet/internal/export"
+	"github.com/fleetvet/fleetvet/internal/files"
 	"github.com/fleetvet/fleetvet/internal/printable"
 )
 
@@ -24,10 +24,8 @@ It replaces and removes only files that it wrote itself. "fleetvet rules" shows 
 		Args: cobra.ExactArgs(1),
 	}
 
-	var versions cluster.Profile
-
-	addVersionFlags(command, &versions)
 	flags := addOwnFlags(command, "export")
+	flags.config.addVersions(command)
 
 	command.RunE = func(command *cobra.Command, args []string) error {
 		if args[0] == "" {
@@ -39,9 +37,7 @@ It replaces and removes only files that it wrote itself. "fleetvet rules" shows 
 			return err
 		}
 
-		applyVersions(command, cfg, versions)
-
-		if path := holderOf(args[0], flags.options.Under(cfg).Policies); path != "" && len(own.Rules) > 0 {
+		if path := holderOf(args[0], flags.options.Policies); path != "" && len(own.Rules) > 0 {
 			return fmt.Errorf("conftest would load your rules twice, from %s and as they are exported; export to a folder apart from it", path)
 		}
 
@@ -60,16 +56,10 @@ It replaces and removes only files that it wrote itself. "fleetvet rules" shows 
 
 // holderOf returns the first of the paths that is at, above or below a directory, or "".
 func holderOf(dir string, paths []string) string {
-	isWithin := func(inner, outer string) bool {
-		inner, _ = filepath.Abs(inner)
-		outer, _ = filepath.Abs(outer)
-		relative, err := filepath.Rel(outer, inner)
-
-		return err == nil && filepath.IsLocal(relative)
-	}
+	dir, _ = filepath.Abs(dir)
 
 	for _, path := range paths {
-		if isWithin(dir, path) || isWithin(path, dir) {
+		if absolute, _ := filepath.Abs(path); files.IsWithin(dir, absolute) || files.IsWithin(absolute, dir) {
 			return path
 		}
 	}

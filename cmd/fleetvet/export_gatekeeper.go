@@ -1,15 +1,11 @@
 package main
 
 import (
-	"errors"
 	"slices"
 
 	"github.com/spf13/cobra"
 
-	"github.com/fleetvet/fleetvet/internal/cluster"
-	"github.com/fleetvet/fleetvet/internal/config"
 	"github.com/fleetvet/fleetvet/internal/export"
-	"github.com/fleetvet/fleetvet/internal/spell"
 )
 
 func newExportGatekeeperCommand() *cobra.Command {
@@ -23,24 +19,18 @@ Errors deny and warnings warn, unless the configuration's admission section says
 		Args: cobra.NoArgs,
 	}
 
-	var (
-		versions    cluster.Profile
-		enforcement config.Action
-	)
+	var only string
 
-	addVersionFlags(command, &versions)
-	addEnforcementFlag(command, &enforcement)
 	flags := addOwnFlags(command, "export")
-	only := command.Flags().String("only", "", "print one `part`: templates, or the constraints, which a cluster takes only after those")
+	flags.config.addVersions(command)
+	flags.config.addEnforcement(command)
+	addChoice(command, &only, "only", "", "part", "print one `part`: templates, or the constraints, which a cluster takes only after those", "constraints", "templates")
 
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		cfg, own, err := flags.loadForExport(command)
 		if err != nil {
 			return err
 		}
-
-		applyVersions(command, cfg, versions)
-		cfg.Admission().Enforce(enforcement)
 
 		manifests, err := export.Gatekeeper(command.Context(), cfg, own)
 		if err != nil {
@@ -51,20 +41,10 @@ Errors deny and warnings warn, unless the configuration's admission section says
 			note(command, text)
 		}
 
-		var stream []byte
-
-		switch *only {
-		case "":
-			stream = slices.Concat(manifests.Templates, manifests.Constraints)
-		case "templates":
-			stream = manifests.Templates
-		case "constraints":
-			stream = manifests.Constraints
-		default:
-			return errors.New("--only: " + spell.Unknown("part", *only, []string{"constraints", "templates"}))
+		parts := map[string][]byte{
+			"templates": manifests.Templates, "constraints": manifests.Constraints, "": slices.Concat(manifests.Templates, manifests.Constraints),
 		}
-
-		_, err = command.OutOrStdout().Write(stream)
+		_, err = command.OutOrStdout().Write(parts[only])
 
 		return err
 	}

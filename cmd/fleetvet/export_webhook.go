@@ -3,12 +3,14 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/fleetvet/fleetvet/internal/config"
 	"github.com/fleetvet/fleetvet/internal/export/deployment"
 )
 
 func newExportWebhookCommand() *cobra.Command {
-	var options deployment.Options
+	var (
+		options  deployment.Options
+		settings configFlags
+	)
 
 	command := &cobra.Command{
 		Use:     "webhook --image IMAGE",
@@ -17,38 +19,29 @@ func newExportWebhookCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 	}
 
-	addVersionFlags(command, &options.Versions)
-	addEnforcementFlag(command, &options.Enforcement)
-	addAllowFlags(command, &options.Allow)
+	settings.addFile(command)
+	settings.addVersions(command)
+	settings.addEnforcement(command)
+	addAllowFlags(command, &options.Policies.Allow)
 
-	configFile, flags := addConfigFlag(command), command.Flags()
+	flags := command.Flags()
 	flags.StringVar(&options.Image, "image", "", "container `image` built from fleetvet's Dockerfile")
 	flags.StringVarP(&options.Namespace, "namespace", "n", deployment.DefaultNamespace, "`namespace` for the webhook alone; nothing in it is checked")
 	flags.StringVar(&options.FailurePolicy, "failure-policy", "Fail", "`policy` for writes while the webhook is down: Fail or Ignore")
 	flags.StringSliceVar(&options.Resources, "resource", nil, "also check this `resource`, as in pods, deployments.apps or deployments.apps/scale")
-	flags.StringSliceVarP(&options.Policies, "policy", "p", nil, "also run the Gatekeeper Constraints, and the conftest policies of the configured namespaces, at this `path`")
-	flags.StringSliceVarP(&options.Data, "data", "d", nil, "`path` of YAML or JSON to ship, which the policies read as data")
-	flags.StringSliceVar(&options.PolicyNamespaces, "policy-namespace", nil, "Rego `package` of the policies to run, or a glob, as -n of check (default main)")
-	flags.BoolVar(&options.AllPolicyNamespaces, "all-namespaces", false, "run the policies of every Rego package")
-	flags.StringVar(&options.RegoVersion, "rego-version", "", "`version` of the policies' syntax: v0 or v1 (default v1)")
+	flags.StringSliceVarP(&options.Policies.Policies, "policy", "p", nil, "also run the Gatekeeper Constraints, and the conftest policies of the configured namespaces, at this `path`")
+	flags.StringSliceVarP(&options.Policies.Data, "data", "d", nil, "`path` of YAML or JSON to ship, which the policies read as data")
+	flags.StringSliceVar(&options.Policies.Namespaces, "policy-namespace", nil, "Rego `package` of the policies to run, or a glob, as -n of check (default main)")
+	flags.BoolVar(&options.Policies.AllNamespaces, "all-namespaces", false, "run the policies of every Rego package")
+	flags.StringVar(&options.Policies.RegoVersion, "rego-version", "", "`version` of the policies' syntax: v0 or v1 (default v1)")
 	flags.Uint16Var(&options.MetricsPort, "metrics-port", 0, "also serve metrics and health on this `port`, in plain HTTP")
 	flags.BoolVar(&options.CertManager, "cert-manager", false, "get certificates from cert-manager, instead of printing self-signed ones")
 	flags.StringVar(&options.PreviousCA, "previous-ca", "", "PEM `file` with the authority of an earlier export, trusted while the replicas change over")
 	flags.StringVar(&options.AuditSchedule, "audit-schedule", "", "add a CronJob that runs fleetvet audit on this cron `schedule`, as in @daily")
 	cobra.CheckErr(command.MarkFlagRequired("image"))
 
-	command.RunE = func(command *cobra.Command, _ []string) (err error) {
-		if options.ConfigFile, err = config.Find(*configFile); err != nil {
-			return err
-		}
-
-		// Write trusts the file, so the paths of one that was only found are checked here.
-		if *configFile == "" {
-			if _, err := config.Load("", options.Policies...); err != nil {
-				return err
-			}
-		}
-
+	command.RunE = func(command *cobra.Command, _ []string) error {
+		options.ConfigFile, options.Versions, options.Enforcement = settings.file, settings.versions, settings.enforcement
 		options.Note = func(text string) { note(command, text) }
 
 		return deployment.Write(command.Context(), command.OutOrStdout(), options)

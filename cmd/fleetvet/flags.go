@@ -2,10 +2,13 @@ package main
 
 import (
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/api/resource"
+
+	"github.com/fleetvet/fleetvet/internal/spell"
 )
 
 // timeLimit is a flag that takes a duration above 0.
@@ -42,6 +45,27 @@ func (s *byteSize) Set(text string) error {
 	}
 
 	*s = byteSize(quantity.Value())
+
+	return nil
+}
+
+// addChoice adds a flag that takes one of some words. An error calls such a word by the noun.
+func addChoice[Word ~string](command *cobra.Command, word *Word, name, shorthand, noun, usage string, choices ...string) {
+	command.Flags().FuncP(name, shorthand, usage, func(text string) error {
+		if *word = Word(text); !slices.Contains(choices, text) {
+			return errors.New(spell.Unknown(noun, text, choices))
+		}
+
+		return nil
+	})
+	completeWith(command, name, choices...)
+}
+
+// refuseFlags fails if one of the flags is given. The reason follows that flag's name.
+func refuseFlags(command *cobra.Command, reason string, names ...string) error {
+	if i := slices.IndexFunc(names, command.Flags().Changed); i >= 0 {
+		return errors.New("--" + names[i] + " " + reason)
+	}
 
 	return nil
 }

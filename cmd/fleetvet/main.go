@@ -71,8 +71,3 @@ func newRootCommand() *cobra.Command {
 
 	return root
 }
-
-// addConfigFlag gives a command --config, and returns where its value goes.
-func addConfigFlag(command *cobra.Command) *string {
-	return command.Flags().String("config", "", "configuration `file` (default: the nearest .fleetvet.yaml at or above the working directory)")
-}

@@ -13,11 +13,22 @@ import (
 	"github.com/fleetvet/fleetvet/internal/report"
 )
 
-// reportOptions returns those that come from the environment.
-func reportOptions(noColor bool) report.Options {
+// outputFlags choose the format of a report.
+type outputFlags struct {
+	name             string
+	verbose, noColor bool
+}
+
+func (f *outputFlags) add(command *cobra.Command) {
+	command.Flags().StringVarP(&f.name, "output", "o", "text", "output `format`: "+strings.Join(report.Formats(), ", "))
+	completeWith(command, "output", report.Formats()...)
+}
+
+// options adds those that come from the environment.
+func (f *outputFlags) options() report.Options {
 	return report.Options{
-		Colour:  !noColor && os.Getenv("NO_COLOR") == "" && isTerminal(os.Stdout),
-		Version: buildVersion(), Workspace: os.Getenv("GITHUB_WORKSPACE"),
+		Colour:  !f.noColor && os.Getenv("NO_COLOR") == "" && isTerminal(os.Stdout),
+		Verbose: f.verbose, Version: buildVersion(), Workspace: os.Getenv("GITHUB_WORKSPACE"),
 	}
 }
 

@@ -1,8 +1,6 @@
 package main
 
 import (
-	"fmt"
-
 	"github.com/spf13/cobra"
 
 	"github.com/fleetvet/fleetvet/internal/checker"
@@ -13,38 +11,33 @@ import (
 
 // ownFlags name the user's policies for a command that describes or exports them.
 type ownFlags struct {
-	config  *string
+	config  configFlags
 	options checker.PolicyOptions
 }
 
 func addOwnFlags(command *cobra.Command, verb string) *ownFlags {
-	f := &ownFlags{config: addConfigFlag(command)}
+	var f ownFlags
 
-	flags := command.Flags()
-	flags.StringSliceVarP(&f.options.Policies, "policy", "p", nil, "also "+verb+" your own rules in this `folder`, file or bundle")
-	flags.StringSliceVarP(&f.options.Data, "data", "d", nil, "YAML or JSON data for your rules, from this `folder` or file")
-	flags.StringSliceVarP(&f.options.Namespaces, "namespace", "n", nil, "Rego `package` of your rules, or a glob (default main)")
-	flags.StringVar(&f.options.RegoVersion, "rego-version", "v1", "Rego `version` of your rules: v0 or v1")
+	f.config.addFile(command)
+	addPolicyFlags(command, &f.options, "also "+verb+" your own rules in this `folder`, file or bundle", "Rego `package` of your rules, or a glob (default main)")
 
-	return f
+	return &f
 }
 
 func (f *ownFlags) load(command *cobra.Command) (*config.Config, load.Set, error) {
 	collectLessOften()
 
-	cfg, err := config.Load(*f.config, f.options.Policies...)
+	cfg, err := f.config.load(command, f.options.Policies...)
 	if err != nil {
 		return nil, load.Set{}, err
 	}
 
-	options := givenOptions(command, f.options).Under(cfg)
-	options.Note = func(text string) { note(command, text) }
-
-	if err := requirePolicies(command, options, "data", "namespace", "rego-version"); err != nil {
+	f.options = f.options.Under(cfg)
+	if err := refuseFlags(command, needsPolicies, forPolicies...); err != nil && len(f.options.Policies) == 0 {
 		return nil, load.Set{}, err
 	}
 
-	policies, err := load.Policies(command.Context(), options)
+	policies, err := load.Policies(command.Context(), f.options)
 
 	return cfg, policies, err
 }
@@ -73,22 +66,28 @@ func (f *ownFlags) loadForExport(command *cobra.Command) (*config.Config, export
 	return cfg, own, err
 }
 
-// givenOptions drops the default of --rego-version, which must not win over the configuration.
-func givenOptions(command *cobra.Command, options checker.PolicyOptions) checker.PolicyOptions {
-	if !command.Flags().Changed("rego-version") {
-		options.RegoVersion = ""
-	}
+// addPolicyFlags adds the flags that every command has for the user's policies. Their usage says what it does with them.
+func addPolicyFlags(command *cobra.Command, options *checker.PolicyOptions, policyUsage, namespaceUsage string) {
+	flags := command.Flags()
+	flags.StringSliceVarP(&options.Policies, "policy", "p", nil, policyUsage)
+	flags.StringSliceVarP(&options.Namespaces, "namespace", "n", nil, namespaceUsage)
+	flags.StringSliceVarP(&options.Data, "data", "d", nil, "YAML or JSON data for your policies, from this `folder` or file")
+	flags.StringVar(&options.RegoVersion, "rego-version", "", "Rego `version` of your policies: v0 or v1 (default v1)")
+	completeWith(command, "rego-version", "v0", "v1")
 
-	return options
+	options.Note = func(text string) { note(command, text) }
 }
 
-// requirePolicies refuses these flags if there are no policies for them to apply to.
-func requirePolicies(command *cobra.Command, options checker.PolicyOptions, flags ...string) error {
-	for _, name := range flags {
-		if len(options.Policies) == 0 && command.Flags().Changed(name) {
-			return fmt.Errorf("--%s is for your own Rego policies; name their folder with --policy", name)
-		}
-	}
-
-	return nil
+// addRunFlags adds those of the commands that run the user's policies on objects: check, serve and audit.
+func addRunFlags(command *cobra.Command, options *checker.PolicyOptions) {
+	addPolicyFlags(command, options,
+		"also run the conftest policies and Gatekeeper Constraints in this `folder` or file",
+		"Rego `package` of your policies to run, or a glob (default main)")
+	command.Flags().BoolVar(&options.AllNamespaces, "all-namespaces", false, "run every Rego package of your policies")
+	addAllowFlags(command, &options.Allow)
 }
+
+// forPolicies are the flags that mean nothing without policies.
+var forPolicies = []string{"data", "namespace", "all-namespaces", "rego-version", "combine", "strict", "trace"}
+
+const needsPolicies = "is for your own Rego policies; name their folder with --policy"

@@ -7,8 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/fleetvet/fleetvet/internal/check"
-	"github.com/fleetvet/fleetvet/internal/cluster"
-	"github.com/fleetvet/fleetvet/internal/config"
 	"github.com/fleetvet/fleetvet/internal/deploy"
 	"github.com/fleetvet/fleetvet/internal/printable"
 	"github.com/fleetvet/fleetvet/internal/render"
@@ -17,11 +15,10 @@ import (
 )
 
 type renderFlags struct {
-	config   *string
-	versions cluster.Profile
-	maxSize  byteSize
-	sources  check.SourceOptions
-	pods     bool
+	config  configFlags
+	maxSize byteSize
+	sources check.SourceOptions
+	pods    bool
 }
 
 func newRenderCommand() *cobra.Command {
@@ -36,8 +33,8 @@ func newRenderCommand() *cobra.Command {
 		RunE: flags.run,
 	}
 
-	flags.config = addConfigFlag(command)
-	addVersionFlags(command, &flags.versions)
+	flags.config.addFile(command)
+	flags.config.addVersions(command)
 	command.Flags().Var(&flags.maxSize, "max-document-size", "refuse a larger document; also lifts the limits on values and on a file")
 	command.Flags().BoolVar(&flags.pods, "pods", false, "print the Pods that the objects' controllers would make")
 	addSourceFlags(command, &flags.sources)
@@ -52,12 +49,10 @@ func (f *renderFlags) run(command *cobra.Command, paths []string) error {
 
 	collectLessOften()
 
-	cfg, err := config.Load(*f.config)
+	cfg, err := f.config.load(command)
 	if err != nil {
 		return err
 	}
-
-	applyVersions(command, cfg, f.versions)
 
 	batch, target, err := check.Load(command.Context(), check.Options{
 		Input: deploy.Input{Paths: paths, Stdin: command.InOrStdin(), MaxDocumentSize: int64(f.maxSize)}, Sources: f.sources, Config: cfg,

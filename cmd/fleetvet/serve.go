@@ -12,7 +12,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/fleetvet/fleetvet/internal/checker"
 	"github.com/fleetvet/fleetvet/internal/config"
 	"github.com/fleetvet/fleetvet/internal/webhook"
 )
@@ -20,7 +19,7 @@ import (
 type serveFlags struct {
 	addr, metricsAddr string
 
-	config  *string
+	config  configFlags
 	options webhook.Options
 }
 
@@ -39,15 +38,13 @@ files when they change. "fleetvet export webhook" prints the manifests that run 
 		RunE:    flags.run,
 	}
 
-	flags.config = addConfigFlag(command)
-	addVersionFlags(command, &flags.options.Versions)
-	addClusterFlags(command, &flags.options.Known)
-	addEnforcementFlag(command, &flags.options.Enforcement)
+	flags.config.add(command)
+	flags.config.addEnforcement(command)
 	command.Flags().StringVar(&flags.addr, "addr", "127.0.0.1:8443", "`address` to listen on")
 	command.Flags().StringVar(&flags.metricsAddr, "metrics-addr", "", "also serve /metrics, /healthz and /readyz on this `address`, in plain HTTP")
 	command.Flags().StringVar(&flags.options.CertFile, "tls-cert-file", "", "PEM `file` with the serving certificate")
 	command.Flags().StringVar(&flags.options.KeyFile, "tls-key-file", "", "PEM `file` with its private key")
-	addWebhookPolicyFlags(command, &flags.options.Policies)
+	addRunFlags(command, &flags.options.Policies)
 
 	cobra.CheckErr(command.MarkFlagRequired("tls-cert-file"))
 	cobra.CheckErr(command.MarkFlagRequired("tls-key-file"))
@@ -55,39 +52,21 @@ files when they change. "fleetvet export webhook" prints the manifests that run 
 	return command
 }
 
-// webhookPolicyFlags are those of addWebhookPolicyFlags that mean nothing without policies.
-var webhookPolicyFlags = []string{"data", "namespace", "all-namespaces", "rego-version"}
-
-// addWebhookPolicyFlags adds the flags for the user's own policies, which serve and audit share.
-func addWebhookPolicyFlags(command *cobra.Command, policies *checker.PolicyOptions) {
-	flags := command.Flags()
-	flags.StringSliceVarP(&policies.Policies, "policy", "p", nil, "also run the conftest policies and Gatekeeper Constraints at this `path`")
-	flags.StringSliceVarP(&policies.Data, "data", "d", nil, "`path` of YAML or JSON that the policies read as data")
-	flags.StringSliceVarP(&policies.Namespaces, "namespace", "n", nil, "Rego `package` of the policies to run (default main)")
-	flags.BoolVar(&policies.AllNamespaces, "all-namespaces", false, "run the policies of every Rego package")
-	flags.StringVar(&policies.RegoVersion, "rego-version", "v1", "`version` of the policies' syntax: v0 or v1")
-	addAllowFlags(command, &policies.Allow)
-}
-
 func (f *serveFlags) run(command *cobra.Command, _ []string) (err error) {
-	if f.options.ConfigFile, err = config.Find(*f.config); err != nil {
+	if f.options.ConfigFile, err = config.Find(f.config.file); err != nil {
 		return err
 	}
 
-	f.options.ConfigIsFound = f.options.ConfigFile != *f.config
+	f.options.ConfigIsFound = f.options.ConfigFile != f.config.file
+	f.options.Versions, f.options.Known, f.options.Enforcement = f.config.versions, f.config.known, f.config.enforcement
 
 	// The configuration is read here only for these flags, since it may be a pipe.
-	for _, name := range webhookPolicyFlags {
-		if !command.Flags().Changed(name) || len(f.options.Policies.Policies) > 0 {
-			continue
-		}
-
-		if cfg, err := config.Load(*f.config); err == nil && len(cfg.Policies.Paths) == 0 {
-			return fmt.Errorf("--%s is about your own policies, so it needs --policy", name)
+	if refusal := refuseFlags(command, "is about your own policies, so it needs --policy", forPolicies...); refusal != nil && len(f.options.Policies.Policies) == 0 {
+		if cfg, err := config.Load(f.config.file); err == nil && len(cfg.Policies.Paths) == 0 {
+			return refusal
 		}
 	}
 
-	f.options.Policies = givenOptions(command, f.options.Policies)
 	f.options.Log = slog.New(slog.NewJSONHandler(command.ErrOrStderr(), nil))
 
 	server, err := webhook.New(command.Context(), f.options)

@@ -3,21 +3,21 @@ package main
 import (
 	"cmp"
 	"io"
-	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/fleetvet/fleetvet/internal/checker/load"
 	"github.com/fleetvet/fleetvet/internal/config"
 	"github.com/fleetvet/fleetvet/internal/report"
 	"github.com/fleetvet/fleetvet/internal/verify"
 )
 
 type verifyFlags struct {
-	options                 verify.Options
-	settings                conftestSettings
-	config                  *string
-	output                  string
-	quiet, verbose, noColor bool
+	options  verify.Options
+	settings conftestSettings
+	config   configFlags
+	output   outputFlags
+	quiet    bool
 }
 
 func newVerifyCommand() *cobra.Command {
@@ -37,23 +37,20 @@ are those under --policy. It exits 1 if a test fails, and 3 if there is no test.
 	}
 
 	flags, policies := command.Flags(), &f.options.Policies
-	flags.StringSliceVarP(&policies.Policies, "policy", "p", nil, "run the tests in this `folder` or file (default: policies.paths, or else policy, unless a SUITE is named)")
-	flags.StringSliceVarP(&policies.Data, "data", "d", nil, "YAML or JSON data for the Rego tests, from this `folder` or file")
-	flags.StringSliceVarP(&policies.Namespaces, "namespace", "n", nil, "run only the Rego tests of this `package`, or of a glob")
-	flags.StringVar(&policies.RegoVersion, "rego-version", "v1", "Rego `version` of the .rego files: v0 or v1")
+	addPolicyFlags(command, policies,
+		"run the tests in this `folder` or file (default: policies.paths, or else policy, unless a SUITE is named)",
+		"run only the Rego tests of this `package`, or of a glob")
 	flags.BoolVar(&policies.Strict, "strict", false, "refuse unused variables and imports, as OPA's strict mode does")
 	flags.BoolVar(&policies.Trace, "trace", false, "print each step to standard error")
 	flags.BoolVar(&f.options.BuiltinErrors, "show-builtin-errors", true, "fail a Rego test in which a builtin fails, unless policies.builtinErrors is undefined")
 	flags.StringVarP(&f.options.Run, "run", "r", "", "run only the tests whose name matches this `regexp`, or TEST//CASE")
-	flags.StringVarP(&f.output, "output", "o", "text", "output `format`: "+strings.Join(report.Formats(), ", "))
 	flags.BoolVar(&f.quiet, "quiet", false, "print no report if every test passes")
-	flags.BoolVarP(&f.verbose, "verbose", "v", false, "list the tests that pass too")
-	flags.BoolVar(&f.noColor, "no-color", false, "use no colour, even on a terminal")
+	flags.BoolVarP(&f.output.verbose, "verbose", "v", false, "list the tests that pass too")
+	flags.BoolVar(&f.output.noColor, "no-color", false, "use no colour, even on a terminal")
 	f.settings.add(command)
 	addAllowFlags(command, &policies.Allow)
-	f.config = addConfigFlag(command)
-	completeWith(command, "output", report.Formats()...)
-	completeWith(command, "rego-version", "v0", "v1")
+	f.config.addFile(command)
+	f.output.add(command)
 
 	return command
 }
@@ -72,7 +69,7 @@ func (f *verifyFlags) run(command *cobra.Command, suites []string) error {
 
 	if len(suites) == 0 || len(policies.Policies) > 0 {
 		// Naming a path of policies keeps Load from refusing the ids of the user's rules, which tests do not need.
-		cfg, err := config.Load(*f.config, defaultPolicies)
+		cfg, err := config.Load(f.config.file, load.DefaultPolicies)
 		if err != nil {
 			return err
 		}
@@ -83,22 +80,20 @@ func (f *verifyFlags) run(command *cobra.Command, suites []string) error {
 
 		// As in conftest.toml, the configuration's namespaces are meant for check.
 		namespaces := policies.Namespaces
-		*policies = givenOptions(command, *policies).Under(cfg)
+		*policies = policies.Under(cfg)
+		policies.Namespaces = namespaces
 
-		if policies.Namespaces = namespaces; len(policies.Policies) == 0 {
-			if err := useDefaultPolicies(policies); err != nil {
-				return err
-			}
+		if err := load.UseDefault(policies); err != nil {
+			return err
 		}
 	}
 
-	format, err := report.FormatNamed(f.output)
+	format, err := report.FormatNamed(f.output.name)
 	if err != nil {
 		return err
 	}
 
 	f.options.Suites = suites
-	policies.Note = func(text string) { note(command, text) }
 	policies.Log = func(lines []string) { printLines(command.ErrOrStderr(), lines) }
 
 	outcomes, err := verify.Run(command.Context(), f.options)
@@ -111,10 +106,10 @@ func (f *verifyFlags) run(command *cobra.Command, suites []string) error {
 		out = io.Discard
 	}
 
-	if f.output == "text" {
-		err = verify.WriteText(out, outcomes, f.verbose)
+	if f.output.name == "text" {
+		err = verify.WriteText(out, outcomes, f.output.verbose)
 	} else {
-		err = cmp.Or(format.Write(out, verify.AsResult(outcomes), reportOptions(f.noColor)), listSkipped(command, outcomes))
+		err = cmp.Or(format.Write(out, verify.AsResult(outcomes), f.output.options()), listSkipped(command, outcomes))
 	}
 
 	if err != nil {

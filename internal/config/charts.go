@@ -92,9 +92,7 @@ func (c *Config) readEnvironment(item node) Environment {
 
 			environment.Values = values.path
 		},
-		"apiVersions": func(list node) {
-			list.items(func(version node) { environment.APIVersions = append(environment.APIVersions, version.text()) })
-		},
+		"apiVersions": func(list node) { environment.APIVersions = list.texts() },
 	})
 
 	if environment.Name == "" {

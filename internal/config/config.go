@@ -47,6 +47,11 @@ type Config struct {
 // Load reads the named file. With no name it takes the nearest FileName at or
 // above the working directory, or else the defaults. The policies are as for Parse.
 func Load(name string, policies ...string) (*Config, error) {
+	return LoadWith(func(name string) ([]byte, error) { return files.Read(files.Tree{}, name, files.MaxSize) }, name, policies...)
+}
+
+// LoadWith is Load with another way to get the file's content.
+func LoadWith(read func(name string) ([]byte, error), name string, policies ...string) (*Config, error) {
 	isFound := name == ""
 
 	name, err := Find(name)
@@ -54,7 +59,7 @@ func Load(name string, policies ...string) (*Config, error) {
 		return &Config{}, err
 	}
 
-	data, err := files.Read(files.Tree{}, name, files.MaxSize)
+	data, err := read(name)
 	if err != nil {
 		return nil, fmt.Errorf("reading the configuration: %w", err)
 	}
@@ -68,39 +73,32 @@ func Find(name string) (string, error) {
 		return name, nil
 	}
 
-	dir, err := os.Getwd()
+	nearest, err := filepath.Abs(FileName)
 	if err != nil {
 		return "", err
 	}
 
-	for {
+	for _, dir := range files.Above(nearest) {
 		name := filepath.Join(dir, FileName)
-		if _, err := os.Lstat(name); !errors.Is(err, fs.ErrNotExist) {
-			// Errors quote the file, so a link may not lead to somebody else's.
-			if err := files.Checkout(dir).Check(name); err != nil {
-				return "", fmt.Errorf("%w; to trust it, name it with --config", err)
-			}
-
-			return name, nil
+		if _, err := os.Lstat(name); errors.Is(err, fs.ErrNotExist) {
+			continue
 		}
 
-		if dir == filepath.Dir(dir) {
-			return "", nil
+		// Errors quote the file, so a link may not lead to somebody else's.
+		if err := files.Checkout(dir).Check(name); err != nil {
+			return "", fmt.Errorf("%w; to trust it, name it with --config", err)
 		}
 
-		dir = filepath.Dir(dir)
+		return name, nil
 	}
+
+	return "", nil
 }
 
 // Parse checks the content of a configuration file. Each error names its line.
 // If the file or the caller names paths of policies, the ids of their rules are left to CheckIDs.
 func Parse(name string, data []byte, policies ...string) (*Config, error) {
 	return parse(name, data, false, policies)
-}
-
-// ParseFound is Parse for a file that the user did not name. Its paths must stay inside its checkout.
-func ParseFound(name string, data []byte, policies ...string) (*Config, error) {
-	return parse(name, data, true, policies)
 }
 
 func parse(name string, data []byte, isFound bool, policies []string) (*Config, error) {

@@ -145,9 +145,7 @@ func readRequirement(item node) metav1.LabelSelectorRequirement {
 	item.fields(map[string]func(node){
 		"key":      func(key node) { requirement.Key = key.text() },
 		"operator": func(operator node) { requirement.Operator = metav1.LabelSelectorOperator(operator.text()) },
-		"values": func(values node) {
-			values.items(func(value node) { requirement.Values = append(requirement.Values, value.text()) })
-		},
+		"values":   func(list node) { requirement.Values = list.texts() },
 	})
 
 	return requirement

@@ -106,6 +106,13 @@ func (n node) text() string {
 	return string(text)
 }
 
+// texts reads a list of strings.
+func (n node) texts() (texts []string) {
+	n.items(func(item node) { texts = append(texts, item.text()) })
+
+	return texts
+}
+
 func (n node) boolean() bool {
 	value, ok := n.value.(ast.Boolean)
 	if !ok {

@@ -13,11 +13,9 @@ func (c *Config) readPolicies(section node) {
 	policies := &c.Policies
 
 	section.fields(map[string]func(node){
-		"paths": func(list node) { policies.Paths = c.readPolicyPaths(list) },
-		"data":  func(list node) { policies.Data = c.readPolicyPaths(list) },
-		"namespaces": func(list node) {
-			list.items(func(item node) { policies.Namespaces = append(policies.Namespaces, item.text()) })
-		},
+		"paths":         func(list node) { policies.Paths = c.readPolicyPaths(list) },
+		"data":          func(list node) { policies.Data = c.readPolicyPaths(list) },
+		"namespaces":    func(list node) { policies.Namespaces = list.texts() },
 		"regoVersion":   func(version node) { policies.RegoVersion = version.oneOf("v0", "v1") },
 		"builtinErrors": func(mode node) { policies.UndefinedOnError = mode.oneOf("strict", "undefined") == "undefined" },
 	})

@@ -5,11 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/fleetvet/fleetvet/internal/config"
 	"github.com/fleetvet/fleetvet/internal/deploy"
 	"github.com/fleetvet/fleetvet/internal/files"
 )
@@ -174,11 +176,7 @@ func (c *Copy) real(name string) string {
 }
 
 // Has reports whether the copy reaches as far as a name of the input, whether or not such a file existed.
-func (c *Copy) Has(name string) bool {
-	_, isWithin := within(c.from, c.real(name))
-
-	return isWithin
-}
+func (c *Copy) Has(name string) bool { return files.IsWithin(c.from, c.real(name)) }
 
 // Earlier returns the name in Tree of a file of the input. A file outside the copy keeps its own name.
 func (c *Copy) Earlier(name string) string {
@@ -218,6 +216,22 @@ func (c *Copy) Current(name string) string {
 	}
 
 	return name
+}
+
+// Config returns the earlier form of what config.Load reads, or nil if the copy lacks that file.
+func (c *Copy) Config(name string, policies ...string) (*config.Config, error) {
+	cfg, err := config.LoadWith(func(name string) ([]byte, error) {
+		if !c.Has(name) {
+			return nil, fs.ErrNotExist
+		}
+
+		return files.ReadRegular(c.Tree, c.Earlier(name))
+	}, name, policies...)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil //nolint:nilnil // the present configuration then serves
+	}
+
+	return cfg, err
 }
 
 func within(dir, path string) (rest string, isWithin bool) {

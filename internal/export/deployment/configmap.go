@@ -14,7 +14,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/yaml"
 
-	"github.com/fleetvet/fleetvet/internal/checker"
 	"github.com/fleetvet/fleetvet/internal/checker/conftest"
 	"github.com/fleetvet/fleetvet/internal/config"
 	"github.com/fleetvet/fleetvet/internal/export"
@@ -28,39 +27,34 @@ admission:
 func (v *values) addConfiguration() (*config.Config, error) {
 	data := []byte(defaultConfiguration)
 
-	if v.ConfigFile != "" {
-		var err error
-		if data, err = os.ReadFile(v.ConfigFile); err != nil {
-			return nil, fmt.Errorf("reading the configuration: %w", err)
-		}
-	}
+	cfg, err := config.LoadWith(func(name string) (_ []byte, err error) {
+		data, err = os.ReadFile(name)
 
-	cfg, err := config.Parse(v.ConfigFile, data, v.Policies...)
+		return data, err
+	}, v.ConfigFile, v.Policies.Policies...)
 	if err != nil {
 		return nil, err
 	}
 
-	files := map[string][]byte{}
-	v.policies = checker.PolicyOptions{
-		Policies: v.Policies, Data: v.Data, Namespaces: v.PolicyNamespaces, AllNamespaces: v.AllPolicyNamespaces,
-		RegoVersion: v.RegoVersion, Allow: v.Allow, Webhook: true, Note: v.Note,
-	}.Under(cfg)
+	files, given := map[string][]byte{}, v.Policies
+	v.Policies = given.Under(cfg)
+	v.Policies.Webhook, v.Policies.Note = true, v.Note
 
-	if v.Policies = v.policies.Policies; len(v.Policies) == 0 && (v.Data != nil || v.PolicyNamespaces != nil || v.AllPolicyNamespaces || v.RegoVersion != "") {
+	if len(v.Policies.Policies) == 0 && (given.Data != nil || given.Namespaces != nil || given.AllNamespaces || given.RegoVersion != "") {
 		return nil, errors.New("--data, --policy-namespace, --all-namespaces and --rego-version are about your own policies, so they need --policy")
 	}
 
 	// These keys of the policies section replace the file's.
 	settings := map[string]any{}
-	if v.PolicyNamespaces != nil {
-		settings["namespaces"] = v.PolicyNamespaces
+	if given.Namespaces != nil {
+		settings["namespaces"] = given.Namespaces
 	}
 
-	if v.RegoVersion != "" {
-		settings["regoVersion"] = strings.ToLower(v.RegoVersion)
+	if given.RegoVersion != "" {
+		settings["regoVersion"] = strings.ToLower(given.RegoVersion)
 	}
 
-	source, err := conftest.Read(v.policies)
+	source, err := conftest.Read(v.Policies)
 	if err != nil {
 		return nil, err
 	}

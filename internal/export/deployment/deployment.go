@@ -18,7 +18,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/fleetvet/fleetvet/internal/checker"
-	"github.com/fleetvet/fleetvet/internal/checker/access"
 	"github.com/fleetvet/fleetvet/internal/checker/conftest"
 	"github.com/fleetvet/fleetvet/internal/cluster"
 	"github.com/fleetvet/fleetvet/internal/config"
@@ -35,20 +34,13 @@ type Options struct {
 	// Resources are checked besides those of Agones and KUDO, each as in "deployments.apps/scale".
 	Resources []string
 
-	// ConfigFile is "" for the defaults.
+	// ConfigFile is "" for the nearest one, or else the defaults.
 	ConfigFile string
 	// Versions and Enforcement become flags of the server.
 	Versions    cluster.Profile
 	Enforcement config.Action
-	// Policies are files or folders of the user's own Rego.
-	Policies []string
-	// Data, PolicyNamespaces and RegoVersion add to the configuration's policies section, or win over it.
-	Data, PolicyNamespaces []string
-	RegoVersion            string
-	// AllPolicyNamespaces runs every Rego package.
-	AllPolicyNamespaces bool
-	// Allow becomes flags of the server.
-	Allow access.Grant
+	// Policies are the user's own. They add to the configuration's section, or win over it.
+	Policies checker.PolicyOptions
 
 	// MetricsPort, unless 0, serves metrics and health in plain HTTP.
 	MetricsPort uint16
@@ -80,8 +72,7 @@ type values struct {
 	NamespaceSelector *metav1.LabelSelector
 	Conditions        []condition
 
-	policies checker.PolicyOptions
-	source   *conftest.Source
+	source *conftest.Source
 }
 
 // Write prints the manifests, or nothing if an option or a file is wrong.
@@ -108,7 +99,7 @@ func Write(ctx context.Context, w io.Writer, options Options) error {
 		v.Note(note)
 	}
 
-	v.addMatch(cfg.Admission(), len(v.Policies) > 0)
+	v.addMatch(cfg.Admission(), len(v.Policies.Policies) > 0)
 
 	if err := errors.Join(v.addPolicies(ctx), v.addRules(), v.addCertificate()); err != nil {
 		return err
@@ -155,19 +146,19 @@ func (v values) SharedArgs() []string {
 		args = append(args, "--enforcement="+string(v.Enforcement))
 	}
 
-	if len(v.Policies) > 0 {
+	if len(v.Policies.Policies) > 0 {
 		args = append(args, "--policy=/etc/fleetvet/policy")
 	}
 
-	if v.AllPolicyNamespaces {
+	if v.Policies.AllNamespaces {
 		args = append(args, "--all-namespaces")
 	}
 
-	for _, host := range v.Allow.Hosts {
+	for _, host := range v.Policies.Allow.Hosts {
 		args = append(args, "--allow-host="+host)
 	}
 
-	for _, name := range v.Allow.Env {
+	for _, name := range v.Policies.Allow.Env {
 		args = append(args, "--allow-env="+name)
 	}
 

@@ -25,11 +25,11 @@ var notInKey = regexp.MustCompile(`[^-\w]+`)
 
 // addPolicies flattens the folders, since a ConfigMap has none. Rego finds a rule by its package, not by its file.
 func (v *values) addPolicies(ctx context.Context) error {
-	if len(v.Policies) == 0 {
+	if len(v.Policies.Policies) == 0 {
 		return nil
 	}
 
-	if _, err := load.Policies(ctx, v.policies); err != nil {
+	if _, err := load.Policies(ctx, v.Policies); err != nil {
 		return err
 	}
 
@@ -37,14 +37,14 @@ func (v *values) addPolicies(ctx context.Context) error {
 		return err
 	}
 
-	plain := slices.DeleteFunc(slices.Clone(v.Policies), conftest.IsBundle)
+	plain := slices.DeleteFunc(slices.Clone(v.Policies.Policies), conftest.IsBundle)
 
 	names, err := loader.FilteredPaths(plain, checker.AllBut(".rego"))
 	if err != nil {
 		return err
 	}
 
-	for _, path := range v.Policies {
+	for _, path := range v.Policies.Policies {
 		resources, err := gatekeeper.Find(path)
 		if err != nil {
 			return err
