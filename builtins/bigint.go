@@ -109,15 +109,9 @@ func viaFloat64(args []*ast.Term) (*ast.Term, error) {
 }
 
 func integerArg(arg *ast.Term) (*big.Int, error) {
-	var text string
-
-	switch value := arg.Value.(type) {
-	case ast.Number:
-		text = string(value)
-	case ast.String:
-		text = string(value)
-	default:
-		return nil, fmt.Errorf("want a number or a decimal string, got %s", ast.ValueName(value))
+	text, err := literalArg(arg, "a number or a decimal string")
+	if err != nil {
+		return nil, err
 	}
 
 	if small, err := strconv.ParseInt(text, 10, 64); err == nil {

@@ -14,6 +14,8 @@ import (
 	"github.com/open-policy-agent/opa/v1/ast"
 	"github.com/open-policy-agent/opa/v1/rego"
 	"github.com/open-policy-agent/opa/v1/types"
+
+	"github.com/fleetvet/fleetvet/internal/terms"
 )
 
 // builtin is one row of the table from which registration and the reference derive.
@@ -68,6 +70,14 @@ func stringArg(arg *ast.Term) (string, error) {
 	}
 
 	return string(text), nil
+}
+
+func literalArg(arg *ast.Term, want string) (string, error) {
+	if kind := ast.ValueName(arg.Value); kind != "string" && kind != "number" {
+		return "", fmt.Errorf("want %s, got %s", want, kind)
+	}
+
+	return terms.Literal(arg), nil
 }
 
 // record declares an object with fixed keys.

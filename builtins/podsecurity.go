@@ -14,6 +14,7 @@ import (
 	"k8s.io/pod-security-admission/policy"
 
 	"github.com/fleetvet/fleetvet/builtins/internal/shape"
+	"github.com/fleetvet/fleetvet/internal/terms"
 )
 
 var podSecurityBuiltins = []builtin{{
@@ -139,22 +140,12 @@ func podArg(arg *ast.Term) (*corev1.Pod, error) {
 	}
 
 	scan := table.Scan(arg)
-	if !scan.Get(ast.InternedTerm("kind")).Equal(ast.InternedTerm("Pod")) {
+	if terms.Text(scan, "kind") != "Pod" {
 		return nil, errors.New("want a Pod, with its apiVersion and kind")
 	}
 
-	plain, err := ast.JSON(scan.Get(ast.InternedTerm("object")).Value)
-	if err != nil {
-		return nil, err
-	}
-
-	encoded, err := json.Marshal(plain)
-	if err != nil {
-		return nil, err
-	}
-
 	var pod corev1.Pod
-	if err := json.Unmarshal(encoded, &pod); err != nil {
+	if err := json.Unmarshal(terms.JSON(terms.At(scan, "object").Value), &pod); err != nil {
 		return nil, err
 	}
 

@@ -25,15 +25,9 @@ var quantityBuiltins = []builtin{{
 }}
 
 func parseQuantity(args []*ast.Term) (*ast.Term, error) {
-	var text string
-
-	switch value := args[0].Value.(type) {
-	case ast.String:
-		text = string(value)
-	case ast.Number:
-		text = string(value)
-	default:
-		return nil, fmt.Errorf("want a string or a number, got %s", ast.ValueName(value))
+	text, err := literalArg(args[0], "a string or a number")
+	if err != nil {
+		return nil, err
 	}
 
 	quantity, err := format.ParseQuantity(text)

@@ -58,7 +58,7 @@ func MatchesWildcard(pattern, name string) bool {
 	}
 }
 
-// over fills in the parts that were not given from another match.
+// over returns the match, with each part that it leaves out taken from base.
 func (m Match) over(base Match) Match {
 	orBase := func(own, base []string) []string {
 		if own == nil {

@@ -7,7 +7,7 @@ import (
 	"github.com/fleetvet/fleetvet/internal/catalog"
 )
 
-// ruleNames tells the ids and families of built-in rules from those that must be the user's.
+// ruleNames collects the rule names in the file that are not built in. They are checked once the user's policies are loaded.
 type ruleNames struct {
 	builtIn *catalog.Catalog
 	own     []ownName

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -8,6 +9,7 @@ import (
 
 	"github.com/fleetvet/fleetvet/internal/cluster"
 	"github.com/fleetvet/fleetvet/internal/spell"
+	"github.com/fleetvet/fleetvet/internal/terms"
 )
 
 // Target returns the cluster that the input is meant for.
@@ -92,10 +94,7 @@ func readGates(gates node, known []string, mayExist func(name string) bool) map[
 
 // readVersion takes a number as it is written, since YAML reads a bare 1.60 as 1.6.
 func readVersion(version node, releases cluster.Releases) cluster.Version {
-	text := version.value.String()
-	if quoted, isString := version.value.(ast.String); isString {
-		text = string(quoted)
-	}
+	text := cmp.Or(terms.Text(ast.NewTerm(version.value)), version.value.String())
 
 	for _, spelling := range version.doc.Notes.Respelled {
 		if spelling.Path.String() == version.path.String() {

@@ -2,6 +2,7 @@
 package explain
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"io"
@@ -65,13 +66,7 @@ func RulePage(out io.Writer, rule catalog.Rule) error {
 
 	var page strings.Builder
 
-	fmt.Fprintf(&page, "## %s\n\n%s (%s).\n\n%s\n\nFix: %s\n", rule.ID, rule.Title, rule.Severity, rule.Description, rule.Fix)
-
-	fmt.Fprintf(&page, "\n%s\n", portabilityLine(portable.WhyNot(rule)))
-
-	for _, link := range rule.Links {
-		fmt.Fprintf(&page, "\nSee <%s>.\n", link)
-	}
+	page.WriteString(summary(rule, portable.WhyNot(rule)))
 
 	if example.Config != nil {
 		writeFiles(&page, "With", []txtar.File{{Name: config.FileName, Data: example.Config}})
@@ -86,8 +81,15 @@ func RulePage(out io.Writer, rule catalog.Rule) error {
 	return err
 }
 
-// OwnRulePage is RulePage for a rule of the user's, whose METADATA may lack any part.
+// OwnRulePage is RulePage for a rule of the user's, which has no example.
 func OwnRulePage(out io.Writer, rule catalog.Rule, obstacle string) error {
+	_, err := io.WriteString(out, summary(rule, obstacle))
+
+	return err
+}
+
+// summary starts a rule's page. The METADATA of a user's rule may lack any part.
+func summary(rule catalog.Rule, obstacle string) string {
 	parts := []string{"## " + rule.ID, fmt.Sprintf("%s (%s).", cmp.Or(rule.Title, "A rule of your own"), rule.Severity), rule.Description}
 	if rule.Fix != "" {
 		parts = append(parts, "Fix: "+rule.Fix)
@@ -99,18 +101,11 @@ func OwnRulePage(out io.Writer, rule catalog.Rule, obstacle string) error {
 		parts = append(parts, "See <"+link+">.")
 	}
 
-	if rule.File != "" {
+	if rule.Own && rule.File != "" {
 		parts = append(parts, "Defined in "+rule.File+".")
 	}
 
-	lines := strings.Split(strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n\n"), "\n")
-	for i, line := range lines {
-		lines[i] = printable.Text(line)
-	}
-
-	_, err := fmt.Fprintln(out, strings.Join(lines, "\n"))
-
-	return err
+	return printable.Lines(strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n\n")) + "\n"
 }
 
 func portabilityLine(obstacle string) string {
@@ -129,18 +124,7 @@ func writeFiles(page *strings.Builder, label string, files []txtar.File) {
 
 // changedFiles leaves out the files that the fix does not touch.
 func changedFiles(before, after []txtar.File) []txtar.File {
-	old := map[string]string{}
-	for _, file := range before {
-		old[file.Name] = string(file.Data)
-	}
-
-	var changed []txtar.File
-
-	for _, file := range after {
-		if old[file.Name] != string(file.Data) {
-			changed = append(changed, file)
-		}
-	}
-
-	return changed
+	return slices.DeleteFunc(after, func(file txtar.File) bool {
+		return slices.ContainsFunc(before, func(old txtar.File) bool { return old.Name == file.Name && bytes.Equal(old.Data, file.Data) })
+	})
 }

@@ -3,13 +3,14 @@ package fieldpath
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/open-policy-agent/opa/v1/ast"
+
+	"github.com/fleetvet/fleetvet/internal/terms"
 )
 
 // Path leads to a value: strings are map keys and numbers are list indexes.
@@ -27,21 +28,11 @@ func New(keys ...string) Path {
 
 // FromTerm reads a path from the array that a rule returned.
 func FromTerm(term *ast.Term) (Path, bool) {
-	if term == nil {
+	if term == nil || ast.ValueName(term.Value) != "array" {
 		return nil, false
 	}
 
-	array, ok := term.Value.(*ast.Array)
-	if !ok {
-		return nil, false
-	}
-
-	path := make(Path, array.Len())
-	for i := range path {
-		path[i] = array.Elem(i)
-	}
-
-	return path, true
+	return append(Path{}, terms.Items(term)...), true
 }
 
 // Key returns a new path, one map key longer.
@@ -58,14 +49,7 @@ func (p Path) KeyAt(i int) (string, bool) {
 }
 
 // IndexAt returns step i, if it is a list index.
-func (p Path) IndexAt(i int) (int, bool) {
-	number, isNumber := p[i].Value.(ast.Number)
-	if !isNumber {
-		return 0, false
-	}
-
-	return number.Int()
-}
+func (p Path) IndexAt(i int) (int, bool) { return terms.Int(p[i]) }
 
 // In returns the value that the path leads to, or nil.
 func (p Path) In(root ast.Value) *ast.Term {
@@ -121,14 +105,7 @@ func Where(root ast.Value, matches func(step, value *ast.Term) bool) (paths []Pa
 func (p Path) Term() *ast.Term { return ast.ArrayTerm(slices.Clone(p)...) }
 
 // MarshalJSON writes an array of keys and indexes.
-func (p Path) MarshalJSON() ([]byte, error) {
-	steps, err := ast.JSON(p.Term().Value)
-	if err != nil {
-		return nil, err
-	}
-
-	return json.Marshal(steps)
-}
+func (p Path) MarshalJSON() ([]byte, error) { return terms.JSON(p.Term().Value), nil }
 
 // UnmarshalJSON reads what MarshalJSON writes.
 func (p *Path) UnmarshalJSON(data []byte) error {

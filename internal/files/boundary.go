@@ -48,7 +48,7 @@ func Named(paths ...string) Tree {
 
 // Confine returns a tree that also reads the input at each path, and its checkout. Outside git, what lies in
 // the working directory may still name its neighbours there, as an overlay names ../../base, but not link to them.
-// A path within a boundary that the tree already has widens nothing, so a link in the base of a change stays shut in.
+// A path within a boundary that the tree already has adds nothing, so naming a link in the base of --base does not open its target.
 func (t Tree) Confine(paths ...string) Tree {
 	wider := t
 	wider.Boundaries = append([]Boundary{}, t.Boundaries...)

@@ -35,7 +35,7 @@ const (
 	Existing  Disposition = "already in the base"
 )
 
-// Basis is what a built-in rule's verdict rests on, where the driver must know. Its METADATA gives it.
+// Basis marks the built-in rules that the driver treats specially, so that Go names no rule. It is custom.basis in their METADATA.
 type Basis string
 
 // The bases.
@@ -80,7 +80,7 @@ type Finding struct {
 	IsElsewhere, IsOld bool
 	// IsUnmatched says that the webhook does not enforce its rule on this request.
 	IsUnmatched bool
-	// Disposition follows from those, and from the configuration.
+	// Disposition is set by triage, from the four fields above and the configuration.
 	Disposition Disposition
 
 	// Action is set by an audit, and says what the webhook would do, as in deny.

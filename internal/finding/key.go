@@ -21,8 +21,8 @@ type Key struct {
 	IsCollection bool
 }
 
-// comparisons each blank out what may differ between a finding and its earlier self.
-// The stricter comes first, so that an earlier finding is paired with its own successor.
+// Each of the comparisons clears the parts of a key that may change while the mistake stays the same.
+// The stricter one runs first, so that a looser match cannot take the old finding that has an exact one.
 var comparisons = []func(Key) Key{
 	func(key Key) Key {
 		// Any edit below a map or a list changes its value, so there the message stands for the fault.
@@ -40,7 +40,7 @@ var comparisons = []func(Key) Key{
 	},
 }
 
-// Keys returns those of the findings.
+// Keys returns the key of each finding.
 func Keys(findings []Finding) []Key {
 	keys := make([]Key, len(findings))
 	for i, found := range findings {

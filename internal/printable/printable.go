@@ -44,4 +44,14 @@ func Line(text string) string {
 	return text
 }
 
+// Lines is Text for text that keeps its line breaks.
+func Lines(text string) string {
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		lines[i] = Text(line)
+	}
+
+	return strings.Join(lines, "\n")
+}
+
 func needsEscape(char rune) bool { return !unicode.IsGraphic(char) || char == unicode.ReplacementChar }

@@ -48,7 +48,7 @@ func writeAzureDevOps(out *bufio.Writer, result *triage.Result, _ Options) error
 func escaped(result *triage.Result, escape func(string) string) output.CheckResults {
 	results := make(output.CheckResults, 0, len(result.Files))
 
-	for group := range groups(result) {
+	for _, group := range groups(result) {
 		entry := group.conftest(func(found finding.Finding) output.Result { return output.Result{Message: escape(sentence(found))} })
 		entry.FileName, entry.Namespace = escape(entry.FileName), escape(entry.Namespace)
 

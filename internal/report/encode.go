@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"encoding/json"
 	"fmt"
-	"iter"
 	"regexp"
 	"strings"
 	"unicode"
@@ -13,12 +12,12 @@ import (
 	"github.com/fleetvet/fleetvet/internal/printable"
 )
 
-// writeArray writes a JSON array an element at a time, so that none has to be kept.
-func writeArray[T any](out *bufio.Writer, indent string, elements iter.Seq[T]) error {
+// writeArray writes a JSON array with an element for each item. It converts one at a time, so that none has to be kept.
+func writeArray[Item, Element any](out *bufio.Writer, indent string, items []Item, convert func(Item) Element) error {
 	opening, closing := "[", "[]"
 
-	for element := range elements {
-		text, err := marshal(element, indent+"\t")
+	for _, item := range items {
+		text, err := marshal(convert(item), indent+"\t")
 		if err != nil {
 			return err
 		}

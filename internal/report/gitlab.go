@@ -28,18 +28,14 @@ var codeQualitySeverities = map[finding.Severity]string{finding.Error: "critical
 func writeGitLab(out *bufio.Writer, result *triage.Result, options Options) error {
 	pathOf, prints := options.repositoryPaths(), fingerprints{}
 
-	err := writeArray(out, "", func(yield func(codeQualityIssue) bool) {
-		for _, found := range result.Findings {
-			issue := codeQualityIssue{
-				Description: strings.Join(append([]string{found.Message}, details(found)...), "; "),
-				CheckName:   found.Rule, Severity: codeQualitySeverities[found.Severity], Fingerprint: prints.next(found, pathOf(found.At.File)),
-			}
-			issue.Location.Path, issue.Location.Lines.Begin = pathOf(found.At.File), max(found.At.Line, 1)
-
-			if !yield(issue) {
-				return
-			}
+	err := writeArray(out, "", result.Findings, func(found finding.Finding) codeQualityIssue {
+		issue := codeQualityIssue{
+			Description: strings.Join(append([]string{found.Message}, details(found)...), "; "),
+			CheckName:   found.Rule, Severity: codeQualitySeverities[found.Severity], Fingerprint: prints.next(found, pathOf(found.At.File)),
 		}
+		issue.Location.Path, issue.Location.Lines.Begin = pathOf(found.At.File), max(found.At.Line, 1)
+
+		return issue
 	})
 	fmt.Fprintln(out)
 

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"iter"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,9 +22,9 @@ type group struct {
 	unchecked []finding.Unchecked
 }
 
-// groups yields those of the built-in rules, and then those of the user's policies.
+// groups returns those of the built-in rules, and then those of the user's policies.
 // Whatever is given as unchecked goes with the built-in rules.
-func groups(result *triage.Result, unchecked ...finding.Unchecked) iter.Seq[group] {
+func groups(result *triage.Result, unchecked ...finding.Unchecked) []group {
 	byGroup := map[finding.Group][]finding.Finding{}
 
 	var checked []string
@@ -53,27 +52,25 @@ func groups(result *triage.Result, unchecked ...finding.Unchecked) iter.Seq[grou
 	slices.Sort(checked)
 	checked = slices.Compact(checked)
 
-	return func(yield func(group) bool) {
-		for _, file := range checked {
-			next := group{findings: byGroup[finding.Group{Input: file}], unchecked: leftIn[file]}
-			next.Input, next.Namespace = file, builtinNamespace
+	all := make([]group, 0, len(checked)+len(result.Tallies))
 
-			// A file that was checked, and has no findings, counts as one success.
-			if _, wasRead := slices.BinarySearch(result.Files, file); next.findings == nil && wasRead && !result.PoliciesOnly {
-				next.Successes = 1
-			}
+	for _, file := range checked {
+		next := group{findings: byGroup[finding.Group{Input: file}], unchecked: leftIn[file]}
+		next.Input, next.Namespace = file, builtinNamespace
 
-			if !yield(next) {
-				return
-			}
+		// A file that was checked, and has no findings, counts as one success.
+		if _, wasRead := slices.BinarySearch(result.Files, file); next.findings == nil && wasRead && !result.PoliciesOnly {
+			next.Successes = 1
 		}
 
-		for _, tally := range result.Tallies {
-			if !yield(group{Tally: tally, findings: byGroup[tally.Group]}) {
-				return
-			}
-		}
+		all = append(all, next)
 	}
+
+	for _, tally := range result.Tallies {
+		all = append(all, group{Tally: tally, findings: byGroup[tally.Group]})
+	}
+
+	return all
 }
 
 // conftest returns the group in conftest's terms, given a way to convert each finding.

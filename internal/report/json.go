@@ -19,23 +19,19 @@ import (
 func writeJSON(out *bufio.Writer, result *triage.Result, _ Options) error {
 	var failure error
 
-	err := writeArray(out, "", func(yield func(output.CheckResult) bool) {
-		for group := range groups(result, result.Unchecked...) {
-			entry := group.conftest(func(found finding.Finding) output.Result {
-				detailed, err := detailedResult(found)
-				failure = cmp.Or(failure, err)
+	err := writeArray(out, "", groups(result, result.Unchecked...), func(group group) output.CheckResult {
+		entry := group.conftest(func(found finding.Finding) output.Result {
+			detailed, err := detailedResult(found)
+			failure = cmp.Or(failure, err)
 
-				return detailed
-			})
+			return detailed
+		})
 
-			for _, left := range group.unchecked {
-				entry.Skipped = append(entry.Skipped, skippedResult(left))
-			}
-
-			if !yield(entry) {
-				return
-			}
+		for _, left := range group.unchecked {
+			entry.Skipped = append(entry.Skipped, skippedResult(left))
 		}
+
+		return entry
 	})
 
 	fmt.Fprintln(out)

@@ -15,7 +15,7 @@ import (
 func writeJUnit(out *bufio.Writer, result *triage.Result, _ Options) error {
 	tests, failures := map[string]int{}, map[string]int{}
 
-	for group := range groups(result) {
+	for _, group := range groups(result) {
 		tests[group.Namespace] += group.Successes + len(group.findings)
 		failures[group.Namespace] += len(group.findings)
 	}
@@ -24,7 +24,7 @@ func writeJUnit(out *bufio.Writer, result *triage.Result, _ Options) error {
 
 	open, closing := "", ""
 
-	for group := range groups(result) {
+	for _, group := range groups(result) {
 		suite := xmlText("conftest." + group.Namespace)
 		if suite != open {
 			fmt.Fprintf(out, "%s\t<testsuite tests=\"%d\" failures=\"%d\" time=\"0.000\" name=\"%s\">\n",
@@ -55,14 +55,9 @@ func writeJUnit(out *bufio.Writer, result *triage.Result, _ Options) error {
 
 // xmlText keeps line breaks. XML has no spelling for the other control characters, so those are made printable.
 func xmlText(text string) string {
-	lines := strings.Split(text, "\n")
-	for i, line := range lines {
-		lines[i] = printable.Text(line)
-	}
-
 	var escaped strings.Builder
 
-	_ = xml.EscapeText(&escaped, []byte(strings.Join(lines, "\n"))) // A Builder cannot fail.
+	_ = xml.EscapeText(&escaped, []byte(printable.Lines(text))) // A Builder cannot fail.
 
 	return escaped.String()
 }

@@ -97,27 +97,23 @@ func writeSARIF(out *bufio.Writer, result *triage.Result, options Options) error
 	pathOf, prints := options.repositoryPaths(), fingerprints{}
 	findings := mostSevere(result.Findings, maxSARIFResults)
 
-	err = writeArray(out, "\t\t", func(yield func(sarifResult) bool) {
-		for _, found := range findings {
-			location := sarifPlace(found.At, pathOf(found.At.File))
-			fingerprint := prints.next(found, location.PhysicalLocation.ArtifactLocation.URI)
+	err = writeArray(out, "\t\t", findings, func(found finding.Finding) sarifResult {
+		location := sarifPlace(found.At, pathOf(found.At.File))
+		fingerprint := prints.next(found, location.PhysicalLocation.ArtifactLocation.URI)
 
-			entry := sarifResult{
-				RuleID: found.Rule, RuleIndex: indexes[found.Rule], Level: found.Severity,
-				Message:   sarifPlain(strings.Join(append([]string{found.Message}, details(found)...), "\n")),
-				Locations: [1]sarifLocation{location},
-				// GitHub reads only the second.
-				PartialFingerprints: map[string]string{"fleetvet/v1": fingerprint, "primaryLocationLineHash": fingerprint},
-			}
-			for i, step := range found.Via {
-				entry.RelatedLocations = append(entry.RelatedLocations, sarifPlace(step, pathOf(step.File)))
-				entry.RelatedLocations[i].ID = i + 1
-			}
-
-			if !yield(entry) {
-				return
-			}
+		entry := sarifResult{
+			RuleID: found.Rule, RuleIndex: indexes[found.Rule], Level: found.Severity,
+			Message:   sarifPlain(strings.Join(append([]string{found.Message}, details(found)...), "\n")),
+			Locations: [1]sarifLocation{location},
+			// GitHub reads only the second.
+			PartialFingerprints: map[string]string{"fleetvet/v1": fingerprint, "primaryLocationLineHash": fingerprint},
 		}
+		for i, step := range found.Via {
+			entry.RelatedLocations = append(entry.RelatedLocations, sarifPlace(step, pathOf(step.File)))
+			entry.RelatedLocations[i].ID = i + 1
+		}
+
+		return entry
 	})
 
 	if dropped := len(result.Findings) - len(findings); dropped > 0 {

@@ -84,10 +84,7 @@ func valuesOf(root *ast.Term) (found []string) {
 			return
 		}
 
-		text := terms.Text(term)
-		if number, isNumber := term.Value.(ast.Number); isNumber {
-			text = string(number)
-		}
+		text := terms.Literal(term)
 
 		// A missing ":" or "=" makes one key of a key and its value.
 		if key := keys[len(keys)-1]; text == "" && !validKey.MatchString(key) {

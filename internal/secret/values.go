@@ -59,10 +59,10 @@ func (v *values) indexed() *values {
 
 var ordinary = regexp.MustCompile(`^([A-Za-z]?[a-z]{0,11}|.{0,5})$`)
 
-// isDistinct is false for a word or a short number. Masking each "default" in a sentence would only give it away.
+// isDistinct is false for a word or a short number. If the password is "default", masking that word in every message would reveal it.
 func isDistinct(text string) bool { return !ordinary.MatchString(text) }
 
-// lists are all the values that concern one file.
+// lists holds the values to withhold from messages about one file: those of every Secret, and the file's own.
 type lists []*values
 
 // has reports whether a text is a value, or a telling part of one, such as the password in a URL.

@@ -37,6 +37,17 @@ func Text(term *ast.Term, keys ...string) string {
 	return string(text)
 }
 
+// Literal returns the text of a string or the digits of a number, and "" for anything else.
+func Literal(term *ast.Term) string {
+	if term != nil {
+		if number, isNumber := term.Value.(ast.Number); isNumber {
+			return string(number)
+		}
+	}
+
+	return Text(term)
+}
+
 // Object returns the object under a chain of keys, and an empty one for anything else.
 func Object(term *ast.Term, keys ...string) ast.Object {
 	if term = At(term, keys...); term != nil {
@@ -68,7 +79,7 @@ func Items(term *ast.Term, keys ...string) []*ast.Term {
 
 // IsAbsent reports whether the term is nil or null.
 func IsAbsent(term *ast.Term) bool {
-	return term == nil || term.Equal(ast.InternedNullTerm)
+	return term == nil || term.Value == ast.NullValue
 }
 
 // IsTrue reports whether true lies under a chain of keys.

@@ -25,8 +25,8 @@ const (
 // liftsLimits is appended to the errors that --max-document-size can lift.
 const liftsLimits = "; --max-document-size raises the limit"
 
-// Within returns the texts to parse in this one's place: the parts of a long List, or
-// else itself. A text beyond the limits that follow from maxSize parses as an error.
+// Within cuts a long List into parts, and returns any other text as it is.
+// A text beyond the limits that follow from maxSize parses as an error.
 func (t *Text) Within(maxSize int64) []*Text {
 	if int64(len(t.data)) > maxSize {
 		return []*Text{t.refused(fmt.Sprintf("the document has %d bytes, more than the limit of %d%s", len(t.data), maxSize, liftsLimits))}

@@ -8,7 +8,7 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// list is a List, or a typed list such as a FleetList, as its items know it.
+// list holds what the items of a List, or of a typed list such as a FleetList, share.
 type list struct {
 	// An item of a typed list may leave these to the list.
 	apiVersion, itemKind string
@@ -16,7 +16,7 @@ type list struct {
 	whole func() Tree
 }
 
-// membership is empty for what is no item of a list.
+// membership ties an item to its List. It is zero for any other document.
 type membership struct {
 	list *list
 	// follows says that another item of the outermost list comes first.

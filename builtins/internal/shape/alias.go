@@ -1,6 +1,10 @@
 package shape
 
-import "github.com/open-policy-agent/opa/v1/ast"
+import (
+	"github.com/open-policy-agent/opa/v1/ast"
+
+	"github.com/fleetvet/fleetvet/internal/terms"
+)
 
 // lists says whether a value goes under the shape's alias. A map does if one of its entries, read as KEY=VALUE, does.
 func (s *shape) lists(term *ast.Term) bool {
@@ -13,19 +17,12 @@ func (s *shape) lists(term *ast.Term) bool {
 	}
 
 	if entries, isMap := term.Value.(ast.Object); isMap {
-		return entries.Until(func(key, value *ast.Term) bool { return s.listsText(textOf(key.Value) + "=" + textOf(value.Value)) })
+		return entries.Until(func(key, value *ast.Term) bool { return s.listsText(terms.Text(key) + "=" + terms.Text(value)) })
 	}
 
-	return s.listsText(textOf(term.Value))
+	return s.listsText(terms.Text(term))
 }
 
 func (s *shape) listsText(text string) bool {
 	return (s.when == nil || s.when.MatchString(text)) && (s.unless == nil || !s.unless.MatchString(text))
-}
-
-// textOf returns a string itself, and "" for anything else.
-func textOf(value ast.Value) string {
-	text, _ := value.(ast.String)
-
-	return string(text)
 }

@@ -1,9 +1,12 @@
 package shape
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/open-policy-agent/opa/v1/ast"
+
+	"github.com/fleetvet/fleetvet/internal/terms"
 )
 
 // scanner walks one object. Its methods return the value as the rules may
@@ -27,12 +30,12 @@ func (t *Table) Scan(object *ast.Term) *ast.Term {
 	scan := scanner{path: make([]*ast.Term, 0, 16), nodes: make(map[string][]*ast.Term, 24)}
 
 	clean, kind := ast.ObjectTerm(), ""
-	if root := t.rootOf(object.Value); root != nil {
+	if root := t.rootOf(object); root != nil {
 		scan.owner, kind = root, root.name
 		clean = scan.value(object, &shape{kind: kindObject, object: root})
 	}
 
-	asArray := func(terms []*ast.Term) *ast.Term { return ast.ArrayTerm(terms...) }
+	asArray := func(items []*ast.Term) *ast.Term { return ast.ArrayTerm(items...) }
 
 	return ast.ObjectTerm(
 		ast.InternedItem("kind", kind),
@@ -43,13 +46,8 @@ func (t *Table) Scan(object *ast.Term) *ast.Term {
 	)
 }
 
-func (t *Table) rootOf(value ast.Value) *objectType {
-	object, ok := value.(ast.Object)
-	if !ok {
-		return nil
-	}
-
-	apiVersion, kind := textAt(object, "apiVersion"), textAt(object, "kind")
+func (t *Table) rootOf(object *ast.Term) *objectType {
+	apiVersion, kind := terms.Text(object, "apiVersion"), terms.Text(object, "kind")
 	if apiVersion == "" || kind == "" {
 		return nil
 	}
@@ -59,14 +57,6 @@ func (t *Table) rootOf(value ast.Value) *objectType {
 	}
 
 	return t.types[unknownKind]
-}
-
-func textAt(object ast.Object, key string) string {
-	if term := object.Get(ast.InternedTerm(key)); term != nil {
-		return textOf(term.Value)
-	}
-
-	return ""
 }
 
 var pathKey, valueKey = ast.StringTerm("path"), ast.StringTerm("value")
@@ -147,7 +137,7 @@ func (s *scanner) object(term *ast.Term, object ast.Object, want *objectType) *a
 			s.report("unknown", value)
 
 			return nil
-		case isNull(value), field.required && field.kind == kindString && value.Value == ast.String(""):
+		case terms.IsAbsent(value), field.required && field.kind == kindString && value.Value == ast.String(""):
 			return nil
 		case field.since != "":
 			s.report("recent", value, ast.InternedItem("since", field.since))
@@ -159,12 +149,8 @@ func (s *scanner) object(term *ast.Term, object ast.Object, want *objectType) *a
 	for _, name := range want.required {
 		key := ast.InternedTerm(name)
 
-		value := object.Get(key)
-		if value == nil {
-			value = ast.InternedNullTerm
-		}
-
-		if isNull(value) || want.fields[name].kind == kindString && value.Value == ast.String("") {
+		value := cmp.Or(object.Get(key), ast.InternedNullTerm)
+		if terms.IsAbsent(value) || want.fields[name].kind == kindString && value.Value == ast.String("") {
 			s.push(key)
 			s.report("required", value)
 			s.pop()
@@ -180,7 +166,7 @@ func (s *scanner) entries(term *ast.Term, object ast.Object, want *shape) *ast.T
 	s.count(term, object.Len(), want)
 
 	return s.rewrite(term, object, func(_ ast.String, value *ast.Term) *ast.Term {
-		if isNull(value) {
+		if terms.IsAbsent(value) {
 			s.report("null", value, ast.InternedItem("want", want.elem.kind))
 
 			return nil
@@ -266,7 +252,7 @@ func (s *scanner) list(term *ast.Term, list *ast.Array, want *shape) *ast.Term {
 
 // zeroOf returns what Go makes of a list item that is null, and nil for any other.
 func zeroOf(kind string, item *ast.Term) *ast.Term {
-	if !isNull(item) {
+	if !terms.IsAbsent(item) {
 		return nil
 	}
 
@@ -293,16 +279,9 @@ func (s *scanner) distinct(list *ast.Array, field string) {
 	seen := make(map[string]bool, list.Len())
 
 	for i := range list.Len() {
-		text, _ := list.Elem(i).Value.(ast.String)
-		name, steps := string(text), []*ast.Term{ast.InternedTerm(i)}
-
+		name, steps := terms.Text(list.Elem(i)), []*ast.Term{ast.InternedTerm(i)}
 		if field != "." {
-			object, isObject := list.Elem(i).Value.(ast.Object)
-			if !isObject {
-				continue
-			}
-
-			name, steps = textAt(object, field), append(steps, ast.InternedTerm(field))
+			name, steps = terms.Text(list.Elem(i), field), append(steps, ast.InternedTerm(field))
 		}
 
 		if name != "" && seen[name] {
@@ -335,12 +314,6 @@ func (s *scanner) untyped(term *ast.Term) {
 			s.pop()
 		}
 	}
-}
-
-func isNull(term *ast.Term) bool {
-	_, null := term.Value.(ast.Null)
-
-	return null
 }
 
 func outside(n int64, low, high *int64) bool {

@@ -116,7 +116,7 @@ func For(object ast.Value) (*Table, error) {
 		return nil, err
 	}
 
-	if root := table.rootOf(object); root != nil && root.name == unknownKind {
+	if root := table.rootOf(&ast.Term{Value: object}); root != nil && root.name == unknownKind {
 		return Load()
 	}
 

@@ -4,6 +4,7 @@ package apply
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"reflect"
 
@@ -12,25 +13,19 @@ import (
 	strictjson "k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/apimachinery/pkg/util/strategicpatch"
 	"k8s.io/client-go/kubernetes/scheme"
+
+	"github.com/fleetvet/fleetvet/internal/terms"
 )
 
 // Update returns the object that creating old stores, and the one that applying next over it
 // asks to store. Both have their defaults. A kind that has no Go type here is returned as it is.
 func Update(kind schema.GroupVersionKind, old, next ast.Value) (before, after ast.Value, err error) {
-	goType := typeOf(kind)
+	goType := cmp.Or(agonesTypes[kind], scheme.Scheme.AllKnownTypes()[kind])
 	if goType == nil {
 		return old, next, nil
 	}
 
-	oldJSON, err := encode(old)
-	if err != nil {
-		return nil, nil, err
-	}
-
-	nextJSON, err := encode(next)
-	if err != nil {
-		return nil, nil, err
-	}
+	oldJSON, nextJSON := terms.JSON(old), terms.JSON(next)
 
 	live, err := store(goType, oldJSON)
 	if err != nil {
@@ -56,23 +51,6 @@ func Update(kind schema.GroupVersionKind, old, next ast.Value) (before, after as
 	after, err = ast.ValueFromReader(bytes.NewReader(updated))
 
 	return before, after, err
-}
-
-func typeOf(kind schema.GroupVersionKind) reflect.Type {
-	if goType, isAgones := agonesTypes[kind]; isAgones {
-		return goType
-	}
-
-	return scheme.Scheme.AllKnownTypes()[kind]
-}
-
-func encode(value ast.Value) ([]byte, error) {
-	plain, err := ast.JSON(value)
-	if err != nil {
-		return nil, err
-	}
-
-	return json.Marshal(plain)
 }
 
 // store passes an object through its Go type, which drops the zero values that mean "absent", and fills in the defaults.

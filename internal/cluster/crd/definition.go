@@ -69,7 +69,7 @@ func (d *definition) version(ctx context.Context, name string) (*servedVersion, 
 	}
 
 	if err != nil {
-		// It is the CRD that timed out, and not each of its objects.
+		// The error is not wrapped, so that the CRD's timeout is not counted as a timeout of each object.
 		return nil, fmt.Errorf("its CRD in %s: %s", d.At.File, err.Error())
 	}
 

@@ -86,7 +86,8 @@ func holdsUnknown(doc document.Document, path fieldpath.Path) bool {
 	return slices.ContainsFunc(doc.Unknown(), func(unknown fieldpath.Path) bool { return unknown.HasPrefix(path) })
 }
 
-// markUncertain marks the faults in an unknown value, and those that compare it with its neighbours. It leaves out the moot ones.
+// markUncertain marks the faults in an unknown value, and those that compare it with its neighbours.
+// It drops the faults at the paths in Notes.Moot.
 func markUncertain(doc document.Document, faults []document.SchemaFault) []document.SchemaFault {
 	for i, fault := range faults {
 		switch fault.Problem {

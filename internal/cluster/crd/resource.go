@@ -282,7 +282,8 @@ func (v *servedVersion) ruleFaults(ctx context.Context, doc document.Document, o
 	return faults
 }
 
-// holderOfRule returns the widest value that a rule which fails at this path may have read. Its fieldPath moves its error down.
+// holderOfRule returns the outermost value that a CEL rule failing at this path may have read.
+// A rule with a fieldPath reports its error below the value that it is declared on.
 func (v *servedVersion) holderOfRule(path fieldpath.Path) fieldpath.Path {
 	for length := range path {
 		for _, rule := range v.at(path[:length]).XValidations {
