@@ -2,7 +2,7 @@
 package fleetvet.lib.secrets
 
 # A rule shows a value in quotes, or as a number. A finding about a key keeps its message.
-withheld(finding) := object.union(finding, object.union(texts, {"secret": true})) if {
+withheld(finding) := object.union_n([finding, texts, {"secret": true}]) if {
 	is_secret(finding.path)
 	texts := {name: regex.replace(text, `"([^"\\]|\\.)*("|$)|\b[0-9][\w.+-]*`, "***") |
 		not finding.key
