@@ -9,6 +9,7 @@ import (
 )
 
 // IsGitIgnored reports whether the .gitignore files of a repository leave out an absolute path, which need not exist.
+// Flux's sourceignore does not serve: unlike git, it lets "!dir/" bring back every file in that directory.
 func (t Tree) IsGitIgnored(path string) bool {
 	root, isFound := t.GitRoot(filepath.Dir(path))
 	if !isFound {
@@ -28,6 +29,9 @@ func (t Tree) IsGitIgnored(path string) bool {
 	return false
 }
 
+// To git, braces are plain text.
+var literalBraces = strings.NewReplacer("{", "[{]", "}", "[}]")
+
 // isExcluded applies the patterns of the directories above a path, from the top down. The last that matches decides.
 func (t Tree) isExcluded(dirs []string, path string, isDir bool) (isExcluded bool) {
 	for _, dir := range dirs {
@@ -35,7 +39,7 @@ func (t Tree) isExcluded(dirs []string, path string, isDir bool) (isExcluded boo
 		below, _ := filepath.Rel(dir, path)
 
 		for line := range strings.Lines(string(patterns)) {
-			pattern, isNegated := strings.CutPrefix(strings.TrimSpace(line), "!")
+			pattern, isNegated := strings.CutPrefix(literalBraces.Replace(strings.TrimRight(line, " \r\n")), "!")
 			pattern, isForDirs := strings.CutSuffix(pattern, "/")
 
 			if !strings.Contains(pattern, "/") {

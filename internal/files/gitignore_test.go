@@ -12,7 +12,7 @@ func TestGitIgnoredPaths(t *testing.T) {
 
 	for name, text := range map[string]string{
 		".git/HEAD":       "",
-		".gitignore":      "# note.yaml\n\napps/**/all.yaml\n/top.yaml\nout/\n*.gen.yaml\r\ncache/**\n!cache/kept.yaml\n",
+		".gitignore":      "# note.yaml\n\napps/**/all.yaml\n/top.yaml\nout/\n*.gen.yaml\r\ncache/**\n!cache/kept.yaml\n!web/\n{a,b}.yaml\n c.yaml\n",
 		"apps/.gitignore": "!kept.gen.yaml\n",
 		"out/.gitignore":  "!a.yaml\n",
 	} {
@@ -28,6 +28,7 @@ func TestGitIgnoredPaths(t *testing.T) {
 		"out/a.yaml": true, "apps/out/a.yaml": true, "apps/out": false,
 		"apps/a.gen.yaml": true, "apps/kept.gen.yaml": false, "kept.gen.yaml": true,
 		"cache/a.yaml": true, "cache/kept.yaml": false, "# note.yaml": false,
+		"web/a.gen.yaml": true, "a.yaml": false, "{a,b}.yaml": true, "c.yaml": false,
 	} {
 		if got := (Tree{}).IsGitIgnored(filepath.Join(root, name)); got != want {
 			t.Errorf("%s: got %v", name, got)
