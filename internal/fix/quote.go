@@ -163,37 +163,11 @@ func endsLine(char rune, rest []byte) bool {
 
 // isOnlyQuoted reports whether a value equals the document's, except that these scalars have become strings.
 func isOnlyQuoted(doc document.Document, fixed ast.Value, scalars map[place]bool) bool {
-	var same func(path fieldpath.Path, old, fixed ast.Value) bool
+	return !slices.ContainsFunc(fieldpath.Diff(doc.Value, fixed), func(changed fieldpath.Difference) bool {
+		position, text, _ := doc.YAML.Plain(changed.Path)
 
-	same = func(path fieldpath.Path, old, fixed ast.Value) bool {
-		switch old := old.(type) {
-		case ast.Object:
-			other, ok := fixed.(ast.Object)
-
-			return ok && old.Len() == other.Len() && !old.Until(func(key, value *ast.Term) bool {
-				return other.Get(key) == nil || !same(append(path, key), value.Value, other.Get(key).Value)
-			})
-		case *ast.Array:
-			other, ok := fixed.(*ast.Array)
-			ok = ok && old.Len() == other.Len()
-
-			for i := 0; ok && i < old.Len(); i++ {
-				ok = same(append(path, ast.InternedTerm(i)), old.Elem(i).Value, other.Elem(i).Value)
-			}
-
-			return ok
-		}
-
-		if old == fixed {
-			return true
-		}
-
-		position, text, _ := doc.YAML.Plain(path)
-
-		return scalars[place{position.Line, position.Column}] && fixed == ast.String(text)
-	}
-
-	return same(nil, doc.Value, fixed)
+		return changed.Before == nil || !scalars[place{position.Line, position.Column}] || !ast.StringTerm(text).Equal(changed.After)
+	})
 }
 
 // encodings are those that kubectl reads.

@@ -36,14 +36,10 @@ type Request struct {
 type Chart struct {
 	valuetrace.Result
 
-	// NeedsCluster says that the Failure comes from a lookup, which finds nothing offline.
-	NeedsCluster bool
 	// LacksDependencies says that the Failure comes from a dependency that is not in charts/.
 	LacksDependencies bool
 	// Refused is the path of the value that the schema refuses, if that is the Failure.
 	Refused fieldpath.Path
-	// Problems are what "helm install" would meet, though the chart renders.
-	Problems []Problem
 	// CRDVersions are the API versions that the chart's crds/ add before it is rendered.
 	CRDVersions []string
 
@@ -57,18 +53,13 @@ type task struct {
 	// The cluster runs a release from Kubernetes to Latest.
 	Kubernetes, Latest cluster.Version
 	APIVersions        []string
-	Question           valuetrace.Question
+	// Question, if set, is all that is asked.
+	Question *valuetrace.Question
 }
 
-var (
-	renderJob = sandbox.Job[task, Chart]{Name: "chart", Work: renderAndTrace}
-	answerJob = sandbox.Job[task, valuetrace.Answer]{Name: "chart-question", Work: answer}
-)
+var job = sandbox.Job[task, Chart]{Name: "chart", Work: renderAndTrace}
 
-func init() {
-	renderJob.Serve()
-	answerJob.Serve()
-}
+func init() { job.Serve() }
 
 // Render renders the chart for a cluster. Whatever goes wrong becomes the result's Failure.
 func Render(ctx context.Context, request Request, target *cluster.Target, limit sandbox.Terms) *Chart {
@@ -77,7 +68,7 @@ func Render(ctx context.Context, request Request, target *cluster.Target, limit 
 		APIVersions: slices.Concat(target.APIVersions(), request.Release.APIVersions),
 	}
 
-	chart, err := renderJob.Run(ctx, work, limit)
+	chart, err := job.Run(ctx, work, limit)
 	if err != nil {
 		chart.Failure = &valuetrace.Failure{File: request.ownFile(), Reason: err.Error()}
 	}
@@ -110,12 +101,27 @@ func (c *Chart) layer(source int) (Layer, bool) {
 func (c *Chart) rendering(ctx context.Context, deployment Deployment) *templated.Rendering {
 	rendering := &templated.Rendering{
 		Result: &c.Result, Tree: c.task.Tree, Root: c.task.ownFile(), Scope: cmp.Or(deployment.Scope, c.task.Path), DeclaredAt: deployment.At, Limit: c.limit.Limit,
-		Origins: map[int]document.Origin{}, IsUnknown: c.isUnknown,
+		IsUnknown: c.isUnknown,
 		Ask: func(question valuetrace.Question) (valuetrace.Answer, error) {
 			work := c.task
-			work.Question = question
+			work.Question = &question
+			answered, err := job.Run(ctx, work, c.limit)
 
-			return answerJob.Run(ctx, work, c.limit)
+			return answered.Answer, err
+		},
+		OriginOf: func(source int) document.Origin {
+			if layer, isLayer := c.layer(source); isLayer && layer.Kind != fileLayer {
+				return layerOrigin{Layer: layer, chart: c.task.Request, scope: deployment.Scope}
+			}
+
+			return document.Written{In: deployment.Scope}
+		},
+		Complete: func(doc document.Document) document.Document {
+			if !c.task.Release.TemplateOnly {
+				doc.Notes.Applied.Tool = document.Helm
+			}
+
+			return doc
 		},
 		MayEdit: func(source int) bool {
 			layer, isLayer := c.layer(source)
@@ -136,18 +142,6 @@ func (c *Chart) rendering(ctx context.Context, deployment Deployment) *templated
 		}
 	}
 
-	if !c.task.Release.TemplateOnly {
-		rendering.InstalledBy = "helm"
-	}
-
-	for i := range c.Sources {
-		if layer, isLayer := c.layer(i); isLayer && layer.Kind != fileLayer {
-			rendering.Origins[i] = templated.Placed{Name: deployment.Scope, Places: layer.locator(c.task.Tree, c.task.ownFile())}
-		} else {
-			rendering.Origins[i] = document.Written{In: deployment.Scope}
-		}
-	}
-
 	return rendering
 }
 
@@ -162,7 +156,7 @@ func (c *Chart) isUnknown(source int, path fieldpath.Path) bool {
 	return false
 }
 
-// ownDocuments returns the documents that are not rendered: the chart's metadata, its values, and its problems.
+// ownDocuments returns the documents that are not rendered: the chart's metadata and its values.
 func (c *Chart) ownDocuments(rendering *templated.Rendering) []document.Document {
 	var docs []document.Document
 
@@ -188,10 +182,6 @@ func (c *Chart) ownDocuments(rendering *templated.Rendering) []document.Document
 			doc.Origin = document.Written{In: rendering.Scope}
 			docs = append(docs, valuetrace.WithSpellings(doc.As(document.HelmChart)))
 		}
-	}
-
-	for _, problem := range c.Problems {
-		docs = append(docs, rendering.Failed(problem.Failure, problem.place(c.task.Tree)))
 	}
 
 	if c.Untraced > 0 {

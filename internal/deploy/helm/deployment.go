@@ -2,6 +2,7 @@
 package helm
 
 import (
+	"cmp"
 	"context"
 	"io/fs"
 	"path/filepath"
@@ -64,11 +65,7 @@ func (r Renderer) Render(ctx context.Context, target *cluster.Target, deployment
 	request := Request{Tree: r.Input.Tree, Path: deployment.Chart, Release: deployment.Release, Outside: !r.Input.Covers(deployment.Chart)}
 	c := Render(ctx, request, target, r.Sandbox)
 	rendering := c.rendering(ctx, deployment)
-
-	var secrets map[string][]string
-	if c.Failure != nil {
-		secrets = rendering.Explain()
-	}
+	rendering.Explain()
 
 	own := c.ownDocuments(rendering)
 
@@ -81,7 +78,7 @@ func (r Renderer) Render(ctx context.Context, target *cluster.Target, deployment
 	}
 
 	output := rendering.Output(r.Input, own)
-	output.Secrets, output.Installs = secrets, install.OfChart(own)
+	output.Installs = install.OfChart(own)
 
 	for i, part := range output.Nodes {
 		if deployment.PostRender != nil {
@@ -94,7 +91,7 @@ func (r Renderer) Render(ctx context.Context, target *cluster.Target, deployment
 
 // failureDocument tells the rules why a chart did not render. It has a gap if values that we were not shown could mend that.
 func (c *Chart) failureDocument(rendering *templated.Rendering, found *Found) document.Document {
-	failure, places := document.Failure{Of: document.FailedChart, Reason: c.Failure.Reason}, []finding.Location{c.Failure.Location(c.task.Tree)}
+	failure, places := document.Failure{Of: cmp.Or(c.Failure.Of, document.FailedChart), Reason: c.Failure.Reason}, []finding.Location{c.Failure.Location(c.task.Tree)}
 	mayBeMended := !c.Failure.IsCertain
 
 	// A value that the schema refuses is blamed on the layer that sets it.
@@ -107,9 +104,7 @@ func (c *Chart) failureDocument(rendering *templated.Rendering, found *Found) do
 	var gap *finding.Unchecked
 
 	switch {
-	case c.NeedsCluster:
-		failure.Of = document.FailedLookup
-	case !mayBeMended:
+	case failure.Of == document.FailedLookup, !mayBeMended:
 	case found != nil && (c.Failure.AsksForValues || found.NeedsValues):
 		gap = new(c.Failure.Unchecked(finding.NotBuilt))
 	case found != nil:

@@ -6,55 +6,38 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
-	"io/fs"
-	"iter"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/open-policy-agent/opa/v1/ast"
 	chartv2 "helm.sh/helm/v4/pkg/chart/v2"
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 	corev1 "k8s.io/api/core/v1"
-	"sigs.k8s.io/yaml"
 
 	"github.com/fleetvet/fleetvet/internal/deploy/valuetrace"
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/fieldpath"
-	"github.com/fleetvet/fleetvet/internal/finding"
+	"github.com/fleetvet/fleetvet/internal/terms"
 )
 
-// Problem is a fault of the chart as a whole, which shows in none of its objects.
-type Problem struct {
-	document.Failure
-	File string
-}
-
-func notInstalled(file, reason string) Problem {
-	return Problem{File: file, Failure: document.Failure{Of: document.FailedInstall, Reason: reason}}
-}
-
-func (p Problem) place(fsys fs.FS) finding.Location {
-	if docs := document.Peek(fsys, p.File); len(p.Path) > 0 && len(docs) > 0 {
-		return docs[0].Origin.Locate(docs[0], p.Path, document.ValuePart)[0]
-	}
-
-	return finding.Location{File: p.File}
+func notInstalled(file, reason string) valuetrace.Failure {
+	return valuetrace.Failure{Of: document.FailedInstall, File: file, Reason: reason}
 }
 
 // content matches a line that is neither a comment nor a separator.
 var content = regexp.MustCompile(`(?m)^(---)?[ \t]*([^#\s-]|-[^-])`)
 
 // problems makes the checks by which "helm install" differs from "helm template".
-func (r *renderer) problems(enabled *chartv2.Chart, outputs []valuetrace.Output) []Problem {
+func (r *renderer) problems(enabled *chartv2.Chart, outputs []valuetrace.Output) []valuetrace.Failure {
 	problems := r.staleDependencies()
 	if r.Release.TemplateOnly {
 		return problems
 	}
 
-	for file, data := range r.crdFiles(enabled) {
-		if !content.Match(data) {
-			problems = append(problems, notInstalled(file, "this file in crds/ holds no object"))
+	for _, crds := range r.crdFiles(enabled) {
+		if !content.MatchString(crds.Text) {
+			problems = append(problems, notInstalled(crds.File, "this file in crds/ holds no object"))
 		}
 	}
 
@@ -68,10 +51,10 @@ func (r *renderer) problems(enabled *chartv2.Chart, outputs []valuetrace.Output)
 
 // staleDependencies finds the subcharts that miss the version in their parent's
 // list. Helm installs those under their own name, so an alias is lost.
-func (r *renderer) staleDependencies() []Problem {
-	var problems []Problem
+func (r *renderer) staleDependencies() []valuetrace.Failure {
+	var problems []valuetrace.Failure
 
-	for chart := range family(r.tree.root) {
+	for _, chart := range family(r.tree.root) {
 		file := metadataFile
 		if rawFile(chart, "requirements.yaml") != nil {
 			file = "requirements.yaml"
@@ -91,64 +74,48 @@ func (r *renderer) staleDependencies() []Problem {
 				continue
 			}
 
-			problems = append(problems, Problem{File: r.tree.path(chart, file), Failure: document.Failure{
-				Of: document.FailedDependency, Path: fieldpath.New("dependencies").Index(i).Key("version"),
+			problems = append(problems, valuetrace.Failure{
+				Of: document.FailedDependency, File: r.tree.path(chart, file), Path: fieldpath.New("dependencies").Index(i).Key("version"),
 				Reason: fmt.Sprintf("charts/ has %s %s, which does not match %q, so it does not get the alias %s",
 					wanted.Name, strings.Join(versions, " and "), wanted.Version, wanted.Alias),
-			}})
+			})
 		}
 	}
 
 	return problems
 }
 
-// crdFiles yields the manifests in crds/ that Helm installs before it renders.
-func (r *renderer) crdFiles(enabled *chartv2.Chart) iter.Seq2[string, []byte] {
-	return func(yield func(string, []byte) bool) {
-		for chart := range family(enabled) {
-			for _, file := range chart.Files {
-				if !r.Release.SkipCRDs && isCRDFile(file.Name) && !yield(r.tree.path(chart, file.Name), file.Data) {
-					return
-				}
+// crdFiles returns the manifests in crds/ that Helm installs before it renders.
+func (r *renderer) crdFiles(enabled *chartv2.Chart) (manifests []valuetrace.Output) {
+	for _, chart := range family(enabled) {
+		for _, file := range chart.Files {
+			if !r.Release.SkipCRDs && crdName.MatchString(file.Name) {
+				manifests = append(manifests, valuetrace.Output{File: r.tree.path(chart, file.Name), Text: string(file.Data), IsVerbatim: true})
 			}
 		}
 	}
+
+	return manifests
 }
 
-func isCRDFile(name string) bool {
-	return strings.HasPrefix(name, "crds/") && slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(path.Ext(name)))
-}
+var crdName = regexp.MustCompile(`^crds/.*\.(?i:ya?ml|json)$`)
 
 // crdVersions returns what the chart's own CRDs add to .Capabilities.APIVersions.
 func (r *renderer) crdVersions(enabled *chartv2.Chart) []string {
 	asks := func(text []byte) bool { return bytes.Contains(text, []byte("APIVersions")) }
-	if r.Release.TemplateOnly || !slices.ContainsFunc(r.texts(), asks) {
+	if r.Release.TemplateOnly || !slices.ContainsFunc(r.tree.texts, asks) {
 		return nil
 	}
 
 	var versions []string
 
-	for file, data := range r.crdFiles(enabled) {
-		for _, output := range valuetrace.Split(file, string(data)) {
-			var crd struct {
-				Spec struct {
-					Group    string
-					Names    struct{ Kind string }
-					Versions []struct {
-						Name   string
-						Served bool
-					}
-				}
-			}
+	for _, crds := range r.crdFiles(enabled) {
+		r.watch.Lap()
 
-			r.watch.Lap()
-
-			// The rules report a file that is no CRD.
-			_ = yaml.Unmarshal([]byte(output.Text), &crd)
-
-			for _, version := range crd.Spec.Versions {
-				if apiVersion := crd.Spec.Group + "/" + version.Name; version.Served {
-					versions = append(versions, apiVersion, apiVersion+"/"+crd.Spec.Names.Kind)
+		for _, doc := range document.Read(crds.File, []byte(crds.Text)) {
+			for _, version := range terms.Items(ast.NewTerm(doc.Value), "spec", "versions") {
+				if apiVersion := doc.Text("spec", "group") + "/" + terms.Text(version, "name"); terms.IsTrue(version, "served") {
+					versions = append(versions, apiVersion, apiVersion+"/"+doc.Text("spec", "names", "kind"))
 				}
 			}
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/open-policy-agent/opa/v1/ast"
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
 	"helm.sh/helm/v4/pkg/strvals"
+	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/fleetvet/fleetvet/internal/deploy/valuetrace"
 	"github.com/fleetvet/fleetvet/internal/document"
@@ -182,7 +183,7 @@ func (l Layer) load(fsys fs.FS) (*valuetrace.Source, error) {
 // apply returns the values of the earlier layers with this one's on top. Own is what load gave, perhaps changed by a trace.
 func (l Layer) apply(fsys fs.FS, earlier, own map[string]any) (map[string]any, error) {
 	if l.Kind == fileLayer || l.Kind == inlineLayer || l.Kind == unknownLayer || l.isJSONObject() {
-		return loader.MergeMaps(earlier, valuetrace.Clone(own)), nil
+		return loader.MergeMaps(earlier, runtime.DeepCopyJSON(own)), nil
 	}
 
 	// An assignment can reach into an earlier list, which a merge would replace.

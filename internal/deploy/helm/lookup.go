@@ -42,16 +42,16 @@ func (r *renderer) needsCluster(failure *valuetrace.Failure) bool {
 		return true
 	}
 
-	for file, template := range r.tree.templates() {
-		if lines := strings.Split(string(template.Data), "\n"); file == failure.File && failure.Line > 0 && failure.Line <= len(lines) {
-			// The call is in the same named template, above the line that fails.
-			above := strings.Join(lines[:failure.Line], "\n")
-			line := lines[failure.Line-1]
-
-			return strings.Contains(line, "lookup ") ||
-				!strings.Contains(line, ".Values") && strings.LastIndex(above, "lookup ") > strings.LastIndex(above, "define ")
-		}
+	template := r.tree.templates[failure.File]
+	if template == nil || failure.Line == 0 {
+		return false
 	}
 
-	return false
+	// The call is in the same named template, above the line that fails.
+	lines := strings.Split(string(template.Data), "\n")
+	lines = lines[:min(failure.Line, len(lines))]
+	above, line := strings.Join(lines, "\n"), lines[len(lines)-1]
+
+	return strings.Contains(line, "lookup ") ||
+		!strings.Contains(line, ".Values") && strings.LastIndex(above, "lookup ") > strings.LastIndex(above, "define ")
 }

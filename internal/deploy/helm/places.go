@@ -10,23 +10,30 @@ import (
 	"github.com/fleetvet/fleetvet/internal/deploy"
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/fieldpath"
-	"github.com/fleetvet/fleetvet/internal/files"
 	"github.com/fleetvet/fleetvet/internal/finding"
 )
 
-// locator returns the way to locate the values of a layer that is no file. Those of the command line are put at the chart.
-func (l Layer) locator(tree files.Tree, chart string) func(document.Document, fieldpath.Path, document.Part) []finding.Location {
-	return func(doc document.Document, path fieldpath.Path, part document.Part) []finding.Location {
-		switch {
-		case l.holder != nil:
-			return l.holder.Origin.Locate(*l.holder, l.fieldOf(path), part)
-		case l.At.File == "":
-			return []finding.Location{{File: chart}}
-		case l.Kind == inlineLayer:
-			return []finding.Location{deploy.InString(tree, l.At, document.Written{}.Locate(doc, path, part)[0])}
-		default:
-			return []finding.Location{l.At}
-		}
+// layerOrigin is that of a layer that is no file.
+type layerOrigin struct {
+	Layer
+
+	chart Request
+	scope string
+}
+
+func (o layerOrigin) Scope() string { return o.scope }
+
+// Locate puts the values of the command line at the chart.
+func (o layerOrigin) Locate(doc document.Document, path fieldpath.Path, part document.Part) []finding.Location {
+	switch {
+	case o.holder != nil:
+		return o.holder.Origin.Locate(*o.holder, o.fieldOf(path), part)
+	case o.At.File == "":
+		return []finding.Location{{File: o.chart.ownFile()}}
+	case o.Kind == inlineLayer:
+		return []finding.Location{deploy.InString(o.chart.Tree, o.At, document.Written{}.Locate(doc, path, part)[0])}
+	default:
+		return []finding.Location{o.At}
 	}
 }
 

@@ -24,6 +24,8 @@ import (
 
 	"github.com/fleetvet/fleetvet/internal/deploy/sandbox"
 	"github.com/fleetvet/fleetvet/internal/deploy/valuetrace"
+	"github.com/fleetvet/fleetvet/internal/document"
+	"github.com/fleetvet/fleetvet/internal/fieldpath"
 	"github.com/fleetvet/fleetvet/internal/files"
 	"github.com/fleetvet/fleetvet/internal/finding"
 	"github.com/fleetvet/fleetvet/internal/secret"
@@ -35,7 +37,8 @@ var errUnvendored = errors.New("run helm dependency build")
 type renderer struct {
 	task
 
-	tree *tree
+	tree   *tree
+	engine valuetrace.Engine
 	// layers holds the values of each layer of the release.
 	layers     []*valuetrace.Source
 	repeatable *valuetrace.Repeatable
@@ -44,133 +47,90 @@ type renderer struct {
 	watch      *sandbox.Watch
 	// upgrades is 0, except while the next version is rendered.
 	upgrades int
-	// outside holds the chart's links that leave the checkout.
-	outside []string
 	// files maps the engine's names of templates to their paths.
 	files map[string]string
 }
 
-func newRenderer(work task, watch *sandbox.Watch) *renderer {
+func renderAndTrace(work task, watch *sandbox.Watch) (result Chart) {
 	// Helm's remarks on merging values would be taken for the reason of a failure.
 	log.SetOutput(io.Discard)
 
-	return &renderer{task: work, watch: watch, repeatable: valuetrace.NewRepeatable(watch), schemas: schemas{}, files: map[string]string{}}
-}
+	r := &renderer{task: work, watch: watch, repeatable: valuetrace.NewRepeatable(watch), schemas: schemas{}, files: map[string]string{}}
+	loaded := chartFiles{tree: r.Tree, root: r.Path}
+	result.Failure = r.load(&loaded)
 
-func renderAndTrace(request task, watch *sandbox.Watch) Chart {
-	var result Chart
-
-	work := newRenderer(request, watch)
-	result.Failure = work.load()
-
-	for _, link := range work.outside {
+	for _, link := range loaded.outside {
 		result.Unchecked = append(result.Unchecked, finding.Outside.Of(link))
 	}
 
-	if result.Failure != nil {
+	switch {
+	case result.Failure != nil:
 		result.Failure.IsCertain = true
-
-		return result
-	}
-
-	if work.tree.root.Metadata.Type == "library" {
-		result.Unchecked = append(result.Unchecked, finding.NotKubernetes.At(finding.Location{File: request.ownFile()}, "a library chart has no objects of its own"))
-
-		return result
-	}
-
-	result.Sources, result.MentionsSecret = work.sources(), slices.ContainsFunc(work.texts(), secret.IsMentioned)
-
-	watch.Lap()
-
-	enabled, err := work.validate()
-	if err == nil {
-		result.CRDVersions = work.crdVersions(enabled)
-		work.APIVersions = append(work.APIVersions, result.CRDVersions...)
-
-		watch.Lap()
-		result.Outputs, err = work.render()
-	}
-
-	watch.Lap()
-
-	if err != nil {
-		result.Failure = valuetrace.Blame(err, work.files, request.ownFile())
-		result.NeedsCluster, result.Refused = work.needsCluster(result.Failure), refusedValue(err)
-		result.LacksDependencies = errors.Is(err, errUnvendored)
-		_, isRefused := errors.AsType[refusal](err)
-		result.Failure.AsksForValues = result.Failure.AsksForValues || isRefused
-		result.Failure.IsCertain = result.Failure.IsCertain || work.lacksTemplate(result.Failure)
-
-		return result
-	}
-
-	if result.Failure = valuetrace.Verify(result.Outputs); result.Failure != nil {
-		result.Outputs = nil
-
-		return result
-	}
-
-	for range work.schemas.unused() {
-		result.Unchecked = append(result.Unchecked, finding.RemoteSource.At(finding.Location{File: request.ownFile()}, "a values.schema.json refers to another document, and is not applied"))
-	}
-
-	watch.Lap()
-
-	result.Problems = work.problems(enabled, result.Outputs)
-
-	watch.Lap()
-
-	tracer := valuetrace.Tracer{Watch: watch, Render: work.render, MayQuote: work.mayQuote(), Accepts: work.accepts}
-	tracer.Trace(&result.Result)
-
-	watch.Lap()
-	work.renderNextVersion(result.Outputs)
-
-	for _, text := range work.texts() {
-		result.NoteLiterals(text)
-	}
-
-	for file, data := range work.crdFiles(enabled) {
-		if !work.tree.isWalked(file) || request.Outside {
-			result.Outputs = append(result.Outputs, valuetrace.Output{File: file, Text: string(data), IsVerbatim: true})
-		}
+	case r.tree.root.Metadata.Type == "library":
+		result.Unchecked = append(result.Unchecked, finding.NotKubernetes.At(finding.Location{File: r.ownFile()}, "a library chart has no objects of its own"))
+	case r.Question != nil:
+		result.Answer = r.engine.Answer(*r.Question)
+	default:
+		r.install(&result)
 	}
 
 	return result
 }
 
-// answer loads the chart again, to answer a question about its output.
-func answer(request task, watch *sandbox.Watch) valuetrace.Answer {
-	work := newRenderer(request, watch)
-	if work.load() != nil {
-		return valuetrace.Answer{}
+// install does what "helm install" does before it reaches the cluster, and traces the values.
+func (r *renderer) install(result *Chart) {
+	result.Sources, result.MentionsSecret = r.engine.Sources, slices.ContainsFunc(r.tree.texts, secret.IsMentioned)
+
+	r.watch.Lap()
+
+	enabled, err := r.validate()
+	if err == nil {
+		result.CRDVersions = r.crdVersions(enabled)
+		r.APIVersions = append(r.APIVersions, result.CRDVersions...)
+		result.Outputs, err = r.engine.Render()
 	}
 
-	rewrite := func(change func(file, text string) string) {
-		for file, template := range work.tree.templates() {
-			if !strings.HasPrefix(filepath.Base(file), "_") {
-				template.Data = []byte(change(file, string(template.Data)))
-			}
+	if err != nil {
+		refused, isRefused := errors.AsType[refusal](err)
+		result.Failure, result.Refused, result.LacksDependencies = valuetrace.Blame(err, r.files, r.ownFile()), refused.path, errors.Is(err, errUnvendored)
+		result.Failure.AsksForValues = result.Failure.AsksForValues || isRefused
+		result.Failure.IsCertain = result.Failure.IsCertain || r.lacksTemplate(result.Failure)
+
+		if r.needsCluster(result.Failure) {
+			result.Failure.Of = document.FailedLookup
+		}
+
+		return
+	}
+
+	if result.Failure = valuetrace.Verify(result.Outputs); result.Failure != nil {
+		result.Outputs = nil
+
+		return
+	}
+
+	for range r.schemas.unused() {
+		result.Unchecked = append(result.Unchecked, finding.RemoteSource.At(finding.Location{File: r.ownFile()}, "a values.schema.json refers to another document, and is not applied"))
+	}
+
+	r.watch.Lap()
+
+	result.Problems = r.problems(enabled, result.Outputs)
+
+	r.watch.Lap()
+	r.engine.Trace(&result.Result)
+	r.renderNextVersion(result.Outputs)
+
+	for _, crds := range r.crdFiles(enabled) {
+		if !r.tree.isWalked(crds.File) || r.Outside {
+			result.Outputs = append(result.Outputs, crds)
 		}
 	}
-
-	return valuetrace.Engine{Watch: watch, Sources: work.sources(), Print: work.print, Rewrite: rewrite, Accepts: work.accepts}.Answer(request.Question)
 }
 
-// sources returns the charts' own values and then the release's, so a later one wins.
-func (r *renderer) sources() []*valuetrace.Source {
-	own := slices.Clone(r.tree.sources)
-	slices.Reverse(own)
-
-	return append(own, r.layers...)
-}
-
-func (r *renderer) load() *valuetrace.Failure {
-	loaded := chartFiles{tree: r.Tree, root: r.Path}
-
+func (r *renderer) load(loaded *chartFiles) *valuetrace.Failure {
 	root, err := loaded.load()
-	if r.outside = loaded.outside; err != nil {
+	if err != nil {
 		return r.blameLoad(err)
 	}
 
@@ -187,10 +147,37 @@ func (r *renderer) load() *valuetrace.Failure {
 			return &valuetrace.Failure{File: cmp.Or(layer.At.File, r.ownFile()), Line: layer.At.Line, Reason: err.Error()}
 		}
 
-		r.layers = append(r.layers, values)
+		r.layers, r.tree.texts = append(r.layers, values), append(r.tree.texts, values.Data)
+	}
+
+	// A later source wins: a parent's values over its subchart's, and the release's over both.
+	slices.Reverse(r.tree.sources)
+
+	r.engine = valuetrace.Engine{
+		Watch: r.watch, Sources: slices.Concat(r.tree.sources, r.layers), Texts: r.tree.texts,
+		Print: r.print, Rewrite: r.rewrite, MayQuote: r.mayQuote, Accepts: r.accepts,
 	}
 
 	return nil
+}
+
+func (r *renderer) rewrite(change func(file, text string) string) {
+	for file, template := range r.tree.templates {
+		if !strings.HasPrefix(filepath.Base(file), "_") {
+			template.Data = []byte(change(file, string(template.Data)))
+		}
+	}
+}
+
+func (r *renderer) mayQuote(source *valuetrace.Source, path fieldpath.Path, computed map[string]bool) bool {
+	if i := slices.Index(r.layers, source); i >= 0 && r.Release.Values[i].Kind != fileLayer {
+		return false
+	}
+
+	// A file inside an archive cannot be written.
+	_, err := r.Tree.Stat(source.File)
+
+	return err == nil && !computed[path.LastKey()]
 }
 
 // blameLoad gives a line to the commonest cause, a syntax error in one of the chart's two files.
@@ -211,15 +198,9 @@ var undefinedTemplate = regexp.MustCompile(`no template ("[^"]*") associated|tem
 
 // lacksTemplate reports whether the chart spells out the name of a template that it does not define.
 func (r *renderer) lacksTemplate(failure *valuetrace.Failure) bool {
-	match := undefinedTemplate.FindStringSubmatch(failure.Reason)
+	match, template := undefinedTemplate.FindStringSubmatch(failure.Reason), r.tree.templates[failure.File]
 
-	for file, template := range r.tree.templates() {
-		if match != nil && file == failure.File && bytes.Contains(template.Data, []byte(match[1]+match[2])) {
-			return true
-		}
-	}
-
-	return false
+	return match != nil && template != nil && bytes.Contains(template.Data, []byte(match[1]+match[2]))
 }
 
 // validate makes the checks that Helm makes before it renders, and returns the enabled charts.
@@ -299,12 +280,6 @@ func (r *renderer) accepts() bool {
 	return err == nil && (r.Release.SkipSchema || r.schemas.validate(chart, valuesOf(scope), nil) == nil && r.schemas.unused() == 0)
 }
 
-func (r *renderer) render() ([]valuetrace.Output, error) {
-	printed, err := r.print()
-
-	return valuetrace.SplitAll(printed), err
-}
-
 // print has no cluster to look up in, and the engine resolves no host name unless it is told to.
 func (r *renderer) print() ([]valuetrace.Output, error) {
 	chart, scope, err := r.prepare()
@@ -312,7 +287,7 @@ func (r *renderer) print() ([]valuetrace.Output, error) {
 		return nil, err
 	}
 
-	for sub := range family(chart) {
+	for _, sub := range family(chart) {
 		for _, template := range sub.Templates {
 			r.files[path.Join(sub.ChartFullPath(), template.Name)] = r.tree.path(sub, template.Name)
 		}

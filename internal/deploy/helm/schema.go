@@ -36,15 +36,8 @@ func (s schemas) unused() int {
 type refusal struct {
 	error
 
-	// path leads to the first value that it refuses. List indexes are keys too.
+	// path leads to the first value that it refuses. List indexes are keys too. It is nil if a value is missing.
 	path fieldpath.Path
-}
-
-// refusedValue returns nil for any other error, and where a value is missing.
-func refusedValue(err error) fieldpath.Path {
-	refused, _ := errors.AsType[refusal](err)
-
-	return refused.path
 }
 
 // firstRefused returns the least of the paths that a validation objects to.

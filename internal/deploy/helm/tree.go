@@ -3,7 +3,6 @@ package helm
 import (
 	"bytes"
 	"cmp"
-	"iter"
 	"path"
 	"path/filepath"
 	"slices"
@@ -11,6 +10,7 @@ import (
 
 	"helm.sh/helm/v4/pkg/chart/common"
 	chartv2 "helm.sh/helm/v4/pkg/chart/v2"
+	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/fleetvet/fleetvet/internal/deploy/valuetrace"
 	"github.com/fleetvet/fleetvet/internal/files"
@@ -24,10 +24,14 @@ type tree struct {
 	sources []*valuetrace.Source
 	// dirs is keyed by a chart's first file, which its copies and aliases share.
 	dirs map[*common.File]string
+	// templates are keyed by their paths.
+	templates map[string]*common.File
+	// texts are all that can be printed or run as a template: through tpl, files and values can be too.
+	texts [][]byte
 }
 
 func newTree(root *chartv2.Chart, dir string) *tree {
-	t := &tree{root: root, dirs: map[*common.File]string{}}
+	t := &tree{root: root, dirs: map[*common.File]string{}, templates: map[string]*common.File{}}
 	t.add(root, dir)
 
 	return t
@@ -38,6 +42,15 @@ func (t *tree) add(chart *chartv2.Chart, dir string) {
 
 	if data := rawFile(chart, valuesFile); data != nil {
 		t.sources = append(t.sources, &valuetrace.Source{File: t.path(chart, valuesFile), Data: data, Values: chart.Values})
+		t.texts = append(t.texts, data)
+	}
+
+	for _, template := range chart.Templates {
+		t.templates[t.path(chart, template.Name)] = template
+	}
+
+	for _, file := range slices.Concat(chart.Templates, chart.Files) {
+		t.texts = append(t.texts, file.Data)
 	}
 
 	// The loader gives subcharts in no fixed order.
@@ -89,33 +102,20 @@ func (t *tree) isWalked(file string) bool {
 	return !files.IsArchive(dir) && strings.HasPrefix(file, filepath.Join(dir, "crds")+string(filepath.Separator))
 }
 
-// templates yields each template with its path.
-func (t *tree) templates() iter.Seq2[string, *common.File] {
-	return func(yield func(string, *common.File) bool) {
-		for chart := range family(t.root) {
-			for _, template := range chart.Templates {
-				if !yield(t.path(chart, template.Name), template) {
-					return
-				}
-			}
-		}
-	}
-}
-
-// family yields a chart and all the charts below it.
-func family(root *chartv2.Chart) iter.Seq[*chartv2.Chart] {
+// family returns a chart and all the charts below it.
+func family(root *chartv2.Chart) []*chartv2.Chart {
 	charts := []*chartv2.Chart{root}
 	for i := 0; i < len(charts); i++ {
 		charts = append(charts, charts[i].Dependencies()...)
 	}
 
-	return slices.Values(charts)
+	return charts
 }
 
-// clone copies the parts of a chart that Helm changes when it resolves dependencies.
+// clone copies the parts of a chart that Helm changes when it resolves dependencies, and the values, which templates can change.
 func clone(chart *chartv2.Chart) *chartv2.Chart {
 	copied, metadata := *chart, *chart.Metadata
-	copied.Metadata, copied.Values = &metadata, valuetrace.Clone(chart.Values)
+	copied.Metadata, copied.Values = &metadata, runtime.DeepCopyJSON(chart.Values)
 
 	metadata.Dependencies = slices.Clone(metadata.Dependencies)
 	for i, dependency := range metadata.Dependencies {

@@ -17,7 +17,7 @@ func (r *renderer) renderNextVersion(outputs []valuetrace.Output) {
 	present := *metadata
 
 	metadata.Version, metadata.AppVersion, r.upgrades = raised(present.Version), raised(present.AppVersion), 1
-	upgraded, _ := r.render()
+	upgraded, _ := r.engine.Render()
 	metadata.Version, metadata.AppVersion, r.upgrades = present.Version, present.AppVersion, 0
 
 	texts := map[string]string{}

@@ -10,10 +10,12 @@ import (
 	"strings"
 
 	"github.com/open-policy-agent/opa/v1/ast"
+	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/fleetvet/fleetvet/internal/deploy/valuetrace"
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/files"
+	"github.com/fleetvet/fleetvet/internal/terms"
 )
 
 // operator is the part of operator.yaml that rendering needs.
@@ -58,7 +60,7 @@ type task struct {
 }
 
 // read returns a package with its two files. Only operator.yaml may be missing.
-func read(at location) (outcome, error) {
+func read(at request) (outcome, error) {
 	var result outcome
 
 	result.Operator, _ = files.ReadRegular(at.Tree, filepath.Join(at.Dir, operatorFile))
@@ -98,17 +100,15 @@ func readTemplates(tree files.Tree, dir string) (map[string]string, error) {
 // parameter is an entry of params.yaml, whose keys match in any case.
 type parameter map[string]any
 
-func (p parameter) key(name string) string {
+func (p parameter) get(name string) any {
 	for _, key := range slices.Backward(slices.Sorted(maps.Keys(p))) {
 		if strings.EqualFold(key, name) {
-			return key
+			return p[key]
 		}
 	}
 
-	return name
+	return nil
 }
-
-func (p parameter) get(name string) any { return p[p.key(name)] }
 
 func (p parameter) name() string { return fmt.Sprint(p.get("name")) }
 
@@ -138,31 +138,29 @@ func spellDefaults(doc document.Document, parameters []parameter) {
 			continue
 		}
 
-		list, _ := spelling.Path[0].Value.(ast.String)
-		number, _ := spelling.Path[1].Value.(ast.Number)
-		key, _ := spelling.Path[2].Value.(ast.String)
+		i, isIndex := spelling.Path.IndexAt(1)
+		list, key := terms.Text(spelling.Path[0]), terms.Text(spelling.Path[2])
 
-		i, isIndex := number.Int()
-		if !isIndex || i >= len(parameters) || !strings.EqualFold(string(list), "parameters") || !strings.EqualFold(string(key), "default") {
+		if !isIndex || i >= len(parameters) || !strings.EqualFold(list, "parameters") || !strings.EqualFold(key, "default") {
 			continue
 		}
 
-		parameters[i][string(key)] = spelling.Text
+		parameters[i][key] = spelling.Text
 		if _, isBoolean := spelling.Value.(ast.Boolean); isBoolean {
-			parameters[i][string(key)] = spelling.Value.String()
+			parameters[i][key] = spelling.Value.String()
 		}
 	}
 }
 
-// value is what templates see of the parameter, and false if KUDO cannot load it.
+// value is what templates see of the parameter, and false if KUDO cannot load it. It is a copy, since they can change it.
 func (p parameter) value() (any, bool) {
 	switch given := p.get("default"); {
 	case p.get("type") == "array":
 		list, isList := given.([]any)
 
-		return valuetrace.Clone(list), isList || given == nil
+		return runtime.DeepCopyJSONValue(list), isList || given == nil
 	case p.get("type") == "map":
-		return valuetrace.Clone(given), true
+		return runtime.DeepCopyJSONValue(given), true
 	case given == nil:
 		return "", true
 	default:

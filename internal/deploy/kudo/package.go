@@ -5,8 +5,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/open-policy-agent/opa/v1/ast"
-
 	"github.com/fleetvet/fleetvet/internal/deploy"
 	"github.com/fleetvet/fleetvet/internal/deploy/sandbox"
 	"github.com/fleetvet/fleetvet/internal/deploy/templated"
@@ -15,12 +13,14 @@ import (
 	"github.com/fleetvet/fleetvet/internal/fieldpath"
 	"github.com/fleetvet/fleetvet/internal/files"
 	"github.com/fleetvet/fleetvet/internal/finding"
+	"github.com/fleetvet/fleetvet/internal/terms"
 )
 
-// location is where a package lies.
-type location struct {
-	Tree files.Tree
-	Dir  string
+// request asks for the package in a directory. Question, if set, is all that is asked.
+type request struct {
+	Tree     files.Tree
+	Dir      string
+	Question *valuetrace.Question
 }
 
 // outcome is that of rendering a package.
@@ -32,90 +32,55 @@ type outcome struct {
 	Uses     []document.ParameterUse
 	// ParameterFiles are rendered for child operators.
 	ParameterFiles []valuetrace.Output
-	// Refusals are the reasons for which KUDO refuses templates that render.
-	Refusals []valuetrace.Failure
-	Instance instance
+	Instance       instance
 }
 
-// question is one about the package at a location.
-type question struct {
-	location
-	valuetrace.Question
-}
+var job = sandbox.Job[request, outcome]{Name: "kudo", Work: renderAndTrace}
 
-var (
-	renderJob = sandbox.Job[location, outcome]{Name: "kudo", Work: renderAndTrace}
-	answerJob = sandbox.Job[question, valuetrace.Answer]{Name: "kudo-question", Work: answer}
-)
-
-func init() {
-	renderJob.Serve()
-	answerJob.Serve()
-}
+func init() { job.Serve() }
 
 // Render renders a package, and returns all that is to be checked of it.
 func Render(ctx context.Context, input *deploy.Input, dir string, limit sandbox.Terms) deploy.Output {
-	at := location{Tree: input.Tree, Dir: dir}
-	result, root := renderPackage(ctx, at, limit), filepath.Join(dir, operatorFile)
+	asked, root := request{Tree: input.Tree, Dir: dir}, filepath.Join(dir, operatorFile)
+
+	result, err := job.Run(ctx, asked, limit)
+	if err != nil {
+		// The two files can be checked all the same.
+		result, _ = read(asked)
+		result.Failure = &valuetrace.Failure{File: root, Reason: err.Error()}
+	}
 
 	rendering := &templated.Rendering{
-		Result: &result.Result, Tree: input.Tree, Root: root,
-		Scope: dir, InstalledBy: "kudo", Complete: result.Instance.enhance, Name: parameterName, Limit: limit.Limit,
-		Ask: func(asked valuetrace.Question) (valuetrace.Answer, error) {
-			return answerJob.Run(ctx, question{location: at, Question: asked}, limit)
+		Result: &result.Result, Tree: input.Tree, Root: root, Scope: dir, Complete: result.Instance.enhance, Name: parameterName, Limit: limit.Limit,
+		Ask: func(question valuetrace.Question) (valuetrace.Answer, error) {
+			answered, err := job.Run(ctx, request{Tree: input.Tree, Dir: dir, Question: &question}, limit)
+
+			return answered.Answer, err
 		},
 	}
-	var secrets map[string][]string
-	if result.Failure != nil {
-		secrets = rendering.Explain()
-	}
-
-	own := result.ownDocuments(dir, rendering)
+	rendering.Explain()
 
 	switch {
 	case result.Failure != nil:
-		result.Unchecked = append(result.Unchecked, result.Failure.Unchecked(finding.NotBuilt))
-		own = append(own, rendering.Failed(document.Failure{Of: document.FailedPackage, Reason: result.Failure.Reason}, result.Failure.Location(input.Tree)))
+		result.Failure.Of = document.FailedPackage
+		result.Unchecked, result.Problems = append(result.Unchecked, result.Failure.Unchecked(finding.NotBuilt)), append(result.Problems, *result.Failure)
 	case !result.Facts.Renders:
 		result.Unchecked = append(result.Unchecked, finding.NotBuilt.Of(root))
 	}
 
-	for _, refusal := range result.Refusals {
-		own = append(own, rendering.Failed(document.Failure{Of: document.FailedTemplate, Reason: refusal.Reason}, refusal.Location(input.Tree)))
-	}
-
-	output := rendering.Output(input, own)
-	output.Secrets, output.IsMade = secrets, output.IsMade && result.Facts.Renders
+	output := rendering.Output(input, result.ownDocuments(dir, rendering))
+	output.IsMade = output.IsMade && result.Facts.Renders
 
 	return output
 }
 
 // parameterName returns the name of the parameter whose default holds a path of params.yaml, or "".
 func parameterName(doc document.Document, path fieldpath.Path) string {
-	if len(path) < 3 {
+	if len(path) < 3 || !strings.EqualFold(terms.Text(path[2]), "default") {
 		return ""
 	}
 
-	name, _ := doc.Value.Find(ast.Ref(path[:2].Key("name")))
-	text, _ := name.(ast.String)
-
-	if key, _ := path.KeyAt(2); !strings.EqualFold(key, "default") {
-		return ""
-	}
-
-	return string(text)
-}
-
-// renderPackage makes whatever goes wrong the result's Failure.
-func renderPackage(ctx context.Context, at location, limit sandbox.Terms) *outcome {
-	result, err := renderJob.Run(ctx, at, limit)
-	if err != nil {
-		// The two files can be checked all the same.
-		result, _ = read(at)
-		result.Failure = &valuetrace.Failure{File: filepath.Join(at.Dir, operatorFile), Reason: err.Error()}
-	}
-
-	return &result
+	return terms.Text(path[:2].In(doc.Value), "name")
 }
 
 // ownDocuments returns the documents that are no objects: the package's files.

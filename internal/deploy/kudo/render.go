@@ -23,14 +23,9 @@ import (
 	"github.com/fleetvet/fleetvet/internal/yamlread"
 )
 
-// initializers was a field until Kubernetes 1.16. KUDO's own decoder drops it, so packages that carry it still work.
-var initializers = []fieldpath.Path{fieldpath.New("metadata", "initializers"), fieldpath.New("spec", "template", "metadata", "initializers")}
-
-var unsettledTemplate = finding.Reason{ID: "kudo-template", Noun: "KUDO template"}
-
 // renderer renders one package, inside the sandbox.
 type renderer struct {
-	location
+	request
 	operator   operator
 	parameters []parameter
 	templates  map[string]string
@@ -38,109 +33,66 @@ type renderer struct {
 	repeatable *valuetrace.Repeatable
 }
 
-func renderAndTrace(at location, watch *sandbox.Watch) outcome {
-	work := &renderer{location: at, repeatable: valuetrace.NewRepeatable(watch)}
+func renderAndTrace(asked request, watch *sandbox.Watch) outcome {
+	r := &renderer{request: asked, repeatable: valuetrace.NewRepeatable(watch)}
 
-	result, err := read(at)
+	result, err := read(asked)
 	if err == nil {
-		work.templates, err = readTemplates(at.Tree, work.path(""))
+		r.templates, err = readTemplates(r.Tree, r.path(""))
 	}
 
 	if err != nil {
-		result.Failure = valuetrace.Blame(err, nil, filepath.Join(at.Dir, operatorFile))
+		result.Failure = valuetrace.Blame(err, nil, filepath.Join(r.Dir, operatorFile))
 
 		return result
 	}
 
-	for _, text := range work.templates {
-		result.MentionsSecret = result.MentionsSecret || secret.IsMentioned([]byte(text))
+	engine, paths := valuetrace.Engine{Watch: watch, Sources: result.Sources, Print: r.print, Rewrite: r.rewrite, MayQuote: r.mayQuote}, map[string]string{}
+	for name, text := range r.templates {
+		engine.Texts, paths[name] = append(engine.Texts, []byte(text)), r.path(name)
 	}
 
-	if !work.load(&result) {
+	if result.MentionsSecret = slices.ContainsFunc(engine.Texts, secret.IsMentioned); !r.load(&result) {
 		return result
 	}
 
-	watch.Lap()
+	if r.Question != nil {
+		return outcome{Result: valuetrace.Result{Answer: engine.Answer(*r.Question)}}
+	}
 
-	outputs, err := work.render()
+	outputs, err := engine.Render()
 	if err != nil {
-		result.Failure = valuetrace.Blame(err, work.files(), filepath.Join(at.Dir, operatorFile))
+		result.Failure = valuetrace.Blame(err, paths, filepath.Join(r.Dir, operatorFile))
+	} else if result.Failure = valuetrace.Verify(outputs); result.Failure == nil {
+		result.Outputs, result.Facts.Renders, result.Problems, result.Instance = outputs, true, r.refusals(), r.instance()
 
-		return result
+		engine.Texts = append(engine.Texts, result.Sources[0].Data)
+		engine.Trace(&result.Result)
+		r.keepDeployed(&result)
 	}
-
-	watch.Lap()
-
-	if result.Failure = valuetrace.Verify(outputs); result.Failure != nil {
-		return result
-	}
-
-	result.Outputs, result.Facts.Renders = outputs, true
-	result.Refusals, result.Instance = work.refusals(outputs), work.instance()
-
-	computed := valuetrace.Computed{}
-
-	for _, text := range work.templates {
-		computed.Read([]byte(text))
-		result.NoteLiterals([]byte(text))
-	}
-
-	result.NoteLiterals(result.Sources[0].Data)
-
-	tracer := valuetrace.Tracer{Watch: watch, Render: work.render, MayQuote: func(_ *valuetrace.Source, path fieldpath.Path) bool {
-		return !work.isComputed(path, computed)
-	}}
-	tracer.Trace(&result.Result)
-
-	work.keepDeployed(&result)
 
 	return result
 }
 
-// answer loads the package again, to answer a question about its output.
-func answer(asked question, watch *sandbox.Watch) valuetrace.Answer {
-	work := &renderer{location: asked.location, repeatable: valuetrace.NewRepeatable(watch)}
-
-	result, err := read(asked.location)
-	if err == nil {
-		work.templates, err = readTemplates(asked.Tree, work.path(""))
+func (r *renderer) rewrite(change func(file, text string) string) {
+	for name, text := range r.templates {
+		r.templates[name] = change(r.path(name), text)
 	}
-
-	if err != nil || !work.load(&result) {
-		return valuetrace.Answer{}
-	}
-
-	rewrite := func(change func(file, text string) string) {
-		for name, text := range work.templates {
-			work.templates[name] = change(work.path(name), text)
-		}
-	}
-
-	return valuetrace.Engine{Watch: watch, Sources: result.Sources, Print: work.print, Rewrite: rewrite}.Answer(asked.Question)
 }
 
-// isComputed reports whether templates test or calculate with a part of a default, at parameters[i].default and below.
-func (r *renderer) isComputed(path fieldpath.Path, computed valuetrace.Computed) bool {
+// mayQuote allows what lies below parameters[i].default, unless templates test or calculate with it.
+func (r *renderer) mayQuote(_ *valuetrace.Source, path fieldpath.Path, computed map[string]bool) bool {
 	if len(path) <= 3 {
-		return true
+		return false
 	}
 
 	i, _ := path.IndexAt(1)
 
-	return computed[r.parameters[i].name()] || computed.Has(path[3:])
+	return !computed[r.parameters[i].name()] && !computed[path[3:].LastKey()]
 }
 
 func (r *renderer) path(template string) string {
 	return filepath.Join(r.Dir, "templates", filepath.FromSlash(template))
-}
-
-func (r *renderer) files() map[string]string {
-	files := map[string]string{}
-	for name := range r.templates {
-		files[name] = r.path(name)
-	}
-
-	return files
 }
 
 // load reports whether there is anything to render with. If not, and there is
@@ -167,7 +119,7 @@ func (r *renderer) load(result *outcome) bool {
 	}
 
 	r.findUses()
-	result.Uses, result.WrittenFor, result.InSteps = r.uses, r.operator.KubernetesVersion, true
+	result.Uses = r.uses
 
 	source := result.Sources[0]
 
@@ -233,12 +185,6 @@ func (r *renderer) context() map[string]any {
 	}
 }
 
-func (r *renderer) render() ([]valuetrace.Output, error) {
-	printed, err := r.print()
-
-	return valuetrace.SplitAll(printed), err
-}
-
 func (r *renderer) print() ([]valuetrace.Output, error) {
 	var outputs []valuetrace.Output
 
@@ -270,29 +216,30 @@ func (r *renderer) execute(name string, functions template.FuncMap, context map[
 // keepDeployed keeps the outputs that a plain install would apply as they are here.
 func (r *renderer) keepDeployed(result *outcome) {
 	applied, parameterFiles := r.deployed()
+	outputs := result.Outputs
+	result.Outputs = nil
 
-	isSettled := map[string]bool{}
-	for name := range r.templates {
-		isSettled[r.path(name)] = (applied[name] || parameterFiles[name]) && !r.awaitsValue(name)
-		if !isSettled[r.path(name)] {
-			result.Unchecked = append(result.Unchecked, unsettledTemplate.Of(r.path(name)))
+	for _, name := range slices.Sorted(maps.Keys(r.templates)) {
+		at := finding.Location{File: r.path(name)}
+		own := slices.DeleteFunc(slices.Clone(outputs), func(output valuetrace.Output) bool { return output.File != at.File })
+
+		switch {
+		case !applied[name] && !parameterFiles[name]:
+			result.Unchecked = append(result.Unchecked, finding.UnknownValues.At(at, "only another plan, or an Instance's own values, would apply this template"))
+		case r.awaitsValue(name):
+			result.Unchecked = append(result.Unchecked, finding.UnknownValues.At(at, "this template uses a parameter that has no default"))
+		case parameterFiles[name]:
+			result.ParameterFiles = append(result.ParameterFiles, own...)
+		default:
+			result.Outputs = append(result.Outputs, own...)
+
+			continue
 		}
-	}
 
-	result.Outputs = slices.DeleteFunc(result.Outputs, func(output valuetrace.Output) bool { return !isSettled[output.File] })
-
-	for i := range result.Outputs {
-		result.Outputs[i].Moot = append(result.Outputs[i].Moot, initializers...)
-	}
-
-	for _, name := range slices.Sorted(maps.Keys(parameterFiles)) {
-		result.Outputs = slices.DeleteFunc(result.Outputs, func(output valuetrace.Output) bool {
-			if output.File == r.path(name) {
-				result.ParameterFiles = append(result.ParameterFiles, output)
-			}
-
-			return output.File == r.path(name)
-		})
+		// No rule sees these outputs as objects.
+		if !parameterFiles[name] {
+			result.Problems = append(result.Problems, nonObjects(own)...)
+		}
 	}
 }
 

@@ -95,13 +95,13 @@ func (f *useFinder) visit(node parse.Node, how string) {
 		f.visit(node.Node, usedAsValue)
 	case *parse.PipeNode:
 		f.pipeline(node, how)
-	case *parse.FieldNode:
-		f.field(node.Ident, node.Pos, how)
-	case *parse.VariableNode:
-		if node.Ident[0] == "$" {
-			f.field(node.Ident[1:], node.Pos, how)
-		} else if held := f.variable(node.Ident[0]); held != nil && held.parameter != "" && len(node.Ident) == 1 {
-			f.add(document.ParameterUse{Name: held.parameter, How: how, Indirect: true}, node.Pos)
+	case *parse.FieldNode, *parse.VariableNode:
+		if names := belowParams(node); len(names) > 1 {
+			f.add(document.ParameterUse{Name: names[0], How: usedAsValue}, node.Position())
+		} else if len(names) == 1 {
+			f.add(document.ParameterUse{Name: names[0], How: how}, node.Position())
+		} else if held := f.variable(node.String()); held != nil && held.parameter != "" {
+			f.add(document.ParameterUse{Name: held.parameter, How: how, Indirect: true}, node.Position())
 		}
 	}
 }
@@ -165,18 +165,6 @@ func (f *useFinder) pipeline(pipe *parse.PipeNode, how string) {
 	}
 
 	f.declare(pipe)
-}
-
-func (f *useFinder) field(names []string, at parse.Pos, how string) {
-	if len(names) < 2 || names[0] != "Params" {
-		return
-	}
-
-	if len(names) > 2 {
-		how = usedAsValue
-	}
-
-	f.add(document.ParameterUse{Name: names[1], How: how}, at)
 }
 
 func (f *useFinder) add(use document.ParameterUse, at parse.Pos) {

@@ -23,14 +23,14 @@ var (
 )
 
 // refusals returns what KUDO holds against templates that render.
-func (r *renderer) refusals(outputs []valuetrace.Output) []valuetrace.Failure {
+func (r *renderer) refusals() []valuetrace.Failure {
 	var refusals []valuetrace.Failure
 
 	for _, name := range slices.Sorted(maps.Keys(r.templates)) {
 		text := r.templates[name]
 		refuse := func(offset int, format string, args ...any) {
 			refusals = append(refusals, valuetrace.Failure{
-				File: r.path(name), Line: strings.Count(text[:offset], "\n") + 1, Reason: fmt.Sprintf(format, args...),
+				Of: document.FailedTemplate, File: r.path(name), Line: strings.Count(text[:offset], "\n") + 1, Reason: fmt.Sprintf(format, args...),
 			})
 		}
 
@@ -55,7 +55,7 @@ func (r *renderer) refusals(outputs []valuetrace.Output) []valuetrace.Failure {
 		}
 	}
 
-	return append(refusals, r.nonObjects(outputs)...)
+	return refusals
 }
 
 // isImplicit reports whether verify lets a field stand alone. It does not let .Params.
@@ -63,22 +63,13 @@ func isImplicit(name string) bool {
 	return slices.Contains(strings.Fields("Name Namespace OperatorName OperatorVersion AppVersion PlanName PhaseName StepName"), name)
 }
 
-// nonObjects finds outputs without a kind. Those of templates that a plain install does not apply reach no rule.
-func (r *renderer) nonObjects(outputs []valuetrace.Output) []valuetrace.Failure {
-	var refusals []valuetrace.Failure
-
-	applied, parameterFiles := r.deployed()
-	isExempt := map[string]bool{}
-
-	for name := range r.templates {
-		isExempt[r.path(name)] = parameterFiles[name] || applied[name] && !r.awaitsValue(name)
-	}
-
+// nonObjects finds outputs without a kind.
+func nonObjects(outputs []valuetrace.Output) (refusals []valuetrace.Failure) {
 	for _, output := range outputs {
-		if !isExempt[output.File] && slices.ContainsFunc(document.Read(output.File, []byte(output.Text)), func(doc document.Document) bool {
+		if slices.ContainsFunc(document.Read(output.File, []byte(output.Text)), func(doc document.Document) bool {
 			return doc.Value != ast.NullValue && doc.Kind() == ""
 		}) {
-			refusals = append(refusals, valuetrace.Failure{File: output.File, Reason: "it prints a document without a kind"})
+			refusals = append(refusals, valuetrace.Failure{Of: document.FailedTemplate, File: output.File, Reason: "it prints a document without a kind"})
 		}
 	}
 

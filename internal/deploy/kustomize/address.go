@@ -24,22 +24,13 @@ func newAddress(root *ast.Term, path fieldpath.Path) address {
 	a := address{path: path, items: make([]*ast.Term, len(path))}
 
 	for i := 0; i < len(path) && root != nil; i++ {
-		root = child(root, path[i])
+		root = path[i : i+1].In(root.Value)
 		if _, isIndex := path.IndexAt(i); isIndex {
 			a.items[i] = root
 		}
 	}
 
 	return a
-}
-
-// child is Term.Get for a map or a list, and nil for any other term.
-func child(parent, key *ast.Term) *ast.Term {
-	if parent == nil || ast.IsScalar(parent.Value) {
-		return nil
-	}
-
-	return parent.Get(key)
 }
 
 // in follows the address in another version of its object, as far as it goes. It returns the value only at the end.
@@ -49,13 +40,13 @@ func (a address) in(value *ast.Term) (fieldpath.Path, *ast.Term) { return a.belo
 func (a address) below(depth int, value *ast.Term) (fieldpath.Path, *ast.Term) {
 	var path fieldpath.Path
 
-	for i := depth; i < len(a.path); i++ {
+	for i := depth; i < len(a.path) && value != nil; i++ {
 		key := a.path[i]
 		if index, isIndex := a.path.IndexAt(i); isIndex && a.items[i] != nil {
 			key = ast.InternedTerm(indexOf(terms.Items(value), a.items[i], index))
 		}
 
-		if value = child(value, key); value == nil {
+		if value = (fieldpath.Path{key}).In(value.Value); value == nil {
 			break
 		}
 

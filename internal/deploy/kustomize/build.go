@@ -141,16 +141,12 @@ func (b *Build) output() deploy.Output {
 	}
 
 	for i := range b.objects {
-		for _, doc := range b.documents(i) {
+		for _, doc := range b.read(b.objects[i], origin{build: b, index: i}) {
 			output.Documents = append(output.Documents, b.withNotes(doc, i, skipped))
 		}
 	}
 
 	return output
-}
-
-func (b *Build) documents(index int) []document.Document {
-	return b.read(b.objects[index], origin{build: b, index: index})
 }
 
 // read reads an object as kubectl would read kustomize's output.

@@ -74,15 +74,6 @@ type Setting struct {
 	Locate func(fieldpath.Path) finding.Location
 }
 
-// Files returns the real paths that a build of a directory reads, and none if it has no kustomization.
-func (b *Builder) Files(dir string) []string {
-	if top := b.layer(dir); top != nil {
-		return b.filesBelow(top)
-	}
-
-	return nil
-}
-
 // Build builds a directory for a node, whose files are then checked through it.
 func (b *Builder) Build(ctx context.Context, node *deploy.Node, request Request) deploy.Output {
 	build := b.build(ctx, b.layerFor(request), request)
@@ -111,11 +102,9 @@ func (b *Builder) Image(dir, name string) (entry *ast.Term) {
 	return entry
 }
 
-// filesBelow returns the files that a build of the layer reads.
-func (b *Builder) filesBelow(top *layer) []string {
-	var all []string
-
-	for _, l := range b.reach(top) {
+// Files returns the real paths that a build of a directory reads, and none if it has no kustomization.
+func (b *Builder) Files(dir string) (all []string) {
+	for _, l := range b.reach(b.layer(dir)) {
 		all = append(all, l.file)
 		for _, s := range l.steps {
 			all = append(all, s.files...)
@@ -151,6 +140,10 @@ func (b *Builder) layer(dir string) *layer {
 
 // reach returns a layer and all that it includes, each once.
 func (b *Builder) reach(top *layer) []*layer {
+	if top == nil {
+		return nil
+	}
+
 	layers, seen := []*layer{top}, map[*layer]bool{top: true, nil: true}
 
 	for i := 0; i < len(layers); i++ {

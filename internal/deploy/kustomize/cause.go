@@ -5,8 +5,6 @@ import (
 	"strconv"
 	"unique"
 
-	"github.com/open-policy-agent/opa/v1/ast"
-
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/fieldpath"
 	"github.com/fleetvet/fleetvet/internal/finding"
@@ -107,60 +105,27 @@ func (c change) addsTo(where address) bool {
 	_, before := where.in(c.before.value())
 	_, after := where.in(c.after.value())
 
-	return before != nil && after != nil && (c.step.is("namePrefix", "nameSuffix") || contains(after, before))
-}
+	loses := func(changed fieldpath.Difference) bool { return changed.Before != nil }
 
-func contains(whole, part *ast.Term) bool {
-	if whole == nil || ast.IsScalar(part.Value) {
-		return part.Equal(whole)
-	}
-
-	for key, value := range children(part) {
-		if !contains(child(whole, key), value) {
-			return false
-		}
-	}
-
-	return !ast.IsScalar(whole.Value)
+	return before != nil && after != nil && (c.step.is("namePrefix", "nameSuffix") || !slices.ContainsFunc(fieldpath.Diff(before.Value, after.Value), loses))
 }
 
 // nearestTo returns, of all that a change alters, the address that shares most of a path.
 func (c change) nearestTo(path fieldpath.Path) address {
-	var (
-		nearest fieldpath.Path
-		best    = -1
-		visit   func(at fieldpath.Path, before, after *ast.Term)
-	)
+	var nearest fieldpath.Path
 
-	visit = func(at fieldpath.Path, before, after *ast.Term) {
-		if before.Equal(after) {
-			return
+	after, best := c.after.value(), -1
+
+	for _, changed := range fieldpath.Diff(c.before.value().Value, after.Value) {
+		shared := 0
+		for shared < len(path) && changed.Path.HasPrefix(path[:shared+1]) {
+			shared++
 		}
 
-		if before == nil || after == nil || ast.IsScalar(before.Value) || ast.IsScalar(after.Value) {
-			shared := 0
-			for shared < min(len(at), len(path)) && at[shared].Equal(path[shared]) {
-				shared++
-			}
-
-			if shared > best {
-				nearest, best = slices.Clone(at), shared
-			}
-
-			return
-		}
-
-		for key, value := range children(after) {
-			visit(append(at, key), child(before, key), value)
-		}
-
-		for key, value := range children(before) {
-			if child(after, key) == nil {
-				visit(append(at, key), value, nil)
-			}
+		if shared > best {
+			nearest, best = changed.Path, shared
 		}
 	}
-	visit(nil, c.before.value(), c.after.value())
 
-	return newAddress(c.after.value(), nearest)
+	return newAddress(after, nearest)
 }

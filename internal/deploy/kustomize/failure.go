@@ -232,7 +232,8 @@ func (b *Build) isReportedInFile(s *step) bool {
 
 	for _, file := range suspects {
 		for _, doc := range b.builder.read(file) {
-			isNewTag := len(s.path) == 3 && s.path.String() == "images["+s.path[1].String()+"].newTag" && ast.IsScalar(valueAt(doc, s.path))
+			tag := s.path.In(doc.Value)
+			isNewTag := len(s.path) == 3 && s.path.String() == "images["+s.path[1].String()+"].newTag" && tag != nil && ast.IsScalar(tag.Value)
 			isLoaded := deploy.IsManifestName(file) && !b.builder.Input.Ignores(b.builder.Input.Name(file))
 
 			if isLoaded && (isNewTag || doc.Class == document.Unreadable || doc.Class != document.Other && doc.Notes.Problems() != nil) {
@@ -242,12 +243,6 @@ func (b *Build) isReportedInFile(s *step) bool {
 	}
 
 	return false
-}
-
-func valueAt(doc document.Document, path fieldpath.Path) ast.Value {
-	value, _ := doc.Value.Find(ast.Ref(path))
-
-	return value
 }
 
 // dependsOnSkipped reports whether a step may fail only because something before it is left out.

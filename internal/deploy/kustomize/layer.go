@@ -1,9 +1,7 @@
 package kustomize
 
 import (
-	"bytes"
 	"encoding/json"
-	"iter"
 	"maps"
 	"path/filepath"
 	"regexp"
@@ -69,14 +67,7 @@ type step struct {
 	skip *skip
 }
 
-func (s *step) term() *ast.Term {
-	value, err := ast.ValueFromReader(bytes.NewReader(s.value))
-	if err != nil {
-		return ast.NullTerm()
-	}
-
-	return ast.NewTerm(value)
-}
+func (s *step) term() *ast.Term { return fromJSON(string(s.value)) }
 
 func (s *step) is(fields ...string) bool { return slices.Contains(fields, s.field) }
 func (s *step) isResource() bool         { return s.is("resources", "bases") }
@@ -194,7 +185,7 @@ func refusedPart(l *layer, content []byte, cause error) (*step, types.Kustomizat
 		outer, parent := wrap, value
 		value = nil
 
-		for key, child := range children(parent) {
+		for key, child := range fieldpath.Children(parent) {
 			if wrap = func(term *ast.Term) *ast.Term { return outer(alone(key, term)) }; refusal(wrap(child)) != nil {
 				invalid.path, invalid.fault, value = append(invalid.path, key), refusal(wrap(child)).Error(), child
 
@@ -210,7 +201,7 @@ func refusedPart(l *layer, content []byte, cause error) (*step, types.Kustomizat
 
 	rest := ast.NewObject()
 
-	for key, child := range children(ast.NewTerm(docs[0].Value)) {
+	for key, child := range fieldpath.Children(ast.NewTerm(docs[0].Value)) {
 		if _, isKey := key.Value.(ast.String); isKey && refusal(alone(key, child)) == nil {
 			rest.Insert(key, child)
 		}
@@ -238,19 +229,6 @@ func emptied(term *ast.Term) *ast.Term {
 		return ast.ArrayTerm()
 	default:
 		return term
-	}
-}
-
-// children yields the entries of a map or the items of a list, and nothing for any other term.
-func children(term *ast.Term) iter.Seq2[*ast.Term, *ast.Term] {
-	return func(yield func(key, child *ast.Term) bool) {
-		for i, item := range terms.Items(term) {
-			if !yield(ast.InternedTerm(i), item) {
-				return
-			}
-		}
-
-		terms.Object(term).Until(func(key, child *ast.Term) bool { return !yield(key, child) })
 	}
 }
 

@@ -27,8 +27,10 @@ func (b *Build) withNotes(doc document.Document, index int, skipped func(s *step
 
 	// Most objects have no variable, and need no walk.
 	if b.WarnsOfVariables && strings.Contains(b.objects[index].text.Value(), "${") {
-		doc.Notes.Build.Variables = slices.DeleteFunc(pathsOf(variable, doc), func(path fieldpath.Path) bool {
-			return !isNameOrLabel(path) || !strings.Contains(terms.Text(path.In(doc.Value)), "${")
+		fieldpath.Walk(doc.Value, func(path fieldpath.Path, value *ast.Term) {
+			if text := terms.Text(value); strings.Contains(text, "${") && variable.MatchString(text) && isNameOrLabel(path) {
+				doc.Notes.Build.Variables = append(doc.Notes.Build.Variables, slices.Clone(path))
+			}
 		})
 	}
 
@@ -54,7 +56,7 @@ func (o origin) roundings(doc document.Document, skipped func(*step, string)) []
 	var found []document.Rounding
 
 	for _, path := range fieldpath.Where(doc.Value, func(_, value *ast.Term) bool { return integerOf(value).BitLen() > 53 }) {
-		built := integerOf(ast.NewTerm(valueAt(doc, path)))
+		built := integerOf(path.In(doc.Value))
 		if o.isDefinedAs(path, built) {
 			continue
 		}
@@ -81,7 +83,7 @@ func (o origin) isDefinedAs(path fieldpath.Path, built *big.Int) bool {
 
 	_, doc, isDefined := past.definition()
 
-	return isDefined && integerOf(ast.NewTerm(valueAt(doc, path))).Cmp(built) == 0
+	return isDefined && integerOf(path.In(doc.Value)).Cmp(built) == 0
 }
 
 // integerOf returns 0 for anything but an integer.
@@ -105,8 +107,8 @@ func (o origin) written(where address) *ast.Term {
 	}
 
 	for _, one := range slices.Backward(past.changes(where.view)) {
-		if patch, path, isFound := o.build.writer(one, where); isFound && valueAt(patch, path) != nil {
-			return ast.NewTerm(valueAt(patch, path))
+		if patch, path, isFound := o.build.writer(one, where); isFound && path.In(patch.Value) != nil {
+			return path.In(patch.Value)
 		}
 	}
 
@@ -146,7 +148,7 @@ func (b *Build) findPatchedLists() []patchedList {
 
 			for _, path := range fieldpath.Where(patch.Value, func(_, value *ast.Term) bool { return len(byName(value)) > 0 }) {
 				if !slices.ContainsFunc(path, func(key *ast.Term) bool { return terms.Text(key) == "" }) {
-					lists = append(lists, patchedList{step: s, kind: kind, path: path, items: ast.NewTerm(valueAt(patch, path))})
+					lists = append(lists, patchedList{step: s, kind: kind, path: path, items: path.In(patch.Value)})
 				}
 			}
 		}
@@ -180,12 +182,12 @@ func (o origin) replacedLists(doc document.Document, skipped func(*step, string)
 	var found []document.ReplacedList
 
 	for _, list := range o.build.patchedLists() {
-		final := valueAt(doc, list.path)
-		if final == nil || list.kind != "" && list.kind != doc.Kind() || len(commonNames(ast.NewTerm(final), list.items)) == 0 {
+		final := list.path.In(doc.Value)
+		if final == nil || list.kind != "" && list.kind != doc.Kind() || len(commonNames(final, list.items)) == 0 {
 			continue
 		}
 
-		if !o.mayLose(list, ast.NewTerm(final)) {
+		if !o.mayLose(list, final) {
 			continue
 		}
 
@@ -200,7 +202,7 @@ func (o origin) replacedLists(doc document.Document, skipped func(*step, string)
 
 		if isReplayed && where.view(one.before) != where.view(one.after) {
 			_, before := where.in(one.before.value())
-			if lost := lostFields(before, list.items, ast.NewTerm(final)); len(lost) > 0 {
+			if lost := lostFields(before, list.items, final); len(lost) > 0 {
 				found = append(found, document.ReplacedList{Path: list.path, Lost: lost})
 			}
 		}
@@ -211,13 +213,13 @@ func (o origin) replacedLists(doc document.Document, skipped func(*step, string)
 
 // mayLose spares a replay unless the object's definition or another patch may give a field that a list then lacks.
 func (o origin) mayLose(list patchedList, final *ast.Term) bool {
-	loses := func(before ast.Value) bool {
-		return before != nil && len(lostFields(ast.NewTerm(before), list.items, final)) > 0
+	loses := func(before *ast.Term) bool {
+		return before != nil && len(lostFields(before, list.items, final)) > 0
 	}
 
 	candidates := o.build.definitionsOf(o.build.objects[o.index].identity)
 	for i := range candidates {
-		if _, doc, isDefined := o.build.untraced(candidates[i:]).definition(); isDefined && loses(valueAt(doc, list.path)) {
+		if _, doc, isDefined := o.build.untraced(candidates[i:]).definition(); isDefined && loses(list.path.In(doc.Value)) {
 			return true
 		}
 	}
@@ -227,7 +229,7 @@ func (o origin) mayLose(list patchedList, final *ast.Term) bool {
 			writesList := func(operation *ast.Term) bool {
 				return overlaps(strings.Split(terms.Text(operation, "path"), "/")[1:], list.path)
 			}
-			if loses(valueAt(patch, list.path)) || slices.ContainsFunc(terms.Items(ast.NewTerm(patch.Value)), writesList) {
+			if loses(list.path.In(patch.Value)) || slices.ContainsFunc(terms.Items(ast.NewTerm(patch.Value)), writesList) {
 				return true
 			}
 		}
@@ -249,7 +251,7 @@ func lostFields(before, patch, final *ast.Term) map[string][]string {
 	for _, name := range commonNames(before, patch) {
 		given, kept := byName(patch)[name], byName(final)[name]
 
-		for key := range children(byName(before)[name]) {
+		for key := range fieldpath.Children(byName(before)[name]) {
 			if kept != nil && given.Get(key) == nil && kept.Get(key) == nil {
 				lost[name] = append(lost[name], terms.Text(key))
 			}

@@ -11,8 +11,8 @@ import (
 	"unique"
 
 	"github.com/open-policy-agent/opa/v1/ast"
-	"sigs.k8s.io/kustomize/api/types"
 
+	"github.com/fleetvet/fleetvet/internal/fieldpath"
 	"github.com/fleetvet/fleetvet/internal/terms"
 )
 
@@ -31,8 +31,10 @@ type object struct {
 	text, mark unique.Handle[string]
 }
 
-func (o object) value() *ast.Term {
-	value, err := ast.ValueFromReader(strings.NewReader(o.text.Value()))
+func (o object) value() *ast.Term { return fromJSON(o.text.Value()) }
+
+func fromJSON(text string) *ast.Term {
+	value, err := ast.ValueFromReader(strings.NewReader(text))
 	if err != nil {
 		return ast.NullTerm()
 	}
@@ -113,8 +115,9 @@ func (b *Build) replayWith(l *layer, steps []*step, swapped map[*step]*step) sta
 			return b.isLeftOut(s) || s.is("vars") || isCut && !slices.Contains(steps, s)
 		})
 
+		written := make([]*step, len(kept))
 		for i, s := range kept {
-			kept[i] = cmp.Or(swapped[s], s)
+			written[i] = cmp.Or(swapped[s], s).marked()
 		}
 
 		served := *l
@@ -122,7 +125,7 @@ func (b *Build) replayWith(l *layer, steps []*step, swapped map[*step]*step) sta
 
 		// Objects must keep their order, by which two from one file are told apart.
 		delete(served.options, "sortOptions")
-		asked.Kustomizations[l.file] = served.text(withGeneratorsMarked(kept))
+		asked.Kustomizations[l.file] = served.text(written)
 
 		for _, s := range kept {
 			if s.dir != "" {
@@ -137,24 +140,17 @@ func (b *Build) replayWith(l *layer, steps []*step, swapped map[*step]*step) sta
 	return b.builder.run(b.ctx, asked)
 }
 
-// withGeneratorsMarked marks the objects that generators create. One that merges or replaces keeps the old mark.
-func withGeneratorsMarked(steps []*step) []*step {
-	marked := slices.Clone(steps)
-
-	for i, s := range steps {
-		var args types.SecretArgs
-		if !s.creates() || json.Unmarshal(s.value, &args) != nil {
-			continue
-		}
-
-		args.Options = types.MergeGlobalOptionsIntoLocal(args.Options, &types.GeneratorOptions{Annotations: map[string]string{markKey: s.mark()}})
-
-		changed := *s
-		changed.value, _ = json.Marshal(args)
-		marked[i] = &changed
+// marked returns a generator that marks the object that it creates, and any other step as it is.
+// One that merges or replaces keeps the old mark.
+func (s *step) marked() *step {
+	if !s.creates() {
+		return s
 	}
 
-	return marked
+	changed := *s
+	changed.value = terms.JSON(terms.With(s.term(), fieldpath.New("options", "annotations", markKey), ast.StringTerm(s.mark())).Value)
+
+	return &changed
 }
 
 // creates reports whether a step generates a new object, and does not merge into one or replace it.

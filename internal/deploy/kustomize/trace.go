@@ -138,9 +138,8 @@ func (b *Build) historyIn(l *layer, f follower) history {
 	var origins []int
 
 	for i, s := range last.steps {
-		inner := b.builder.layer(s.dir)
 		if s.isGenerator() && s.mark() == f.mark.Value() ||
-			s.isResource() && (slices.Contains(s.files, defined.File) || inner != nil && slices.Contains(b.builder.filesBelow(inner), defined.File)) {
+			s.isResource() && (slices.Contains(s.files, defined.File) || slices.Contains(b.builder.Files(s.dir), defined.File)) {
 			origins = append(origins, i+1)
 		}
 	}

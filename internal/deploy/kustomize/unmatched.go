@@ -3,7 +3,6 @@ package kustomize
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -127,17 +126,9 @@ func (b *Build) selects(l *layer, steps []*step) bool {
 
 	// A patch that fails on any object lets kustomize itself say whether the target selects one.
 	probe := *s
-	probe.value = fmt.Appendf(nil, `{"target": %s, "patch": %q}`, targetOf(s), `[{"op": "test", "path": "/kind", "value": ""}]`)
+	probe.value = fmt.Appendf(nil, `{"target": %s, "patch": %q}`, terms.JSON(terms.At(s.term(), "target").Value), `[{"op": "test", "path": "/kind", "value": ""}]`)
 
 	return b.replayWith(l, steps, map[*step]*step{s: &probe}).err != ""
-}
-
-func targetOf(s *step) json.RawMessage {
-	var entry struct{ Target json.RawMessage }
-
-	_ = json.Unmarshal(s.value, &entry)
-
-	return entry.Target
 }
 
 // seemsToMatch spares a replay where a built object plainly fits a target.

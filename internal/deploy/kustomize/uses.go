@@ -216,7 +216,8 @@ func AsPart(doc document.Document, why finding.Unchecked, isPatch bool) document
 		return doc
 	}
 
-	unknown := append(pathsOf(variable, doc), namespace)
+	hasVariable := func(_, value *ast.Term) bool { return variable.MatchString(terms.Text(value)) }
+	unknown := append(fieldpath.Where(doc.Value, hasVariable), namespace)
 
 	// A null deletes its key, and a patch with a target need not have a true apiVersion or name.
 	if isPatch {
@@ -236,7 +237,7 @@ func withYAML12(doc document.Document) document.Document {
 	}
 
 	// It also puts an object's own annotations in quotes.
-	for key, value := range children(terms.At(ast.NewTerm(doc.Value), "metadata", "annotations")) {
+	for key, value := range fieldpath.Children(terms.At(ast.NewTerm(doc.Value), "metadata", "annotations")) {
 		if _, isText := value.Value.(ast.String); !isText && ast.IsScalar(value.Value) {
 			doc = doc.WithMoot(append(fieldpath.New("metadata", "annotations"), key))
 		}
@@ -250,11 +251,6 @@ var namespace = fieldpath.New("metadata", "namespace")
 
 // variable matches Flux's ${NAME} and kustomize's $(NAME).
 var variable = regexp.MustCompile(`\$[{(][A-Za-z_]`)
-
-// pathsOf returns the paths whose value matches.
-func pathsOf(pattern *regexp.Regexp, doc document.Document) []fieldpath.Path {
-	return fieldpath.Where(doc.Value, func(_, value *ast.Term) bool { return pattern.MatchString(terms.Text(value)) })
-}
 
 // PatchedFields returns, by kind, the fields that the builds of these nodes give to every object of that kind.
 func (b *Builder) PatchedFields(nodes []*deploy.Node) map[string][]fieldpath.Path {

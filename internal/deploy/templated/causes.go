@@ -49,7 +49,7 @@ func (r *Rendering) allValues() []value {
 			for _, path := range fieldpath.Where(doc.Value, func(_, _ *ast.Term) bool { return true }) {
 				one := value{source: i, doc: doc, path: path}
 				one.Value, _ = doc.Value.Find(ast.Ref(path))
-				one.text, one.name = printed(one.Value), lastKey(path)
+				one.text, one.name = printed(one.Value), path.LastKey()
 
 				if r.Name != nil {
 					if one.name = r.Name(doc, path); one.name == "" {
@@ -127,7 +127,7 @@ func (r *Rendering) candidates(at field) []value {
 		case isNamed:
 		case len(one.text) > 1 && (strings.Contains(text, one.text) || len(text) > len(one.text)/2 && strings.HasPrefix(one.text, text)):
 			score = min(len(one.text)/4, 2)
-		case one.text != text || one.name != lastKey(at.path):
+		case one.text != text || one.name != at.path.LastKey():
 			continue
 		}
 
@@ -178,14 +178,4 @@ func printed(value ast.Value) string {
 	default:
 		return ""
 	}
-}
-
-func lastKey(path fieldpath.Path) string {
-	for i := range slices.Backward(path) {
-		if key, isKey := path.KeyAt(i); isKey {
-			return key
-		}
-	}
-
-	return ""
 }

@@ -14,10 +14,14 @@ import (
 
 const maxReason = 400
 
-// Explain completes the Failure of a render. It returns, by file, the values that may be meant for a Secret:
+// Explain completes the Failure of a render, if there is one. It also finds the values that may be meant for a Secret:
 // with no output to tell which they are, that is all of them if the templates mention one.
-func (r *Rendering) Explain() map[string][]string {
+func (r *Rendering) Explain() {
 	failure := r.Failure
+	if failure == nil {
+		return
+	}
+
 	if failure.Output != "" {
 		failure.Line = r.lineBehind(failure.Output, failure.OutputLine)
 	}
@@ -38,8 +42,7 @@ func (r *Rendering) Explain() map[string][]string {
 	}
 
 	failure.Reason = fmt.Sprintf("%.*s", maxReason, secret.Scrub(failure.Reason, secrets[failure.File]))
-
-	return secrets
+	r.secrets = secrets
 }
 
 // lineBehind returns the line of the template that printed a line of an output, or 0.

@@ -132,7 +132,7 @@ func (o origin) trace(doc document.Document, path fieldpath.Path, part document.
 	}
 
 	traced.causes = slices.DeleteFunc(o.rendering.causes(traced.field), func(cause value) bool {
-		return isKey && lastKey(cause.path) != lastKey(traced.path)
+		return isKey && cause.path.LastKey() != traced.path.LastKey()
 	})
 
 	return traced
@@ -154,17 +154,3 @@ func (r *Rendering) quotesFix(at field, cause value) bool {
 
 	return !effect.Reshaped && len(effect.Changed) == 1 && effect.Changed[valuetrace.FieldID(at.output, at.index, at.path)] == ast.String(text).String()
 }
-
-// Placed is the origin of a document that is not the text of its file.
-type Placed struct {
-	Name   string
-	Places func(doc document.Document, path fieldpath.Path, part document.Part) []finding.Location
-}
-
-// Locate implements document.Origin.
-func (p Placed) Locate(doc document.Document, path fieldpath.Path, part document.Part) []finding.Location {
-	return slices.Clone(p.Places(doc, path, part))
-}
-
-// Scope implements document.Origin.
-func (p Placed) Scope() string { return p.Name }

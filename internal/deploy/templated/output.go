@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/open-policy-agent/opa/v1/ast"
+
 	"github.com/fleetvet/fleetvet/internal/cluster"
 	"github.com/fleetvet/fleetvet/internal/deploy"
 	"github.com/fleetvet/fleetvet/internal/deploy/valuetrace"
@@ -18,7 +20,7 @@ import (
 // Output returns what a render gave: the documents of its own files, and each output as a part that can be
 // loaded again without rendering again.
 func (r *Rendering) Output(input *deploy.Input, own []document.Document) deploy.Output {
-	all := deploy.Output{Unchecked: r.Unchecked, IsMade: r.Failure == nil}
+	all := deploy.Output{Unchecked: r.Unchecked, IsMade: r.Failure == nil, Secrets: r.secrets}
 	if r.Untraced > 0 {
 		all.Unchecked = append(all.Unchecked, finding.TooLarge.At(finding.Location{File: r.Root}, "there was no time to trace some values"))
 	}
@@ -33,6 +35,10 @@ func (r *Rendering) Output(input *deploy.Input, own []document.Document) deploy.
 		all.Files = append(all.Files, file)
 
 		return true
+	}
+
+	for _, problem := range r.Problems {
+		own = append(own, r.Failed(document.Failure{Of: problem.Of, Reason: problem.Reason, Path: problem.Path}, problem.Location(r.Tree)))
 	}
 
 	for _, doc := range own {
@@ -59,12 +65,15 @@ func (r *Rendering) Output(input *deploy.Input, own []document.Document) deploy.
 // Documents reads one output.
 func (r *Rendering) Documents(output valuetrace.Output) []document.Document {
 	docs := document.Read(output.File, []byte(output.Text))
-	noteVersioned(docs, output)
+	upgraded := document.Read(output.File, []byte(output.Upgraded))
 
 	for i, doc := range docs {
 		doc.Stage, doc.Origin = document.Rendered, origin{rendering: r, output: output, index: i}
-		doc.Notes.Literals, doc.Notes.WrittenFor, doc.Notes.Applied.Tool = r.Literals, r.WrittenFor, r.InstalledBy
-		doc.Notes.InSteps = r.InSteps
+		doc.Notes.Literals = r.Literals
+
+		if i < len(upgraded) && doc.Class == document.Object && upgraded[i].Class == document.Object {
+			doc.Notes.Versioned = changedScalars(doc.Value, upgraded[i].Value)
+		}
 
 		if output.IsVerbatim {
 			doc.Origin, doc.Notes.ChartCRD = document.Written{In: r.Scope}, true
@@ -79,14 +88,21 @@ func (r *Rendering) Documents(output valuetrace.Output) []document.Document {
 			doc = r.withReleaseName(doc)
 		}
 
-		docs[i] = doc.WithMoot(slices.Concat(output.Moot, inItem(output.Moot, i))...)
-
-		if r.Complete != nil {
-			docs[i] = r.Complete(docs[i])
-		}
+		docs[i] = r.Complete(doc.WithMoot(slices.Concat(output.Moot, inItem(output.Moot, i))...))
 	}
 
 	return docs
+}
+
+// changedScalars lists the scalars that both values have, and that differ.
+func changedScalars(before, after ast.Value) (paths []fieldpath.Path) {
+	for _, changed := range fieldpath.Diff(before, after) {
+		if changed.Before != nil && changed.After != nil && ast.IsScalar(changed.Before.Value) {
+			paths = append(paths, changed.Path)
+		}
+	}
+
+	return paths
 }
 
 // inItem returns the paths that lead into an item of a List, from that item on.

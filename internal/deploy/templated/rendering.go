@@ -25,17 +25,15 @@ type Rendering struct {
 	// Scope names the release, and DeclaredAt is where it is declared, if anywhere.
 	Scope      string
 	DeclaredAt finding.Location
-	// InstalledBy tells the rules which tool sends the objects to the cluster.
-	InstalledBy document.Tool
-	// Complete, if set, does to each object what that tool does before it sends it.
+	// Complete does to each object what the tool does before it sends it, and tells the rules which tool that is.
 	Complete func(document.Document) document.Document
 
 	// Ask renders again in the sandbox. Limit is its processor time for one render.
 	Ask   func(valuetrace.Question) (valuetrace.Answer, error)
 	Limit time.Duration
 
-	// Origins holds, by index, the origin of each source that is not a file of its own.
-	Origins map[int]document.Origin
+	// OriginOf, if set, returns the origin of a source's documents.
+	OriginOf func(source int) document.Origin
 	// Name, if set, says what templates call a value of a source, or "" if they do not see it.
 	Name func(document.Document, fieldpath.Path) string
 	// MayEdit, if set, reports whether --fix may change a source.
@@ -47,6 +45,9 @@ type Rendering struct {
 	IsBlank func(ast.Value) bool
 	// MadeUpName is the name of the release, if nothing says what the real one is.
 	MadeUpName string
+
+	// secrets holds, by file, the values that may be meant for a Secret.
+	secrets map[string][]string
 
 	// mutex guards the rest, and the documents of the values.
 	mutex    sync.Mutex
@@ -61,8 +62,8 @@ func (r *Rendering) SourceDocuments(index int, class document.Class) []document.
 	docs := r.Sources[index].Documents(class)
 
 	for i := range docs {
-		if origin := r.Origins[index]; origin != nil {
-			docs[i].Origin = origin
+		if r.OriginOf != nil {
+			docs[i].Origin = r.OriginOf(index)
 		}
 	}
 

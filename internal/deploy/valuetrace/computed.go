@@ -2,9 +2,6 @@ package valuetrace
 
 import (
 	"regexp"
-	"slices"
-
-	"github.com/fleetvet/fleetvet/internal/fieldpath"
 )
 
 var (
@@ -15,28 +12,20 @@ var (
 	keyName = regexp.MustCompile(`[."]([\w-]+)`)
 )
 
-// Computed holds the keys that templates name in an action that tests or
+// computedKeys returns the keys that templates name in an action that tests or
 // calculates. A render shows only the branches that it takes; this covers the others.
-type Computed map[string]bool
+func computedKeys(texts [][]byte) map[string]bool {
+	keys := map[string]bool{}
 
-// Read adds the keys of a text that may hold templates.
-func (c Computed) Read(text []byte) {
-	for _, code := range action.FindAll(text, -1) {
-		if computing.Match(code) {
-			for _, match := range keyName.FindAllSubmatch(code, -1) {
-				c[string(match[1])] = true
+	for _, text := range texts {
+		for _, code := range action.FindAll(text, -1) {
+			if computing.Match(code) {
+				for _, match := range keyName.FindAllSubmatch(code, -1) {
+					keys[string(match[1])] = true
+				}
 			}
 		}
 	}
-}
 
-// Has reports whether the last key of a path is among them.
-func (c Computed) Has(path fieldpath.Path) bool {
-	for i := range slices.Backward(path) {
-		if key, isKey := path.KeyAt(i); isKey {
-			return c[key]
-		}
-	}
-
-	return false
+	return keys
 }

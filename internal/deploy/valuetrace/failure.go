@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/fleetvet/fleetvet/internal/document"
+	"github.com/fleetvet/fleetvet/internal/fieldpath"
 	"github.com/fleetvet/fleetvet/internal/files"
 	"github.com/fleetvet/fleetvet/internal/finding"
 	"github.com/fleetvet/fleetvet/internal/yamlread"
@@ -15,11 +17,14 @@ import (
 // maxOutput is far above what Helm can store for a release.
 const maxOutput = 16 << 20
 
-// Failure is why templates did not render. Line 0 blames the file as a whole.
+// Failure is why templates did not render, or why their tool would refuse them. Line 0 blames the file as a whole.
 type Failure struct {
 	File   string
 	Line   int
 	Reason string
+	// Of says which rule reports it. Path, if set, is the field of File to blame, in place of a line.
+	Of   document.FailureKind
+	Path fieldpath.Path
 	// Output, if set, is the ID of one that is not YAML, from OutputLine on.
 	Output     string
 	OutputLine int
@@ -32,6 +37,12 @@ func (f *Failure) Location(fsys fs.FS) finding.Location {
 	at := finding.Location{File: f.File, Position: finding.Position{Line: f.Line}}
 
 	data, _ := files.ReadRegular(fsys, f.File)
+	if len(f.Path) > 0 {
+		for _, doc := range document.Read(f.File, data) {
+			return doc.Locate(f.Path)
+		}
+	}
+
 	if lines := strings.Split(string(data), "\n"); data != nil && f.Line > 0 && f.Line <= len(lines) {
 		line := lines[f.Line-1]
 		at.Position = position(line, len(line)-len(strings.TrimLeft(line, " \t")), f.Line, "")

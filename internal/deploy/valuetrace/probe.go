@@ -54,27 +54,34 @@ func FieldID(output Output, index int, path fieldpath.Path) string {
 type Engine struct {
 	Watch   *sandbox.Watch
 	Sources []*Source
+	// Texts are all that can be printed or run as a template.
+	Texts [][]byte
 	// Print gives all that each template prints, from the sources' Values as they are now.
 	Print func() ([]Output, error)
 	// Rewrite replaces the text of each template.
 	Rewrite func(func(file, text string) string)
-	// Accepts is as for a Tracer.
+	// MayQuote reports whether the value at a path may become text, given the keys that templates compute with.
+	MayQuote func(source *Source, path fieldpath.Path, computed map[string]bool) bool
+	// Accepts, if set, reports whether the Values as they are now would be let through to the templates.
 	Accepts func() bool
+}
+
+// Render gives each document that the templates print, and the whole limit on time both to that and to what follows.
+func (e Engine) Render() ([]Output, error) {
+	e.Watch.Lap()
+	defer e.Watch.Lap()
+
+	printed, err := e.Print()
+
+	return split(printed), err
 }
 
 // Answer renders once for each probe, and once for the marks.
 func (e Engine) Answer(question Question) (answer Answer) {
 	defer func() { answer.Spent = e.Watch.Spent() }()
 
-	render := func() ([]Output, error) {
-		e.Watch.Lap()
-		defer e.Watch.Lap()
-
-		return e.Print()
-	}
-
 	// This render also fixes what the random functions give from now on.
-	base, err := render()
+	base, err := e.Render()
 	if err != nil {
 		return answer
 	}
@@ -83,8 +90,8 @@ func (e Engine) Answer(question Question) (answer Answer) {
 		var effect Effect
 
 		if undo := probe.apply(e.Sources[probe.Source].Values); undo != nil {
-			if printed, err := render(); err == nil && (probe.Text == "" || e.Accepts == nil || e.Accepts()) {
-				effect = effectOn(SplitAll(base), SplitAll(printed))
+			if probed, err := e.Render(); err == nil && (probe.Text == "" || e.Accepts == nil || e.Accepts()) {
+				effect = effectOn(base, probed)
 			}
 
 			undo()
@@ -96,8 +103,11 @@ func (e Engine) Answer(question Question) (answer Answer) {
 	if question.Marks {
 		tags := &tagger{}
 		e.Rewrite(tags.tag)
+		e.Watch.Lap()
 
-		if printed, err := render(); err == nil {
+		if printed, err := e.Print(); err == nil {
+			e.Watch.Lap()
+
 			answer.Marks = tags.read(printed)
 		}
 	}
@@ -181,17 +191,11 @@ func effectOn(base, probed []Output) Effect {
 		effect.Reshaped = effect.Reshaped || len(olds) != len(others)
 
 		for i := range min(len(olds), len(others)) {
-			all := func(_, _ *ast.Term) bool { return true }
-			paths := fieldpath.Where(olds[i].Value, all)
-			effect.Reshaped = effect.Reshaped || len(paths) != len(fieldpath.Where(others[i].Value, all))
-
-			for _, path := range paths {
-				old, _ := olds[i].Value.Find(ast.Ref(path))
-
-				if other, err := others[i].Value.Find(ast.Ref(path)); err != nil {
+			for _, changed := range fieldpath.Diff(olds[i].Value, others[i].Value) {
+				if changed.Before != nil && changed.After != nil && ast.IsScalar(changed.Before.Value) && ast.IsScalar(changed.After.Value) {
+					effect.Changed[FieldID(output, i, changed.Path)] = changed.After.String()
+				} else {
 					effect.Reshaped = true
-				} else if ast.IsScalar(old) && old.Compare(other) != 0 {
-					effect.Changed[FieldID(output, i, path)] = other.String()
 				}
 			}
 		}

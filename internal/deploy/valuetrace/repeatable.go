@@ -111,31 +111,3 @@ func sortedValues(table map[string]any) []any {
 
 	return values
 }
-
-// Clone copies loaded values, since templates can change the maps that they are given.
-func Clone[T any](value T) T {
-	var copied any
-
-	switch original := any(value).(type) {
-	case map[string]any:
-		table := maps.Clone(original)
-		for key, item := range table {
-			table[key] = Clone(item)
-		}
-
-		copied = table
-	case []any:
-		list := slices.Clone(original)
-		for i, item := range list {
-			list[i] = Clone(item)
-		}
-
-		copied = list
-	default:
-		return value
-	}
-
-	result, _ := copied.(T)
-
-	return result
-}

@@ -50,8 +50,8 @@ func Split(file, text string) []Output {
 	return outputs
 }
 
-// SplitAll cuts what each template printed into its documents.
-func SplitAll(printed []Output) []Output {
+// split cuts what each template printed into its documents.
+func split(printed []Output) []Output {
 	var outputs []Output
 
 	// A subchart with several aliases prints each of its templates several times.
@@ -74,13 +74,13 @@ type Result struct {
 	Sources []*Source
 	// Literals are the texts in the sources that look as if Go had misprinted them.
 	Literals []string
-	// WrittenFor is the version of Kubernetes that a KUDO package declares.
-	WrittenFor string
-	// InSteps says that the outputs are applied one after another, as KUDO's plans do.
-	InSteps bool
 	// MentionsSecret says that some template may print a Secret.
 	MentionsSecret bool
 	Failure        *Failure
+	// Problems are what the tool holds against templates that render.
+	Problems []Failure
+	// Answer is all that a render gives if it was asked a Question.
+	Answer Answer
 	// Untraced counts the suspect values that there was no time to follow.
 	Untraced  int
 	Unchecked []finding.Unchecked
@@ -88,16 +88,15 @@ type Result struct {
 
 var misprinted = regexp.MustCompile(`[1-9](\.[0-9]+)?e\+[0-9]{2}|%![A-Za-z]?\(`)
 
-// NoteLiterals remembers what a source file itself spells in Go's manner.
-func (r *Result) NoteLiterals(source []byte) {
-	if !bytes.Contains(source, []byte("e+")) && !bytes.Contains(source, []byte("%!")) {
-		return
+// misprintsIn returns what the files themselves spell as if Go had misprinted it.
+func misprintsIn(texts [][]byte) (literals []string) {
+	for _, text := range texts {
+		if bytes.Contains(text, []byte("e+")) || bytes.Contains(text, []byte("%!")) {
+			literals = append(literals, misprinted.FindAllString(string(text), -1)...)
+		}
 	}
 
-	for _, match := range misprinted.FindAll(source, -1) {
-		r.Literals = append(r.Literals, string(match))
-	}
+	slices.Sort(literals)
 
-	slices.Sort(r.Literals)
-	r.Literals = slices.Compact(r.Literals)
+	return slices.Compact(literals)
 }

@@ -10,8 +10,8 @@ import (
 	"github.com/fleetvet/fleetvet/internal/yamlread"
 )
 
-// Printed returns what Go's %v makes of a scalar that was loaded by way of JSON.
-func Printed(value ast.Value) string {
+// asPrinted returns what Go's %v makes of a scalar that was loaded by way of JSON.
+func asPrinted(value ast.Value) string {
 	if number, ok := value.(ast.Number); ok {
 		float, _ := number.Float64()
 
@@ -27,7 +27,7 @@ func WithSpellings(doc document.Document) document.Document {
 
 	for _, spelling := range doc.YAML.Spellings() {
 		notes = append(notes, document.Spelling{
-			Path: spelling.Path, Text: spelling.Text, Printed: Printed(spelling.Value), Keeps: inStringField(spelling),
+			Path: spelling.Path, Text: spelling.Text, Printed: asPrinted(spelling.Value), Keeps: inStringField(spelling),
 		})
 	}
 

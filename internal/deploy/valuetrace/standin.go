@@ -56,7 +56,7 @@ func (s *suspect) hasExponent() bool { return exponent.MatchString(fmt.Sprint(s.
 func (s *suspect) losesDigits() bool { return s.Lossy || padded.MatchString(s.Text) && s.loaded != 0.0 }
 
 // locate renders again with each value slightly changed, and reports the output tokens that changed with it.
-func (t *Tracer) locate(batch []*suspect) ([]hit, error) {
+func (t *tracer) locate(batch []*suspect) ([]hit, error) {
 	differences, err := t.swapped(batch, (*suspect).standIn, nil)
 	if err != nil {
 		return nil, err

@@ -100,7 +100,7 @@ func findSuspects(sources []*Source, outputs []Output) []*suspect {
 		// Of a file's documents, the last to give a value wins.
 		for i, doc := range slices.Backward(document.Read(source.File, source.Data)) {
 			for _, spelling := range doc.YAML.Spellings() {
-				printed, key := Printed(spelling.Value), spelling.Path.Term().String()
+				printed, key := asPrinted(spelling.Value), spelling.Path.Term().String()
 				if !seen[key] && (isRespelled(spelling, printed) || marks[printed] != nil) {
 					suspects = appendSuspect(suspects, source, i, spelling, marks[printed])
 				}
@@ -128,7 +128,7 @@ func appendSuspect(suspects []*suspect, source *Source, index int, spelling yaml
 		return suspects
 	}
 
-	if _, isText := found.loaded.(string); isText || fmt.Sprint(found.loaded) != Printed(spelling.Value) {
+	if _, isText := found.loaded.(string); isText || fmt.Sprint(found.loaded) != asPrinted(spelling.Value) {
 		return suspects
 	}
 

@@ -127,29 +127,21 @@ func skeleton(text string) string { return respellable.ReplaceAllString(text, ""
 // align yields the indexes of items that correspond. A swap can take another
 // branch of a template, so lists of different lengths are matched by key, in order.
 func align[T any](c *comparison, olds, others []T, key func(T) string) iter.Seq2[int, int] {
-	return func(yield func(int, int) bool) {
-		if len(olds) == len(others) {
-			for i := range olds {
-				if !yield(i, i) {
-					return
-				}
-			}
-
-			return
-		}
-
+	if len(olds) == len(others) {
+		key = func(T) string { return "" }
+	} else {
 		c.unexplained = true
+	}
 
-		waiting := map[string][]int{}
-		for j, item := range others {
-			name := key(item)
-			waiting[name] = append(waiting[name], j)
-		}
+	waiting := map[string][]int{}
+	for j, item := range others {
+		waiting[key(item)] = append(waiting[key(item)], j)
+	}
 
+	return func(yield func(int, int) bool) {
 		for i, item := range olds {
-			name := key(item)
-			if queue := waiting[name]; len(queue) > 0 {
-				if waiting[name] = queue[1:]; !yield(i, queue[0]) {
+			if queue := waiting[key(item)]; len(queue) > 0 {
+				if waiting[key(item)] = queue[1:]; !yield(i, queue[0]) {
 					return
 				}
 			}

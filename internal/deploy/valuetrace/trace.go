@@ -4,10 +4,9 @@ import (
 	"errors"
 	"slices"
 	"strconv"
+	"sync"
 
-	"github.com/fleetvet/fleetvet/internal/deploy/sandbox"
 	"github.com/fleetvet/fleetvet/internal/document"
-	"github.com/fleetvet/fleetvet/internal/fieldpath"
 )
 
 // TracingLaps is the time for all of a chart's renders, as a multiple of the limit on one.
@@ -18,27 +17,23 @@ const smallBatch = 16
 
 var errOutOfTime = errors.New("out of time")
 
-// Tracer follows the values of a Result through its templates.
-type Tracer struct {
-	Watch *sandbox.Watch
-	// Render renders again, from the sources' Values as they are now.
-	Render func() ([]Output, error)
-	// MayQuote reports whether the templates allow the value at path to be text.
-	MayQuote func(source *Source, path fieldpath.Path) bool
-	// Accepts, if set, reports whether the Values as they are now would be let through to the templates.
-	Accepts func() bool
+// tracer follows the values of a Result through its templates.
+type tracer struct {
+	Engine
 
 	result *Result
 	base   *baseline
 	landed map[site]bool
 }
 
-// Trace fills in the alterations of the result's sources. A difference counts
+// Trace fills in the result's literals and its sources' alterations. A difference counts
 // only where the outputs have Go's spelling of a value, and a render with that
 // value kept as written has the author's in the same place. Values
 // that this leaves in doubt get a closer look, by locate.
-func (t *Tracer) Trace(result *Result) {
-	t.result, t.base, t.landed = result, newBaseline(result.Outputs), map[site]bool{}
+func (e Engine) Trace(result *Result) {
+	result.Literals = misprintsIn(e.Texts)
+
+	t := &tracer{Engine: e, result: result, base: newBaseline(result.Outputs), landed: map[site]bool{}}
 	suspects := findSuspects(result.Sources, result.Outputs)
 
 	// These switch branches, which could hide where the others land.
@@ -50,7 +45,8 @@ func (t *Tracer) Trace(result *Result) {
 	t.narrow(where(doubtful, func(s *suspect) bool { return !s.isFalsy() }))
 
 	altered := where(suspects, func(s *suspect) bool { return s.sites != nil })
-	quotable := where(altered, func(s *suspect) bool { return s.needsText() && t.MayQuote(s.source, s.Path) })
+	computed := sync.OnceValue(func() map[string]bool { return computedKeys(e.Texts) })
+	quotable := where(altered, func(s *suspect) bool { return s.needsText() && t.MayQuote(s.source, s.Path, computed()) })
 	t.tryQuotes(where(quotable, func(s *suspect) bool { return !t.isSwitch(s) }))
 
 	for _, found := range altered {
@@ -64,7 +60,7 @@ func where(suspects []*suspect, keep func(*suspect) bool) []*suspect {
 
 // attribute finds the landings of a whole batch at once, and halves a batch
 // that does not render. A single value that breaks the render is left untraced.
-func (t *Tracer) attribute(batch []*suspect) {
+func (t *tracer) attribute(batch []*suspect) {
 	if len(batch) == 0 {
 		return
 	}
@@ -84,7 +80,7 @@ func (t *Tracer) attribute(batch []*suspect) {
 }
 
 // narrow halves a batch until it has the single values for which locate gives landings.
-func (t *Tracer) narrow(batch []*suspect) {
+func (t *tracer) narrow(batch []*suspect) {
 	if len(batch) == 0 {
 		return
 	}
@@ -107,7 +103,7 @@ func (t *Tracer) narrow(batch []*suspect) {
 
 // assign gives each hit to the suspect with its spelling. Suspects that are
 // spelled alike are numbered, and each further render tells one bit of the number.
-func (t *Tracer) assign(batch []*suspect, hits []hit) error {
+func (t *tracer) assign(batch []*suspect, hits []hit) error {
 	alike := map[string][]*suspect{}
 	for _, hit := range hits {
 		alike[hit.spelling] = nil
@@ -148,7 +144,7 @@ func (t *Tracer) assign(batch []*suspect, hits []hit) error {
 	return nil
 }
 
-func (t *Tracer) land(s *suspect, hit hit) {
+func (t *tracer) land(s *suspect, hit hit) {
 	s.sites, s.Landings = append(s.sites, hit.site), append(s.Landings, hit.Landing)
 	t.landed[hit.site] = true
 
@@ -160,7 +156,7 @@ func (t *Tracer) land(s *suspect, hit hit) {
 
 // isSwitch reports whether a boolean decides more than its own landings, by whatever way it gets to the test.
 // Quoted, "false" is a non-empty string, so the condition would always hold.
-func (t *Tracer) isSwitch(s *suspect) bool {
+func (t *tracer) isSwitch(s *suspect) bool {
 	truth, isBoolean := s.loaded.(bool)
 	if !isBoolean {
 		return false
@@ -175,7 +171,7 @@ func (t *Tracer) isSwitch(s *suspect) bool {
 }
 
 // tryQuotes marks the suspects whose text fixes their landings and changes nothing else.
-func (t *Tracer) tryQuotes(batch []*suspect) {
+func (t *tracer) tryQuotes(batch []*suspect) {
 	if len(batch) == 0 {
 		return
 	}
@@ -201,7 +197,7 @@ func (t *Tracer) tryQuotes(batch []*suspect) {
 }
 
 // swapped renders with the batch's values replaced, and compares that with the baseline.
-func (t *Tracer) swapped(batch []*suspect, replacement func(*suspect) any, accepts func() bool) (*comparison, error) {
+func (t *tracer) swapped(batch []*suspect, replacement func(*suspect) any, accepts func() bool) (*comparison, error) {
 	if t.Watch.HasSpent(TracingLaps) {
 		return nil, errOutOfTime
 	}
@@ -219,8 +215,6 @@ func (t *Tracer) swapped(batch []*suspect, replacement func(*suspect) any, accep
 		}
 	}()
 
-	t.Watch.Lap()
-
 	if accepts != nil && !accepts() {
 		return nil, errors.New("the values are refused")
 	}
@@ -229,8 +223,6 @@ func (t *Tracer) swapped(batch []*suspect, replacement func(*suspect) any, accep
 	if err != nil {
 		return nil, err
 	}
-
-	t.Watch.Lap()
 
 	return t.base.compare(outputs, changes), nil
 }
