@@ -125,7 +125,7 @@ func (f *useFinder) branch(node *parse.BranchNode, how string) {
 	own, last, dots := len(f.variables), len(f.uses), f.dots
 	f.visit(node.List, usedAsValue)
 
-	// So does a with whose body reads the value.
+	// A with whose body reads the value is no test of its truth either.
 	if node.NodeType == parse.NodeWith && (f.dots > dots || node.Pipe.Decl != nil) {
 		for i := first; i < last; i++ {
 			if f.uses[i].How == usedAsCondition {

@@ -18,7 +18,7 @@ func (f *useFinder) variable(name string) *variable {
 	return nil
 }
 
-// declare notes what a pipeline's variables hold. After an assignment that depends on the branch.
+// declare notes what a pipeline's variables hold. An assignment may be in a branch, so after one the content is unknown.
 func (f *useFinder) declare(pipe *parse.PipeNode) {
 	for _, declared := range pipe.Decl {
 		if !pipe.IsAssign {

@@ -36,7 +36,7 @@ func newAddress(root *ast.Term, path fieldpath.Path) address {
 // in follows the address in another version of its object, as far as it goes. It returns the value only at the end.
 func (a address) in(value *ast.Term) (fieldpath.Path, *ast.Term) { return a.below(0, value) }
 
-// below is in for a value that stands so many steps along the address.
+// below follows the rest of the address in a value that stands at this depth.
 func (a address) below(depth int, value *ast.Term) (fieldpath.Path, *ast.Term) {
 	var path fieldpath.Path
 

@@ -1,6 +1,6 @@
 package kustomize
 
-// A layer that gives more than this is not replayed, since kustomize slows down faster than a build grows.
+// A kustomization that gives more than this is not replayed, since kustomize slows down faster than a build grows.
 const (
 	maxTracedObjects = 200
 	maxTracedBytes   = 2 << 20
@@ -13,7 +13,7 @@ const (
 	minWeight    = 20
 )
 
-// size is how much a layer gives.
+// size is how much a kustomization gives.
 type size struct{ objects, bytes int }
 
 func sizeOf(objects []object) size {
@@ -25,11 +25,11 @@ func sizeOf(objects []object) size {
 	return total
 }
 
-// estimate returns the size of a layer's resources as they are written.
-func (b *Builder) estimate(l *layer) size {
+// estimate returns the size of a kustomization's resources as they are written.
+func (b *Builder) estimate(k *kustomization) size {
 	var total size
 
-	for _, s := range b.stepsBelow(l) {
+	for _, s := range b.stepsBelow(k) {
 		if s.isResource() && len(s.files) > 0 {
 			held := b.inventory(s.files[0])
 			total.objects, total.bytes = total.objects+len(held.objects), total.bytes+held.bytes
@@ -44,23 +44,23 @@ func (s size) isLarge() bool { return s.objects > maxTracedObjects || s.bytes > 
 // weight stands for the cost of a build, in objects.
 func (s size) weight() int64 { return int64(s.objects + s.bytes/(maxTracedBytes/maxTracedObjects)) }
 
-// stage is a layer after so many steps of its sequence.
+// stage is a kustomization after so many steps of its sequence.
 type stage struct {
-	layer *layer
-	count int
+	kustomization *kustomization
+	count         int
 }
 
 // stateAt replays a stage, and charges the build for it once, whether or not another build has run it before.
-func (b *Build) stateAt(l *layer, count int) state {
-	return b.stages.get(stage{layer: l, count: count}, func() state {
-		replayed := b.replay(l, b.sequence(l)[:count])
+func (b *Build) stateAt(k *kustomization, count int) state {
+	return b.stages.get(stage{kustomization: k, count: count}, func() state {
+		replayed := b.replay(k, b.sequence(k)[:count])
 		b.spent.Add(sizeOf(replayed.objects).weight())
 
 		return replayed
 	})
 }
 
-func (b *Build) finalState(l *layer) state { return b.stateAt(l, len(b.sequence(l))) }
+func (b *Build) finalState(k *kustomization) state { return b.stateAt(k, len(b.sequence(k))) }
 
 // isSpent reports whether the build may start no further trace.
 func (b *Build) isSpent() bool { return b.spent.Load() > replayFactor*max(b.size.weight(), minWeight) }

@@ -18,7 +18,7 @@ type Build struct {
 
 	builder *Builder
 	ctx     context.Context //nolint:containedctx // an Origin replays the build, and is given no context
-	top     *layer
+	top     *kustomization
 	// dropped holds the steps whose file is absent, and those that fail for lack of what is left out.
 	dropped map[*step]bool
 	objects []object
@@ -44,19 +44,19 @@ type Build struct {
 // maxDropped is how many steps a build may drop before it is given up.
 const maxDropped = 10
 
-func (b *Builder) build(ctx context.Context, top *layer, request Request) *Build {
+func (b *Builder) build(ctx context.Context, top *kustomization, request Request) *Build {
 	build := &Build{Request: request, builder: b, ctx: ctx, top: top, dropped: map[*step]bool{}}
 	build.patchedLists = sync.OnceValue(build.findPatchedLists)
 	build.definitions, build.affixes = sync.OnceValue(build.findDefinitions), sync.OnceValue(build.findAffixes)
 
-	for _, l := range b.reach(top) {
-		if l.invalid != nil && l.invalid.skip != nil {
-			build.leaveOut(l.invalid, *l.invalid.skip)
+	for _, k := range b.reach(top) {
+		if k.invalid != nil && k.invalid.skip != nil {
+			build.leaveOut(k.invalid, *k.invalid.skip)
 
 			return build
 		}
 
-		for _, s := range l.steps {
+		for _, s := range k.steps {
 			if s.skip != nil {
 				build.leaveOut(s, *s.skip)
 			} else if why := build.whyAbsent(s); why != "" {

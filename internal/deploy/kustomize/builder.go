@@ -30,10 +30,10 @@ type Builder struct {
 	NoBuild bool
 
 	// known are the kustomizations in and around the input.
-	known []*layer
+	known []*kustomization
 
-	layers memo[string, *layer]
-	states memo[[sha256.Size]byte, state]
+	kustomizations memo[string, *kustomization]
+	states         memo[[sha256.Size]byte, state]
 	// parsed lets the builds that give the same object share its value.
 	parsed      memo[unique.Handle[string], []document.Document]
 	inventories memo[string, inventory]
@@ -76,7 +76,7 @@ type Setting struct {
 
 // Build builds a directory for a node, whose files are then checked through it.
 func (b *Builder) Build(ctx context.Context, node *deploy.Node, request Request) deploy.Output {
-	build := b.build(ctx, b.layerFor(request), request)
+	build := b.build(ctx, b.kustomizationFor(request), request)
 
 	b.mutex.Lock()
 	if b.builds == nil {
@@ -91,8 +91,8 @@ func (b *Builder) Build(ctx context.Context, node *deploy.Node, request Request)
 
 // Image returns the entry for an image in a directory's own kustomization, or nil.
 func (b *Builder) Image(dir, name string) (entry *ast.Term) {
-	if l := b.layer(dir); l != nil {
-		for _, s := range l.steps {
+	if k := b.kustomization(dir); k != nil {
+		for _, s := range k.steps {
 			if s.is("images") && terms.Text(s.term(), "name") == name {
 				entry = s.term()
 			}
@@ -104,9 +104,9 @@ func (b *Builder) Image(dir, name string) (entry *ast.Term) {
 
 // Files returns the real paths that a build of a directory reads, and none if it has no kustomization.
 func (b *Builder) Files(dir string) (all []string) {
-	for _, l := range b.reach(b.layer(dir)) {
-		all = append(all, l.file)
-		for _, s := range l.steps {
+	for _, k := range b.reach(b.kustomization(dir)) {
+		all = append(all, k.file)
+		for _, s := range k.steps {
 			all = append(all, s.files...)
 		}
 	}
@@ -114,12 +114,12 @@ func (b *Builder) Files(dir string) (all []string) {
 	return all
 }
 
-func (b *Builder) layerFor(request Request) *layer {
+func (b *Builder) kustomizationFor(request Request) *kustomization {
 	if dir, err := b.Input.Tree.Resolve(request.Dir); err == nil {
 		request.Dir = dir
 	}
 
-	top := b.layer(request.Dir)
+	top := b.kustomization(request.Dir)
 	if top == nil || len(request.Settings) > 0 || request.MayBeEmpty && top.isEmpty {
 		return top.with(b.Input.Tree, request.Dir, request.Settings)
 	}
@@ -130,38 +130,38 @@ func (b *Builder) layerFor(request Request) *layer {
 // HasKustomization reports whether a directory has its own.
 func (b *Builder) HasKustomization(dir string) bool { return kustomizationIn(b.Input.Tree, dir) != "" }
 
-func (b *Builder) layer(dir string) *layer {
+func (b *Builder) kustomization(dir string) *kustomization {
 	if dir == "" {
 		return nil
 	}
 
-	return b.layers.get(dir, func() *layer { return readLayer(b.Input.Tree, dir) })
+	return b.kustomizations.get(dir, func() *kustomization { return readKustomization(b.Input.Tree, dir) })
 }
 
-// reach returns a layer and all that it includes, each once.
-func (b *Builder) reach(top *layer) []*layer {
+// reach returns a kustomization and all that it includes, each once.
+func (b *Builder) reach(top *kustomization) []*kustomization {
 	if top == nil {
 		return nil
 	}
 
-	layers, seen := []*layer{top}, map[*layer]bool{top: true, nil: true}
+	kustomizations, seen := []*kustomization{top}, map[*kustomization]bool{top: true, nil: true}
 
-	for i := 0; i < len(layers); i++ {
-		for _, s := range layers[i].steps {
-			if inner := b.layer(s.dir); !seen[inner] {
-				layers, seen[inner] = append(layers, inner), true
+	for i := 0; i < len(kustomizations); i++ {
+		for _, s := range kustomizations[i].steps {
+			if inner := b.kustomization(s.dir); !seen[inner] {
+				kustomizations, seen[inner] = append(kustomizations, inner), true
 			}
 		}
 	}
 
-	return layers
+	return kustomizations
 }
 
-// stepsBelow returns the steps of a layer and of all that it includes.
-func (b *Builder) stepsBelow(top *layer) []*step {
+// stepsBelow returns the steps of a kustomization and of all that it includes.
+func (b *Builder) stepsBelow(top *kustomization) []*step {
 	var steps []*step
-	for _, l := range b.reach(top) {
-		steps = append(steps, l.steps...)
+	for _, k := range b.reach(top) {
+		steps = append(steps, k.steps...)
 	}
 
 	return steps

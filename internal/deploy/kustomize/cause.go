@@ -10,8 +10,8 @@ import (
 	"github.com/fleetvet/fleetvet/internal/finding"
 )
 
-// Attribute implements document.Layered. A fault that a base has already stays at the base's line, although
-// an overlay adds to the value. A fault that a step makes of a value that it does not write names that step too.
+// Attribute implements document.Layered. If a base already has the fault, it stays at the base's line, even where
+// an overlay adds to the value. If a step makes a value faulty without writing it, that step is named too.
 func (o origin) Attribute(found finding.Finding, check func(document.Document) []finding.Finding) finding.Finding {
 	final := o.build.objects[o.index]
 	where := newAddress(final.value(), found.Path)
@@ -88,7 +88,7 @@ func (o origin) sameFault(found finding.Finding, version object, check func(docu
 	return key
 }
 
-// isFaultyAsDefined spares the replay where no step has a part in a fault.
+// isFaultyAsDefined reports whether the object has the fault in its own file, so that no replay is needed.
 func (o origin) isFaultyAsDefined(found finding.Finding, where address, check func(document.Document) []finding.Finding) bool {
 	past := o.historyFor(where)
 	if past == nil || past.isWhole() || len(past.writes(where)) > 0 {

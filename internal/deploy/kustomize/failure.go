@@ -30,8 +30,8 @@ const (
 type failure struct {
 	// step is nil if no single one is the cause.
 	step *step
-	// within is the layer that was built when the step failed.
-	within *layer
+	// within is the kustomization that was built when the step failed.
+	within *kustomization
 	reason string
 	// isReported says that a rule reports the cause in the file itself.
 	isReported bool
@@ -41,23 +41,23 @@ type failure struct {
 func (b *Build) checkStructure() *failure {
 	var (
 		inclusions int
-		visit      func(chain []*layer) *failure
+		visit      func(chain []*kustomization) *failure
 	)
 
-	visit = func(chain []*layer) *failure {
-		l := chain[len(chain)-1]
-		if l.invalid != nil {
-			return b.newFailure(l.invalid, l.invalid.fault)
+	visit = func(chain []*kustomization) *failure {
+		k := chain[len(chain)-1]
+		if k.invalid != nil {
+			return b.newFailure(k.invalid, k.invalid.fault)
 		}
 
-		if l.isEmpty && !l.isEdited {
-			return b.newFailure(&step{owner: l}, filepath.Base(l.file)+" is empty")
+		if k.isEmpty && !k.isEdited {
+			return b.newFailure(&step{owner: k}, filepath.Base(k.file)+" is empty")
 		}
 
-		for _, s := range l.steps {
-			inner := b.builder.layer(s.dir)
+		for _, s := range k.steps {
+			inner := b.builder.kustomization(s.dir)
 
-			switch start := slices.IndexFunc(chain, func(outer *layer) bool { return outer.dir == s.dir }); {
+			switch start := slices.IndexFunc(chain, func(outer *kustomization) bool { return outer.dir == s.dir }); {
 			case b.isLeftOut(s):
 			case s.fault != "":
 				return b.newFailure(s, s.fault)
@@ -85,7 +85,7 @@ func (b *Build) checkStructure() *failure {
 		return nil
 	}
 
-	return visit([]*layer{b.top})
+	return visit([]*kustomization{b.top})
 }
 
 // explain finds the first step with which the build fails.
@@ -99,7 +99,7 @@ func (b *Build) explain(built state) *failure {
 		return found
 	}
 
-	// A replay has no vars.
+	// Replays leave out vars, so a failure that none of them shows may come from one.
 	for _, s := range b.builder.stepsBelow(b.top) {
 		if s.is("vars") && !b.dropped[s] && strings.Contains(built.err, terms.Text(s.term(), "name")) {
 			return b.newFailure(s, built.err)
@@ -109,29 +109,29 @@ func (b *Build) explain(built state) *failure {
 	return b.newFailure(nil, built.err)
 }
 
-// firstFailure returns nil if the layer builds. The hint is kustomize's error.
-func (b *Build) firstFailure(l *layer, hint string) *failure {
-	steps := b.sequence(l)
+// firstFailure returns nil if the kustomization builds. The hint is kustomize's error.
+func (b *Build) firstFailure(k *kustomization, hint string) *failure {
+	steps := b.sequence(k)
 
-	// It names each base on the way to the cause, so the layers around that need no replay.
+	// The hint names each base on the way to the cause, so only the innermost needs a replay.
 	for _, s := range steps {
-		if inner := b.builder.layer(s.dir); inner != nil && !inner.isComponent && s.isResource() && strings.Contains(hint, "accumulation of path '"+s.dir+"'") {
+		if inner := b.builder.kustomization(s.dir); inner != nil && !inner.isComponent && s.isResource() && strings.Contains(hint, "accumulation of path '"+s.dir+"'") {
 			if found := b.firstFailure(inner, hint); found != nil {
 				return found
 			}
 		}
 	}
 
-	if b.replay(l, steps).err == "" {
+	if b.replay(k, steps).err == "" {
 		return nil
 	}
 
-	count := sort.Search(len(steps), func(count int) bool { return b.replay(l, steps[:count]).err != "" })
-	reason := b.replay(l, steps[:count]).err
+	count := sort.Search(len(steps), func(count int) bool { return b.replay(k, steps[:count]).err != "" })
+	reason := b.replay(k, steps[:count]).err
 
 	if count == 0 {
-		whole := &step{owner: l}
-		if l.options["openapi"] != nil {
+		whole := &step{owner: k}
+		if k.options["openapi"] != nil {
 			whole.path = fieldpath.New("openapi")
 		}
 
@@ -139,14 +139,14 @@ func (b *Build) firstFailure(l *layer, hint string) *failure {
 	}
 
 	s := steps[count-1]
-	if inner := b.builder.layer(s.dir); inner != nil && !inner.isComponent && !s.is("components") {
+	if inner := b.builder.kustomization(s.dir); inner != nil && !inner.isComponent && !s.is("components") {
 		if found := b.firstFailure(inner, reason); found != nil {
 			return found
 		}
 	}
 
 	found := b.newFailure(s, reason)
-	found.within = l
+	found.within = k
 
 	return found
 }
@@ -192,8 +192,8 @@ func (b *Build) newFailure(s *step, reason string) *failure {
 
 // secrets returns what the steps that make or patch a Secret may give it.
 func (b *Build) secrets() (values []string) {
-	for _, l := range b.builder.reach(b.top) {
-		if text, _ := files.ReadRegular(b.builder.Input.Tree, l.file); l.invalid != nil && secret.IsMentioned(text) {
+	for _, k := range b.builder.reach(b.top) {
+		if text, _ := files.ReadRegular(b.builder.Input.Tree, k.file); k.invalid != nil && secret.IsMentioned(text) {
 			values = append(values, secret.Lines(string(text))...)
 		}
 	}

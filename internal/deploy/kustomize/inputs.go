@@ -130,7 +130,7 @@ func pluginFiles(tree files.Tree, found []string, dir string, seen map[string]bo
 		value := ast.NewTerm(doc.Value)
 
 		for _, entry := range slices.Concat(terms.Items(value, "resources"), terms.Items(value, "bases")) {
-			inner := step{owner: &layer{dir: dir}, field: "resources"}
+			inner := step{owner: &kustomization{dir: dir}, field: "resources"}
 			inner.reads(tree, terms.Text(entry))
 			found = pluginFiles(tree, slices.Concat(found, inner.files), inner.dir, seen)
 		}

@@ -211,7 +211,7 @@ func (o origin) replacedLists(doc document.Document, skipped func(*step, string)
 	return found
 }
 
-// mayLose spares a replay unless the object's definition or another patch may give a field that a list then lacks.
+// mayLose reports whether the object's definition or another patch may give a field that the built list lacks. Only then is a replay needed.
 func (o origin) mayLose(list patchedList, final *ast.Term) bool {
 	loses := func(before *ast.Term) bool {
 		return before != nil && len(lostFields(before, list.items, final)) > 0

@@ -70,48 +70,48 @@ func (b *Build) isLeftOut(s *step) bool { return s.skip != nil || b.dropped[s] }
 func (b *Build) whole() task {
 	asked := task{Dir: b.top.dir, Kustomizations: map[string][]byte{}}
 
-	for _, l := range b.builder.reach(b.top) {
-		if steps := slices.DeleteFunc(slices.Clone(l.steps), b.isLeftOut); l.isEdited || len(steps) < len(l.steps) {
-			asked.Kustomizations[l.file] = l.text(steps)
+	for _, k := range b.builder.reach(b.top) {
+		if steps := slices.DeleteFunc(slices.Clone(k.steps), b.isLeftOut); k.isEdited || len(steps) < len(k.steps) {
+			asked.Kustomizations[k.file] = k.text(steps)
 		}
 	}
 
 	return asked
 }
 
-// sequence returns the steps of a layer in the order in which they run, each component followed by its own.
+// sequence returns the steps of a kustomization in the order in which they run, each component followed by its own.
 // It leaves out vars, which are resolved only at the end of the whole build.
-func (b *Build) sequence(l *layer) []*step {
+func (b *Build) sequence(k *kustomization) []*step {
 	var steps []*step
 
-	for _, s := range l.steps {
+	for _, s := range k.steps {
 		if b.isLeftOut(s) || s.is("vars") {
 			continue
 		}
 
 		if steps = append(steps, s); s.is("components") && s.dir != "" {
-			steps = append(steps, b.sequence(b.builder.layer(s.dir))...)
+			steps = append(steps, b.sequence(b.builder.kustomization(s.dir))...)
 		}
 	}
 
 	return steps
 }
 
-// replay builds a layer with only some of its sequence, and marks each object with the place that defines it.
-func (b *Build) replay(l *layer, steps []*step) state { return b.replayWith(l, steps, nil) }
+// replay builds a kustomization with only some of its sequence, and marks each object with the place that defines it.
+func (b *Build) replay(k *kustomization, steps []*step) state { return b.replayWith(k, steps, nil) }
 
 // replayWith is replay with some of the steps swapped for others.
-func (b *Build) replayWith(l *layer, steps []*step, swapped map[*step]*step) state {
-	asked := task{Dir: l.dir, Kustomizations: map[string][]byte{}}
+func (b *Build) replayWith(k *kustomization, steps []*step, swapped map[*step]*step) state {
+	asked := task{Dir: k.dir, Kustomizations: map[string][]byte{}}
 
-	var serve func(l *layer, isCut, isObjects bool)
+	var serve func(k *kustomization, isCut, isObjects bool)
 
-	serve = func(l *layer, isCut, isObjects bool) {
-		if asked.Kustomizations[l.file] != nil {
+	serve = func(k *kustomization, isCut, isObjects bool) {
+		if asked.Kustomizations[k.file] != nil {
 			return
 		}
 
-		kept := slices.DeleteFunc(slices.Clone(l.steps), func(s *step) bool {
+		kept := slices.DeleteFunc(slices.Clone(k.steps), func(s *step) bool {
 			return b.isLeftOut(s) || s.is("vars") || isCut && !slices.Contains(steps, s)
 		})
 
@@ -120,22 +120,22 @@ func (b *Build) replayWith(l *layer, steps []*step, swapped map[*step]*step) sta
 			written[i] = cmp.Or(swapped[s], s).marked()
 		}
 
-		served := *l
-		served.options = maps.Clone(l.options)
+		served := *k
+		served.options = maps.Clone(k.options)
 
 		// Objects must keep their order, by which two from one file are told apart.
 		delete(served.options, "sortOptions")
-		asked.Kustomizations[l.file] = served.text(written)
+		asked.Kustomizations[k.file] = served.text(written)
 
 		for _, s := range kept {
 			if s.dir != "" {
-				serve(b.builder.layer(s.dir), isCut && s.is("components"), isObjects && !s.isPlugin())
+				serve(b.builder.kustomization(s.dir), isCut && s.is("components"), isObjects && !s.isPlugin())
 			} else if s.isResource() && isObjects {
 				asked.Marked = append(asked.Marked, s.files...)
 			}
 		}
 	}
-	serve(l, true, true)
+	serve(k, true, true)
 
 	return b.builder.run(b.ctx, asked)
 }

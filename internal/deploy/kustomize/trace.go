@@ -9,7 +9,7 @@ import (
 	"github.com/fleetvet/fleetvet/internal/document"
 )
 
-// follower picks one object out of the states of a layer.
+// follower picks one object out of the states of a kustomization.
 type follower struct {
 	object
 
@@ -51,24 +51,24 @@ func (s state) find(f follower) (object, bool) {
 	return found[min(f.duplicate, len(found)-1)], true
 }
 
-// stretch is the part of an object's history that lies in one layer.
+// stretch is the part of an object's history that lies in one kustomization.
 type stretch struct {
-	build    *Build
-	layer    *layer
-	follower follower
-	steps    []*step
+	build         *Build
+	kustomization *kustomization
+	follower      follower
+	steps         []*step
 	// first counts the steps up to and with the one that brings the object in.
 	first int
-	// start counts the steps after which it is first looked at, since one resource cannot change another.
+	// start also counts the resources that follow, since they cannot change it.
 	start int
 }
 
 // after returns the object as it is after so many steps.
 func (s stretch) after(count int) (object, bool) {
-	return s.build.stateAt(s.layer, count).find(s.follower)
+	return s.build.stateAt(s.kustomization, count).find(s.follower)
 }
 
-// history is an object's way through a build, from the layer that defines it outwards.
+// history is an object's way through a build, from the kustomization that defines it outwards.
 type history []stretch
 
 // history returns nil if the object cannot be followed.
@@ -110,16 +110,16 @@ func (b *Build) untraced(candidates []definition) history {
 	return history{{build: b, follower: marked, steps: []*step{born.step}, first: 1, start: 1}}
 }
 
-// historyBelow traces an object of a large build as far as the outermost layer that is small enough.
+// historyBelow traces an object of a large build as far as the outermost kustomization that is small enough.
 func (b *Build) historyBelow(candidates []definition) history {
 	past := b.untraced(candidates)
 	if past == nil {
 		return nil
 	}
 
-	for _, l := range b.builder.reach(b.top)[1:] {
-		if !l.isComponent && slices.Contains(b.builder.stepsBelow(l), past.birth()) && !b.builder.estimate(l).isLarge() {
-			if traced := b.historyIn(l, past[0].follower); traced != nil {
+	for _, k := range b.builder.reach(b.top)[1:] {
+		if !k.isComponent && slices.Contains(b.builder.stepsBelow(k), past.birth()) && !b.builder.estimate(k).isLarge() {
+			if traced := b.historyIn(k, past[0].follower); traced != nil {
 				return traced
 			}
 		}
@@ -128,8 +128,8 @@ func (b *Build) historyBelow(candidates []definition) history {
 	return past
 }
 
-func (b *Build) historyIn(l *layer, f follower) history {
-	last := stretch{build: b, layer: l, follower: f, steps: b.sequence(l)}
+func (b *Build) historyIn(k *kustomization, f follower) history {
+	last := stretch{build: b, kustomization: k, follower: f, steps: b.sequence(k)}
 
 	var defined mark
 
@@ -158,7 +158,7 @@ func (b *Build) historyIn(l *layer, f follower) history {
 	for i, count := range origins {
 		last.first = count
 
-		inner := b.builder.layer(last.steps[count-1].dir)
+		inner := b.builder.kustomization(last.steps[count-1].dir)
 
 		copies := 1
 		if inner != nil && i < len(origins)-1 {
@@ -190,7 +190,7 @@ type change struct {
 }
 
 // changes returns, in order, the steps that change what view sees of the object.
-// It halves the steps, so it misses a change that a later step of the layer undoes.
+// It halves the steps, so it misses a change that a later step of the kustomization undoes.
 func (h history) changes(view func(object) string) []change {
 	var found []change
 
@@ -247,7 +247,7 @@ func (h history) across(s *step) (change, bool) {
 }
 
 // isWhole reports whether the history goes on to the end of the build.
-func (h history) isWhole() bool { return len(h) > 0 && h[len(h)-1].layer == h[0].build.top }
+func (h history) isWhole() bool { return len(h) > 0 && h[len(h)-1].kustomization == h[0].build.top }
 
 // birth returns the step that brings the object into the build.
 func (h history) birth() *step { return h[0].steps[h[0].first-1] }

@@ -31,16 +31,16 @@ const (
 
 // selectors returns the paths of a kustomization's targets and images whose best match, in any of its builds, is this one.
 func (u *Uses) selectors(file string, wanted match) []fieldpath.Path {
-	builds, l := u.builds[file], u.builder.layer(filepath.Dir(file))
+	builds, k := u.builds[file], u.builder.kustomization(filepath.Dir(file))
 
 	// Only the builds that use a named file are made, so another may match.
-	if len(builds) == 0 || l == nil || l.isComponent && !u.builder.Input.Covers(u.builder.Input.Name(file)) {
+	if len(builds) == 0 || k == nil || k.isComponent && !u.builder.Input.Covers(u.builder.Input.Name(file)) {
 		return nil
 	}
 
 	var paths []fieldpath.Path
 
-	for _, s := range l.steps {
+	for _, s := range k.steps {
 		path := s.path.Key("target")
 		if s.is("images", "imageTags") {
 			path = s.path.Key("name")
@@ -74,7 +74,7 @@ func (u *Uses) Untested(context.Context, *cluster.Target) deploy.Output {
 
 		for _, path := range u.selectors(file, matchUntested) {
 			output.Unchecked = append(output.Unchecked, finding.Unchecked{
-				Reason: finding.TooLarge, At: u.builds[file][large].locateStep(&step{owner: u.builder.layer(filepath.Dir(file)), path: path}, nil),
+				Reason: finding.TooLarge, At: u.builds[file][large].locateStep(&step{owner: u.builder.kustomization(filepath.Dir(file)), path: path}, nil),
 				Message: "whether " + path.String() + " matches anything is not known, since the build is too large to replay",
 			})
 		}
@@ -91,16 +91,16 @@ func (b *Build) match(s *step) match {
 
 	var found []match
 
-	for _, l := range b.builder.reach(b.top) {
-		steps := b.sequence(l)
+	for _, k := range b.builder.reach(b.top) {
+		steps := b.sequence(k)
 
 		switch at := slices.Index(steps, s); {
-		case at < 0 || l.isComponent:
-		case slices.ContainsFunc(b.builder.stepsBelow(l), b.isLeftOut):
+		case at < 0 || k.isComponent:
+		case slices.ContainsFunc(b.builder.stepsBelow(k), b.isLeftOut):
 			return mayMatch
-		case b.size.isLarge() && (l == b.top || b.builder.estimate(l).isLarge()):
+		case b.size.isLarge() && (k == b.top || b.builder.estimate(k).isLarge()):
 			found = append(found, matchUntested)
-		case b.selects(l, steps[:at+1]):
+		case b.selects(k, steps[:at+1]):
 			return mayMatch
 		default:
 			found = append(found, matchesNothing)
@@ -115,11 +115,11 @@ func (b *Build) match(s *step) match {
 }
 
 // selects reports whether the last of some steps selects an object.
-func (b *Build) selects(l *layer, steps []*step) bool {
+func (b *Build) selects(k *kustomization, steps []*step) bool {
 	s := steps[len(steps)-1]
 
 	if !s.isPatch() {
-		before, after := b.replay(l, steps[:len(steps)-1]), b.replay(l, steps)
+		before, after := b.replay(k, steps[:len(steps)-1]), b.replay(k, steps)
 
 		return after.err != "" || !slices.Equal(before.objects, after.objects) || hasImage(after.objects, s.term())
 	}
@@ -128,7 +128,7 @@ func (b *Build) selects(l *layer, steps []*step) bool {
 	probe := *s
 	probe.value = fmt.Appendf(nil, `{"target": %s, "patch": %q}`, terms.JSON(terms.At(s.term(), "target").Value), `[{"op": "test", "path": "/kind", "value": ""}]`)
 
-	return b.replayWith(l, steps, map[*step]*step{s: &probe}).err != ""
+	return b.replayWith(k, steps, map[*step]*step{s: &probe}).err != ""
 }
 
 // seemsToMatch spares a replay where a built object plainly fits a target.

@@ -55,8 +55,8 @@ func (b *Builder) Uses(nodes []*deploy.Node) *Uses {
 	}
 	u.definedIn = sync.OnceValue(u.indexResources)
 
-	for _, l := range b.known {
-		u.addRoles(l)
+	for _, k := range b.known {
+		u.addRoles(k)
 	}
 
 	for _, node := range nodes {
@@ -70,15 +70,15 @@ func (b *Builder) Uses(nodes []*deploy.Node) *Uses {
 }
 
 func (u *Uses) add(build *Build, isWanted bool) {
-	for _, l := range u.builder.reach(build.top) {
-		u.addRoles(l)
-		u.builds[l.file] = append(u.builds[l.file], build)
+	for _, k := range u.builder.reach(build.top) {
+		u.addRoles(k)
+		u.builds[k.file] = append(u.builds[k.file], build)
 
-		if isWanted && (l.invalid == nil || l.invalid.skip == nil) {
-			u.Wanted[l.file] = true
+		if isWanted && (k.invalid == nil || k.invalid.skip == nil) {
+			u.Wanted[k.file] = true
 		}
 
-		for _, s := range l.steps {
+		for _, s := range k.steps {
 			for _, file := range s.files {
 				if isWanted && !s.isGenerator() {
 					u.Wanted[file] = true
@@ -94,12 +94,12 @@ func (u *Uses) add(build *Build, isWanted bool) {
 	}
 }
 
-func (u *Uses) addRoles(l *layer) {
-	for _, file := range l.switchedOff {
+func (u *Uses) addRoles(k *kustomization) {
+	for _, file := range k.switchedOff {
 		u.switchedOff[file] = true
 	}
 
-	for _, s := range l.steps {
+	for _, s := range k.steps {
 		for _, file := range s.files {
 			switch {
 			case s.isResource():
@@ -191,7 +191,7 @@ func (u *Uses) Prepare(doc document.Document, file string) document.Document {
 	case u.IsInUse() && isLocalConfig(doc) && file != deploy.Stdin:
 		return doc.As(document.Other)
 	case role == Unlisted:
-		doc.Notes.Unlisted = u.IsInUse() && u.builder.layer(filepath.Dir(file)) != nil
+		doc.Notes.Unlisted = u.IsInUse() && u.builder.kustomization(filepath.Dir(file)) != nil
 
 		return doc
 	case !isRead && u.builder.NoBuild:

@@ -126,7 +126,7 @@ func (o origin) trace(doc document.Document, path fieldpath.Path, part document.
 
 	traced.isLiteral = isWhole && marks[0].Action == "" && (isKey || isOneLine && traced.actions == "")
 
-	// In what is no object, such as a child operator's parameters, the fault lies in how the template prints.
+	// Outside an object, as in a child operator's parameters, the template is to blame and not the value.
 	if traced.isLiteral || len(traced.path) == 0 || doc.Class != document.Object {
 		return traced
 	}

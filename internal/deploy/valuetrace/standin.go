@@ -19,7 +19,7 @@ const printfMark = `%![A-Za-z]?\([^),]*[),]`
 var (
 	token    = regexp.MustCompile(printfMark + `|[0-9]+(\.[0-9]+)*(e[-+][0-9]+)?|(?i:\b(true|false|yes|no|on|off)\b)`)
 	exponent = regexp.MustCompile(`^-?[1-9](\.[0-9]*[1-9])?e[-+][0-9]{2}$`)
-	// padded is long enough for a mode or an id. Whoever converts 08 means 8.
+	// padded matches a file mode or an id with a leading zero. A shorter one, such as 08, is meant as a number.
 	padded   = regexp.MustCompile(`^0[0-9]{3,}$`)
 	lastZero = regexp.MustCompile(`^[0-9]+\.[0-9]*0$`)
 	// signed ends with a minus that is no hyphen.
@@ -28,8 +28,8 @@ var (
 	beforeData = regexp.MustCompile(`(":|[-:=] |[\[,]) *$`)
 )
 
-// standIn returns a value that takes this one's way through the templates, as
-// an int64 or text may not, or nil if no such way could do harm.
+// standIn returns a nearby float, or a marker for false. Templates that refuse an int64 or the
+// value's text take that. It returns nil for a value that no template could harm.
 func (s *suspect) standIn() any {
 	const step = 1.0 / 1024
 
@@ -110,7 +110,7 @@ func (s *suspect) shows(old, other string, isData bool) bool {
 	case old == other || old == strings.TrimPrefix(s.Text, "-"):
 		return false
 	case !isNumber:
-		// Where it is true, default has taken the value for a missing one.
+		// The old token may be true, where default has replaced the false value.
 		return !isData && other == marker && slices.Contains([]string{"false", "true", "yes", "on"}, old)
 	case failedPrintf.MatchString(old):
 		return s.failsPrintf

@@ -26,8 +26,8 @@ var order = []string{
 	"patchesJson6902", "replicas", "images", "imageTags", "replacements", "transformers", "validators", "vars",
 }
 
-// layer is one kustomization. It is not changed once it is read.
-type layer struct {
+// kustomization is not changed once it is read.
+type kustomization struct {
 	// dir and file are real paths, but for the file's own name.
 	dir, file   string
 	isComponent bool
@@ -46,7 +46,7 @@ type layer struct {
 
 // step is an entry of one of a kustomization's lists, or another field that changes objects.
 type step struct {
-	owner *layer
+	owner *kustomization
 	field string
 	value json.RawMessage
 	// path leads to it in the kustomization.
@@ -98,21 +98,21 @@ func kustomizationIn(tree files.Tree, dir string) string {
 
 var commentedEntry = regexp.MustCompile(`(?m)^[ \t]*#[# \t]*-[ \t]+(?:path: +)?(\S+\.ya?ml)\b`)
 
-// readLayer returns nil for a directory without a kustomization.
-func readLayer(tree files.Tree, dir string) *layer {
-	l := &layer{dir: dir, file: kustomizationIn(tree, dir)}
-	if l.file == "" {
+// readKustomization returns nil for a directory without a kustomization.
+func readKustomization(tree files.Tree, dir string) *kustomization {
+	k := &kustomization{dir: dir, file: kustomizationIn(tree, dir)}
+	if k.file == "" {
 		return nil
 	}
 
-	_, err := tree.Resolve(l.file)
+	_, err := tree.Resolve(k.file)
 	if err != nil {
-		l.invalid = &step{owner: l, skip: outside("the file that it links to")}
+		k.invalid = &step{owner: k, skip: outside("the file that it links to")}
 
-		return l
+		return k
 	}
 
-	content, err := files.ReadRegular(tree, l.file)
+	content, err := files.ReadRegular(tree, k.file)
 
 	var parsed types.Kustomization
 	if err == nil {
@@ -120,58 +120,58 @@ func readLayer(tree files.Tree, dir string) *layer {
 	}
 
 	if err != nil {
-		l.invalid, parsed = refusedPart(l, content, err)
+		k.invalid, parsed = refusedPart(k, content, err)
 	}
 
-	l.isComponent, l.isEmpty = parsed.Kind == types.ComponentKind, parsed.CheckEmpty() != nil
-	l.addSteps(parsed)
+	k.isComponent, k.isEmpty = parsed.Kind == types.ComponentKind, parsed.CheckEmpty() != nil
+	k.addSteps(parsed)
 
 	for _, match := range commentedEntry.FindAllSubmatch(content, -1) {
-		l.switchedOff = append(l.switchedOff, filepath.Join(dir, string(match[1])))
+		k.switchedOff = append(k.switchedOff, filepath.Join(dir, string(match[1])))
 	}
 
-	for _, s := range l.steps {
+	for _, s := range k.steps {
 		s.inspect(tree)
 	}
 
 	// No step can be built without the schema.
-	if name := parsed.OpenAPI["path"]; name != "" && l.invalid == nil {
-		schema := &step{owner: l, path: fieldpath.New("openapi", "path")}
+	if name := parsed.OpenAPI["path"]; name != "" && k.invalid == nil {
+		schema := &step{owner: k, path: fieldpath.New("openapi", "path")}
 		if schema.reads(tree, name); schema.skip != nil || schema.fault != "" {
-			l.invalid = schema
+			k.invalid = schema
 		}
 	}
 
-	return l
+	return k
 }
 
-func (l *layer) addSteps(parsed types.Kustomization) {
+func (k *kustomization) addSteps(parsed types.Kustomization) {
 	// The round trip gives each key its proper case, which kustomize ignores.
 	encoded, _ := json.Marshal(parsed)
-	_ = json.Unmarshal(encoded, &l.options)
+	_ = json.Unmarshal(encoded, &k.options)
 
 	for _, field := range order {
-		value, isSet := l.options[field]
-		delete(l.options, field)
+		value, isSet := k.options[field]
+		delete(k.options, field)
 
 		var entries []json.RawMessage
 		if isSet && json.Unmarshal(value, &entries) != nil {
-			l.steps = append(l.steps, &step{owner: l, field: field, value: value, path: fieldpath.New(field)})
+			k.steps = append(k.steps, &step{owner: k, field: field, value: value, path: fieldpath.New(field)})
 		}
 
 		for i, entry := range entries {
-			l.steps = append(l.steps, &step{owner: l, field: field, value: entry, path: fieldpath.New(field).Index(i)})
+			k.steps = append(k.steps, &step{owner: k, field: field, value: entry, path: fieldpath.New(field).Index(i)})
 		}
 	}
 }
 
 // refusedPart finds the smallest part of a kustomization that kustomize refuses, and reads the fields that it accepts.
-func refusedPart(l *layer, content []byte, cause error) (*step, types.Kustomization) {
-	invalid := &step{owner: l, fault: cause.Error()}
+func refusedPart(k *kustomization, content []byte, cause error) (*step, types.Kustomization) {
+	invalid := &step{owner: k, fault: cause.Error()}
 
 	var accepted types.Kustomization
 
-	docs := document.Read(l.file, content)
+	docs := document.Read(k.file, content)
 	if len(docs) == 0 {
 		return invalid, accepted
 	}
@@ -232,11 +232,11 @@ func emptied(term *ast.Term) *ast.Term {
 	}
 }
 
-// text returns a kustomization that holds the layer's options, and these steps.
-func (l *layer) text(steps []*step) []byte {
+// text returns a kustomization that holds the kustomization's options, and these steps.
+func (k *kustomization) text(steps []*step) []byte {
 	// An empty list keeps kustomize from refusing a kustomization without steps.
 	fields := map[string]json.RawMessage{"resources": []byte("[]")}
-	maps.Copy(fields, l.options)
+	maps.Copy(fields, k.options)
 
 	lists := map[string][]json.RawMessage{}
 
@@ -263,10 +263,10 @@ func (l *layer) text(steps []*step) []byte {
 }
 
 // with returns the kustomization in a directory, which may have none, as the settings change it.
-func (l *layer) with(tree files.Tree, dir string, settings []Setting) *layer {
-	edited := &layer{dir: dir, file: filepath.Join(dir, konfig.DefaultKustomizationFileName())}
-	if l != nil {
-		*edited = *l
+func (k *kustomization) with(tree files.Tree, dir string, settings []Setting) *kustomization {
+	edited := &kustomization{dir: dir, file: filepath.Join(dir, konfig.DefaultKustomizationFileName())}
+	if k != nil {
+		*edited = *k
 	}
 
 	edited.isEdited, edited.steps = true, slices.Clone(edited.steps)
