@@ -45,7 +45,7 @@ func newGraph(modules map[string]*ast.Module) graph {
 		for _, next := range definitions {
 			// A rule does without what this file reads, so that makes none less portable.
 			if !strings.HasSuffix(next.file, "lib/applied.rego") {
-			index.resolve(next, modules[next.file])
+				index.resolve(next, modules[next.file])
 			}
 		}
 	}
