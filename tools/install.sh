@@ -10,12 +10,14 @@ conda_packages=(
 )
 # Older than the OPA 1.5 in Gatekeeper 3.19, which conda-forge lacks: it proves the exports on old type checkers.
 old_opa=opa=0.70.0
+# These have a prefix of their own, because this Argo CD runs Helm 3, whose binary is also named helm.
+gitops_packages=(argocd-cli=3.4.3 flux=2.8.8 kubernetes-helm=3.19.0 redis-server=8.8.0)
 go_packages=(
 	github.com/open-policy-agent/gatekeeper/v3/cmd/gator@v3.23.1
 	github.com/yannh/kubeconform/cmd/kubeconform@v0.8.0
 )
 
-pins="${conda_packages[*]} $old_opa ${go_packages[*]}"
+pins="${conda_packages[*]} $old_opa ${gitops_packages[*]} ${go_packages[*]}"
 if [[ -f $dir/pins && $(<"$dir/pins") == "$pins" ]]; then
 	exit 0
 fi
@@ -37,6 +39,10 @@ conda_install() {
 conda_install "$dir" "${conda_packages[@]}"
 conda_install "$dir/old" "$old_opa"
 ln -sf ../old/bin/opa "$dir/bin/opa-0.70"
+
+conda_install "$dir/gitops" "${gitops_packages[@]}"
+ln -sf ../gitops/bin/{argocd,flux,redis-server} "$dir/bin"
+ln -sf ../gitops/bin/helm "$dir/bin/helm-3"
 
 for package in "${go_packages[@]}"; do
 	CGO_ENABLED=0 GOBIN=$dir/bin go install "$package"
