@@ -155,7 +155,7 @@ func (r *run) countUnbuilt() {
 	}
 
 	for home, failed := range c.then.failures {
-		if c.then.isUnbuilt(home) && c.now.homes[home] {
+		if c.then.isUnbuilt(home) && c.now.homes[home] && !c.now.isUnbuilt(home) {
 			note(c.Current(failed.At.File), "the base does not build: "+c.Current(failed.Message))
 		}
 	}

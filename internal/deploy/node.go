@@ -16,11 +16,8 @@ import (
 type Evidence int
 
 const (
-	// Foreign is test data, another tool's template, or vendored or archived, and nothing declares it.
-	// It is counted, is not checked, and declares nothing.
-	Foreign Evidence = iota
-	// Found was only met by the walk. A guess may open a gap in it.
-	Found
+	// Found was only met by the walk. A guess may open a gap in it, or take it for foreign, so that it is only counted.
+	Found Evidence = iota
 	// Declared is deployed by Flux, Argo CD or the configuration, or is named as a path. No guess applies to it.
 	Declared
 )

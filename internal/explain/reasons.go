@@ -19,7 +19,7 @@ func Reasons(out io.Writer, reasons ...finding.Reason) error {
 		if reason.Harmless {
 			page += "\nIt fails no run.\n"
 		} else if reason.Advice != "" {
-			page += "\nTo have it checked, " + reason.Advice + ".\n"
+			page += "\nWhat to do: " + reason.Advice + ".\n"
 		}
 
 		intro := "\nOf something that nothing declares, fleetvet guesses this if it:\n\n"

@@ -21,7 +21,7 @@ const skipMarker = "+argocd:skip-file-rendering"
 
 // directory returns the node for a source of plain files. It takes those that Argo CD applies or fails on.
 func (s source) directory(ctx context.Context) *deploy.Node {
-	node := &deploy.Node{Inputs: s.files(ctx)}
+	node := &deploy.Node{Kind: deploy.Build, Inputs: s.files(ctx)}
 	node.Render = func(context.Context, *cluster.Target) (output deploy.Output) {
 		for _, realPath := range node.Inputs {
 			if name := s.Input.Name(realPath); filepath.Ext(name) == ".jsonnet" {
@@ -30,6 +30,8 @@ func (s source) directory(ctx context.Context) *deploy.Node {
 				output.Files, output.Documents = append(output.Files, name), append(output.Documents, docs...)
 			}
 		}
+
+		output.IsMade = true
 
 		return output.Then(s.apply)
 	}

@@ -21,10 +21,13 @@ func (g *graph) ask(one *task, parent *task) {
 	asked := slices.DeleteFunc(slices.Clone(one.Inputs), func(file string) bool { return !g.isAsked(file) })
 	_, isChartAsked := g.charts[one.Root]
 
-	if one.Asked = deploy.Wholly; one.by != nil && (!g.isPartial || parent != nil && parent.Asked == deploy.Wholly || g.isDeclarationAsked(*one.by)) ||
-		isChartAsked || one.Kind == deploy.Build && (g.isAsked(one.Root) || slices.ContainsFunc(asked, func(file string) bool {
+	isBuildAsked := one.Kind == deploy.Build && (g.isAsked(one.Root) || slices.ContainsFunc(asked, func(file string) bool {
 		return filepath.Dir(file) == one.Root && kustomize.IsName(file)
-	})) {
+	}))
+	isParentAsked := parent != nil && parent.Asked == deploy.Wholly
+
+	one.Asked = deploy.Wholly
+	if isChartAsked || isBuildAsked || one.by != nil && (!g.isPartial && (parent == nil || parent.Kind != deploy.Release) || isParentAsked || g.isDeclarationAsked(*one.by)) {
 		return
 	}
 
@@ -33,7 +36,7 @@ func (g *graph) ask(one *task, parent *task) {
 
 	// A plain resource is only itself, so what else its build declares is not affected by it.
 	one.changesAll = isFed || isChanged || slices.ContainsFunc(asked, func(file string) bool {
-		return kustomize.IsName(file) || g.listed().Role(file) > kustomize.Resource
+		return one.Kind == deploy.Part || kustomize.IsName(file) || g.listed().Role(file) > kustomize.Resource
 	})
 
 	switch {

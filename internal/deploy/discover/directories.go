@@ -46,8 +46,8 @@ func isTestSuite(dir directory) bool {
 	return dir.holdsTestCode && suiteName.MatchString(filepath.Base(dir.real))
 }
 
-// isEvidence reports whether a file that is no manifest says something of its directory.
-func isEvidence(name string) bool { return name == "modules.txt" || testCode.MatchString(name) }
+// marksDirectory reports whether a file that is no manifest says something of its directory.
+func marksDirectory(name string) bool { return name == "modules.txt" || testCode.MatchString(name) }
 
 // harnessGroups are the API groups of Chainsaw, kuttl, Kyverno's CLI and gator. No cluster serves them.
 var harnessGroups = []string{"chainsaw.kyverno.io/", "kuttl.dev/", "cli.kyverno.io/", "test.gatekeeper.sh/"}

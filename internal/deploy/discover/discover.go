@@ -102,12 +102,12 @@ func Find(ctx context.Context, options Options, target *cluster.Target) (*Graph,
 
 	g.survey()
 	g.follow()
-	g.patched = g.Builder.PatchedFields(g.checkedNodes())
-
-	found, err := g.undeclared()
-	if err != nil {
+	if err := g.followCharts(); err != nil {
 		return nil, err
 	}
+
+	g.patched = g.Builder.PatchedFields(g.checkedNodes())
+	found := g.undeclared()
 
 	g.renderAll(found)
 
@@ -162,7 +162,7 @@ func (g *graph) keep(one *task) {
 	output.Nodes = slices.DeleteFunc(slices.Clone(output.Nodes), func(part *deploy.Node) bool { return !part.IsDeferred })
 	output = output.Then(recognise)
 
-	// A chart's output is never edited by hand, unless its declaration is.
+	// No script fills in a chart's output. A placeholder gets there only from the declaration.
 	if one.Evidence == deploy.Found && (one.Kind != deploy.Release || one.by != nil) {
 		output = output.Then(g.guessUnlessNamed)
 	}
@@ -197,7 +197,7 @@ func recognise(doc document.Document) document.Document { return kudo.Recognise(
 
 // count adds a node that only stands for something unchecked.
 func (g *graph) count(left finding.Unchecked) {
-	g.Nodes = append(g.Nodes, &deploy.Node{Evidence: deploy.Foreign, Render: deploy.Output{Unchecked: []finding.Unchecked{left}}.Unit()})
+	g.Nodes = append(g.Nodes, &deploy.Node{Render: deploy.Output{Unchecked: []finding.Unchecked{left}}.Unit()})
 }
 
 func sharedValues(tree files.Tree, checked []*task) func(file string) bool {

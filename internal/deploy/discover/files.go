@@ -81,7 +81,7 @@ func (g *graph) fileNode(one *entry) *deploy.Node {
 	_, isCRD := g.inChart(one.real)
 
 	switch {
-	case one.isNamed, g.uses.IsRead(one.real), g.uses.Role(one.real) != kustomize.Unlisted && !one.isOfTemplate:
+	case one.isNamed, (g.uses.IsRead(one.real) || g.uses.Role(one.real) != kustomize.Unlisted) && !one.isOfTemplate:
 		node.Evidence = deploy.Declared
 	case one.guess != nil && !(isCRD && slices.ContainsFunc(files.Above(one.real), func(dir string) bool { return g.read[dir] })):
 		return g.foreignFile(one)
@@ -106,7 +106,7 @@ func (g *graph) fileNode(one *entry) *deploy.Node {
 
 // foreignFile counts another tool's file. As under conftest, the user's policies still see what parses.
 func (g *graph) foreignFile(one *entry) *deploy.Node {
-	return &deploy.Node{Evidence: deploy.Foreign, IsDeferred: true, Render: func(context.Context, *cluster.Target) deploy.Output {
+	return &deploy.Node{IsDeferred: true, Render: func(context.Context, *cluster.Target) deploy.Output {
 		c := candidate{File: g.fileOf(one)}
 		c.text, _ = deploy.ReadText(g.input().Tree, one.path)
 		output := deploy.Output{Unchecked: []finding.Unchecked{one.guess.of(one.path)}}

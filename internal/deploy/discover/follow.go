@@ -3,6 +3,7 @@ package discover
 import (
 	"bytes"
 	"fmt"
+	"io/fs"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -17,8 +18,11 @@ import (
 	"github.com/fleetvet/fleetvet/internal/finding"
 )
 
-// maxDeployments limits one run, since a build can declare further builds without end.
-const maxDeployments = 5000
+// These limit one run, since a build can declare further builds without end.
+const (
+	maxDeployments = 5000
+	maxDepth       = 20
+)
 
 // declarations is the part of the graph that follows Flux and Argo CD.
 type declarations struct {
@@ -33,7 +37,7 @@ type declarations struct {
 
 	// followed holds the files whose objects have been deployed, or produced by a build.
 	followed map[string]bool
-	// started holds the declaration of each scope that has been deployed, since a Kustomization often produces itself.
+	// started holds the declaration of each scope that has been deployed.
 	started map[string]document.Document
 	// expanded counts the Applications of all sets, which are held before any of them is deployed.
 	expanded int
@@ -46,9 +50,6 @@ type declarations struct {
 
 // note records the Flux and Argo CD objects of a file.
 func (g *graph) note(one *entry) {
-	if g.declared == nil {
-		g.declared, g.leading = map[string][]document.Document{}, map[string]bool{}
-	}
 
 	for _, doc := range one.objects {
 		leads := gitops.KindOf(doc) != gitops.HelmRelease || doc.Text("spec", "chart", "spec", "sourceRef", "kind") == "GitRepository" ||
@@ -78,12 +79,17 @@ func (g *graph) follow() {
 	}
 
 	for roots := g.newRoots(); g.ctx.Err() == nil && roots.planNext(); {
-		for wave := g.nextWave(); wave != nil && g.ctx.Err() == nil; wave = g.nextWave() {
-			g.renderAll(wave)
+		g.drain()
+	}
+}
 
-			for _, one := range wave {
-				g.complete(one)
-			}
+// drain renders the nodes that are planned, and those that follow from them.
+func (g *graph) drain() {
+	for wave := g.nextWave(); wave != nil && g.ctx.Err() == nil; wave = g.nextWave() {
+		g.renderAll(wave)
+
+		for _, one := range wave {
+			g.complete(one)
 		}
 	}
 }
@@ -130,20 +136,13 @@ func (g *graph) readInstalls(docs []document.Document, anchor string) {
 
 // plan queues the nodes of a declaration. Its parent is the node that produced it, or nil.
 func (g *graph) plan(by gitops.Declaration, parent *task, evidence deploy.Evidence) {
-	by.Namesake = ""
-	if first, isStarted := g.started[by.Scope()]; isStarted && placeOf(first) != placeOf(by.Doc) {
-		by.Namesake = placeOf(by.Doc)
-	}
-
-	if _, isStarted := g.started[by.Scope()]; isStarted {
+	if !g.start(&by, parent) {
 		return
 	}
-
-	g.started[by.Scope()] = by.Doc
 	isSet := gitops.KindOf(by.Doc) == gitops.ApplicationSet
 
-	nodes := []*deploy.Node{by.LeftOut(deploy.Part, finding.TooLarge, by.Field, "more than %d deployments are declared", maxDeployments)}
-	if len(g.started) <= maxDeployments && (!isSet || g.expanded < maxDeployments) {
+	nodes := []*deploy.Node{by.LeftOut(deploy.Part, finding.TooLarge, by.Field, "more than %d deployments are declared, or they nest more than %d deep", maxDeployments, maxDepth)}
+	if len(g.started) <= maxDeployments && len(by.Lineage) <= maxDepth && (!isSet || g.expanded < maxDeployments) {
 		nodes = g.nodesOf(by)
 	}
 
@@ -167,8 +166,20 @@ func (g *graph) plan(by gitops.Declaration, parent *task, evidence deploy.Eviden
 	}
 }
 
+// leads reports whether a node may produce a declaration that deploys something of this repository.
 func (g *graph) leads(node *deploy.Node) bool {
-	return slices.ContainsFunc(node.Inputs, func(file string) bool { return g.leading[file] })
+	if _, isKnown := g.leading[node.Root]; !isKnown && node.Kind == deploy.Release && node.Root != "" {
+		g.leading[node.Root] = false
+
+		g.input().Tree.Walk(g.ctx, node.Root, func(path string, _ fs.DirEntry) bool {
+			text, _ := deploy.ReadText(g.input().Tree, path)
+			g.leading[node.Root] = g.leading[node.Root] || gitops.IsMentioned(text)
+
+			return !g.leading[node.Root]
+		})
+	}
+
+	return node.Root != "" && g.leading[node.Root] || slices.ContainsFunc(node.Inputs, func(file string) bool { return g.leading[file] })
 }
 
 func (g *graph) markRead(node *deploy.Node) {
@@ -297,7 +308,7 @@ func (g *graph) complete(one *task) {
 	}
 
 	for _, doc := range one.output.Documents {
-		if gitops.IsDeclaration(doc) {
+		if gitops.IsDeclaration(doc) && !g.NoBuild {
 			child := *one.by
 			child.Field, child.HasParent = gitops.FieldOf(doc), true
 			g.plan(child, one, one.Evidence)
@@ -309,8 +320,27 @@ func (g *graph) complete(one *task) {
 	}
 }
 
-func placeOf(doc document.Document) string {
-	at := doc.Locate(nil)
+// start gives a declaration a scope of its own. It returns false for one that produces itself, or repeats an earlier one.
+func (g *graph) start(by *gitops.Declaration, parent *task) bool {
+	if by.Namesake = ""; slices.Contains(by.Lineage, by.Scope()) {
+		return false
+	}
 
-	return fmt.Sprintf("%s:%d", at.File, at.Line)
+	by.Lineage = append(slices.Clip(by.Lineage), by.Scope())
+
+	for first, isTaken := g.started[by.Scope()]; isTaken; first, isTaken = g.started[by.Scope()] {
+		if first.Value.Compare(by.Doc.Value) == 0 {
+			return false
+		}
+
+		if at := by.Doc.Locate(nil); by.Namesake == "" && parent != nil && parent.by != nil && parent.by.Lineage != nil {
+			by.Namesake = " of " + parent.by.Doc.Title()
+		} else {
+			by.Namesake += fmt.Sprintf(" at %s:%d", at.File, at.Line)
+		}
+	}
+
+	g.started[by.Scope()] = by.Doc
+
+	return true
 }

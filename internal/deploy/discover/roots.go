@@ -169,7 +169,7 @@ func (r roots) of(file string) (all []rootDeclaration) {
 	return all
 }
 
-// declare makes declarations for the cluster of a directory. Where one deploys the others, it stands for them all.
+// declare makes declarations for the cluster of a directory. If one of them deploys this file, it is the only root.
 func (r roots) declare(docs []document.Document, file, dir string, parent *task) (all []rootDeclaration) {
 	for _, doc := range docs {
 		if !gitops.IsDeclaration(doc) {
@@ -193,12 +193,12 @@ func (r roots) declare(docs []document.Document, file, dir string, parent *task)
 	return all
 }
 
-func (r roots) clusterOf(dir string) *gitops.Cluster {
-	if r.clusters[dir] == nil {
-		r.clusters[dir] = &gitops.Cluster{Dir: dir, Name: r.input().Name(dir)}
+func (g *graph) clusterOf(dir string) *gitops.Cluster {
+	if g.clusters[dir] == nil {
+		g.clusters[dir] = &gitops.Cluster{Dir: dir, Name: g.input().Name(dir)}
 	}
 
-	return r.clusters[dir]
+	return g.clusters[dir]
 }
 
 // isManaged reports whether a file lies in a directory that another file's Kustomization deploys.
@@ -214,7 +214,7 @@ func (r roots) evidenceOf(doc document.Document) deploy.Evidence {
 	const depth = 3
 
 	if slices.ContainsFunc(r.guessValues(doc).Gaps, func(gap document.Gap) bool {
-		return gap.Kind == document.UnknownValue && len(gap.Path) <= depth && !slices.ContainsFunc([]string{"values", "template", "annotations"}, func(key string) bool {
+		return gap.Kind == document.UnknownValue && len(gap.Path) <= depth && !slices.ContainsFunc([]string{"values", "template", "annotations", "labels"}, func(key string) bool {
 			return isBelow(gap.Path, key)
 		})
 	}) {

@@ -18,7 +18,7 @@ import (
 type surveyed struct {
 	// guess, if set, says why the file is foreign, unless something lists or names it.
 	guess *guess
-	// isOfTemplate says that the kustomization that lists it is foreign.
+	// isOfTemplate says that the kustomization that lists it is a template, and so declares nothing.
 	isOfTemplate bool
 	// mayTeach is false if it holds none of the kinds that the target learns.
 	mayTeach bool
@@ -46,6 +46,8 @@ func (g *graph) survey() {
 
 	var kustomizations []string
 
+	g.declared, g.leading = map[string][]document.Document{}, map[string]bool{}
+
 	for _, one := range manifests {
 		if one.guess = cmp.Or(g.guessAbove(one), one.guess); one.isNamed {
 			one.guess = nil
@@ -53,6 +55,8 @@ func (g *graph) survey() {
 
 		switch {
 		case one.guess != nil:
+			// It is no root, but something may deploy it.
+			g.leading[one.real] = one.objects != nil
 		case kustomize.IsName(one.path) && one.data == nil && !g.input().IsChartTemplate(one.real):
 			kustomizations = append(kustomizations, g.directoryOf(one))
 

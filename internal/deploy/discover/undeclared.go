@@ -16,6 +16,7 @@ import (
 	"github.com/fleetvet/fleetvet/internal/deploy/helm"
 	"github.com/fleetvet/fleetvet/internal/deploy/kudo"
 	"github.com/fleetvet/fleetvet/internal/deploy/kustomize"
+	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/files"
 	"github.com/fleetvet/fleetvet/internal/finding"
 )
@@ -25,7 +26,10 @@ var errNoChart = errors.New("--values and --set are for a chart that is named as
 // tops returns the nodes of the kustomizations that no other includes.
 func (g *graph) tops() []*task {
 	for _, dir := range g.topDirs[len(g.topTasks):] {
-		isNamed := slices.ContainsFunc(append(g.Builder.Files(dir)[:1:1], dir), func(path string) bool { return g.byReal[path] != nil && g.byReal[path].isNamed })
+		// "." only says where to look.
+		isNamed := slices.ContainsFunc(append(g.Builder.Files(dir)[:1:1], dir), func(path string) bool {
+			return g.byReal[path] != nil && g.byReal[path].isNamed && g.byReal[path].path != "."
+		})
 
 		evidence := deploy.Found
 		if isNamed {
@@ -41,16 +45,8 @@ func (g *graph) tops() []*task {
 	return g.topTasks
 }
 
-// undeclared returns the builds, releases and packages that Flux and Argo CD do not deploy.
-func (g *graph) undeclared() ([]*task, error) {
-	var found []*task
-
-	for _, top := range g.tops() {
-		if !g.NoBuild && top.Asked != deploy.Unasked && !g.read[top.Inputs[0]] {
-			found = append(found, top)
-		}
-	}
-
+// followCharts deploys the releases that the command line or the configuration declares, and what those declare in turn.
+func (g *graph) followCharts() error {
 	for _, one := range g.entries {
 		if one.isNamed && !one.isDir && !one.isOwned && files.IsArchive(one.path) && !g.input().Ignores(one.path) {
 			g.charts[one.real], one.isOwned = root{path: one.path, reach: byName}, true
@@ -58,23 +54,50 @@ func (g *graph) undeclared() ([]*task, error) {
 	}
 
 	if len(g.release.Values) > 0 && !slices.ContainsFunc(slices.Collect(maps.Keys(g.charts)), g.isGiven) {
-		return nil, errNoChart
+		return errNoChart
 	}
 
 	for _, environment := range g.Environments {
 		one, err := g.environment(environment)
 		if err != nil {
-			return nil, err
+			return err
 		}
 
-		if one.Asked != deploy.Unasked && !g.isGiven(one.Root) && !g.input().Ignores(environment.Chart) {
-			found = append(found, one)
+		if (one.Asked != deploy.Unasked || g.leads(one.Node)) && !g.isGiven(one.Root) && !g.input().Ignores(environment.Chart) {
+			g.waiting = append(g.waiting, one)
 		}
 	}
 
 	for _, dir := range slices.Sorted(maps.Keys(g.charts)) {
-		if (!g.read[dir] || g.isGiven(dir)) && !g.isForeignRoot(dir, g.charts[dir]) {
-			found = append(found, g.chart(dir))
+		if deployment := (helm.Deployment{Chart: g.charts[dir].path, Release: g.release}); g.isGiven(dir) {
+			g.waiting = append(g.waiting, g.releaseOf(dir, deploy.Declared, deployment))
+		} else if deployment.Release.Values = nil; g.charts[dir].reach == byName && !g.read[dir] {
+			g.waiting = append(g.waiting, g.releaseOf(dir, deploy.Declared, deployment))
+		}
+	}
+
+	for _, one := range g.waiting {
+		one.by = &gitops.Declaration{Checkout: g.Checkout, Cluster: g.clusterOf(one.Root), Anchor: filepath.Join(one.Root, "Chart.yaml")}
+	}
+
+	g.drain()
+
+	return nil
+}
+
+// undeclared returns the builds, releases and packages that nothing deploys.
+func (g *graph) undeclared() (found []*task) {
+	for _, top := range g.tops() {
+		if !g.NoBuild && top.Asked != deploy.Unasked && !g.read[top.Inputs[0]] {
+			found = append(found, top)
+		}
+	}
+
+	for _, dir := range slices.Sorted(maps.Keys(g.charts)) {
+		if !g.read[dir] && !g.isForeignRoot(dir, g.charts[dir]) {
+			deployment := helm.Deployment{Chart: g.charts[dir].path, Release: g.release, Found: guessChart(g.input().Tree, dir)}
+			deployment.Release.Values = nil
+			found = append(found, g.releaseOf(dir, deploy.Found, deployment))
 		}
 	}
 
@@ -89,7 +112,7 @@ func (g *graph) undeclared() ([]*task, error) {
 		}
 	}
 
-	return found, nil
+	return found
 }
 
 // isGiven reports whether a chart gets the values of the command line: it is named, or one of its files is.
@@ -129,22 +152,6 @@ func (g *graph) releaseOf(dir string, evidence deploy.Evidence, deployment helm.
 	return one
 }
 
-// chart returns the node of a chart by itself: with the values of the command line, or else with its defaults.
-func (g *graph) chart(dir string) *task {
-	deployment := helm.Deployment{Chart: g.charts[dir].path, Release: g.release}
-	if !g.isGiven(dir) {
-		deployment.Release.Values = nil
-	}
-
-	if g.isGiven(dir) || g.charts[dir].reach == byName {
-		return g.releaseOf(dir, deploy.Declared, deployment)
-	}
-
-	deployment.Found = guessChart(g.input().Tree, dir)
-
-	return g.releaseOf(dir, deploy.Found, deployment)
-}
-
 // environment returns the node of a release that the configuration declares.
 func (g *graph) environment(declared config.Environment) (*task, error) {
 	dir, err := g.input().Tree.Resolve(declared.Chart)
@@ -174,20 +181,25 @@ func (g *graph) environment(declared config.Environment) (*task, error) {
 	return one, nil
 }
 
-// completeFound keeps a node that nothing declares, unless it fails for being a template.
+// completeFound keeps a node that nothing declares. If it fails for being a template, that failure is only counted.
 func (g *graph) completeFound(one *task) {
 	if row := g.guessFailure(one); row != nil {
-		if one.Kind == deploy.Release {
-			g.count(row.of(g.input().Name(one.Root)))
+		left := row.of(g.input().Name(one.Root))
+		if one.Kind == deploy.Build {
+			left = row.of(g.input().Name(one.Inputs[0]))
 		}
+		failures := slices.DeleteFunc(one.output.Documents, func(doc document.Document) bool { return doc.Notes.Failure == nil })
+		*one.output = deploy.Output{Documents: failures, Unchecked: []finding.Unchecked{left}}.Then(func(doc document.Document) document.Document {
+			return doc.WithUnknown(left, nil)
+		})
 
 		for _, file := range one.Inputs {
 			if part := g.byReal[file]; part != nil && files.IsWithin(one.Root, file) {
-				part.guess, part.isOfTemplate = row, true
+				if part.isOfTemplate = true; file == one.Inputs[0] {
+					part.guess = row
+				}
 			}
 		}
-
-		return
 	}
 
 	// Its defaults say too little of where a chart's Applications lead.

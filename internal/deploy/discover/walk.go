@@ -227,7 +227,7 @@ func (g *graph) lookAround() {
 		}
 
 		g.input().Tree.Walk(g.ctx, root, func(path string, met fs.DirEntry) bool {
-			isRead := met.IsDir() || met.Type().IsRegular() && filepath.Ext(path) != ".json" && deploy.IsManifestName(path) || isEvidence(met.Name())
+			isRead := met.IsDir() || met.Type().IsRegular() && filepath.Ext(path) != ".json" && deploy.IsManifestName(path) || marksDirectory(met.Name())
 			if !isRead || g.byReal[path] != nil || g.input().Ignores(g.input().Name(path)) || met.Name() == "templates" && helm.IsChart(g.input().Tree, filepath.Dir(path)) {
 				return false
 			}

@@ -76,20 +76,19 @@ type Declaration struct {
 	MayBePatched bool
 	// HasParent says that another declaration's build produced it, so its variables have been replaced.
 	HasParent bool
-	// Namesake is its place, if an earlier declaration of its cluster has the same kind and name.
+	// Lineage names it and those that have produced it, without what tells namesakes apart.
+	Lineage []string
+	// Namesake tells it from an earlier declaration of its cluster that has the same kind and name.
 	Namesake string
 }
 
 // Scope names what it deploys.
 func (d Declaration) Scope() string {
-	switch {
-	case d.Namesake != "":
-		return d.Doc.Title() + " at " + d.Namesake + " in " + d.Cluster.Name
-	case d.Cluster.Name == ".":
-		return d.Doc.Title()
-	default:
-		return d.Doc.Title() + " in " + d.Cluster.Name
+	if d.Cluster.Name == "." {
+		return d.Doc.Title() + d.Namesake
 	}
+
+	return d.Doc.Title() + d.Namesake + " in " + d.Cluster.Name
 }
 
 // Gap returns the entry for something that a field of the declaration asks for, and that is not checked.

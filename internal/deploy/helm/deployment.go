@@ -6,6 +6,7 @@ import (
 	"context"
 	"io/fs"
 	"path/filepath"
+	"regexp"
 	"slices"
 
 	"github.com/open-policy-agent/opa/v1/ast"
@@ -92,7 +93,7 @@ func (r Renderer) Render(ctx context.Context, target *cluster.Target, deployment
 // failureDocument tells the rules why a chart did not render. It has a gap if values that we were not shown could mend that.
 func (c *Chart) failureDocument(rendering *templated.Rendering, found *Found) document.Document {
 	failure, places := document.Failure{Of: cmp.Or(c.Failure.Of, document.FailedChart), Reason: c.Failure.Reason}, []finding.Location{c.Failure.Location(c.task.Tree)}
-	mayBeMended := !c.Failure.IsCertain
+	mayBeMended := !c.Failure.IsCertain && c.mayLackValue(found != nil)
 
 	// A value that the schema refuses is blamed on the layer that sets it.
 	if source, doc, path := c.refusedValue(rendering); path != nil {
@@ -136,4 +137,15 @@ func (c *Chart) refusedValue(rendering *templated.Rendering) (source int, doc do
 	}
 
 	return 0, doc, nil
+}
+
+// nilPointer matches a failure to read below a field that is not there.
+var nilPointer = regexp.MustCompile(`^at <\$?\.(Values|Release|Chart|Capabilities)\.(\w+)[\w.]*>: nil pointer`)
+
+// mayLackValue is false if the failure names a field that no value can set, or none of those that are unknown.
+func (c *Chart) mayLackValue(areAllUnknown bool) bool {
+	match := nilPointer.FindStringSubmatch(c.Failure.Reason)
+	isInSubchart := files.IsWithin(filepath.Join(c.task.Path, "charts"), c.Failure.File)
+
+	return match == nil || match[1] == "Values" && (areAllUnknown || isInSubchart || c.isUnknown(-1, fieldpath.New(match[2])))
 }

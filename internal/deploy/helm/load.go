@@ -81,7 +81,7 @@ func (c *chartFiles) addDir(below string) error {
 
 func (c *chartFiles) add(name string) error {
 	info, err := c.tree.Stat(filepath.Join(c.root, name))
-	if err != nil || c.rules.Ignore(name, info) {
+	if err != nil || name == ".git" || c.rules.Ignore(name, info) {
 		return err
 	}
 

@@ -50,7 +50,7 @@ func (l Layer) fieldOf(path fieldpath.Path) fieldpath.Path {
 func (l Layer) maySet(path fieldpath.Path) bool {
 	key, value := "."+l.Text+".", "."+path.String()+"."
 
-	return l.Text == "" || strings.HasPrefix(value, key) || strings.HasPrefix(value, key[:len(key)-1]+"[") || strings.HasSuffix(key, value)
+	return l.Text == "" || strings.HasPrefix(value, key) || strings.HasPrefix(value, key[:len(key)-1]+"[") || strings.Contains(key, value)
 }
 
 // pathIn reads the steps of a JSON pointer as keys or indexes, and reports whether there is a value at its end.
