@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -21,6 +22,9 @@ import (
 
 	"github.com/fleetvet/fleetvet/internal/document"
 )
+
+// gitOpsKind matches the kinds whose fields the templates leave to the API server.
+var gitOpsKind = regexp.MustCompile(`\.toolkit\.fluxcd\.io$|^App\w+\.argoproj\.io$`)
 
 // admissible returns, as JSON, the objects in a file that could reach a webhook. It opens Lists, which gator does not.
 func admissible(t *testing.T, file string) (objects []string, complete bool) {
@@ -34,7 +38,7 @@ func admissible(t *testing.T, file string) (objects []string, complete bool) {
 	complete = true
 
 	for _, doc := range document.Read(file, data) {
-		if doc.Class != document.Object || doc.Text("metadata", "deletionTimestamp") != "" {
+		if doc.Class != document.Object || gitOpsKind.MatchString(doc.Type().GroupKind().String()) || doc.Text("metadata", "deletionTimestamp") != "" {
 			complete = false
 
 			continue

@@ -12,12 +12,14 @@ conda_packages=(
 old_opa=opa=0.70.0
 # These have a prefix of their own, because this Argo CD runs Helm 3, whose binary is also named helm.
 gitops_packages=(argocd-cli=3.4.3 flux=2.8.8 kubernetes-helm=3.19.0 redis-server=8.8.0)
+# The argocd binary does not hold its CRDs, so they come from its Go module.
+argocd_module=github.com/argoproj/argo-cd/v3@v3.4.3
 go_packages=(
 	github.com/open-policy-agent/gatekeeper/v3/cmd/gator@v3.23.1
 	github.com/yannh/kubeconform/cmd/kubeconform@v0.8.0
 )
 
-pins="${conda_packages[*]} $old_opa ${gitops_packages[*]} ${go_packages[*]}"
+pins="${conda_packages[*]} $old_opa ${gitops_packages[*]} $argocd_module ${go_packages[*]}"
 if [[ -f $dir/pins && $(<"$dir/pins") == "$pins" ]]; then
 	exit 0
 fi
@@ -43,6 +45,10 @@ ln -sf ../old/bin/opa "$dir/bin/opa-0.70"
 conda_install "$dir/gitops" "${gitops_packages[@]}"
 ln -sf ../gitops/bin/{argocd,flux,redis-server} "$dir/bin"
 ln -sf ../gitops/bin/helm "$dir/bin/helm-3"
+
+(cd / && go mod download "$argocd_module")
+mkdir -p "$dir/share"
+awk 'FNR == 1 { print "---" } 1' "$(go env GOMODCACHE)/$argocd_module"/manifests/crds/*-crd.yaml >"$dir/share/argocd-crds.yaml"
 
 for package in "${go_packages[@]}"; do
 	CGO_ENABLED=0 GOBIN=$dir/bin go install "$package"

@@ -54,6 +54,11 @@ func (k constraintKind) enforces(rule catalog.Rule) bool {
 		return k.part == ownKind.part
 	}
 
+	// These concern only Flux's and Argo CD's kinds, which trimmedTable leaves out.
+	if rule.ID == "flux/oci-tag" || rule.ID == "schema/unrecognized" {
+		return false
+	}
+
 	named := slices.IndexFunc(constraintKinds, func(kind constraintKind) bool { return slices.Contains(kind.families, rule.Family()) })
 
 	return constraintKinds[max(named, 0)].part == k.part

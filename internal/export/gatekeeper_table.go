@@ -9,6 +9,7 @@ import (
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
+	"github.com/fleetvet/fleetvet/internal/fieldpath"
 	"github.com/fleetvet/fleetvet/internal/terms"
 )
 
@@ -20,17 +21,22 @@ type shapeTypes map[string]*ast.Term
 
 // trimmedTable writes shape.table() as Rego, without what the rules cannot reach from the types and kinds that they name.
 func trimmedTable(table *ast.Term, isNamed func(string) bool) string {
-	types, roots := shapeTypes{}, []string{"UnknownKind"}
+	types, roots, kept := shapeTypes{}, []string{"UnknownKind"}, ast.ObjectTerm()
 
 	terms.Object(table, "types").Foreach(func(name, definition *ast.Term) { types[terms.Text(name)] = definition })
-	terms.Object(table, "kinds").Foreach(func(_, kinds *ast.Term) {
-		terms.Object(kinds).Foreach(func(_, root *ast.Term) { roots = append(roots, terms.Text(root)) })
+	terms.Object(table, "kinds").Foreach(func(version, kinds *ast.Term) {
+		terms.Object(kinds).Foreach(func(kind, root *ast.Term) {
+			// The API server applies Flux's and Argo CD's own CRDs before it asks Gatekeeper.
+			if name := terms.Text(root); !strings.HasPrefix(name, "Flux") && !strings.HasPrefix(name, "Argo") {
+				roots, kept = append(roots, name), terms.With(kept, fieldpath.New(terms.Text(version), terms.Text(kind)), root)
+			}
+		})
 	})
 
 	types.trim(roots, isNamed)
 	literals, variables := types.withSharedShapes()
 
-	return fmt.Sprintf("table := {\"kinds\": %s, \"types\": %s} if {\n%s}\n", literal(terms.Object(table, "kinds"), 1), literal(literals, 1), variables)
+	return fmt.Sprintf("table := {\"kinds\": %s, \"types\": %s} if {\n%s}\n", literal(kept.Value, 1), literal(literals, 1), variables)
 }
 
 // trim keeps only the metadata of each kind that holds nothing named, and drops the types that no kind holds any more.

@@ -40,7 +40,7 @@ func TestTemplatesHoldOnlyTheShapesThatTheirRulesReach(t *testing.T) {
 
 	// Each template has the first types, and lacks the second.
 	want := map[string][2][]string{
-		"fleetvetcore":    {{"Container", "IngressBackend", "FleetSpec", "KudoPlan", "DeviceRequest"}, nil},
+		"fleetvetcore":    {{"Container", "IngressBackend", "FleetSpec", "KudoPlan", "DeviceRequest"}, {"FluxHelmRelease", "ArgoSource"}},
 		"fleetvetpod":     {{"Container", "FleetSpec", "CronJobSpec", "PersistentVolumeClaimSpec"}, {"IngressBackend", "KudoPlan"}},
 		"fleetvetagones":  {{"FleetSpec", "BufferPolicy", "AllocationSpec"}, {"IngressBackend", "PolicyRule"}},
 		"fleetvetcluster": {{"IngressBackend", "PolicyRule", "JobSpec", "DeviceSubRequest"}, {"BufferPolicy", "KudoPlan"}},

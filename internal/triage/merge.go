@@ -68,9 +68,9 @@ func join(earlier, found finding.Finding) finding.Finding {
 }
 
 // isRepeat reports whether two findings at one place say the same, as when commonLabels
-// or a patch copies one value into many fields, objects and builds.
+// or a patch copies one value into many fields, objects and builds, or an ApplicationSet its template into Applications.
 func isRepeat(a, b finding.Finding) bool {
-	return a.At.Line > 0 && a.Scopes != nil && b.Scopes != nil && a.Policy == nil && b.Policy == nil && a.Rule == b.Rule && a.Message == b.Message
+	return a.At.Line > 0 && (a.Scopes != nil || b.Scopes != nil) && a.Policy == nil && b.Policy == nil && a.Rule == b.Rule && a.Message == b.Message
 }
 
 func mergeTallies(tallies []finding.Tally) []finding.Tally {

@@ -12,10 +12,13 @@ import (
 	"reflect"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 	"go.yaml.in/yaml/v3"
+
+	"github.com/fleetvet/fleetvet/internal/terms"
 )
 
 // The kinds of value, as the tables and the rules spell them.
@@ -102,12 +105,19 @@ type layer struct {
 // markersFile is generated from the markers in k8s.io/api. The other files of its directory override it.
 const markersFile = "markers.yaml"
 
-var layers = []layer{{workloadKinds, "tables"}, {clusterKinds, "tables/cluster"}}
+var (
+	layers      = []layer{{workloadKinds, "tables"}, {clusterKinds, "tables/cluster"}}
+	gitOpsLayer = layer{func() []apiGroup { return nil }, "tables/gitops"}
+)
 
 // Load returns the whole table, which is built on first use.
-var Load = sync.OnceValues(func() (*Table, error) { return build(layers) })
+var Load = onFirstUse(layers[0], layers[1], gitOpsLayer)
 
-var loadFirstLayer = sync.OnceValues(func() (*Table, error) { return build(layers[:1]) })
+var loadFirstLayer, loadCluster, loadGitOps = onFirstUse(layers[0]), onFirstUse(layers...), onFirstUse(layers[0], gitOpsLayer)
+
+func onFirstUse(layers ...layer) func() (*Table, error) {
+	return sync.OnceValues(func() (*Table, error) { return build(layers) })
+}
 
 // For returns a table that is enough to scan the object. A run on Fleets and workloads never builds the rest.
 func For(object ast.Value) (*Table, error) {
@@ -116,11 +126,16 @@ func For(object ast.Value) (*Table, error) {
 		return nil, err
 	}
 
-	if root := table.rootOf(&ast.Term{Value: object}); root != nil && root.name == unknownKind {
-		return Load()
+	term := &ast.Term{Value: object}
+	if root := table.rootOf(term); root == nil || root.name != unknownKind {
+		return table, nil
 	}
 
-	return table, nil
+	if version := terms.Text(term, "apiVersion"); strings.Contains(version, ".toolkit.fluxcd.io/") || strings.HasPrefix(version, "argoproj.io/") {
+		return loadGitOps()
+	}
+
+	return loadCluster()
 }
 
 func build(layers []layer) (*Table, error) {

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"regexp"
+	"slices"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 	"github.com/open-policy-agent/opa/v1/topdown"
@@ -102,6 +103,10 @@ func (c *Checker) Check(ctx context.Context, request checker.Request) (checker.V
 	}
 	defer end()
 
+	if isGitOps(terms.At(run.input, "scan")) && !c.hasSchema(request.Target, doc) {
+		verdict.Unchecked = slices.DeleteFunc(verdict.Unchecked, func(left finding.Unchecked) bool { return left.Reason == finding.NoSchema })
+	}
+
 	raised, err := run.raise(ctx, doc, maxFindings)
 	if flood, isFlooded := errors.AsType[*floodError](err); isFlooded {
 		request.Document = document.NewUnreadable(doc.File, doc.Locate(nil).Line, flood.Error())
@@ -141,6 +146,11 @@ func (c *Checker) beginOn(ctx context.Context, target *cluster.Target, doc docum
 	scan, err := scan(object)
 	if err != nil {
 		return nil, nil, err
+	}
+
+	// The API server has applied the real CRD before it calls a webhook.
+	if isGitOps(scan) && (doc.Stage == document.Admission || c.hasSchema(target, doc)) {
+		scan = leftToSchema(scan, doc)
 	}
 
 	if err := addNamespace(notes, target, doc, scan); err != nil {

@@ -1,6 +1,7 @@
 package crd_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/open-policy-agent/opa/v1/ast"
@@ -26,7 +27,8 @@ func TestIsCustomFollowsTheTableOfShapes(t *testing.T) {
 	terms.Object(table, "kinds").Foreach(func(apiVersion, kinds *ast.Term) {
 		terms.Object(kinds).Foreach(func(kind, name *ast.Term) {
 			group := schema.FromAPIVersionAndKind(terms.Text(apiVersion), terms.Text(kind)).Group
-			if terms.IsTrue(table, "types", terms.Text(name), "open") {
+			// For Flux's and Argo CD's kinds the checker takes either the table or the CRD.
+			if terms.IsTrue(table, "types", terms.Text(name), "open") || group == "argoproj.io" || strings.HasSuffix(group, ".toolkit.fluxcd.io") {
 				return
 			}
 

@@ -136,6 +136,17 @@ func (s *Schemas) Validate(ctx context.Context, doc document.Document, old ast.V
 	return withFaults(doc, faults), left
 }
 
+// Has reports whether a CRD or a JSON schema was given for a kind.
+func (s *Schemas) Has(kind schema.GroupVersionKind) bool {
+	if s == nil {
+		return false
+	}
+
+	_, err := s.catalog.schemaFor(kind)
+
+	return s.kinds[kind.GroupKind()] || !errors.Is(err, errNoSchema)
+}
+
 // IsCustom reports whether the kinds of an API group need a schema. The table of shapes describes Kubernetes', Agones' and KUDO's.
 func IsCustom(group string) bool {
 	switch group {

@@ -4,6 +4,7 @@ package fleetvet.lib.agones.mutation
 
 import data.fleetvet.lib.agones.game_servers
 import data.fleetvet.lib.k8s.features
+import data.fleetvet.lib.k8s.kinds
 import data.fleetvet.lib.k8s.pods
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
@@ -13,6 +14,7 @@ import data.fleetvet.lib.views
 # The value is outside the table's limits, but the cluster accepts it.
 passes(problem) if {
 	problem.zero
+	not kinds.is_gitops
 	not zero_is_seen(problem)
 }
 

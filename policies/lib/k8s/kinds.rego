@@ -32,6 +32,9 @@ is_stored if {
 	endswith(concat("", [".", group]), concat("", [".", domain]))
 }
 
+# One of Flux's or Argo CD's kinds. The table of shapes stands in for its CRD, which may be newer.
+is_gitops if regex.match(`^(Flux|Argo)`, views.kind)
+
 # Projects whose kinds are custom resources.
 custom_domains := {
 	"argoproj.io",

@@ -10,6 +10,7 @@
 package fleetvet.rules.schema.unknown_fields
 
 import data.fleetvet.lib.applied
+import data.fleetvet.lib.k8s.kinds
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
 import data.fleetvet.lib.spelling
@@ -23,8 +24,16 @@ findings contains object.union(outcome.finding(problem.path, fault, consequence)
 	# Directives of a strategic merge patch.
 	not startswith(name, "$")
 
-	fault := sprintf("unknown field %s%s", [text.show(name), advice(problem, name)])
+	hint := advice(problem, name)
+	not may_be_newer(problem, hint)
+	fault := sprintf("unknown field %s%s", [text.show(name), hint])
 	details := {"key": true, "covers": covered(problem, name)}
+}
+
+# The field is neither misspelt nor misplaced, so schema/unrecognized warns of it.
+may_be_newer(problem, "") if {
+	kinds.is_gitops
+	problem.path[0] == "spec"
 }
 
 default consequence := "refused on apply, or dropped if validation is not strict"
@@ -86,12 +95,13 @@ is_missing(path) if object.get(views.resource, path, null) == null
 # The nearest place above or below that has a field of this name, unless the field is set there.
 home(problem, name) := nearest if {
 	here := paths.parent(problem.path)
-	candidates := {[abs(count(place) - count(here)), place] |
+	candidates := {[abs(count(place) - count(here)), is_set, place] |
 		some place in places(here, problem["in"], name)
+		is_set := object.get(views.resource, array.concat(place, [name]), null) != null
 	}
 
-	nearest := min(candidates)[1]
-	is_missing(array.concat(nearest, [name]))
+	[_, is_taken, nearest] := min(candidates)
+	not is_taken
 }
 
 places(here, type, name) := written | unwritten if {

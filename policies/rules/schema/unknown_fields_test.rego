@@ -51,3 +51,14 @@ test_says_nothing_of_an_unknown_kind if {
 test_allows_patch_directives if {
 	rule.findings == set() with input as fixture.fleet_with_container({"$patch": "delete"})
 }
+
+test_of_two_places_as_near_the_one_that_lacks_the_field if {
+	outdented := fixture.widget({
+		"apiVersion": "argoproj.io/v1alpha1",
+		"kind": "ApplicationSet",
+		"spec": {"template": {"metadata": {}}, "spec": {"project": "default"}},
+	})
+	[finding] := sort(rule.findings) with input as outdented
+	contains(finding.msg, "it belongs under spec.template")
+	["spec", "template", "spec"] in finding.covers
+}

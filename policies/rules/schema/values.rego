@@ -12,6 +12,7 @@ package fleetvet.rules.schema.values
 import data.fleetvet.lib.agones.mutation
 import data.fleetvet.lib.k8s.features
 import data.fleetvet.lib.k8s.formats
+import data.fleetvet.lib.k8s.kinds
 import data.fleetvet.lib.k8s.pods
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
@@ -22,6 +23,7 @@ import data.fleetvet.lib.views
 findings contains finding(problem, fault) if {
 	some problem in views.problems.enum
 	not features.gate_of_value(problem)
+	not may_be_newer(problem)
 	fault := sprintf("%s is not %s%s", [
 		subject(problem),
 		text.either(problem.allowed),
@@ -62,6 +64,12 @@ findings contains outcome.invalid(problem.path, sprintf("%s is given twice", [su
 	# Nothing refuses two Agones ports of one name; agones/port-names warns of them.
 	problem["in"] != "GameServerSpec"
 	not pods.is_repeated_variable(problem)
+}
+
+# The value is not misspelt, so schema/unrecognized warns of it.
+may_be_newer(problem) if {
+	kinds.is_gitops
+	not spelling.nearest(problem.value, problem.allowed)
 }
 
 finding(problem, fault) := object.union(mutation.finding(problem, fault), {"covers": [problem.path]}) if {
