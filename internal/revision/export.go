@@ -14,6 +14,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/Masterminds/semver/v3"
+	"sigs.k8s.io/yaml"
+
 	"github.com/fleetvet/fleetvet/internal/deploy"
 	"github.com/fleetvet/fleetvet/internal/files"
 )
@@ -204,7 +207,7 @@ func (r repository) borrowDependencies(root *os.Root, blobs []entry) error {
 
 		for _, archive := range archives {
 			name := path.Join(charts, archive.Name())
-			if !files.IsArchive(name) {
+			if !files.IsArchive(name) || isBuiltFromPath(archive.Name(), then) {
 				continue
 			}
 
@@ -220,4 +223,23 @@ func (r repository) borrowDependencies(root *os.Root, blobs []entry) error {
 	}
 
 	return nil
+}
+
+// isBuiltFromPath reports whether an archive is that of a file:// dependency, which the base has in its own tree.
+func isBuiltFromPath(archive string, metadata []byte) bool {
+	var chart struct {
+		Dependencies []struct{ Name, Repository string }
+	}
+
+	// A file that cannot be read is reported with its chart.
+	_ = yaml.Unmarshal(metadata, &chart)
+
+	for _, wanted := range chart.Dependencies {
+		version, isNamed := strings.CutPrefix(archive, wanted.Name+"-")
+		if _, err := semver.NewVersion(strings.TrimSuffix(version, ".tgz")); isNamed && err == nil && strings.HasPrefix(wanted.Repository, "file://") {
+			return true
+		}
+	}
+
+	return false
 }

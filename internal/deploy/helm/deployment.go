@@ -145,7 +145,7 @@ var nilPointer = regexp.MustCompile(`^at <\$?\.(Values|Release|Chart|Capabilitie
 // mayLackValue is false if the failure names a field that no value can set, or none of those that are unknown.
 func (c *Chart) mayLackValue(areAllUnknown bool) bool {
 	match := nilPointer.FindStringSubmatch(c.Failure.Reason)
-	isInSubchart := files.IsWithin(filepath.Join(c.task.Path, "charts"), c.Failure.File)
+	isInSubchart := !files.IsWithin(filepath.Join(c.task.Path, "templates"), c.Failure.File)
 
 	return match == nil || match[1] == "Values" && (areAllUnknown || isInSubchart || c.isUnknown(-1, fieldpath.New(match[2])))
 }

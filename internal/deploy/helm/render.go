@@ -49,6 +49,8 @@ type renderer struct {
 	upgrades int
 	// files maps the engine's names of templates to their paths.
 	files map[string]string
+	// linked holds the directories of the dependencies by path.
+	linked map[*chartv2.Chart]string
 }
 
 func renderAndTrace(work task, watch *sandbox.Watch) (result Chart) {
@@ -139,7 +141,12 @@ func (r *renderer) load(loaded *chartFiles) *valuetrace.Failure {
 		return &valuetrace.Failure{File: r.ownFile(), Reason: fmt.Sprintf("Helm installs charts of apiVersion v1 or v2, and this has %q", version)}
 	}
 
-	r.tree = newTree(root, r.Path)
+	r.linked = map[*chartv2.Chart]string{}
+	if err := r.link(root, r.Path, loaded); err != nil {
+		return &valuetrace.Failure{File: r.ownFile(), Reason: err.Error()}
+	}
+
+	r.tree = newTree(root, r.Path, r.linked)
 
 	for _, layer := range r.Release.Values {
 		values, err := layer.load(r.Tree)
@@ -210,7 +217,7 @@ func (r *renderer) validate() (*chartv2.Chart, error) {
 		return nil, fmt.Errorf("it needs Kubernetes %s, and is checked for %s", wanted, r.kubeVersion().Version)
 	}
 
-	if missing := missingDependencies(root); missing != nil {
+	if missing := r.missingDependencies(root); missing != nil {
 		return nil, fmt.Errorf("charts/ lacks %s; %w", strings.Join(missing, ", "), errUnvendored)
 	}
 
@@ -220,19 +227,6 @@ func (r *renderer) validate() (*chartv2.Chart, error) {
 	}
 
 	return chart, r.schemas.validate(chart, valuesOf(scope), nil)
-}
-
-func missingDependencies(chart *chartv2.Chart) []string {
-	var missing []string
-
-	for _, wanted := range chart.Metadata.Dependencies {
-		isPresent := slices.ContainsFunc(chart.Dependencies(), func(sub *chartv2.Chart) bool { return sub.Name() == wanted.Name })
-		if !isPresent && !slices.Contains(missing, wanted.Name) {
-			missing = append(missing, wanted.Name)
-		}
-	}
-
-	return missing
 }
 
 // prepare returns the enabled charts and what their templates see, from the values as they are now.

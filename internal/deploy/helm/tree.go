@@ -30,14 +30,14 @@ type tree struct {
 	texts [][]byte
 }
 
-func newTree(root *chartv2.Chart, dir string) *tree {
+func newTree(root *chartv2.Chart, dir string, linked map[*chartv2.Chart]string) *tree {
 	t := &tree{root: root, dirs: map[*common.File]string{}, templates: map[string]*common.File{}}
-	t.add(root, dir)
+	t.add(root, dir, linked)
 
 	return t
 }
 
-func (t *tree) add(chart *chartv2.Chart, dir string) {
+func (t *tree) add(chart *chartv2.Chart, dir string, linked map[*chartv2.Chart]string) {
 	t.dirs[chart.Raw[0]] = dir
 
 	if data := rawFile(chart, valuesFile); data != nil {
@@ -59,7 +59,7 @@ func (t *tree) add(chart *chartv2.Chart, dir string) {
 	})
 
 	for _, sub := range chart.Dependencies() {
-		t.add(sub, filepath.Join(dir, filepath.FromSlash(placeIn(chart, sub))))
+		t.add(sub, cmp.Or(linked[sub], filepath.Join(dir, filepath.FromSlash(placeIn(chart, sub)))), linked)
 	}
 }
 
