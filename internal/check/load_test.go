@@ -85,7 +85,7 @@ func TestLoad(t *testing.T) {
 			},
 			paths: []string{"named.yaml", "."},
 			want: []string{
-				"skipped 1 non-Kubernetes document", "named.yaml unreadable", "listed.yaml unreadable", "skipped 2 template{s} of another tool",
+				"skipped 1 non-Kubernetes document", "named.yaml unreadable", "listed.yaml unreadable", "skipped 3 template{s} of another tool",
 				"broken.yaml unreadable", "z/kustomization.yaml kustomization", "parses.yaml other",
 			},
 		},

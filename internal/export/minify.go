@@ -8,12 +8,16 @@ import (
 )
 
 // regoToken matches strings, whose content must stay, and the comments and white space that minify can drop.
-var regoToken = regexp.MustCompile("`[^`]*`|\"(?:[^\"\\\\]|\\\\.)*\"| ?\\{\n\t*|,?(?:[ \t]*(?:#.*)?\n)+\t*|[,:] | [:=!]= ")
+var regoToken = regexp.MustCompile("`[^`]*`|\"(?:[^\"\\\\]|\\\\.)*\"| ?\\{\n\t*|,?(?:[ \t]*(?:#.*)?\n)+\t*\\}?|[,:] | [:=!<>]= | [|+*<>] ")
 
 // minify drops comments, blank lines and most spaces. Client-side kubectl apply
 // copies a template into an annotation as JSON, and annotations stop at 256 KiB.
 func minify(file, source string) (string, error) {
 	small := regoToken.ReplaceAllStringFunc(source, func(token string) string {
+		if token[0] != '`' && strings.HasSuffix(token, "}") {
+			return "}"
+		}
+
 		switch token[0] {
 		case '`':
 			return token

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -15,6 +14,7 @@ import (
 	"github.com/fleetvet/fleetvet/internal/deploy/helm"
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/finding"
+	"github.com/fleetvet/fleetvet/internal/terms"
 )
 
 // source is one of an Application's.
@@ -27,37 +27,85 @@ type source struct {
 // Application follows Argo CD's repository server for each source.
 func Application(ctx context.Context, app gitops.Declaration) (nodes []*deploy.Node) {
 	for _, from := range sourcesOf(app) {
-		s, path := source{Declaration: app, from: from}, from.At("path")
-
-		if chart := from.At("chart"); chart.Text() != "" {
-			nodes = append(nodes, app.RemoteRelease(chart, chart.Text(), from.At("targetRevision").Text(), s.values))
-
-			continue
-		}
-
-		// A source with only a ref lends its files to the others.
-		if !from.At("repoURL").IsText() || from.At("ref").Exists() && path.Text() == "" {
-			continue
-		}
-
-		switch s.place = s.find(from, path.Text()); {
-		case s.place.IsMissing:
-			nodes = append(nodes, gitops.Failed(s.kind(), document.FailedArgoPath, path, "the path %q is not in the repository", path.Text()))
-		case s.place.Dir == "":
-			nodes = append(nodes, app.LeftOut(s.kind(), finding.RemoteSource, path,
-				"%q of %s is not known to be in this repository, at this revision", path.Text(), gitops.Canonical(from.At("repoURL").Text())))
-		case app.IsFile(s.place.Dir):
-			nodes = append(nodes, gitops.Failed(s.kind(), document.FailedArgoBuild, path, "the path %q is a file, and not a directory", path.Text()))
-		case !app.Input.Ignores(app.Input.Name(s.place.Dir)):
-			nodes = append(append(nodes, s.overrides()...), s.node(ctx))
+		if node := (source{Declaration: app, from: from}).plan(ctx); node != nil {
+			nodes = append(nodes, node)
 		}
 	}
 
-	return nodes
+	lastWins(nodes)
+
+	return slices.Concat(nodes, managedNamespace(app), trackingLabel(app))
 }
 
-// sourcesOf returns an Application's. Argo CD ignores source where sources is given.
+// plan returns the node of a source, or nil.
+func (s source) plan(ctx context.Context) *deploy.Node {
+	path, chart := s.from.At("path"), s.from.At("chart")
+
+	switch {
+	case chart.Text() != "":
+		return cmp.Or(s.badReleaseName(), s.RemoteRelease(chart, chart.Text(), s.from.At("targetRevision").Text(), s.values))
+	case !s.from.At("repoURL").IsText(), s.from.At("ref").Exists() && path.Text() == "":
+		// A source with only a ref lends its files to the others.
+		return nil
+	case path.Text() == "" && s.At("spec", "project").Exists() && !s.MayBePatched && len(s.from.Path) == len([]string{"spec", "source"}):
+		return s.failed(s.from, "the source has neither a path nor a chart")
+	case strings.HasPrefix(path.Text(), "/"):
+		return s.failed(path, "the path %q starts with a slash", path.Text())
+	}
+
+	switch s.place = s.find(s.from, path.Text()); {
+	case s.place.IsMissing:
+		return gitops.Failed(s.kind(), document.FailedArgoPath, path, "the path %q is not in the repository", path.Text())
+	case s.place.Dir == "":
+		return s.LeftOut(s.kind(), finding.RemoteSource, path,
+			"%q of %s is not known to be in this repository, at this revision", path.Text(), gitops.Canonical(s.from.At("repoURL").Text()))
+	case s.IsFile(s.place.Dir):
+		return s.failed(path, "the path %q is a file, and not a directory", path.Text())
+	case s.Input.Ignores(s.Input.Name(s.place.Dir)):
+		return nil
+	}
+
+	var overrides []string
+
+	for _, name := range []string{".argocd-source.yaml", ".argocd-source-" + s.Doc.Name() + ".yaml"} {
+		if file := s.Resolve(s.place.Root, s.place.Dir, name); file != "" {
+			for _, patch := range document.Peek(s.Input.Tree, s.Input.Name(file)) {
+				s.from, overrides = merged(s.from, gitops.FieldOf(patch)), append(overrides, file)
+			}
+		}
+	}
+
+	node := s.node(ctx)
+	node.Inputs = append(slices.Clip(node.Inputs), overrides...)
+
+	return node
+}
+
+// merged applies a JSON merge patch to a source. It cannot change where the source is.
+func merged(from, patch gitops.Field) gitops.Field {
+	for key, value := range patch.Entries() {
+		switch own := from.At(key); {
+		case len(patch.Path) == 0 && slices.Contains([]string{"chart", "path", "repoURL", "targetRevision"}, key):
+		case terms.Object(value.Term).Len() > 0 && own.Exists():
+			from = gitops.FieldOf(merged(own, value).Doc).Below(from.Path)
+		default:
+			from = gitops.FieldOf(gitops.Assign(from.Doc, own.Path, value)).Below(from.Path)
+		}
+	}
+
+	return from
+}
+
+func (s source) failed(at gitops.Field, format string, args ...any) *deploy.Node {
+	return gitops.Failed(s.kind(), document.FailedArgoBuild, at, format, args...)
+}
+
+// sourcesOf returns an Application's. Argo CD ignores source where sources or a hydrator is given.
 func sourcesOf(app gitops.Declaration) []gitops.Field {
+	if dry := app.At("spec", "sourceHydrator", "drySource"); dry.Exists() {
+		return []gitops.Field{dry}
+	}
+
 	if several := app.At("spec", "sources").Items(); len(several) > 0 {
 		return several
 	}
@@ -91,65 +139,35 @@ func (s source) kind() deploy.Kind {
 	return deploy.Build
 }
 
-func (s source) overrides() (nodes []*deploy.Node) {
-	for _, name := range []string{".argocd-source.yaml", ".argocd-source-" + s.Doc.Name() + ".yaml"} {
-		if s.IsFile(filepath.Join(s.place.Dir, name)) {
-			nodes = append(nodes, s.LeftOut(deploy.Part, finding.Unsupported, s.from.At("path"), "%s overrides its parameters, and is not applied", name))
-		}
-	}
-
-	return nodes
-}
-
 // node picks the tool by the options that are given, and else by the directory's files.
 func (s source) node(ctx context.Context) *deploy.Node {
-	has := func(options string) bool { return s.from.At(options).Exists() }
+	tools := slices.DeleteFunc([]string{"kustomize", "helm", "directory", "plugin"}, func(tool string) bool {
+		return !s.from.At(tool).Exists() || tool != "plugin" && isEmpty(s.from.At(tool))
+	})
 
-	switch {
-	case has("plugin"):
+	switch tool := strings.Join(tools, " and "); {
+	case len(tools) > 1:
+		return s.failed(s.from.At(tools[1]), "the source has options for %s, but takes those of one tool", tool)
+	case tool == "plugin":
 		return s.LeftOut(deploy.Build, finding.Unsupported, s.from.At("plugin"), "a plugin makes its objects, and is not run")
-	case has("helm"):
-		return s.chart()
-	case has("kustomize"), !has("directory") && s.Builder.HasKustomization(s.place.Dir):
+	case tool == "kustomize", tool == "" && s.Builder.HasKustomization(s.place.Dir):
 		return s.kustomization()
-	case !has("directory") && helm.IsChart(s.Input.Tree, s.place.Dir):
-		return s.chart()
+	case tool == "helm", tool == "" && helm.IsChart(s.Input.Tree, s.place.Dir):
+		return cmp.Or(s.badReleaseName(), s.chart())
 	default:
 		return s.directory(ctx)
 	}
 }
 
-// apply returns an object as the Application applies it.
-func (s source) apply(doc document.Document) document.Document {
-	own := words(doc, "argocd.argoproj.io/sync-options")
-	has := func(option string) bool { return slices.Contains(own, option) || s.hasOption(option) }
-
-	// Force=true is read only from the object.
-	doc.Notes.Applied = document.Applied{Tool: document.ArgoCD, Method: document.ClientSide, Forced: slices.Contains(own, "Force=true")}
-
-	if has("Replace=true") {
-		doc.Notes.Applied.Method = document.Replace
-	} else if has("ServerSideApply=true") && !slices.Contains(own, "ServerSideApply=false") {
-		doc.Notes.Applied.Method = document.ServerSide
+// isEmpty reports whether options set nothing, so that Argo CD drops them.
+func isEmpty(options gitops.Field) bool {
+	for _, option := range options.Entries() {
+		if !isEmpty(option) {
+			return false
+		}
 	}
 
-	destination := s.At("spec", "destination")
-
-	name := cmp.Or(destination.At("name").Text(), destination.At("server").Text())
-	if name == "https://kubernetes.default.svc" {
-		name = "in-cluster"
-	}
-
-	return gitops.Apply(doc, s.Cluster.Name+" "+name, destination.At("namespace"))
-}
-
-func (s source) hasOption(option string) bool {
-	return slices.ContainsFunc(s.At("spec", "syncPolicy", "syncOptions").Items(), func(given gitops.Field) bool { return given.Text() == option })
-}
-
-// words returns the items of an annotation's list.
-func words(doc document.Document, key string) []string {
-	return strings.FieldsFunc(doc.Text("metadata", "annotations", key), func(r rune) bool { return r == ',' || r == ' ' })
+	return options.Text() == "" && !options.IsTrue() && options.Items() == nil
 }
 
 // expand replaces the variables of Argo CD's build environment. It returns false if the text needs a revision.

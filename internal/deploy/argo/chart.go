@@ -3,15 +3,20 @@ package argo
 import (
 	"cmp"
 	"context"
+	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/fleetvet/fleetvet/internal/cluster"
 	"github.com/fleetvet/fleetvet/internal/deploy"
 	"github.com/fleetvet/fleetvet/internal/deploy/gitops"
 	"github.com/fleetvet/fleetvet/internal/deploy/helm"
 	"github.com/fleetvet/fleetvet/internal/document"
+	"github.com/fleetvet/fleetvet/internal/files"
 	"github.com/fleetvet/fleetvet/internal/finding"
 )
 
@@ -25,8 +30,8 @@ func (s source) chart() *deploy.Node {
 	node := &deploy.Node{Kind: deploy.Release, Root: s.place.Dir}
 
 	for _, file := range options.At("valueFiles").Items() {
-		realPath, _ := s.valueFile(file)
-		node.Inputs = append(node.Inputs, realPath)
+		realPaths, _ := s.valueFiles(file)
+		node.Inputs = append(node.Inputs, realPaths...)
 	}
 
 	node.Render = func(ctx context.Context, target *cluster.Target) deploy.Output {
@@ -36,7 +41,7 @@ func (s source) chart() *deploy.Node {
 		}
 
 		release := helm.Release{
-			Name:       cmp.Or(options.At("releaseName").Known(), s.At("metadata", "name").Known()),
+			Name:       s.releaseName().Known(),
 			Namespace:  cmp.Or(options.At("namespace").Known(), s.At("spec", "destination", "namespace").Known()),
 			SkipSchema: options.At("skipSchemaValidation").IsTrue(), SkipCRDs: options.At("skipCrds").IsTrue(),
 			Values: layers, TemplateOnly: true, FetchesDependencies: true,
@@ -54,19 +59,55 @@ func (s source) chart() *deploy.Node {
 	return node
 }
 
+func (s source) releaseName() gitops.Field {
+	if given := s.from.At("helm", "releaseName"); given.Text() != "" {
+		return given
+	}
+
+	return s.At("metadata", "name")
+}
+
+// badReleaseName returns a failure if Helm refuses the name, and else nil.
+func (s source) badReleaseName() *deploy.Node {
+	const maxLength = 53
+
+	if name := s.releaseName(); len(name.Known()) > maxLength && !s.MayBePatched {
+		return gitops.Failed(deploy.Release, document.FailedArgoBuild, name, "the release's name has %d characters, and Helm's limit is %d", len(name.Text()), maxLength)
+	}
+
+	return nil
+}
+
 // values returns what Argo CD gives Helm: valueFiles, then valuesObject or else values, then the parameters.
 // If Argo CD would stop, it returns that failure.
 func (s source) values() (layers []helm.Layer, failed *deploy.Node) {
 	options := s.from.At("helm")
 
+	// A file counts once, and where it is named rather than where a pattern matches it.
+	named, taken := map[string]bool{}, map[string]bool{}
+
 	for _, file := range options.At("valueFiles").Items() {
-		switch realPath, isMissing := s.valueFile(file); {
-		case realPath != "":
-			layers = append(layers, helm.File(s.Input.Name(realPath), file.Place()))
-		case !isMissing:
+		if realPaths, _ := s.valueFiles(file); !isPattern(file.Text()) && realPaths != nil {
+			named[realPaths[0]] = true
+		}
+	}
+
+	for _, file := range options.At("valueFiles").Items() {
+		realPaths, isKnown := s.valueFiles(file)
+
+		switch ref, _, _ := strings.Cut(file.Text(), "/"); {
+		case refName.MatchString(ref) && len(sourcesOf(s.Declaration)) > 1 && !s.lender(file).Exists():
+			return nil, s.failed(file, "no source has the ref %q", ref[1:])
+		case !isKnown:
 			layers = append(layers, s.unknown("", file))
-		case !options.At("ignoreMissingValueFiles").IsTrue():
-			return nil, gitops.Failed(deploy.Release, document.FailedArgoBuild, file, "the file of values %q is not in the repository", file.Text())
+		case realPaths == nil && !options.At("ignoreMissingValueFiles").IsTrue():
+			return nil, s.failed(file, "the file of values %q is not in the repository", file.Text())
+		}
+
+		for _, realPath := range realPaths {
+			if !taken[realPath] && named[realPath] != isPattern(file.Text()) {
+				layers, taken[realPath] = append(layers, helm.File(s.Input.Name(realPath), file.Place())), true
+			}
 		}
 	}
 
@@ -75,40 +116,89 @@ func (s source) values() (layers []helm.Layer, failed *deploy.Node) {
 		inline = options.At("values")
 	}
 
-	return slices.Concat(layers, gitops.InlineValues(inline), s.parameters()), nil
+	layers = slices.Concat(layers, gitops.InlineValues(inline), s.parameters())
+
+	for _, parameter := range options.At("fileParameters").Items() {
+		name, file := parameter.At("name").Text(), parameter.At("path")
+
+		switch realPaths, isKnown := s.valueFiles(file); {
+		case !isKnown:
+			layers = append(layers, s.unknown(name, file))
+		case realPaths == nil:
+			return nil, s.failed(file, "the file %q is not in the repository", file.Text())
+		default:
+			layers = append(layers, helm.Assign(helm.SetFile, name+"="+escapeCommas(filepath.ToSlash(s.Input.Name(realPaths[0]))), file.Place()))
+		}
+	}
+
+	return layers, nil
 }
+
+// refName matches the start of a path in another source. Argo CD's own variables are in capitals.
+var refName = regexp.MustCompile(`^\$[a-z][\w-]*$`)
+
+func isPattern(name string) bool { return strings.ContainsAny(name, "*?[") }
 
 func (s source) unknown(key string, at gitops.Field) helm.Layer {
 	return helm.Unknown(key, s.Gap(finding.UnknownValues, at, "these values are not in the input, so what depends on them is not checked"))
 }
 
-// valueFile returns the real path of a file that the source names, or "" if it is missing or cannot be known.
-func (s source) valueFile(file gitops.Field) (realPath string, isMissing bool) {
-	ref, below, _ := strings.Cut(file.Text(), "/")
-
-	for _, lender := range sourcesOf(s.Declaration) {
-		if name := lender.At("ref").Text(); name == "" || ref != "$"+name {
-			continue
+// lender returns the source whose ref a file's path starts with. It does not exist if there is none.
+func (s source) lender(file gitops.Field) gitops.Field {
+	for _, other := range sourcesOf(s.Declaration) {
+		if name := other.At("ref").Text(); name != "" && strings.HasPrefix(file.Text(), "$"+name+"/") {
+			return other
 		}
+	}
 
-		name, isKnown := s.expand(below)
-		if !isKnown || strings.ContainsAny(name, "*?[{") {
-			return "", false
-		}
+	return gitops.Field{}
+}
 
-		found := s.find(lender, name)
+// valueFiles returns the real paths of the files that a name or a pattern leads to, and false if only Argo CD can know.
+func (s source) valueFiles(file gitops.Field) (realPaths []string, isKnown bool) {
+	name, place := file.Text(), s.place
+
+	if lender := s.lender(file); lender.Exists() {
+		name = name[len("$"+lender.At("ref").Text()):]
 		isSameSource := gitops.Canonical(lender.At("repoURL").Text()) == gitops.Canonical(s.from.At("repoURL").Text()) &&
 			lender.At("targetRevision").Text() == s.from.At("targetRevision").Text()
 
-		return found.Dir, found.IsMissing || isSameSource
+		// What exists of the path shows whether the lender is this repository.
+		if fixed, _ := doublestar.SplitPattern(name); !isSameSource || place.Dir == "" {
+			if !isPattern(name) {
+				fixed, _ = s.expand(name)
+			}
+
+			if place = s.find(lender, fixed); place.IsMissing {
+				return nil, true
+			}
+		}
 	}
 
-	name, isKnown := s.expand(file.Text())
-	if !isKnown || s.place.Dir == "" || !file.IsText() || strings.Contains(name, "://") || strings.ContainsAny(name, "*?[{") {
-		return "", false
+	name, isKnown = s.expand(name)
+	if !isKnown || place.Dir == "" || !file.IsText() || file.IsUnknown() || strings.Contains(name, "://") || strings.Contains(name, "{") {
+		return nil, false
 	}
 
-	return s.Resolve(s.place.Root, s.place.Dir, name), true
+	names := []string{name}
+
+	if isPattern(name) {
+		below, _ := filepath.Rel(place.Root, place.Dir)
+		if strings.HasPrefix(name, "/") {
+			below = "."
+		}
+
+		names, _ = doublestar.Glob(files.Tree{Dir: place.Root, Boundaries: s.Input.Tree.Boundaries}, path.Join(filepath.ToSlash(below), name), doublestar.WithFilesOnly(), doublestar.WithNoFollow())
+		place.Dir = place.Root
+	}
+
+	for _, name := range names {
+		if realPath := s.Resolve(place.Root, place.Dir, name); realPath != "" {
+			realPaths = append(realPaths, realPath)
+		}
+	}
+
+	return realPaths, true
 }
 
 // parameters returns the layers in Helm's order, in which every --set-string comes after every --set.
@@ -132,15 +222,6 @@ func (s source) parameters() []helm.Layer {
 			texts = append(texts, assignment(helm.SetString))
 		default:
 			sets = append(sets, assignment(helm.Set))
-		}
-	}
-
-	for _, parameter := range s.from.At("helm", "fileParameters").Items() {
-		name, file := parameter.At("name").Text(), parameter.At("path")
-		if realPath, _ := s.valueFile(file); realPath != "" {
-			texts = append(texts, helm.Assign(helm.SetFile, name+"="+escapeCommas(filepath.ToSlash(s.Input.Name(realPath))), file.Place()))
-		} else {
-			texts = append(texts, s.unknown(name, file))
 		}
 	}
 

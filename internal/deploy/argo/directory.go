@@ -11,6 +11,7 @@ import (
 
 	"github.com/fleetvet/fleetvet/internal/cluster"
 	"github.com/fleetvet/fleetvet/internal/deploy"
+	"github.com/fleetvet/fleetvet/internal/deploy/gitops"
 	"github.com/fleetvet/fleetvet/internal/deploy/kustomize"
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/finding"
@@ -21,9 +22,10 @@ const skipMarker = "+argocd:skip-file-rendering"
 
 // directory returns the node for a source of plain files. It takes those that Argo CD applies or fails on.
 func (s source) directory(ctx context.Context) *deploy.Node {
-	node := &deploy.Node{Kind: deploy.Build, Inputs: s.files(ctx)}
+	realPaths := s.files(ctx)
+	node := &deploy.Node{Kind: deploy.Build, Inputs: realPaths}
 	node.Render = func(context.Context, *cluster.Target) (output deploy.Output) {
-		for _, realPath := range node.Inputs {
+		for _, realPath := range realPaths {
 			if name := s.Input.Name(realPath); filepath.Ext(name) == ".jsonnet" {
 				output.Unchecked = append(output.Unchecked, s.Gap(finding.Unsupported, s.from.At("path"), "%s is Jsonnet, and is not evaluated", name))
 			} else if docs := s.read(realPath); docs != nil {
@@ -72,17 +74,22 @@ func (s source) read(realPath string) []document.Document {
 	name := s.Input.Name(realPath)
 
 	text, err := deploy.ReadText(s.Input.Tree, realPath)
-	if err != nil || s.Input.Ignores(name) || bytes.Contains(text, []byte(skipMarker)) || s.Input.IsChartTemplate(realPath) {
+	if err != nil || s.Input.Ignores(name) || bytes.Contains(text, []byte(skipMarker)) {
 		return nil
 	}
 
-	// Argo CD fails on a file that it cannot read as objects only if it has these three words.
-	isManifest := bytes.Contains(text, []byte("apiVersion:")) && bytes.Contains(text, []byte("kind:")) && bytes.Contains(text, []byte("metadata:"))
+	// Argo CD fails on YAML that it cannot read as objects only if it has these three words.
+	isManifest := filepath.Ext(name) == ".json" || bytes.Contains(text, []byte("apiVersion:")) && bytes.Contains(text, []byte("kind:")) && bytes.Contains(text, []byte("metadata:"))
 	docs := document.Peek(s.Input.Tree, name)
 
 	for i, doc := range docs {
-		if doc.Class != document.Object && !isManifest || kustomize.IsConfig(doc) {
+		switch {
+		case doc.Class != document.Object && !isManifest:
 			return nil
+		case kustomize.IsConfig(doc):
+			return []document.Document{s.refused(doc, "Argo CD takes the kustomization for an object, and no cluster has that kind")}
+		case doc.Class == document.Other && filepath.Ext(name) == ".json":
+			return []document.Document{s.refused(doc, "Argo CD takes every JSON file for an object, and this one has no kind")}
 		}
 
 		if docs[i].Origin = (document.Written{In: s.Scope()}); doc.IsStray() {
@@ -91,4 +98,11 @@ func (s source) read(realPath string) []document.Document {
 	}
 
 	return docs
+}
+
+// refused blames a file of the directory, and names the source that takes it in.
+func (s source) refused(doc document.Document, reason string) document.Document {
+	places := append([]finding.Location{doc.Start()}, gitops.Noted(s.from.At("path").Places(), "where its directory is named")...)
+
+	return document.NewRemark(document.Notes{Failure: &document.Failure{Of: document.FailedArgoBuild, Reason: reason}}, s.Scope(), places...)
 }

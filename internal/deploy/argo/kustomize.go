@@ -2,6 +2,7 @@ package argo
 
 import (
 	"context"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -13,12 +14,17 @@ import (
 	"github.com/fleetvet/fleetvet/internal/deploy/kustomize"
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/finding"
+	"github.com/fleetvet/fleetvet/internal/terms"
 )
 
 // kustomization returns the node for a source that kustomize builds.
 func (s source) kustomization() *deploy.Node {
 	if !s.Builder.HasKustomization(s.place.Dir) {
 		return gitops.Failed(deploy.Build, document.FailedArgoBuild, s.from.At("kustomize"), "%q has no kustomization", s.from.At("path").Text())
+	}
+
+	if clash, force := s.clash(); clash.Exists() {
+		return s.failed(clash, "the kustomization has this key too, and %s is not set", force)
 	}
 
 	node := &deploy.Node{Kind: deploy.Build, Root: s.place.Dir, Inputs: append(s.Builder.Files(s.place.Dir), s.ComponentFiles(s.from.At("kustomize"), s.place)...)}
@@ -31,6 +37,25 @@ func (s source) kustomization() *deploy.Node {
 	}
 
 	return node
+}
+
+// clash returns a label or an annotation that "kustomize edit add" refuses, and the option that would force it.
+func (s source) clash() (gitops.Field, string) {
+	options := s.from.At("kustomize")
+
+	for _, kind := range []string{"Labels", "Annotations"} {
+		for key, value := range options.At("common" + kind).Entries() {
+			isAdded := !options.At("forceCommon"+kind).IsTrue() && (kind != "Labels" || !options.At("labelWithoutSelector").IsTrue())
+
+			if isAdded && slices.ContainsFunc(document.Peek(s.Input.Tree, s.Builder.Files(s.place.Dir)[0]), func(own document.Document) bool {
+				return gitops.FieldOf(own).At("common"+kind, key).Exists()
+			}) {
+				return value, "forceCommon" + kind
+			}
+		}
+	}
+
+	return gitops.Field{}, ""
 }
 
 // request holds the changes for which Argo CD runs "kustomize edit".
@@ -62,7 +87,7 @@ func (s source) request() (request kustomize.Request, left []finding.Unchecked) 
 
 	for _, image := range options.At("images").Items() {
 		if text, isKnown := expand(image); isKnown {
-			add(image.DerivedSetting("images", imageEntry(text)))
+			add(image.DerivedSetting("images", s.imageEntry(text)))
 		}
 	}
 
@@ -98,8 +123,8 @@ func (s source) request() (request kustomize.Request, left []finding.Unchecked) 
 	return request, left
 }
 
-// imageEntry reads NAME[=NEW_NAME][:TAG][@DIGEST], as "kustomize edit set image" takes it.
-func imageEntry(text string) ast.Value {
+// imageEntry reads NAME[=NEW_NAME][:TAG][@DIGEST], as "kustomize edit set image" takes it. A * keeps that part of the kustomization's own entry.
+func (s source) imageEntry(text string) ast.Value {
 	name, image, isRenamed := strings.Cut(text, "=")
 	if !isRenamed {
 		image = text
@@ -119,7 +144,11 @@ func imageEntry(text string) ast.Value {
 	entry := ast.NewObject()
 
 	for key, value := range map[string]string{"name": name, "newName": image, "newTag": tag, "digest": digest} {
-		if value != "" && value != "*" {
+		if value == "*" {
+			value = terms.Text(s.Builder.Image(s.place.Dir, name), key)
+		}
+
+		if value != "" {
 			entry.Insert(ast.InternedTerm(key), ast.StringTerm(value))
 		}
 	}

@@ -2,7 +2,6 @@ package argo
 
 import (
 	"context"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -22,18 +21,22 @@ import (
 var action = regexp.MustCompile(`\{\{.*?\}\}`)
 
 // Set returns the node that expands an ApplicationSet, or nil. Its Applications are deployed in turn, as any that a build produces.
-func Set(set gitops.Declaration) *deploy.Node {
+func Set(ctx context.Context, set gitops.Declaration) *deploy.Node {
 	if !set.At("spec", "template").Exists() {
 		return nil
 	}
 
-	return &deploy.Node{Render: func(ctx context.Context, _ *cluster.Target) deploy.Output { return expand(ctx, set) }}
+	repositories, inputs := repositoriesFor(ctx, set)
+
+	return &deploy.Node{Inputs: inputs, Render: func(ctx context.Context, target *cluster.Target) deploy.Output {
+		return expand(ctx, set, appset.Request{Spec: terms.JSON(set.At("spec").Term.Value), Repositories: repositories, Clusters: clustersFor(set, target)})
+	}}
 }
 
-func expand(ctx context.Context, set gitops.Declaration) (output deploy.Output) {
+func expand(ctx context.Context, set gitops.Declaration, request appset.Request) (output deploy.Output) {
 	spec := set.At("spec")
 
-	expansion, err := appset.Expand(ctx, appset.Request{Spec: terms.JSON(spec.Term.Value), Directories: directoriesFor(ctx, set)}, set.Charts.Sandbox)
+	expansion, err := appset.Expand(ctx, request, set.Charts.Sandbox)
 	if err != nil {
 		output.Unchecked = append(output.Unchecked, set.Gap(finding.Unsupported, spec.At("template"), "it was not expanded: %v", err))
 	}
@@ -66,7 +69,7 @@ func expand(ctx context.Context, set gitops.Declaration) (output deploy.Output) 
 
 			doc.File, doc.Stage, doc.Notes = set.Doc.File, document.Built, document.Notes{}
 			doc.Origin = generated{set: set, parameters: app.Parameters}
-			output.Documents = append(output.Documents, withGaps(doc, set))
+			output.Documents = append(output.Documents, withGaps(doc, set, app.IsOpen))
 		}
 	}
 
@@ -74,13 +77,18 @@ func expand(ctx context.Context, set gitops.Declaration) (output deploy.Output) 
 }
 
 // withGaps gives a generated Application those of its template, and one at each value that still holds an action.
-func withGaps(app document.Document, set gitops.Declaration) document.Document {
+func withGaps(app document.Document, set gitops.Declaration, isOpen bool) document.Document {
 	template := set.At("spec", "template")
 
-	for _, path := range fieldpath.Where(app.Value, func(_, value *ast.Term) bool { return strings.Contains(terms.Text(value), "{{") }) {
+	for _, path := range fieldpath.Where(app.Value, func(key, value *ast.Term) bool { return strings.Contains(terms.Text(key)+terms.Text(value), "{{") }) {
 		// In a chart's values, an action may be meant for Helm.
-		if !strings.Contains(path.String(), ".helm.values") {
-			app = app.With(document.Gap{Path: path, IsGuess: true, Unchecked: set.Gap(finding.UnknownValues, template, "a parameter of its template has no value")})
+		if isOpen || !strings.Contains(path.String(), ".helm.values") {
+			gap := document.Gap{Path: path, IsGuess: true, Unchecked: set.Gap(finding.UnknownValues, template, "a parameter of its template has no value")}
+			if key, _ := path.KeyAt(len(path) - 1); strings.Contains(key, "{{") {
+				gap.Kind = document.UnknownKey
+			}
+
+			app = app.With(gap)
 		}
 	}
 
@@ -92,49 +100,6 @@ func withGaps(app document.Document, set gitops.Declaration) document.Document {
 	}
 
 	return app
-}
-
-// directoriesFor lists the repository's directories, under the URL of each git generator that means this repository.
-func directoriesFor(ctx context.Context, set gitops.Declaration) map[string][]string {
-	generators, repo := set.At("spec", "generators"), set.Repository()
-	byURL := map[string][]string{}
-
-	if !generators.Exists() {
-		return nil
-	}
-
-	for _, at := range fieldpath.Where(generators.Term.Value, func(key, value *ast.Term) bool {
-		return terms.Text(key) == "git" && terms.At(value, "directories") != nil
-	}) {
-		git := generators.Below(at)
-		url := git.At("repoURL").Text()
-
-		if repo.Match(url) == gitops.NoMatch || pinned.MatchString(git.At("revision").Text()) {
-			continue
-		}
-
-		for _, root := range repo.Roots {
-			dirs := set.Directories(ctx, root)
-
-			if slices.ContainsFunc(git.At("directories").Items(), func(entry gitops.Field) bool {
-				pattern := action.ReplaceAllString(entry.At("path").Text(), "*")
-				// A bare * matches in any repository, so it is no evidence.
-				isEvidence := repo.Match(url) == gitops.Exact || strings.Trim(pattern, "*/") != ""
-
-				return isEvidence && slices.ContainsFunc(dirs, func(dir string) bool {
-					matches, _ := path.Match(pattern, dir)
-
-					return matches
-				})
-			}) {
-				byURL[url] = dirs
-
-				break
-			}
-		}
-	}
-
-	return byURL
 }
 
 // generated is the origin of an Application that an ApplicationSet makes.
@@ -153,7 +118,8 @@ func (g generated) Locate(doc document.Document, path fieldpath.Path, part docum
 	}
 
 	template := g.set.At("spec", "template").Below(path)
-	if patch := g.set.At("spec", "templatePatch"); !template.Exists() && patch.Exists() && gitops.FieldOf(doc).Below(path).Exists() {
+	if patch := g.set.At("spec", "templatePatch"); patch.Exists() && gitops.FieldOf(doc).Below(path).Exists() &&
+		(!template.Exists() || ast.ValueName(template.Term.Value) != ast.ValueName(gitops.FieldOf(doc).Below(path).Term.Value)) {
 		template = patch
 	}
 
@@ -169,5 +135,17 @@ func (g generated) Locate(doc document.Document, path fieldpath.Path, part docum
 
 	longest := slices.MaxFunc(used, func(a, b appset.Parameter) int { return len(a.Text) - len(b.Text) })
 
-	return slices.Concat(g.set.At("spec").Below(longest.Path).Places(), gitops.Noted(places, "where the template uses it"))
+	written := []gitops.Field{g.set.At("spec")}
+	if longest.File != "" {
+		written = nil
+		for _, file := range document.Peek(g.set.Input.Tree, longest.File) {
+			written = append(written, gitops.FieldOf(file))
+		}
+	}
+
+	if written == nil {
+		return places
+	}
+
+	return slices.Concat(written[0].Below(longest.Path).Places(), gitops.Noted(places, "where the template uses it"))
 }

@@ -104,7 +104,7 @@ func (g *graph) nodesOf(by gitops.Declaration) (nodes []*deploy.Node) {
 	case gitops.Application:
 		nodes = argo.Application(g.ctx, by)
 	case gitops.ApplicationSet:
-		nodes = append(nodes, argo.Set(by))
+		nodes = append(nodes, argo.Set(g.ctx, by))
 	case gitops.Source, gitops.Other:
 	}
 

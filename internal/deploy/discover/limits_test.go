@@ -34,7 +34,7 @@ func TestExpansionHasALimit(t *testing.T) {
 	}{
 		"at the limit":   {matrix(list("a", 40), list("b", 50)), 1, 2000, ""},
 		"one more":       {list("a", 2001), 1, 2000, "only the first 2000 of its Applications"},
-		"a billion":      {matrix(list("a", 1000), matrix(list("b", 1000), list("c", 1000))), 1, 2000, "only the first 2000 combinations"},
+		"a billion":      {matrix(list("c", 1000), matrix(list("a", 1000), list("b", 1000))), 1, 2000, "only the first 2000 combinations"},
 		"with a filter":  {matrix(list("a", 50), list("b", 50)) + ", selector: {matchLabels: {b: '1'}}", 1, 40, "only the first 2000 combinations"},
 		"sets of a size": {matrix(list("a", 40), list("b", 50)), 20, 6000, "more than 5000 deployments"},
 	} {

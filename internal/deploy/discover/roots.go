@@ -64,7 +64,7 @@ func (r roots) reach(by gitops.Declaration) (dir string, reached []string) {
 	}
 
 	for _, node := range r.nodesOf(by) {
-		if node.Kind != deploy.Release {
+		if node.Kind != deploy.Release && gitops.KindOf(by.Doc) != gitops.ApplicationSet {
 			reached = append(reached, node.Inputs...)
 		}
 

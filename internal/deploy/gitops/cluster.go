@@ -56,7 +56,7 @@ func Apply(doc document.Document, cluster string, namespace Field) document.Docu
 	isGlobal := openapi.IsCertainlyClusterScoped(kyaml.TypeMeta{APIVersion: doc.Text("apiVersion"), Kind: doc.Kind()})
 	own := FieldOf(doc).At("metadata", "namespace")
 
-	if doc.Class == document.Object && !isGlobal && namespace.Text() != "" && doc.Name() != "" && (!own.Exists() || own.IsText() && own.Text() == "") {
+	if doc.Class == document.Object && !isGlobal && namespace.Text() != "" && doc.Name()+doc.Text("metadata", "generateName") != "" && (!own.Exists() || own.IsText() && own.Text() == "") {
 		doc = Assign(doc, own.Path, namespace)
 	}
 

@@ -42,14 +42,24 @@ var kinds = map[schema.GroupKind]Kind{
 }
 
 // KindOf returns Other for any other document.
-func KindOf(doc document.Document) Kind { return kinds[doc.Ref().GroupKind] }
+func KindOf(doc document.Document) Kind {
+	if doc.Kind() == "Secret" && doc.Text("metadata", "labels", SecretType) == "cluster" {
+		return Source
+	}
+
+	return kinds[doc.Ref().GroupKind]
+}
+
+// SecretType is the label by which Argo CD knows the Secrets that describe its clusters.
+const SecretType = "argocd.argoproj.io/secret-type"
 
 // IsDeclaration reports whether an object deploys something.
 func IsDeclaration(doc document.Document) bool { return KindOf(doc) > Source }
 
 // IsMentioned reports whether a text may hold one of these kinds, so that any other need not be parsed for them.
 func IsMentioned(text []byte) bool {
-	return bytes.Contains(text, []byte(".toolkit.fluxcd.io/v")) || bytes.Contains(text, []byte("argoproj.io/v"))
+	return bytes.Contains(text, []byte(".toolkit.fluxcd.io/v")) || bytes.Contains(text, []byte("argoproj.io/v")) ||
+		bytes.Contains(text, []byte(SecretType))
 }
 
 // Checkout is what the declarations of one run share. It is safe for concurrent use.
@@ -57,12 +67,12 @@ type Checkout struct {
 	Input   *deploy.Input
 	Builder *kustomize.Builder
 	Charts  helm.Renderer
-	// Sources holds Flux's sources by name, as their files have them.
+	// Sources holds Flux's sources and Argo CD's clusters by name, as their files have them.
 	Sources map[string][]document.Document
 
 	mutex        sync.Mutex
 	repositories map[string]*Repository
-	directories  map[string][]string
+	listings     map[string]Listing
 }
 
 // Declaration is a Flux or Argo CD object that deploys something.

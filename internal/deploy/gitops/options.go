@@ -42,6 +42,11 @@ func InlineValues(values Field) []helm.Layer {
 		return nil
 	}
 
+	// Until a text of values is filled in, it need not even be YAML.
+	if gap := values.Doc.GapAt(values.Path, document.ValuePart); gap != nil && values.IsText() && strings.Contains(values.Text(), "{{") {
+		return []helm.Layer{helm.Unknown("", values.Doc.Count(*gap))}
+	}
+
 	layers := []helm.Layer{helm.Inline(values.Doc, values.Path)}
 
 	for _, gap := range values.Doc.Gaps {

@@ -27,13 +27,20 @@ func Assign(doc document.Document, path fieldpath.Path, from Field) document.Doc
 		return doc.WithUnknown(from.Doc.Count(*gap), path)
 	}
 
+	for _, gap := range from.Doc.Gaps {
+		if gap.Path.HasPrefix(from.Path) && len(gap.Path) > len(from.Path) {
+			gap.Path, gap.Unchecked = slices.Concat(path, gap.Path[len(from.Path):]), from.Doc.Count(gap)
+			doc = doc.With(gap)
+		}
+	}
+
 	return doc
 }
 
 // Locate implements document.Origin.
 func (a assigned) Locate(_ document.Document, path fieldpath.Path, part document.Part) []finding.Location {
 	if path.HasPrefix(a.path) {
-		return a.from.Places()
+		return a.from.Below(path[len(a.path):]).Places()
 	}
 
 	return a.before.Origin.Locate(a.before, path, part)

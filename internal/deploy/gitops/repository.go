@@ -185,27 +185,33 @@ func (c *Checkout) Resolve(root, dir, name string) string {
 	return realPath
 }
 
-// Directories lists those that Argo CD's git generator sees: all but the hidden ones.
-func (c *Checkout) Directories(ctx context.Context, root string) []string {
+// Listing holds the paths in a repository that Argo CD's git generator sees. That leaves out hidden directories, but not their files.
+type Listing struct{ Directories, Files []string }
+
+// List walks a repository once.
+func (c *Checkout) List(ctx context.Context, root string) Listing {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 
-	if c.directories == nil {
-		c.directories = map[string][]string{}
+	if c.listings == nil {
+		c.listings = map[string]Listing{}
 	}
 
-	if c.directories[root] == nil {
-		c.Input.Tree.Walk(ctx, root, func(dir string, entry fs.DirEntry) bool {
-			if !entry.IsDir() || strings.HasPrefix(entry.Name(), ".") {
-				return false
+	listing, isKnown := c.listings[root]
+	if !isKnown {
+		c.Input.Tree.Walk(ctx, root, func(name string, entry fs.DirEntry) bool {
+			below, _ := filepath.Rel(root, name)
+			if below = filepath.ToSlash(below); !entry.IsDir() {
+				listing.Files = append(listing.Files, below)
+			} else if !strings.Contains("/"+below, "/.") {
+				listing.Directories = append(listing.Directories, below)
 			}
 
-			below, _ := filepath.Rel(root, dir)
-			c.directories[root] = append(c.directories[root], filepath.ToSlash(below))
-
-			return true
+			return entry.IsDir()
 		})
+
+		c.listings[root] = listing
 	}
 
-	return c.directories[root]
+	return listing
 }

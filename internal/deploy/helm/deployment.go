@@ -105,6 +105,8 @@ func (c *Chart) failureDocument(rendering *templated.Rendering, found *Found) do
 	var gap *finding.Unchecked
 
 	switch {
+	case failure.Of == document.FailedLookup && c.task.Release.TemplateOnly:
+		failure.Of, failure.Reason = document.FailedChart, "lookup finds nothing under Argo CD: "+failure.Reason
 	case failure.Of == document.FailedLookup, !mayBeMended:
 	case found != nil && (c.Failure.AsksForValues || found.NeedsValues):
 		gap = new(c.Failure.Unchecked(finding.NotBuilt))

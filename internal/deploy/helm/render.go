@@ -251,7 +251,7 @@ func (r *renderer) prepare() (*chartv2.Chart, common.Values, error) {
 
 	options := common.ReleaseOptions{
 		Name: cmp.Or(r.Release.Name, DefaultReleaseName), Namespace: cmp.Or(r.Release.Namespace, DefaultReleaseNamespace),
-		Revision: 1 + r.upgrades, IsInstall: true,
+		Revision: r.revision(), IsInstall: true,
 	}
 
 	// Helm's own schema validation would fetch remote references.

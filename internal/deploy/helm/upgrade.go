@@ -43,3 +43,12 @@ func raised(version string) string {
 
 	return match[1] + number.Add(number, big.NewInt(1)).String() + version[len(match[0]):]
 }
+
+// revision is always 1 where Helm stores no release.
+func (r *renderer) revision() int {
+	if r.Release.TemplateOnly {
+		return 1
+	}
+
+	return 1 + r.upgrades
+}

@@ -1,22 +1,24 @@
 # METADATA
-# title: An object that Flux applies must name its namespace
+# title: An object that Flux or Argo CD applies must get a namespace
 # description: |
-#   A Flux Kustomization has no default namespace. The rule knows the scope only of the kinds of Kubernetes,
-#   Agones and KUDO.
+#   A Flux Kustomization has no default namespace, and an Application has only that of its destination. The rule
+#   knows the scope only of the kinds that need no CRD.
 # custom:
 #   severity: error
-#   fix: Add the namespace, here, in the kustomization, or as the Kustomization's targetNamespace.
+#   fix: Add the namespace, here, in the kustomization, or where the deployment is declared.
 package fleetvet.rules.apply.namespace
 
 import data.fleetvet.lib.k8s.kinds
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.views
 
-findings contains outcome.finding(["metadata", "namespace"], fault, "Flux applies nothing of its Kustomization") if {
-	input.source.applied.tool == "flux"
+findings contains outcome.finding(["metadata", "namespace"], fault, consequence) if {
+	consequence := consequences[input.source.applied.tool]
 	not views.kind in {"", "UnknownKind"}
 	kinds.is_stored
 	not kinds.is_cluster_wide
 	object.get(views.resource, ["metadata", "namespace"], "") in {"", null}
 	fault := sprintf("the %s names no namespace", [views.resource.kind])
 }
+
+consequences := {"flux": "Flux applies nothing of its Kustomization", "argo": "Argo CD syncs nothing of it"}

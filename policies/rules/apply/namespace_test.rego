@@ -18,7 +18,7 @@ test_passes[name] if {
 		"a namespace": applied("flux", "ConfigMap", {"name": "a", "namespace": "b"}),
 		"a kind without one": applied("flux", "Namespace", {"name": "a"}),
 		"an unknown kind": applied("flux", "Ladder", {"name": "a"}),
-		"another tool": applied("argo", "ConfigMap", {"name": "a"}),
+		"another tool": applied("helm", "ConfigMap", {"name": "a"}),
 	}
 	rule.findings == set() with input as given
 }

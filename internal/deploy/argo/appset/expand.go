@@ -12,6 +12,7 @@ import (
 	"strings"
 	"text/template"
 
+	jsonpatch "gopkg.in/evanphx/json-patch.v4"
 	"sigs.k8s.io/yaml"
 
 	"github.com/fleetvet/fleetvet/internal/deploy/sandbox"
@@ -24,8 +25,27 @@ const MaxApplications = 2000
 // Request is an ApplicationSet to expand.
 type Request struct {
 	Spec json.RawMessage
-	// Directories lists those of each repository that is at hand, by its URL.
-	Directories map[string][]string
+	// Repositories are those at hand, by their URLs.
+	Repositories map[string]Repository
+	Clusters     []Cluster
+}
+
+// Repository holds what the git generators may read of one.
+type Repository struct {
+	Directories []string
+	Files       map[string]File
+}
+
+// File is one of parameters. Name is the one to report.
+type File struct {
+	Name string
+	Text []byte
+}
+
+// Cluster is one that a Secret describes.
+type Cluster struct {
+	Name, Server, Project string
+	Labels, Annotations   map[string]string
 }
 
 // Expansion is the result. Its paths start at the ApplicationSet's spec.
@@ -41,12 +61,14 @@ type Expansion struct {
 type Application struct {
 	Object     json.RawMessage
 	Parameters []Parameter
+	// IsOpen says that a generator could not run, so the texts that use its parameters are as they were written.
+	IsOpen bool
 }
 
-// Parameter is a value that is written in a generator.
+// Parameter is a value that is written in a generator, or in its File.
 type Parameter struct {
-	Name, Text string
-	Path       fieldpath.Path
+	Name, Text, File string
+	Path             fieldpath.Path
 }
 
 // Problem is a place with what is wrong there.
@@ -76,15 +98,16 @@ type spec struct {
 
 type expander struct {
 	spec
-	directories map[string][]string
-	parsed      map[string]*template.Template
+	Request
+	parsed map[string]*template.Template
 	// isCut says that a matrix was stopped at the limit, whatever a selector leaves of it.
 	isCut bool
+	names map[string]bool
 	Expansion
 }
 
 func expand(request Request) Expansion {
-	e := &expander{directories: request.Directories, parsed: map[string]*template.Template{}}
+	e := &expander{Request: request, names: map[string]bool{}, parsed: map[string]*template.Template{}}
 	if err := json.Unmarshal(request.Spec, &e.spec); err != nil {
 		return Expansion{LeftOut: []Problem{{Reason: "it was not expanded, since a field has the wrong type"}}}
 	}
@@ -96,7 +119,7 @@ func expand(request Request) Expansion {
 	for i, raw := range e.Generators {
 		at := fieldpath.New("generators").Index(i)
 
-		sets, override, err := e.generate(raw, at, nil)
+		sets, override, err := e.generate(raw, at, parameters{})
 		for j := 0; err == nil && j < len(sets); j++ {
 			if len(e.Applications) == MaxApplications {
 				e.leaveOut(at, fmt.Sprintf("only the first %d of its Applications are checked", MaxApplications))
@@ -134,11 +157,11 @@ func add(list *[]Problem, problem Problem) {
 // instantiate adds the Application for one set of parameters.
 func (e *expander) instantiate(model map[string]any, set parameters) error {
 	filled, err := mapTexts(model, fieldpath.New("template"), func(text string, at fieldpath.Path) (string, error) {
-		if !e.GoTemplate {
+		if !e.GoTemplate && !set.isOpen {
 			e.noteUnexpanded(text, at, func(name string) bool { return set.values[name] == nil })
 		}
 
-		return e.render(text, at, set.values)
+		return e.render(text, at, set)
 	})
 	if err != nil {
 		return err
@@ -146,22 +169,31 @@ func (e *expander) instantiate(model map[string]any, set parameters) error {
 
 	app, _ := filled.(map[string]any)
 
-	if at := fieldpath.New("templatePatch"); e.TemplatePatch != "" {
-		text, err := e.render(e.TemplatePatch, at, set.values)
-		if err != nil {
+	object, err := json.Marshal(merged(app, map[string]any{"apiVersion": "argoproj.io/v1alpha1", "kind": "Application"}))
+	if at := fieldpath.New("templatePatch"); err == nil && e.TemplatePatch != "" {
+		text, err := e.render(e.TemplatePatch, at, set)
+		if err != nil || set.isOpen && strings.Contains(text, "{{") {
+			// The patch may change anything.
 			return err
 		}
 
-		var patch map[string]any
-		if err := yaml.Unmarshal([]byte(text), &patch); err != nil {
-			return &Problem{at, "templatePatch does not give YAML: " + strings.TrimPrefix(err.Error(), "error converting YAML to JSON: ")}
+		patch, err := yaml.YAMLToJSON([]byte(text))
+		if err == nil && string(patch) != "null" {
+			object, err = jsonpatch.MergePatch(object, patch)
 		}
 
-		app = merged(app, patch)
+		if err != nil {
+			return &Problem{at, "templatePatch does not give a YAML map: " + err.Error()}
+		}
 	}
 
-	object, err := json.Marshal(merged(app, map[string]any{"apiVersion": "argoproj.io/v1alpha1", "kind": "Application"}))
-	e.Applications = append(e.Applications, Application{Object: object, Parameters: set.written})
+	var named struct{ Metadata struct{ Name string } }
+	if _ = json.Unmarshal(object, &named); e.names[named.Metadata.Name] && !strings.Contains(named.Metadata.Name, "{{") {
+		return &Problem{fieldpath.New("template", "metadata", "name"), fmt.Sprintf("two Applications get the name %q", named.Metadata.Name)}
+	}
+
+	e.names[named.Metadata.Name] = true
+	e.Applications = append(e.Applications, Application{Object: object, Parameters: set.written, IsOpen: set.isOpen})
 
 	return err
 }

@@ -25,7 +25,7 @@ func FuzzExpand(f *testing.F) {
 			return
 		}
 
-		expansion := expand(Request{Spec: spec, Directories: map[string][]string{"r": {"a", "a/b", "a/c"}}})
+		expansion := expand(Request{Spec: spec, Repositories: map[string]Repository{"r": {Directories: []string{"a", "a/b", "a/c"}}}})
 
 		// This is how it leaves the sandbox.
 		if _, err := json.Marshal(expansion); err != nil {

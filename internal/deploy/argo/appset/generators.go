@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
@@ -19,13 +18,16 @@ import (
 type parameters struct {
 	values  map[string]any
 	written []Parameter
+	// isOpen says that there are more, from a generator that cannot run.
+	isOpen bool
 }
 
 type generator struct {
-	List     *listGenerator
-	Git      *gitGenerator
-	Matrix   *matrixGenerator
-	Selector *metav1.LabelSelector
+	List          *listGenerator
+	Git           *gitGenerator
+	Clusters      *clusterGenerator
+	Matrix, Merge *nestingGenerator
+	Selector      *metav1.LabelSelector
 }
 
 type listGenerator struct {
@@ -34,25 +36,15 @@ type listGenerator struct {
 	Template     map[string]any
 }
 
-type gitGenerator struct {
-	RepoURL     string
-	Directories []struct {
-		Path    string
-		Exclude bool
-	}
-	PathParamPrefix string
-	Values          map[string]string
-	Template        map[string]any
-}
-
-type matrixGenerator struct {
+type nestingGenerator struct {
+	MergeKeys  []string
 	Generators []map[string]any
 	Template   map[string]any
 }
 
 // generate returns a generator's sets of parameters, and its changes to the template. Given holds the parameters
 // of a matrix around it. An error that is no Problem has been counted as left out.
-func (e *expander) generate(raw json.RawMessage, at fieldpath.Path, given map[string]any) (sets []parameters, override map[string]any, err error) {
+func (e *expander) generate(raw json.RawMessage, at fieldpath.Path, given parameters) (sets []parameters, override map[string]any, err error) {
 	var g generator
 
 	switch decodeErr := json.Unmarshal(raw, &g); {
@@ -61,7 +53,13 @@ func (e *expander) generate(raw json.RawMessage, at fieldpath.Path, given map[st
 	case g.List != nil:
 		sets, err = e.list(g.List, at.Key("list"))
 		override = g.List.Template
-	case g.Git != nil && len(g.Git.Directories) > 0:
+	case g.Clusters != nil:
+		sets, err = e.clusters(g.Clusters, at.Key("clusters"), given)
+		override = g.Clusters.Template
+	case g.Merge != nil:
+		sets, err = e.merge(g.Merge, at.Key("merge"), given)
+		override = g.Merge.Template
+	case g.Git != nil:
 		sets, err = e.git(g.Git, at.Key("git"), given)
 		override = g.Git.Template
 	case g.Matrix != nil:
@@ -73,8 +71,7 @@ func (e *expander) generate(raw json.RawMessage, at fieldpath.Path, given map[st
 		_ = json.Unmarshal(raw, &fields)
 		delete(fields, "selector")
 
-		name := strings.Replace(strings.Join(slices.Sorted(maps.Keys(fields)), ", "), "git", "git files", 1)
-		e.leaveOut(at, "the generator of "+name+" is not run")
+		sets = e.unknown(at, "the generator "+strings.Join(slices.Sorted(maps.Keys(fields)), ", ")+" is not run")
 	}
 
 	if g.Selector == nil || err != nil {
@@ -93,20 +90,33 @@ func (e *expander) generate(raw json.RawMessage, at fieldpath.Path, given map[st
 		flat := labels.Set{}
 		eachScalar(set.values, nil, func(at fieldpath.Path, text string) { flat[dotted(at)] = text })
 
-		return !selector.Matches(flat)
+		return !set.isOpen && !selector.Matches(flat)
 	}), override, nil
+}
+
+// unknown counts a generator that cannot run, and returns one set that stands for all that it would give.
+func (e *expander) unknown(at fieldpath.Path, reason string) []parameters {
+	e.leaveOut(at, reason)
+
+	return []parameters{{isOpen: true}}
+}
+
+// writtenIn lists the scalars of a map of parameters, which stands at a path of a file or, without one, of the ApplicationSet.
+func writtenIn(values map[string]any, file string, at fieldpath.Path) (written []Parameter) {
+	eachScalar(values, nil, func(below fieldpath.Path, text string) {
+		name, _ := below.KeyAt(len(below) - 1)
+		written = append(written, Parameter{Name: name, Text: text, File: file, Path: slices.Concat(at, below)})
+	})
+
+	return written
 }
 
 func (e *expander) list(g *listGenerator, at fieldpath.Path) ([]parameters, error) {
 	var sets []parameters
 
 	for i, element := range g.Elements {
-		set, here := parameters{values: element}, at.Key("elements").Index(i)
-
-		eachScalar(element, nil, func(below fieldpath.Path, text string) {
-			name, _ := below.KeyAt(len(below) - 1)
-			set.written = append(set.written, Parameter{Name: name, Text: text, Path: slices.Concat(here, below)})
-		})
+		here := at.Key("elements").Index(i)
+		set := parameters{values: element, written: writtenIn(element, "", here)}
 
 		if !e.GoTemplate {
 			var err error
@@ -116,6 +126,10 @@ func (e *expander) list(g *listGenerator, at fieldpath.Path) ([]parameters, erro
 		}
 
 		sets = append(sets, set)
+	}
+
+	if strings.Contains(g.ElementsYaml, "{{") {
+		return append(sets, e.unknown(at, "its elementsYaml depends on a generator that is not run")...), nil
 	}
 
 	var more []map[string]any
@@ -152,74 +166,8 @@ func flatten(element map[string]any, at fieldpath.Path) (map[string]any, error) 
 	return flat, nil
 }
 
-func (e *expander) git(g *gitGenerator, at fieldpath.Path, given map[string]any) ([]parameters, error) {
-	dirs, isAtHand := e.directories[g.RepoURL]
-	if !isAtHand {
-		e.leaveOut(at, "the directories of its git generator are not known to be in this repository")
-	}
-
-	var sets []parameters
-
-	for _, dir := range dirs {
-		var isIncluded, isExcluded bool
-
-		for _, entry := range g.Directories {
-			matches, _ := path.Match(entry.Path, dir)
-			isIncluded, isExcluded = isIncluded || matches && !entry.Exclude, isExcluded || matches && entry.Exclude
-		}
-
-		if !isIncluded || isExcluded {
-			continue
-		}
-
-		set, added := parameters{values: e.ofDirectory(dir, g.PathParamPrefix)}, map[string]any{}
-
-		for _, name := range slices.Sorted(maps.Keys(g.Values)) {
-			here := at.Key("values").Key(name)
-
-			text, err := e.render(g.Values[name], here, merged(given, set.values))
-			if err != nil {
-				return nil, err
-			}
-
-			if set.written = append(set.written, Parameter{Name: name, Text: text, Path: here}); e.GoTemplate {
-				added = merged(added, map[string]any{"values": map[string]any{name: text}})
-			} else {
-				added["values."+name] = text
-			}
-		}
-
-		set.values = merged(set.values, added)
-		sets = append(sets, set)
-	}
-
-	return sets, nil
-}
-
-func (e *expander) ofDirectory(dir, prefix string) map[string]any {
-	base, segments := path.Base(dir), strings.Split(dir, "/")
-
-	if e.GoTemplate {
-		values := map[string]any{"path": map[string]any{"path": dir, "basename": base, "basenameNormalized": normalize(base), "segments": segments}}
-		if prefix != "" {
-			return map[string]any{prefix: values}
-		}
-
-		return values
-	}
-
-	name := strings.TrimPrefix(prefix+".path", ".")
-	values := map[string]any{name: dir, name + ".basename": base, name + ".basenameNormalized": normalize(base)}
-
-	for i, segment := range segments {
-		values[fmt.Sprintf("%s[%d]", name, i)] = segment
-	}
-
-	return values
-}
-
 // matrix runs the second generator once for each set of the first, whose parameters it may use.
-func (e *expander) matrix(g *matrixGenerator, at fieldpath.Path, given map[string]any) ([]parameters, error) {
+func (e *expander) matrix(g *nestingGenerator, at fieldpath.Path, given parameters) ([]parameters, error) {
 	if at = at.Key("generators"); len(g.Generators) != 2 {
 		return nil, &Problem{at, fmt.Sprintf("a matrix takes two generators, and this one has %d", len(g.Generators))}
 	}
@@ -236,11 +184,11 @@ func (e *expander) matrix(g *matrixGenerator, at fieldpath.Path, given map[strin
 	for _, a := range outer {
 		filled, err := mapTexts(g.Generators[1], at.Index(1), func(text string, here fieldpath.Path) (string, error) {
 			// A generator's values may also use its own parameters, so it fills them in itself.
-			if strings.Contains(here.String(), ".git.values") {
+			if strings.Contains(here.String(), ".git.values") || strings.Contains(here.String(), ".clusters.values") {
 				return text, nil
 			}
 
-			return e.render(text, here, a.values)
+			return e.render(text, here, a)
 		})
 		if err != nil {
 			return nil, err
@@ -248,7 +196,7 @@ func (e *expander) matrix(g *matrixGenerator, at fieldpath.Path, given map[strin
 
 		second, _ := json.Marshal(filled)
 
-		inner, _, err := e.generate(second, at.Index(1), a.values)
+		inner, _, err := e.generate(second, at.Index(1), a)
 		if err != nil {
 			return nil, err
 		}
@@ -260,7 +208,65 @@ func (e *expander) matrix(g *matrixGenerator, at fieldpath.Path, given map[strin
 				return sets, nil
 			}
 
-			sets = append(sets, parameters{merged(b.values, a.values), slices.Concat(a.written, b.written)})
+			for _, name := range slices.Sorted(maps.Keys(b.values)) {
+				if own, isSet := a.values[name]; isSet && !e.GoTemplate && fmt.Sprint(own) != fmt.Sprint(b.values[name]) {
+					return nil, &Problem{at.Index(1), "both generators of the matrix give " + name + ", with different values"}
+				}
+			}
+
+			sets = append(sets, a.over(b))
+		}
+	}
+
+	return sets, nil
+}
+
+// over returns both sets as one, in which these win.
+func (p parameters) over(other parameters) parameters {
+	return parameters{merged(other.values, p.values), slices.Concat(p.written, other.written), p.isOpen || other.isOpen}
+}
+
+// merge lets each later generator change the sets of the first that have the same merge keys.
+func (e *expander) merge(g *nestingGenerator, at fieldpath.Path, given parameters) (sets []parameters, _ error) {
+	if len(g.Generators) < 2 || len(g.MergeKeys) == 0 {
+		return nil, &Problem{at, "a merge needs mergeKeys, and at least two generators"}
+	}
+
+	keyOf := func(set parameters) string {
+		values := map[string]any{}
+		for _, key := range g.MergeKeys {
+			values[key] = set.values[key]
+		}
+
+		text, _ := json.Marshal(values)
+
+		return string(text)
+	}
+
+	for i, inner := range g.Generators {
+		raw, _ := json.Marshal(inner)
+
+		next, _, err := e.generate(raw, at.Key("generators").Index(i), given)
+		if err != nil {
+			return nil, err
+		}
+
+		byKey, isOpen := map[string]parameters{}, false
+
+		for _, set := range next {
+			if _, isTaken := byKey[keyOf(set)]; isTaken && !set.isOpen {
+				return nil, &Problem{at.Key("generators").Index(i), "two of its sets of parameters have the merge keys " + keyOf(set)}
+			}
+
+			byKey[keyOf(set)], isOpen = set, isOpen || set.isOpen
+		}
+
+		for j, set := range sets {
+			sets[j] = byKey[keyOf(set)].over(set).over(parameters{isOpen: isOpen})
+		}
+
+		if i == 0 {
+			sets = next
 		}
 	}
 

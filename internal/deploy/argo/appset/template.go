@@ -83,15 +83,15 @@ func (e *expander) parse(text string) (*template.Template, error) {
 	return parsed, err
 }
 
-// render fills in one text, in the ApplicationSet's template mode.
-func (e *expander) render(text string, at fieldpath.Path, values map[string]any) (string, error) {
+// render fills in one text, in the ApplicationSet's template mode. One that needs an unknown parameter stays as it is.
+func (e *expander) render(text string, at fieldpath.Path, set parameters) (string, error) {
 	if !strings.Contains(text, "{{") {
 		return text, nil
 	}
 
 	if !e.GoTemplate {
 		return action.ReplaceAllStringFunc(text, func(whole string) string {
-			if value, isText := values[nameIn(whole)].(string); isText {
+			if value, isText := set.values[nameIn(whole)].(string); isText {
 				return value
 			}
 
@@ -102,8 +102,12 @@ func (e *expander) render(text string, at fieldpath.Path, values map[string]any)
 	var output strings.Builder
 
 	parsed, err := e.parse(text)
-	if err == nil {
-		err = parsed.Execute(&output, values)
+	if err == nil && set.isOpen {
+		if strict, _ := parsed.Clone(); strict.Option("missingkey=error").Execute(&output, set.values) != nil {
+			return text, nil
+		}
+	} else if err == nil {
+		err = parsed.Execute(&output, set.values)
 	}
 
 	if errors.Is(err, errUnsupported) {

@@ -1,0 +1,17 @@
+package fleetvet.rules.pod.image_tag_test
+
+import data.fleetvet.rules.pod.image_tag as rule
+
+test_tags[image] if {
+	some image, want in {
+		"web:1.4+eu": 1,
+		"registry.example:5000/web:.4": 1,
+		"registry.example:5000/web": 0,
+		"web:1.4_eu": 0,
+		"web:${TAG}": 0,
+		"web@sha256:abc": 0,
+		"ko://example/web": 0,
+	}
+	pod := {"apiVersion": "v1", "kind": "Pod", "spec": {"containers": [{"name": "a", "image": image}]}}
+	count(rule.findings) == want with input as {"object": pod}
+}
