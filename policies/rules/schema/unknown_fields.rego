@@ -95,9 +95,9 @@ is_missing(path) if object.get(views.resource, path, null) == null
 # The nearest place above or below that has a field of this name, unless the field is set there.
 home(problem, name) := nearest if {
 	here := paths.parent(problem.path)
-	candidates := {[abs(count(place) - count(here)), is_set, place] |
+	candidates := {[abs(count(place) - count(here)), is_given, place] |
 		some place in places(here, problem["in"], name)
-		is_set := object.get(views.resource, array.concat(place, [name]), null) != null
+		is_given := object.get(views.resource, array.concat(place, [name]), null) != null
 	}
 
 	[_, is_taken, nearest] := min(candidates)
