@@ -115,6 +115,9 @@ func managedNamespace(app gitops.Declaration) []*deploy.Node {
 		doc.Stage, doc.Origin = document.Built, document.Fixed{In: "the Namespace of " + app.Scope(), Places: metadata.Places()}
 		doc = gitops.Assign(gitops.Assign(doc, fieldpath.New("metadata"), metadata), fieldpath.New("metadata", "name"), name)
 
+		// Its labels and annotations are checked as fields of the Application.
+		doc = doc.WithMoot(fieldpath.New("metadata", "labels"), fieldpath.New("metadata", "annotations"))
+
 		return deploy.Output{Documents: []document.Document{s.apply(doc)}}
 	}}}
 }

@@ -123,7 +123,12 @@ func (r roots) planNext() bool {
 
 	// By now each cluster knows the sources that stand beside any of its roots.
 	for _, one := range all {
-		r.plan(one.Declaration, one.parent, r.evidenceOf(one.Doc))
+		evidence := r.evidenceOf(one.Doc)
+		if evidence == deploy.Found {
+			one.Field = gitops.FieldOf(r.guessValues(one.Doc))
+		}
+
+		r.plan(one.Declaration, one.parent, evidence)
 	}
 
 	return true

@@ -123,9 +123,14 @@ func Failed(kind deploy.Kind, of document.FailureKind, at Field, format string, 
 	}}
 }
 
-// Failure tells the rules that a field keeps a declaration from being deployed.
+// Failure tells the rules that a field keeps a declaration from being deployed. If the field is filled in later, that is only counted.
 func Failure(of document.FailureKind, at Field, reason string) document.Document {
-	return Remark(at, document.Notes{Failure: &document.Failure{Of: of, Reason: reason, Path: at.Path}})
+	doc := Remark(at, document.Notes{Failure: &document.Failure{Of: of, Reason: reason, Path: at.Path}})
+	if gap := at.Doc.GapAt(at.Path, document.ValuePart); gap != nil {
+		return doc.WithUnknown(at.Doc.Count(*gap), nil)
+	}
+
+	return doc
 }
 
 // Remark returns a document without a value, whose findings are located in the document of a field.

@@ -36,7 +36,7 @@ types:
   ArgoAutomation: {enabled: boolean, prune: boolean, selfHeal: boolean, allowEmpty: boolean}
   ArgoRetry: {limit: int64, backoff: ArgoBackoff, refresh: boolean}
   ArgoBackoff: {duration: string, factor: int64, maxDuration: string}
-  ArgoNamespaceMetadata: &metadata {labels: "map[string]", annotations: "map[string]"}
+  ArgoNamespaceMetadata: {labels: "map[string] as=Labels", annotations: "map[string] as=Annotations"}
 
   ArgoSource:
     <<: &tools {directory: ArgoDirectory, helm: ArgoHelm, kustomize: ArgoKustomize, plugin: ArgoPlugin}
@@ -111,7 +111,7 @@ types:
     preservedFields: ArgoPreservedFields
     ignoreApplicationDifferences: "[]ArgoIgnoredApplicationDifference"
   ArgoTemplate: {metadata: ArgoTemplateMetadata required, spec: ArgoApplicationSpec required}
-  ArgoTemplateMetadata: {<<: *metadata, name: string, namespace: string, finalizers: "[]string"}
+  ArgoTemplateMetadata: {labels: "map[string]", annotations: "map[string]", name: string, namespace: string, finalizers: "[]string"}
   ArgoSetSyncPolicy:
     applicationsSync: string enum=create-only,create-update,create-delete,sync
     preserveResourcesOnDeletion: boolean
