@@ -10,6 +10,8 @@ type BuildNotes struct {
 	Replaced  []ReplacedList   `json:"replaced,omitempty"`
 	// Unmatched are the patches' targets and the images, in a kustomization, that select nothing.
 	Unmatched []fieldpath.Path `json:"unmatched,omitempty"`
+	// Tolerated is the first part of a kustomization that kustomize would refuse, if only Flux's lenient reader gets the file.
+	Tolerated *Oversight `json:"tolerated,omitempty"`
 }
 
 // Rounding is an integer that was Written with other digits than it is Built with.

@@ -53,6 +53,7 @@ func (g *graph) note(one *entry) {
 
 	for _, doc := range one.objects {
 		leads := gitops.KindOf(doc) != gitops.HelmRelease || doc.Text("spec", "chart", "spec", "sourceRef", "kind") == "GitRepository" ||
+			doc.Text("spec", "chartRef", "kind") == "HelmChart" ||
 			strings.Contains(doc.Text("spec", "chart", "spec", "chart")+doc.Text("spec", "chartRef", "name"), "agones")
 		g.leading[one.real], g.isPartial = g.leading[one.real] || leads, g.isPartial || one.isAround
 		g.substitutes = g.substitutes || gitops.FieldOf(doc).At("spec", "postBuild").Exists()

@@ -7,9 +7,12 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/open-policy-agent/opa/v1/ast"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/fleetvet/fleetvet/internal/cluster"
 	"github.com/fleetvet/fleetvet/internal/deploy"
@@ -17,16 +20,9 @@ import (
 	"github.com/fleetvet/fleetvet/internal/deploy/kustomize"
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/fieldpath"
-	"github.com/fleetvet/fleetvet/internal/files"
 	"github.com/fleetvet/fleetvet/internal/finding"
 	"github.com/fleetvet/fleetvet/internal/terms"
 )
-
-// leftOutOfArtifacts are the YAML files and directories that Flux's source controller never packs.
-var leftOutOfArtifacts = []string{
-	".github", ".circleci", ".travis.yml", ".gitlab-ci.yml", "appveyor.yml", ".drone.yml", "cloudbuild.yaml",
-	"codeship-services.yml", "codeship-steps.yml", ".goreleaser.yml", ".sops.yaml", ".flux.yaml",
-}
 
 // declaration is a Kustomization or a HelmRelease.
 type declaration struct{ gitops.Declaration }
@@ -56,7 +52,18 @@ func Kustomization(ctx context.Context, declared gitops.Declaration) *deploy.Nod
 		return nil
 	}
 
-	resources := d.resources(ctx, place)
+	packed := d.artifact(ctx, ref, place.Root)
+	if why := packed.lacks(ctx, filepath.Join(place.Root, rooted(path))); why != "" {
+		return gitops.Failed(deploy.Build, document.FailedFluxBuild, path, "%s", why)
+	}
+
+	for _, component := range d.At("spec", "components").Items() {
+		if notLocal.MatchString(component.Text()) {
+			return gitops.Failed(deploy.Build, document.FailedFluxBuild, component, "the component %q must be a local, relative path", component.Text())
+		}
+	}
+
+	resources := d.resources(ctx, packed, place.Dir)
 	if len(resources) == 0 && !d.Builder.HasKustomization(place.Dir) && !d.At("spec", "components").Exists() {
 		return nil
 	}
@@ -68,6 +75,14 @@ func Kustomization(ctx context.Context, declared gitops.Declaration) *deploy.Nod
 
 	node.Render = func(ctx context.Context, _ *cluster.Target) deploy.Output {
 		request, left := d.request(place, resources)
+		request.Refuses = func(field string, paths []string) string {
+			if strings.HasPrefix(field, "helmChart") {
+				return "Flux never runs kustomize's Helm generator; use a HelmRelease"
+			}
+
+			return packed.lacks(ctx, paths...)
+		}
+
 		built := d.Builder.Build(ctx, node, request)
 		objects := built.Documents
 
@@ -84,6 +99,9 @@ func Kustomization(ctx context.Context, declared gitops.Declaration) *deploy.Nod
 	return node
 }
 
+// notLocal matches the components that Flux refuses.
+var notLocal = regexp.MustCompile(`(?i)^(/|file:///|git::|gh:|ssh://|https?://|git@|github\.com[:/])`)
+
 // Needs returns the ConfigMaps and Secrets that a declaration takes variables or values from.
 func Needs(declared gitops.Declaration) []finding.Ref {
 	d := declaration{declared}
@@ -93,42 +111,32 @@ func Needs(declared gitops.Declaration) []finding.Ref {
 
 func (d declaration) needs(list gitops.Field) (refs []finding.Ref) {
 	for _, entry := range list.Items() {
-		refs = append(refs, d.ref(entry))
+		refs = append(refs, refOf(entry))
 	}
 
 	return refs
 }
 
-func (d declaration) ref(entry gitops.Field) finding.Ref {
-	return gitops.Ref(entry.At("kind").Text(), cmp.Or(entry.At("namespace").Text(), d.Doc.Namespace()), entry.At("name").Text())
+func refOf(entry gitops.Field) finding.Ref {
+	return gitops.Ref(entry.At("kind").Text(), cmp.Or(entry.At("namespace").Text(), entry.Doc.Namespace()), entry.At("name").Text())
 }
 
 // resources returns what Flux lists in the kustomization that it generates for a directory without one.
-func (d declaration) resources(ctx context.Context, place gitops.Place) []string {
-	if d.Builder.HasKustomization(place.Dir) {
+func (d declaration) resources(ctx context.Context, packed *artifact, dir string) []string {
+	if d.Builder.HasKustomization(dir) {
 		return nil
 	}
 
-	// Patterns that leave files out are not evaluated. They are taken to cover what would fail the build.
-	from, _ := d.source(d.At("spec", "sourceRef"))
-	hasPatterns := func(file string) bool {
-		return from.At("spec", "ignore").Exists() || slices.ContainsFunc(files.Above(file), func(dir string) bool {
-			return files.IsWithin(place.Root, dir) && d.IsFile(filepath.Join(dir, ".sourceignore"))
-		})
-	}
-	isObject := func(doc document.Document) bool { return doc.Class == document.Object }
-
 	var resources []string
 
-	d.Input.Tree.Walk(ctx, place.Dir, func(path string, entry fs.DirEntry) bool {
+	d.Input.Tree.Walk(ctx, dir, func(path string, entry fs.DirEntry) bool {
 		switch extension := filepath.Ext(path); {
-		case slices.Contains(leftOutOfArtifacts, filepath.Base(path)):
-		case entry.IsDir() && !d.Builder.HasKustomization(path):
+		case entry.IsDir() && (!d.Builder.HasKustomization(path) || packed.ignores(d.Builder.Files(path)[0], false) != ""):
 			return true
 		case entry.IsDir():
 			resources = append(resources, path)
 		case extension != ".yaml" && extension != ".yml":
-		case !hasPatterns(path) || slices.ContainsFunc(document.Peek(d.Input.Tree, path), isObject):
+		case entry.Type().IsRegular() && packed.ignores(path, false) == "":
 			resources = append(resources, path)
 		}
 
@@ -141,7 +149,7 @@ func (d declaration) resources(ctx context.Context, place gitops.Place) []string
 // request holds the changes that Flux makes to the directory's own kustomization.
 func (d declaration) request(place gitops.Place, resources []string) (kustomize.Request, []finding.Unchecked) {
 	spec := d.At("spec")
-	request := kustomize.Request{Dir: place.Dir, Scope: d.Scope(), At: spec.At("path").Place(), MayBeEmpty: true}
+	request := kustomize.Request{Dir: place.Dir, Scope: d.Scope(), At: spec.At("path").Place(), IsLenient: true}
 	add := func(settings ...kustomize.Setting) { request.Settings = append(request.Settings, settings...) }
 
 	for _, resource := range resources {
@@ -155,9 +163,11 @@ func (d declaration) request(place gitops.Place, resources []string) (kustomize.
 		}
 	}
 
-	for _, patch := range spec.At("patches").Items() {
-		add(patch.Setting("patches"))
+	for _, option := range spec.At("buildMetadata").Items() {
+		add(option.Setting("buildMetadata"))
 	}
+
+	add(d.patches(spec)...)
 
 	components, left := d.Components(spec, place)
 	add(components...)
@@ -172,6 +182,31 @@ func (d declaration) request(place gitops.Place, resources []string) (kustomize.
 	}
 
 	return request, left
+}
+
+// patches returns the settings for those of a Kustomization or a post-renderer.
+func (d declaration) patches(options gitops.Field) (settings []kustomize.Setting) {
+	for _, patch := range options.At("patches").Items() {
+		setting, target := patch.Setting("patches"), patch.At("target")
+
+		// A target without a name means "any such object, if there is one". So does one that a parent gives to its children.
+		if name := target.At("name").Known(); name != "" {
+			setting.IfUnmatched = func() []document.Document {
+				if target.Place().File != d.Doc.Locate(nil).File {
+					return nil
+				}
+
+				reason := fmt.Sprintf("the target %s %q matches nothing", cmp.Or(target.At("kind").Text(), "object"), name)
+				notes := document.GitOpsNotes{Unmatched: &document.Oversight{Path: target.Path, Reason: reason}}
+
+				return []document.Document{gitops.Remark(target, document.Notes{GitOps: notes})}
+			}
+		}
+
+		settings = append(settings, setting)
+	}
+
+	return settings
 }
 
 // mergedImage keeps the new name, or the tag and digest, of the kustomization's own entry where Flux's gives none.
@@ -190,13 +225,21 @@ func mergedImage(own, given *ast.Term) *ast.Term {
 // complete does what Flux does to the built objects before it applies them.
 func (d declaration) complete(built []document.Document) (output deploy.Output) {
 	vars := d.variables()
+	if !vars.substitutes() {
+		output.Nodes = []*deploy.Node{d.unreplaced(built)}
+	}
 
 	for _, doc := range built {
 		if doc.Class == document.Object {
 			doc = vars.substitute(doc)
 		}
 
-		doc = d.withCommonMetadata(doc)
+		if d.cannotDecrypt(doc) {
+			reason := doc.Title() + " is encrypted with SOPS, and this Kustomization has no decryption"
+			output.Documents = append(output.Documents, gitops.Failure(document.FailedFluxBuild, d.At("spec", "decryption"), reason))
+		}
+
+		doc = d.withMetadata(doc)
 		doc.Cluster = d.cluster()
 		doc.Notes.Applied = document.Applied{Tool: document.Flux, Method: document.ServerSide, Forced: d.At("spec", "force").IsTrue()}
 		output.Documents = append(output.Documents, doc)
@@ -210,6 +253,12 @@ func (d declaration) complete(built []document.Document) (output deploy.Output) 
 	return output
 }
 
+func (d declaration) cannotDecrypt(doc document.Document) bool {
+	return doc.Kind() == "Secret" && doc.Text("apiVersion") == "v1" && gitops.FieldOf(doc).At("sops").Exists() &&
+		!d.At("spec", "decryption").Exists() && !d.MayBePatched &&
+		!strings.EqualFold(doc.Text("metadata", "annotations", "kustomize.toolkit.fluxcd.io/decrypt"), "disabled")
+}
+
 // cluster names the one that a Kustomization or a HelmRelease deploys to.
 func (d declaration) cluster() string {
 	if remote := d.At("spec", "kubeConfig"); remote.Exists() {
@@ -219,14 +268,33 @@ func (d declaration) cluster() string {
 	return d.Cluster.Name
 }
 
-func (d declaration) withCommonMetadata(doc document.Document) document.Document {
-	for _, name := range []string{"labels", "annotations"} {
-		for key, value := range d.At("spec", "commonMetadata", name).Entries() {
-			if doc.Class == document.Object {
-				doc = gitops.Assign(doc, fieldpath.New("metadata", name, key), value)
-			}
+// withMetadata adds commonMetadata, and then the labels that name the object's owner.
+func (d declaration) withMetadata(doc document.Document) document.Document {
+	set := func(field, key string, value gitops.Field) {
+		// What is no map stays as it is, for the rules to report.
+		if own := gitops.FieldOf(doc).At("metadata", field); doc.Class == document.Object && (!own.Exists() || isMap(own)) {
+			doc = gitops.Assign(doc, own.Path.Key(key), value)
+		}
+	}
+
+	for _, field := range []string{"labels", "annotations"} {
+		for key, value := range d.At("spec", "commonMetadata", field).Entries() {
+			set(field, key, value)
+		}
+	}
+
+	for _, key := range []string{"name", "namespace"} {
+		// A name that cannot be a label is reported once, at the owner.
+		if value := d.At("metadata", key); value.Text() != "" && len(validation.IsValidLabelValue(value.Text())) == 0 && doc.Name() != "" {
+			set("labels", d.Doc.Type().Group+"/"+key, value)
 		}
 	}
 
 	return doc
+}
+
+func isMap(field gitops.Field) bool {
+	_, isObject := field.Term.Value.(ast.Object)
+
+	return isObject
 }

@@ -5,100 +5,140 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"path/filepath"
+	"strings"
 
 	"github.com/fleetvet/fleetvet/internal/cluster"
 	"github.com/fleetvet/fleetvet/internal/deploy"
 	"github.com/fleetvet/fleetvet/internal/deploy/gitops"
 	"github.com/fleetvet/fleetvet/internal/deploy/helm"
 	"github.com/fleetvet/fleetvet/internal/document"
-	"github.com/fleetvet/fleetvet/internal/finding"
 )
 
 // HelmRelease follows Flux's helm-controller. It returns nil if there is nothing to deploy.
 func HelmRelease(declared gitops.Declaration) *deploy.Node {
 	d := declaration{declared}
-	chart := d.At("spec", "chart", "spec")
-	name := chart.At("chart")
+	r := release{declaration: d, chart: d.At("spec", "chart", "spec"), at: d.At("spec", "chart", "spec", "chart")}
 
 	if ref := d.At("spec", "chartRef"); ref.Exists() {
 		from, _ := d.source(ref)
-		spec := from.At("spec")
-
-		return d.remote(ref, cmp.Or(spec.At("url").Text(), spec.At("chart").Text(), ref.At("name").Text()),
-			cmp.Or(spec.At("ref", "semver").Text(), spec.At("ref", "tag").Text(), spec.At("version").Text()))
-	}
-
-	if !name.IsText() {
+		r.chart, r.at = from.At("spec"), ref
+	} else if !r.at.IsText() {
 		return nil
 	}
 
-	var place gitops.Place
-	if chart.At("sourceRef", "kind").Text() == "GitRepository" {
-		place = d.find(chart.At("sourceRef"), name)
+	name := r.chart.At("chart")
+	if r.chart.At("sourceRef", "kind").Text() == "GitRepository" && name.IsText() {
+		r.place = d.find(r.chart.At("sourceRef"), name)
 	}
 
 	switch {
-	case place.IsMissing:
+	case r.place.IsMissing:
 		return gitops.Failed(deploy.Release, document.FailedFluxPath, name, "the chart %q is not in the repository", name.Text())
-	case place.Dir == "":
-		return d.remote(name, name.Text(), chart.At("version").Text())
+	case r.place.Dir == "":
+		return r.remote()
 	}
 
-	node := &deploy.Node{Kind: deploy.Release, Root: place.Dir, Needs: Needs(declared)}
-	for _, file := range chart.At("valuesFiles").Items() {
-		node.Inputs = append(node.Inputs, d.Resolve(place.Root, place.Root, file.Text()))
+	node := &deploy.Node{Kind: deploy.Release, Root: r.place.Dir, Needs: Needs(declared), Render: r.render}
+	for _, file := range r.chart.At("valuesFiles").Items() {
+		node.Inputs = append(node.Inputs, d.Resolve(r.place.Root, r.place.Root, rooted(file)))
 	}
 
-	node.Render = func(ctx context.Context, target *cluster.Target) deploy.Output {
-		layers, failed := d.values(place)
-		if failed != nil {
-			return failed.Render(ctx, target)
+	return node
+}
+
+// release is a HelmRelease with its chart.
+type release struct {
+	declaration
+	// chart is the spec of its template for a HelmChart, or that of the source which its chartRef names. at names that chart.
+	chart, at gitops.Field
+	place     gitops.Place
+}
+
+// remote returns the node of a chart that is not in the repository. Its values are still looked up.
+func (r release) remote() *deploy.Node {
+	name := cmp.Or(r.chart.At("url").Text(), r.chart.At("chart").Text(), r.at.At("name").Text())
+	version := cmp.Or(r.chart.At("ref", "semver").Text(), r.chart.At("ref", "tag").Text(), r.chart.At("version").Text())
+
+	node := r.RemoteRelease(r.at, name, version, r.values)
+	counted := node.Render
+
+	node.Needs, node.Render = Needs(r.Declaration), func(ctx context.Context, target *cluster.Target) deploy.Output {
+		output := counted(ctx, target)
+
+		for _, entry := range r.At("spec", "valuesFrom").Items() {
+			if failed := r.missingKey(entry); failed != nil {
+				output.Documents = append(output.Documents, failed.Render(ctx, target).Documents...)
+			}
 		}
 
-		return d.render(ctx, target, place, layers)
+		return output
 	}
 
 	return node
 }
 
-func (d declaration) remote(at gitops.Field, chart, version string) *deploy.Node {
-	node := d.RemoteRelease(at, chart, version, func() ([]helm.Layer, *deploy.Node) { return d.values(gitops.Place{}) })
-	if node.InstallsAgones {
-		node.Needs = Needs(d.Declaration)
+func (r release) render(ctx context.Context, target *cluster.Target) deploy.Output {
+	spec, valuesFiles := r.At("spec"), r.chart.At("valuesFiles")
+	packed := r.artifact(ctx, r.chart.At("sourceRef"), r.place.Root)
+
+	layers, failed := r.values()
+	if why := packed.lacks(ctx, filepath.Join(r.place.Root, rooted(r.chart.At("chart")))); why != "" {
+		failed = gitops.Failed(deploy.Release, document.FailedFluxBuild, r.chart.At("chart"), "%s", why)
+	} else if valuesFiles.Items() != nil && !r.IsFile(r.place.Dir) && !r.IsFile(filepath.Join(r.place.Dir, "values.yaml")) {
+		failed = gitops.Failed(deploy.Release, document.FailedFluxBuild, valuesFiles, "the chart has no values.yaml for these files to replace")
 	}
 
-	return node
-}
-
-func (d declaration) render(ctx context.Context, target *cluster.Target, place gitops.Place, layers []helm.Layer) deploy.Output {
-	spec := d.At("spec")
+	if failed != nil {
+		return failed.Render(ctx, target)
+	}
 
 	namespace := spec.At("targetNamespace")
 	if namespace.Text() == "" {
-		namespace = d.At("metadata", "namespace")
+		namespace = r.At("metadata", "namespace")
 	}
 
-	var gaps []document.Gap
-
-	if renderers := spec.At("postRenderers"); len(renderers.Items()) > 0 {
-		left := d.Gap(finding.Unsupported, renderers, "postRenderers are not applied, so no field is reported as missing")
-		gaps = []document.Gap{{Kind: document.MayBeAdded, Unchecked: left}}
-	}
-
-	return d.Charts.Render(ctx, target, helm.Deployment{
-		Chart: d.Input.Name(place.Dir), Scope: d.Scope(), At: spec.At("chart", "spec", "chart").Place(),
+	output := r.Charts.Render(ctx, target, helm.Deployment{
+		Chart: r.Input.Name(r.place.Dir), Scope: r.Scope(), At: r.at.Place(),
 		Release: helm.Release{
-			Name: d.releaseName(), Namespace: namespace.Known(), Values: layers, FetchesDependencies: true,
+			Name: r.releaseName(), Namespace: namespace.Known(), Values: layers, FetchesDependencies: true,
+			DropsDefaults: valuesFiles.Items() != nil, BuildMetadata: r.buildMetadata(),
 			SkipSchema: spec.At("install", "disableSchemaValidation").IsTrue(),
 			SkipCRDs:   spec.At("install", "crds").Text() == "Skip" || spec.At("install", "skipCRDs").IsTrue(),
 		},
-		PostRender: func(doc document.Document) document.Document {
+	})
+
+	if output.IsMade {
+		output.Nodes = []*deploy.Node{{Render: r.postRender(ctx, target, output).Unit()}}
+	}
+
+	for i, part := range output.Nodes {
+		output.Nodes[i] = part.Then(func(doc document.Document) document.Document {
+			doc.Notes.GitOps.IsPostRendered = !doc.Notes.ChartCRD
+
 			if option := spec.At("install", "serverSideApply"); option.Exists() {
 				doc.Notes.Applied.Method = map[bool]document.Method{true: document.ServerSide, false: document.ClientSide}[option.IsTrue()]
 			}
-			return d.withCommonMetadata(gitops.Apply(doc, d.cluster(), namespace)).With(gaps...)
-		},
-	})
+
+			return r.withMetadata(gitops.Apply(doc, r.cluster(), namespace))
+		})
+	}
+
+	return output
+}
+
+// buildMetadata stands for what Flux appends to the chart's version: twelve digits of the commit, and the HelmChart's generation.
+func (r release) buildMetadata() string {
+	var parts []string
+	if r.chart.At("reconcileStrategy").Text() == "Revision" {
+		parts = append(parts, "0123456789ab")
+	}
+
+	if r.chart.At("valuesFiles").Items() != nil {
+		parts = append(parts, "1")
+	}
+
+	return strings.Join(parts, ".")
 }
 
 // releaseName is Flux's default, which it shortens with a hash where Helm would refuse it.

@@ -1,7 +1,10 @@
 package flux
 
 import (
+	"cmp"
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/fleetvet/fleetvet/internal/deploy/gitops"
 	"github.com/fleetvet/fleetvet/internal/document"
@@ -13,7 +16,7 @@ const bootstrapSource = "flux-system"
 
 // source returns the object that a sourceRef or a chartRef names, if the input has it.
 func (d declaration) source(entry gitops.Field) (gitops.Field, bool) {
-	ref := d.ref(entry)
+	ref := refOf(entry)
 	if found, isFound := d.Cluster.Find(ref); isFound {
 		return found, true
 	}
@@ -40,7 +43,11 @@ func (d declaration) find(ref, path gitops.Field) gitops.Place {
 	from, isGiven := d.source(ref)
 	match := gitops.Likely
 
-	switch revision := from.At("spec", "ref"); {
+	// A ref's name wins over its tag and its range, and a commit over all.
+	revision := from.At("spec", "ref")
+	name := revision.At("name").Text()
+
+	switch {
 	case path.IsPlaceholder() || path.Exists() && !path.IsText():
 		match = gitops.NoMatch
 	case ref.At("kind").Text() != "GitRepository":
@@ -50,7 +57,7 @@ func (d declaration) find(ref, path gitops.Field) gitops.Place {
 		}
 
 		repo = repo.WithDirectoriesOf(d.Anchor)
-	case revision.At("tag").Exists() || revision.At("semver").Exists() || revision.At("commit").Exists():
+	case revision.At("commit").Exists(), strings.HasPrefix(name, "refs/tags/"), name == "" && (revision.At("tag").Exists() || revision.At("semver").Exists()):
 		match = gitops.NoMatch
 	case isGiven && (len(repo.Remotes) > 0 || !isBootstrap):
 		match = repo.Match(from.At("spec", "url").Text())
@@ -58,9 +65,12 @@ func (d declaration) find(ref, path gitops.Field) gitops.Place {
 		match = gitops.Exact
 	}
 
-	found := d.Find(repo, match.On(from.At("spec", "ref", "branch").Text()), "/"+path.Text())
+	found := d.Find(repo, match.On(cmp.Or(name, revision.At("branch").Text())), rooted(path))
 	// Another repository may be mounted at the path.
 	found.IsMissing = found.IsMissing && !from.At("spec", "include").Exists()
 
 	return found
 }
+
+// rooted returns a path as Flux joins it to a source: a leading ".." stays at the top.
+func rooted(name gitops.Field) string { return path.Clean("/" + name.Text()) }

@@ -19,6 +19,10 @@ import (
 // switchKey is the label or annotation with which an object opts out.
 const switchKey = "kustomize.toolkit.fluxcd.io/substitute"
 
+func optsOut(doc document.Document) bool {
+	return doc.Text("metadata", "labels", switchKey) == "disabled" || doc.Text("metadata", "annotations", switchKey) == "disabled"
+}
+
 // use is a key or a value that names variables.
 type use struct {
 	// written is its path in the built object, and path that in the substituted one.
@@ -32,8 +36,7 @@ type use struct {
 // substitute does what Flux does to an object: print it as YAML, replace the variables in that text, and read
 // it back through float64. It returns a failure if Flux would stop.
 func (v *variables) substitute(doc document.Document) document.Document {
-	isOff := doc.Text("metadata", "labels", switchKey) == "disabled" || doc.Text("metadata", "annotations", switchKey) == "disabled"
-	if isOff || len(v.byName) == 0 && !v.isOpen && !v.isAlways {
+	if optsOut(doc) || !v.substitutes() {
 		return doc
 	}
 
@@ -97,8 +100,8 @@ func (v *variables) replace(doc document.Document, paths []fieldpath.Path) docum
 	}
 
 	for _, one := range uses {
-		if !slices.ContainsFunc(one.names, v.isUnknown) {
-			doc.Notes.GitOps.Substitutions = append(doc.Notes.GitOps.Substitutions, v.note(one, doc))
+		if note := v.note(one, doc); !slices.ContainsFunc(one.names, v.isUnknown) || note.Unseen != nil {
+			doc.Notes.GitOps.Substitutions, doc.Notes.GitOps.IsStrict = append(doc.Notes.GitOps.Substitutions, note), v.isStrict
 		}
 	}
 
@@ -183,7 +186,7 @@ func (v *variables) note(one use, after document.Document) document.Substitution
 	// The text has been evaluated before.
 	note.Text, _ = envsubst.Eval(one.text, v.value)
 
-	if at := gitops.FieldOf(after).Below(one.path); at.Exists() && !at.IsText() && ast.IsScalar(at.Term.Value) {
+	if at := gitops.FieldOf(after).Below(one.path); at.Exists() && !at.IsText() && ast.IsScalar(at.Term.Value) && !slices.ContainsFunc(one.names, v.isUnknown) {
 		note.Retyped = terms.JSON(at.Term.Value)
 	}
 
@@ -196,6 +199,10 @@ func (v *variables) note(one use, after document.Document) document.Substitution
 		if _, err := envsubst.Eval(one.text, func(other string) (string, bool) { return "", other != name }); err != nil {
 			note.Unset = append(note.Unset, name)
 		}
+	}
+
+	if v.isOpen {
+		note.Unset, note.Unseen = nil, note.Unset
 	}
 
 	if len(note.Unset) > 0 {

@@ -2,11 +2,15 @@ package flux
 
 import (
 	"cmp"
+	"encoding/json"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/open-policy-agent/opa/v1/ast"
+	"helm.sh/helm/v4/pkg/chart/v2/loader"
+	"helm.sh/helm/v4/pkg/strvals"
 
 	"github.com/fleetvet/fleetvet/internal/deploy"
 	"github.com/fleetvet/fleetvet/internal/deploy/gitops"
@@ -18,26 +22,64 @@ import (
 	"github.com/fleetvet/fleetvet/internal/terms"
 )
 
-// values returns a release's layers: valuesFiles, then each of valuesFrom, then values. If Flux would stop, it returns that failure.
-func (d declaration) values(place gitops.Place) (layers []helm.Layer, failed *deploy.Node) {
-	chart := d.At("spec", "chart", "spec")
-
-	for _, file := range chart.At("valuesFiles").Items() {
-		switch realPath := d.Resolve(place.Root, place.Root, file.Text()); {
-		case file.IsPlaceholder() || place.Root == "":
-			layers = append(layers, d.unknown("", file, file.Text()))
+// values returns a release's layers, of which a later one wins. If Flux would stop, it returns that failure.
+func (r release) values() (layers []helm.Layer, failed *deploy.Node) {
+	for _, file := range r.chart.At("valuesFiles").Items() {
+		switch realPath := r.Resolve(r.place.Root, r.place.Root, rooted(file)); {
+		case file.IsPlaceholder() || r.place.Root == "":
+			layers = append(layers, r.unknown("", file, file.Text()))
 		case realPath != "":
-			layers = append(layers, helm.File(d.Input.Name(realPath), file.Place()))
-		case !chart.At("ignoreMissingValuesFiles").IsTrue():
+			layers = append(layers, helm.File(r.Input.Name(realPath), file.Place()))
+		case !r.chart.At("ignoreMissingValuesFiles").IsTrue():
 			return nil, gitops.Failed(deploy.Release, document.FailedFluxBuild, file,
 				"the file %q is not in the repository, from whose top Flux looks for it", file.Text())
 		}
 	}
 
-	for _, entry := range d.At("spec", "valuesFrom").Items() {
-		layers = append(layers, d.referenced(entry))
+	var last []helm.Layer
+
+	// Flux means a targetPath to win over the inline values, but merges those in last. It wins only where the merge before it
+	// has shared a map or a list with them, so that it writes into them. These are Flux's steps, with a mark as each such value.
+	merged, inline := map[string]any{}, r.decoded(gitops.InlineValues(r.At("spec", "values"))...)
+
+	for i, entry := range r.At("spec", "valuesFrom").Items() {
+		if failed := r.missingKey(entry); failed != nil {
+			return nil, failed
+		}
+
+		if r.lacksKey(entry) {
+			continue
+		}
+
+		layer, mark := r.referenced(entry), fmt.Sprintf("fleetvet-mark-%d-", i)
+
+		if target := entry.At("targetPath").Text(); target == "" {
+			merged = loader.MergeMaps(merged, r.decoded(layer))
+		} else {
+			merged = loader.MergeMaps(merged, inline)
+			// Helm reports a path that cannot be set.
+			_ = strvals.ParseInto(target+"="+mark, merged)
+		}
+
+		if strings.Contains(fmt.Sprint(inline), mark) {
+			last = append(last, layer)
+		} else {
+			layers = append(layers, layer)
+		}
 	}
 
+	return slices.Concat(layers, r.inlineValues(), last), nil
+}
+
+// decoded returns what is known of some layers' values.
+func (d declaration) decoded(layers ...helm.Layer) (values map[string]any) {
+	merged, _ := helm.Merge(d.Input.Tree, layers)
+	_ = json.Unmarshal(merged[0], &values)
+
+	return values
+}
+
+func (d declaration) inlineValues() []helm.Layer {
 	values := d.At("spec", "values")
 	if values.Exists() {
 		for _, path := range fieldpath.Where(values.Term.Value, func(_, value *ast.Term) bool { return d.awaitsVariable(terms.Text(value)) }) {
@@ -46,7 +88,33 @@ func (d declaration) values(place gitops.Place) (layers []helm.Layer, failed *de
 		}
 	}
 
-	return append(layers, gitops.InlineValues(values)...), nil
+	return gitops.InlineValues(values)
+}
+
+func valuesKey(entry gitops.Field) string { return cmp.Or(entry.At("valuesKey").Text(), "values.yaml") }
+
+// lacksKey reports whether an entry of valuesFrom names an object of the input that has only other keys.
+// An empty one is filled by a controller.
+func (d declaration) lacksKey(entry gitops.Field) bool {
+	holder, isFound := d.Cluster.Find(refOf(entry))
+	if !isFound || holder.Doc.IsPartial() || entry.At("valuesKey").IsPlaceholder() {
+		return false
+	}
+
+	keys := slices.Concat(terms.Object(holder.At("data").Term).Keys(), terms.Object(holder.At("stringData").Term).Keys())
+
+	return len(keys) > 0 && !slices.ContainsFunc(keys, func(key *ast.Term) bool {
+		return terms.Text(key) == valuesKey(entry) || strings.Contains(terms.Text(key), "${")
+	})
+}
+
+// missingKey returns the failure for such an entry, or nil if it is optional.
+func (d declaration) missingKey(entry gitops.Field) *deploy.Node {
+	if !d.lacksKey(entry) || entry.At("optional").IsTrue() {
+		return nil
+	}
+
+	return gitops.Failed(deploy.Release, document.FailedFluxBuild, entry, "%s %s has no key %q", entry.At("kind").Text(), entry.At("name").Text(), valuesKey(entry))
 }
 
 func (d declaration) unknown(key string, at gitops.Field, name string) helm.Layer {
@@ -60,9 +128,9 @@ func (d declaration) awaitsVariable(text string) bool {
 
 // referenced returns the layer for an entry of valuesFrom. A Secret's values are never read.
 func (d declaration) referenced(entry gitops.Field) helm.Layer {
-	ref, target := d.ref(entry), entry.At("targetPath").Text()
+	ref, target := refOf(entry), entry.At("targetPath").Text()
 	holder, isFound := d.Cluster.Find(ref)
-	value := holder.At("data", cmp.Or(entry.At("valuesKey").Text(), "values.yaml"))
+	value := holder.At("data", valuesKey(entry))
 
 	switch text := value.Text(); {
 	case !isFound || ref.Kind != "ConfigMap" || !value.IsText() || value.IsUnknown() || holder.Doc.IsFromSOPS() || d.awaitsVariable(text):

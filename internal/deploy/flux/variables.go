@@ -24,6 +24,8 @@ type variables struct {
 	isOpen bool
 	// isAlways says that Flux substitutes even if there is no variable.
 	isAlways bool
+	// isStrict says that the cluster's controller is known to stop at a variable without a value.
+	isStrict bool
 	// isApplied says that some object has not opted out.
 	isApplied bool
 	of        declaration
@@ -36,13 +38,13 @@ func (d declaration) variables() *variables {
 	postBuild := d.At("spec", "postBuild")
 	v := &variables{
 		byName: map[string]variable{}, of: d, gaps: map[string]finding.Unchecked{},
-		isOpen: d.MayBePatched, isAlways: postBuild.At("substituteStrategy").Text() == "Always",
+		isOpen: d.MayBePatched, isAlways: postBuild.At("substituteStrategy").Text() == "Always", isStrict: d.isStrict(),
 	}
 
 	for _, ref := range postBuild.At("substituteFrom").Items() {
 		kind := ref.At("kind").Text()
 
-		object, isFound := d.Cluster.Find(d.ref(ref))
+		object, isFound := d.Cluster.Find(refOf(ref))
 
 		// An empty one is filled by a controller, which may also override what came before.
 		if !isFound || !object.At("data").Exists() && !object.At("stringData").Exists() {
@@ -68,7 +70,31 @@ func (d declaration) variables() *variables {
 	return v
 }
 
+// isStrict reads the feature gate from the controller's Deployment, if the cluster's builds have it. It is on by default from 1.9.
+func (d declaration) isStrict() (isStrict bool) {
+	controller, _ := d.Cluster.Find(gitops.Ref("Deployment", bootstrapSource, gitops.FluxController))
+
+	for _, container := range controller.At("spec", "template", "spec", "containers").Items() {
+		isStrict = isStrict || strictImage.MatchString(container.At("image").Text())
+
+		for _, gate := range strictGate.FindAllStringSubmatch(container.Term.String(), -1) {
+			isStrict = gate[1] == "true"
+		}
+	}
+
+	return isStrict
+}
+
+var (
+	strictImage = regexp.MustCompile(`/kustomize-controller:v?(1\.(9|\d\d)|[2-9])\.`)
+	strictGate  = regexp.MustCompile(`StrictPostBuildSubstitutions=(true|false)`)
+)
+
+// substitutes reports whether Flux may replace anything. Without a variable it does not even apply defaults.
+func (v *variables) substitutes() bool { return len(v.byName) > 0 || v.isOpen || v.isAlways }
+
 func (v *variables) set(name string, from gitops.Field, isUnknown bool) {
+	v.of.Cluster.Variables.Store(name, true)
 	v.byName[name] = variable{
 		value: strings.ReplaceAll(from.Text(), "\n", ""), from: from,
 		isUnknown: isUnknown || !from.IsText() || from.IsUnknown() || document.IsCiphertext(from.Text()),

@@ -1,6 +1,8 @@
 package gitops
 
 import (
+	"sync"
+
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/kustomize/kyaml/openapi"
 	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
@@ -14,12 +16,19 @@ import (
 type Cluster struct {
 	Dir, Name string
 
+	// Variables holds, as keys, the names that its Flux Kustomizations set. Only a deferred node may read it.
+	Variables sync.Map
+
 	objects map[finding.Ref]document.Document
 }
 
-// IsReferent reports whether a declaration may refer to the object.
+// FluxController is the name of the Deployment whose version and flags decide how Flux substitutes variables.
+const FluxController = "kustomize-controller"
+
+// IsReferent reports whether a declaration may refer to the object, or depends on it.
 func IsReferent(doc document.Document) bool {
-	return KindOf(doc) == Source || doc.Text("apiVersion") == "v1" && (doc.Kind() == "ConfigMap" || doc.Kind() == "Secret")
+	return KindOf(doc) == Source || doc.Text("apiVersion") == "v1" && (doc.Kind() == "ConfigMap" || doc.Kind() == "Secret") ||
+		doc.Kind() == "Deployment" && doc.Name() == FluxController
 }
 
 // Ref names an object as a declaration does, without its group.

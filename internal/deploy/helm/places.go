@@ -37,6 +37,15 @@ func (o layerOrigin) Locate(doc document.Document, path fieldpath.Path, part doc
 	}
 }
 
+// Revise implements document.Reviser. A finding in inline values names the object that holds them, and its field there.
+func (o layerOrigin) Revise(_ document.Document, found finding.Finding, _ document.Part) finding.Finding {
+	if holder := o.holder; holder != nil && holder.Class == document.Object {
+		found.Object, found.Path = holder.Ref(), o.fieldOf(found.Path)
+	}
+
+	return found
+}
+
 // fieldOf returns the path of one of the layer's values in the document that holds the layer.
 func (l Layer) fieldOf(path fieldpath.Path) fieldpath.Path {
 	if l.Field != nil && l.holder == nil {

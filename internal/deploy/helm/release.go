@@ -31,6 +31,10 @@ type Release struct {
 	TemplateOnly bool
 	// FetchesDependencies says that the tool which installs the chart fetches what charts/ lacks.
 	FetchesDependencies bool
+	// DropsDefaults leaves the chart's own values.yaml out, and BuildMetadata replaces what follows the "+" in its version.
+	// Flux does both as it packages a chart.
+	DropsDefaults bool
+	BuildMetadata string
 }
 
 // Flags are Helm's flags on the command line.

@@ -16,6 +16,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/Masterminds/semver/v3"
 	"helm.sh/helm/v4/pkg/chart/common"
 	commonutil "helm.sh/helm/v4/pkg/chart/common/util"
 	chartv2 "helm.sh/helm/v4/pkg/chart/v2"
@@ -139,6 +140,14 @@ func (r *renderer) load(loaded *chartFiles) *valuetrace.Failure {
 	// This loader takes any apiVersion, and "helm install" does not.
 	if version := root.Metadata.APIVersion; version != chartv2.APIVersionV1 && version != chartv2.APIVersionV2 {
 		return &valuetrace.Failure{File: r.ownFile(), Reason: fmt.Sprintf("Helm installs charts of apiVersion v1 or v2, and this has %q", version)}
+	}
+
+	if r.Release.DropsDefaults {
+		root.Values, root.Raw = map[string]any{}, slices.DeleteFunc(root.Raw, func(file *common.File) bool { return file.Name == valuesFile })
+	}
+
+	if version, err := semver.NewVersion(root.Metadata.Version); err == nil && r.Release.BuildMetadata != "" {
+		root.Metadata.Version = semver.New(version.Major(), version.Minor(), version.Patch(), version.Prerelease(), r.Release.BuildMetadata).String()
 	}
 
 	r.linked = map[*chartv2.Chart]string{}

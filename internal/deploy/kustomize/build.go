@@ -57,6 +57,14 @@ func (b *Builder) build(ctx context.Context, top *kustomization, request Request
 		}
 
 		for _, s := range k.steps {
+			if request.Refuses != nil {
+				if why := request.Refuses(s.field, s.named); why != "" {
+					build.failure = &failure{step: s, reason: why}
+
+					return build
+				}
+			}
+
 			if s.skip != nil {
 				build.leaveOut(s, *s.skip)
 			} else if why := build.whyAbsent(s); why != "" {
@@ -133,6 +141,8 @@ func (b *Build) output() deploy.Output {
 		failed := b.failureDocument()
 		output.Documents, output.Secrets = []document.Document{failed}, map[string][]string{failed.File: b.secrets()}
 	}
+
+	output.Documents = append(output.Documents, b.unmatchedSettings()...)
 
 	skipped := func(s *step, question string) {
 		output.Unchecked = append(output.Unchecked, finding.Unchecked{

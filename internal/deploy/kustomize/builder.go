@@ -58,8 +58,13 @@ type Request struct {
 	WhyAbsent func(path string, isSecret bool) string
 	// WarnsOfVariables says that no tool is known to fill in a ${VARIABLE}, and none is known not to.
 	WarnsOfVariables bool
-	// MayBeEmpty accepts a kustomization in Dir that sets no field, as Flux does.
-	MayBeEmpty bool
+	// IsLenient reads the kustomization in Dir as Flux does: it may be empty, an unknown key is dropped, and a number may stand for text.
+	IsLenient bool
+	// Refuses, if set, says why the tool cannot build an entry of a kustomization's field that names these paths, or returns "".
+	Refuses func(field string, paths []string) string
+
+	// served holds files that are not on disk, by their paths.
+	served map[string][]byte
 }
 
 // Setting is one change to a kustomization, as `kustomize edit` and Flux make them. It replaces
@@ -72,6 +77,8 @@ type Setting struct {
 	Value json.RawMessage
 	// Locate returns where the part of Value at a path is written.
 	Locate func(fieldpath.Path) finding.Location
+	// IfUnmatched, if set, gives the documents to add to the output if it is a patch whose target selects nothing.
+	IfUnmatched func() []document.Document
 }
 
 // Build builds a directory for a node, whose files are then checked through it.
@@ -120,7 +127,11 @@ func (b *Builder) kustomizationFor(request Request) *kustomization {
 	}
 
 	top := b.kustomization(request.Dir)
-	if top == nil || len(request.Settings) > 0 || request.MayBeEmpty && top.isEmpty {
+	if request.IsLenient && top != nil && top.invalid != nil {
+		top = readKustomization(b.Input.Tree, request.Dir, true)
+	}
+
+	if top == nil || len(request.Settings) > 0 || request.IsLenient && (top.isEmpty || top.tolerated != nil) {
 		return top.with(b.Input.Tree, request.Dir, request.Settings)
 	}
 
@@ -135,7 +146,7 @@ func (b *Builder) kustomization(dir string) *kustomization {
 		return nil
 	}
 
-	return b.kustomizations.get(dir, func() *kustomization { return readKustomization(b.Input.Tree, dir) })
+	return b.kustomizations.get(dir, func() *kustomization { return readKustomization(b.Input.Tree, dir, false) })
 }
 
 // reach returns a kustomization and all that it includes, each once.

@@ -299,4 +299,4 @@ func (b *Build) locateFailure(s *step) []finding.Location {
 	return []finding.Location{entry}
 }
 
-func isBetweenWords(char rune) bool { return strings.ContainsRune(` :"\`, char) }
+func isBetweenWords(char rune) bool { return strings.ContainsRune(` :"'\`, char) }

@@ -96,6 +96,9 @@ func (s *step) reads(tree files.Tree, name string) {
 	}
 
 	realPath, err := tree.Resolve(path)
+	if err == nil {
+		s.named = append(s.named, path)
+	}
 
 	switch {
 	// A file may be called system:metrics.yaml.

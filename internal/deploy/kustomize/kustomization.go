@@ -10,6 +10,7 @@ import (
 	"github.com/open-policy-agent/opa/v1/ast"
 	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/types"
+	"sigs.k8s.io/yaml"
 
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/fieldpath"
@@ -38,6 +39,8 @@ type kustomization struct {
 	switchedOff []string
 	// invalid, if set, stands for the part that kustomize refuses to read. Then steps are those of the rest.
 	invalid *step
+	// tolerated is that part, if the file is read leniently.
+	tolerated *step
 	// isEmpty says that the file sets no field, which kustomize refuses. A replay would not show it.
 	isEmpty bool
 	// isEdited says that the file, if there is one, does not hold these steps.
@@ -61,8 +64,8 @@ type step struct {
 	inline string
 	// fault says why the step cannot work, where that shows without a build.
 	fault string
-	// missing holds the paths that it names, and that do not exist.
-	missing []string
+	// named holds the local paths that it names, with their symbolic links, and missing those that do not exist.
+	named, missing []string
 	// skip says why it is left out of the build.
 	skip *skip
 }
@@ -99,7 +102,7 @@ func kustomizationIn(tree files.Tree, dir string) string {
 var commentedEntry = regexp.MustCompile(`(?m)^[ \t]*#[# \t]*-[ \t]+(?:path: +)?(\S+\.ya?ml)\b`)
 
 // readKustomization returns nil for a directory without a kustomization.
-func readKustomization(tree files.Tree, dir string) *kustomization {
+func readKustomization(tree files.Tree, dir string, isLenient bool) *kustomization {
 	k := &kustomization{dir: dir, file: kustomizationIn(tree, dir)}
 	if k.file == "" {
 		return nil
@@ -121,6 +124,10 @@ func readKustomization(tree files.Tree, dir string) *kustomization {
 
 	if err != nil {
 		k.invalid, parsed = refusedPart(k, content, err)
+
+		if lenient := (types.Kustomization{}); isLenient && content != nil && yaml.Unmarshal(content, &lenient) == nil {
+			k.invalid, k.tolerated, parsed = nil, k.invalid, lenient
+		}
 	}
 
 	k.isComponent, k.isEmpty = parsed.Kind == types.ComponentKind, parsed.CheckEmpty() != nil

@@ -69,6 +69,7 @@ func (b *Build) isLeftOut(s *step) bool { return s.skip != nil || b.dropped[s] }
 // whole is the task of the build itself. kustomize reads each kustomization from its file, unless a step is left out.
 func (b *Build) whole() task {
 	asked := task{Dir: b.top.dir, Kustomizations: map[string][]byte{}}
+	maps.Copy(asked.Kustomizations, b.served)
 
 	for _, k := range b.builder.reach(b.top) {
 		if steps := slices.DeleteFunc(slices.Clone(k.steps), b.isLeftOut); k.isEdited || len(steps) < len(k.steps) {
@@ -103,6 +104,7 @@ func (b *Build) replay(k *kustomization, steps []*step) state { return b.replayW
 // replayWith is replay with some of the steps swapped for others.
 func (b *Build) replayWith(k *kustomization, steps []*step, swapped map[*step]*step) state {
 	asked := task{Dir: k.dir, Kustomizations: map[string][]byte{}}
+	maps.Copy(asked.Kustomizations, b.served)
 
 	var serve func(k *kustomization, isCut, isObjects bool)
 

@@ -14,6 +14,7 @@ import (
 
 	"github.com/fleetvet/fleetvet/internal/cluster"
 	"github.com/fleetvet/fleetvet/internal/deploy"
+	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/fieldpath"
 	"github.com/fleetvet/fleetvet/internal/finding"
 	"github.com/fleetvet/fleetvet/internal/terms"
@@ -60,6 +61,17 @@ func (u *Uses) selectors(file string, wanted match) []fieldpath.Path {
 	}
 
 	return paths
+}
+
+func (b *Build) unmatchedSettings() (docs []document.Document) {
+	for _, setting := range b.Settings {
+		at := slices.IndexFunc(b.top.steps, func(s *step) bool { return s.locate != nil && slices.Equal(s.value, setting.Value) })
+		if setting.IfUnmatched != nil && at >= 0 && b.match(b.top.steps[at]) == matchesNothing {
+			docs = append(docs, setting.IfUnmatched()...)
+		}
+	}
+
+	return docs
 }
 
 // Untested counts the targets and the images of which only a replay of a large build could say whether they select anything.

@@ -178,6 +178,11 @@ func (u *Uses) Prepare(doc document.Document, file string) document.Document {
 	if IsConfig(doc) || doc.Class != document.Object && IsName(doc.File) {
 		doc.Notes.Build.Unmatched, doc.Notes.Stray = u.selectors(file, matchesNothing), false
 
+		if builds := u.builds[file]; builds != nil && !slices.ContainsFunc(builds, func(b *Build) bool { return b.top.file != file || b.top.tolerated == nil }) {
+			refused := builds[0].top.tolerated
+			doc.Notes.Build.Tolerated = &document.Oversight{Reason: refused.fault, Path: refused.path}
+		}
+
 		return doc.As(document.Kustomization)
 	}
 

@@ -2,9 +2,16 @@
 package fleetvet.lib.gitops.variables
 
 import data.fleetvet.lib.outcome
+import data.fleetvet.lib.spelling
 
 # It points at the key, which stands where the variable is used, and not where it is set.
 finding(note, fault, consequence) := object.union(outcome.finding(note.path, fault, consequence), {"key": true})
+
+# The fault of the variables that have no value, other than a script's own.
+unset(note) := sprintf("no value is set for %s%s", [listed(names), hint]) if {
+	names := [name | some name in note.unset; not is_assigned(name, note.written)]
+	hint := spelling.hint(names[0], object.get(note, "set", []))
+}
 
 # The text is a script that gives the name a value. NAME=${NAME} only passes on a value from outside.
 is_assigned(name, script) if {

@@ -2,7 +2,8 @@
 # title: Flux must be able to build what it is given
 # description: |
 #   Flux stops at a variable that it cannot read, such as `${a.b}`, at an object that is no longer YAML once its
-#   variables are replaced, and at a missing file of values. It then applies nothing of that Kustomization or release.
+#   variables are replaced, at a missing file or key of values, at a path that its artifact leaves out, and at a SOPS
+#   Secret without `decryption`. It then applies nothing of that Kustomization or release.
 # custom:
 #   severity: error
 #   fix: Correct the value. Write $${ for a ${ that is not meant for Flux.

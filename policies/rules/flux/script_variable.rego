@@ -15,7 +15,12 @@ import data.fleetvet.lib.gitops.variables
 
 findings contains variables.finding(note, fault, "Flux leaves it empty, or in strict mode stops the build") if {
 	some note in input.source.gitops.substitutions
-	names := [name | some name in note.unset; variables.is_assigned(name, note.written)]
+	names := [name |
+		some list in ["unset", "unseen"]
+		some name in note[list]
+		variables.is_assigned(name, note.written)
+	]
+
 	count(names) > 0
 	fault := sprintf("the script sets %s itself, but Flux takes it for its own variable", [variables.listed(names)])
 }

@@ -3,7 +3,8 @@
 # description: |
 #   Flux replaces every `${NAME}` in a Kustomization's objects. One that has neither a value nor a default
 #   becomes empty, or stops the build under strict substitution, which is the default from kustomize-controller
-#   1.9. The rule is silent where a ConfigMap or a Secret that is not in the input may set it.
+#   1.9. Where the repository installs such a controller, `flux/strict-variable` reports it instead.
+#   The rule is silent where a ConfigMap or a Secret that is not in the input may set it.
 # related_resources:
 #   - https://fluxcd.io/flux/components/kustomize/kustomizations/#post-build-variable-substitution
 # custom:
@@ -13,11 +14,9 @@
 package fleetvet.rules.flux.unset_variable
 
 import data.fleetvet.lib.gitops.variables
-import data.fleetvet.lib.spelling
 
-findings contains variables.finding(note, fault, "Flux leaves it empty, or in strict mode stops the build") if {
+findings contains variables.finding(note, variables.unset(note), consequence) if {
 	some note in input.source.gitops.substitutions
-	names := [name | some name in note.unset; not variables.is_assigned(name, note.written)]
-	hint := spelling.hint(names[0], object.get(note, "set", []))
-	fault := sprintf("no value is set for %s%s", [variables.listed(names), hint])
+	not input.source.gitops.strict
+	consequence := "Flux leaves it empty, or in strict mode stops the build"
 }
