@@ -123,15 +123,15 @@ func TestOneRuleDoesNotCrowdOutTheOthers(t *testing.T) {
 		return Fault{Finding: finding.Finding{Rule: rule, Severity: severity}, Existing: isExisting}
 	}
 
-	var got string
+	var got []string
 	for _, one := range byImportance([]Fault{
 		fault("o", finding.Error, true), fault("w", finding.Warning, false),
 		fault("a", finding.Error, false), fault("a", finding.Error, false), fault("b", finding.Error, false),
 	}) {
-		got += one.Rule
+		got = append(got, one.Rule)
 	}
 
-	if got != "abawo" {
+	if strings.Join(got, "") != "abawo" {
 		t.Errorf("the order is %s", got)
 	}
 }

@@ -28,7 +28,7 @@ type Rule struct {
 	// Written says that the rule looks at how a file is written, which a build does not show.
 	Written bool
 	// Assumes lists the settings that the rule's errors may rest on. policies/assumptions.rego says what follows.
-	Assumes []string `json:",omitempty"`
+	Assumes []string      `json:",omitempty"`
 	Basis   finding.Basis `json:",omitempty"`
 	File    string
 	// Own marks a rule of the user's policies, which has no file here.

@@ -128,7 +128,7 @@ func (r *run) countUncompared(updates, unsure []update) {
 	count := func(next *entry, why string) {
 		r.result.Unchecked = append(r.result.Unchecked, finding.Unchecked{
 			Reason: finding.Base, At: finding.Location{File: next.subject.File, Position: finding.Position{Line: next.subject.Line}},
-			Message: fmt.Sprintf("%s %s in %s is checked as a new object, since %s", next.Ref.Kind, next.Ref.Name, next.home, why),
+			Message: fmt.Sprintf("%s %s in %s is checked as a new object, since %s", next.Kind, next.Name, next.home, why),
 		})
 	}
 

@@ -28,9 +28,9 @@ type placed struct {
 var groupings = []func(placed) string{
 	// Any edit to an unreadable file may bring a fault that its old error would hide.
 	func(p placed) string { return keyIf(p.content != finding.Digest{}, fmt.Sprint(p.content)) },
-	func(p placed) string { return keyIf(!p.IsUnreadable(), p.key.home, p.key.Ref.String()) },
+	func(p placed) string { return keyIf(!p.IsUnreadable(), p.key.home, p.key.String()) },
 	// The file or the build was renamed.
-	func(p placed) string { return keyIf(!p.IsUnreadable() && p.isMoved, p.key.Ref.String()) },
+	func(p placed) string { return keyIf(!p.IsUnreadable() && p.isMoved, p.key.String()) },
 	// The same line makes the object under another name, as a hash of its content or a chart's version does.
 	func(p placed) string {
 		return keyIf(p.isMoved && p.Scopes != nil && p.key.Kind != "", p.key.home, p.key.Kind, p.file, p.At.Excerpt)
@@ -48,7 +48,7 @@ func keyIf(applies bool, parts ...string) string {
 // markOld checks the base, and marks the findings and the gaps that it had too.
 func (r *run) markOld(ctx context.Context) {
 	c := r.base
-	if len(r.result.Findings) == 0 && !(c.ComparesGaps && slices.ContainsFunc(r.result.Unchecked, finding.Unchecked.Fails)) {
+	if len(r.result.Findings) == 0 && (!c.ComparesGaps || !slices.ContainsFunc(r.result.Unchecked, finding.Unchecked.Fails)) {
 		return
 	}
 

@@ -52,18 +52,22 @@ func TestPolicies(t *testing.T) {
 				return
 			}
 
-			var got []string
-			for _, one := range set.Checkers {
-				got = append(got, one.Name())
-			}
-
-			for _, rule := range set.Rules() {
-				got = append(got, rule.ID)
-			}
-
-			if err != nil || strings.Join(got, " ") != test.want || (set.Rego != nil) != strings.HasPrefix(test.want, "policies") {
+			if got := namesIn(set); err != nil || strings.Join(got, " ") != test.want || (set.Rego != nil) != strings.HasPrefix(test.want, "policies") {
 				t.Errorf("got %q, with Rego %t and the error %v", got, set.Rego != nil, err)
 			}
 		})
 	}
+}
+
+// namesIn lists the checkers, and then their rules.
+func namesIn(set Set) (names []string) {
+	for _, one := range set.Checkers {
+		names = append(names, one.Name())
+	}
+
+	for _, rule := range set.Rules() {
+		names = append(names, rule.ID)
+	}
+
+	return names
 }

@@ -34,8 +34,10 @@ type Ring struct{ kind, name string }
 
 // The rings that do not depend on who asks.
 var (
-	// Stored holds the cluster's own objects, and Input all the others.
-	Stored, Input = Ring{kind: "stored"}, Ring{kind: "input"}
+	// Stored holds the cluster's own objects.
+	Stored = Ring{kind: "stored"}
+	// Input holds all the others.
+	Input = Ring{kind: "input"}
 	// Loose holds the files that no build or release includes.
 	Loose = Place{}.InDeployment()
 )

@@ -38,37 +38,11 @@ func repositoriesFor(ctx context.Context, set gitops.Declaration) (byURL map[str
 
 		for _, root := range repo.Roots {
 			listing := set.List(ctx, root)
-			found, isMatched := appset.Repository{Directories: listing.Directories, Files: map[string]appset.File{}}, false
+			found := appset.Repository{Directories: listing.Directories, Files: map[string]appset.File{}}
 			maps.Copy(found.Files, byURL[url].Files)
 
-			for _, entry := range git.At("directories").Items() {
-				// A bare * matches in any repository, so it is no evidence.
-				pattern := action.ReplaceAllString(entry.At("path").Text(), "*")
-				isMatched = isMatched || (repo.Match(url) == gitops.Exact || strings.Trim(pattern, "*/") != "") &&
-					slices.ContainsFunc(listing.Directories, func(dir string) bool {
-						matches, _ := path.Match(pattern, dir)
-
-						return matches
-					})
-			}
-
-			for _, entry := range git.At("files").Items() {
-				matches := appset.Pathspec(action.ReplaceAllString(entry.At("path").Text(), "*"))
-
-				for _, name := range listing.Files {
-					if !matches(name) || len(found.Files) > appset.MaxApplications {
-						continue
-					}
-
-					realPath := set.Resolve(root, root, name)
-					if text, err := deploy.ReadText(set.Input.Tree, realPath); err == nil {
-						found.Files[name], realPaths, isMatched = appset.File{Name: set.Input.Name(realPath), Text: text}, append(realPaths, realPath), true
-					}
-				}
-			}
-
-			if isMatched {
-				byURL[url] = found
+			if read := readFiles(set, git, root, listing.Files, found.Files); read != nil || findsDirectory(git, listing.Directories, repo.Match(url)) {
+				byURL[url], realPaths = found, append(realPaths, read...)
 
 				break
 			}
@@ -76,6 +50,44 @@ func repositoriesFor(ctx context.Context, set gitops.Declaration) (byURL map[str
 	}
 
 	return byURL, realPaths
+}
+
+// patternOf returns the path of a generator's entry, in which a parameter of a matrix may be anything.
+func patternOf(entry gitops.Field) string {
+	return action.ReplaceAllString(entry.At("path").Text(), "*")
+}
+
+// findsDirectory reports whether a git generator finds one here. A bare * does in any repository, so it needs an exact match of the URL.
+func findsDirectory(git gitops.Field, dirs []string, match gitops.URLMatch) bool {
+	return slices.ContainsFunc(git.At("directories").Items(), func(entry gitops.Field) bool {
+		pattern := patternOf(entry)
+
+		return (match == gitops.Exact || strings.Trim(pattern, "*/") != "") && slices.ContainsFunc(dirs, func(dir string) bool {
+			matches, _ := path.Match(pattern, dir)
+
+			return matches
+		})
+	})
+}
+
+// readFiles adds those that a git generator may find, and returns their real paths.
+func readFiles(set gitops.Declaration, git gitops.Field, root string, names []string, found map[string]appset.File) (realPaths []string) {
+	for _, entry := range git.At("files").Items() {
+		matches := appset.Pathspec(patternOf(entry))
+
+		for _, name := range names {
+			if !matches(name) || len(found) > appset.MaxApplications {
+				continue
+			}
+
+			realPath := set.Resolve(root, root, name)
+			if text, err := deploy.ReadText(set.Input.Tree, realPath); err == nil {
+				found[name], realPaths = appset.File{Name: set.Input.Name(realPath), Text: text}, append(realPaths, realPath)
+			}
+		}
+	}
+
+	return realPaths
 }
 
 // clustersFor returns the clusters that the input or the target describes. Their credentials are not read.

@@ -50,7 +50,6 @@ type declarations struct {
 
 // note records the Flux and Argo CD objects of a file.
 func (g *graph) note(one *entry) {
-
 	for _, doc := range one.objects {
 		leads := gitops.KindOf(doc) != gitops.HelmRelease || doc.Text("spec", "chart", "spec", "sourceRef", "kind") == "GitRepository" ||
 			doc.Text("spec", "chartRef", "kind") == "HelmChart" ||

@@ -66,7 +66,7 @@ func (g *graph) survey() {
 		}
 	}
 
-	if g.BuildsNamed && !slices.ContainsFunc(g.entries, func(one *entry) bool { return one.isNamed && !(one.isDir && g.Builder.IsBuildable(one.real)) }) {
+	if g.BuildsNamed && !slices.ContainsFunc(g.entries, func(one *entry) bool { return one.isNamed && (!one.isDir || !g.Builder.IsBuildable(one.real)) }) {
 		kustomizations = slices.DeleteFunc(kustomizations, func(dir string) bool { return !g.isAsked(dir) })
 	}
 

@@ -104,7 +104,7 @@ func (e *expander) render(text string, at fieldpath.Path, set parameters) (strin
 	parsed, err := e.parse(text)
 	if err == nil && set.isOpen {
 		if strict, _ := parsed.Clone(); strict.Option("missingkey=error").Execute(&output, set.values) != nil {
-			return text, nil
+			return text, nil //nolint:nilerr // the failure only says that the text needs an unknown parameter
 		}
 	} else if err == nil {
 		err = parsed.Execute(&output, set.values)
