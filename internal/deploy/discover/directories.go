@@ -3,7 +3,6 @@ package discover
 import (
 	"bytes"
 	"cmp"
-	"io/fs"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -172,13 +171,4 @@ func isGenerated(tree files.Tree, path string, _ bool) bool {
 		slices.ContainsFunc([]string{".tmpl", ".tpl", ".template", ".j2", ".in", ".example", ".sample", ".dist"}, func(suffix string) bool {
 			return files.IsRegular(tree, path+suffix)
 		})
-}
-
-// environmentValues matches the files that hold a chart's values for one environment.
-var environmentValues = regexp.MustCompile(`^(values[-_.].+|.+[-_.]values)\.ya?ml$`)
-
-func hasValuesBeside(tree files.Tree, dir string) bool {
-	entries, _ := tree.ReadDir(dir)
-
-	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return environmentValues.MatchString(entry.Name()) })
 }

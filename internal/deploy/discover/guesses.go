@@ -32,9 +32,8 @@ type guess struct {
 	value func(doc document.Document, path fieldpath.Path, text string) bool
 	// absent leaves out the step of a build that names a missing file.
 	absent func(tree files.Tree, path string, isSecret bool) bool
-	// blank opens a gap at what a chart's default fills. chart excuses a failure that values could mend.
+	// blank opens a gap at what a chart's default fills.
 	blank func(ast.Value) bool
-	chart func(tree files.Tree, dir string) bool
 
 	// isCertain counts the gap even if it hides no finding. holdsWhenNamed says that the row rests on more than a name or a text.
 	isCertain, holdsWhenNamed bool
@@ -91,7 +90,6 @@ func init() {
 		{Guess: Guess{"generated-file", finding.Absent, "has a template beside it or in its name, or is for the Operator SDK to generate"}, absent: isGenerated},
 
 		{Guess: Guess{"blank-default", finding.UnknownValues, "comes from a chart's default that is empty or a stand-in"}, blank: isBlank},
-		{Guess: Guess{"values-beside", finding.NotBuilt, "is a chart that fails with its defaults, and has files such as values-prod.yaml"}, chart: hasValuesBeside},
 	}
 }
 
@@ -202,11 +200,10 @@ func whyAbsent(tree files.Tree, evidence deploy.Evidence) func(path string, isSe
 }
 
 // guessChart returns the guesses about a chart that is only found.
-func guessChart(tree files.Tree, dir string) *helm.Found {
+func guessChart() *helm.Found {
 	return &helm.Found{
 		IsBlank: func(value ast.Value) bool {
 			return firstGuess(func(row *guess) bool { return row.blank != nil && row.blank(value) }) != nil
 		},
-		NeedsValues: firstGuess(func(row *guess) bool { return row.chart != nil && row.chart(tree, dir) }) != nil,
 	}
 }

@@ -25,6 +25,8 @@ const (
 type root struct {
 	path  string
 	reach reach
+	// hasOnlyDefaults says that a chart is named, and that nothing gives it values.
+	hasOnlyDefaults bool
 }
 
 // layout recognises the directories of Helm or of KUDO.

@@ -72,6 +72,7 @@ func (g *graph) followCharts() error {
 		if deployment := (helm.Deployment{Chart: g.charts[dir].path, Release: g.release}); g.isGiven(dir) {
 			g.waiting = append(g.waiting, g.releaseOf(dir, deploy.Declared, deployment))
 		} else if deployment.Release.Values = nil; g.charts[dir].reach == byName && !g.read[dir] {
+			g.charts[dir] = root{path: deployment.Chart, reach: byName, hasOnlyDefaults: true}
 			g.waiting = append(g.waiting, g.releaseOf(dir, deploy.Declared, deployment))
 		}
 	}
@@ -93,13 +94,7 @@ func (g *graph) undeclared() (found []*task) {
 		}
 	}
 
-	for _, dir := range slices.Sorted(maps.Keys(g.charts)) {
-		if !g.read[dir] && !g.isForeignRoot(dir, g.charts[dir]) {
-			deployment := helm.Deployment{Chart: g.charts[dir].path, Release: g.release, Found: guessChart(g.input().Tree, dir)}
-			deployment.Release.Values = nil
-			found = append(found, g.releaseOf(dir, deploy.Found, deployment))
-		}
-	}
+	found = append(found, g.foundReleases()...)
 
 	for _, dir := range slices.Sorted(maps.Keys(g.packages)) {
 		if path := g.packages[dir].path; !g.isForeignRoot(dir, g.packages[dir]) {
