@@ -80,7 +80,7 @@ func TestLoad(t *testing.T) {
 		},
 		"a template that does not parse is skipped unless it is named or listed": {
 			content: map[string]string{
-				"helmfile.yaml": actions, "named.yaml": actions, "listed.yaml": actions, "typed.yaml": object + actions, "broken.yaml": "a: [",
+				"settings.yaml": actions, "named.yaml": actions, "listed.yaml": actions, "typed.yaml": object + actions, "broken.yaml": "a: [",
 				"z/kustomization.yaml": "resources: [../listed.yaml]", "y/kustomization.yaml": actions, "parses.yaml": "a: '{{ b }}'",
 			},
 			paths: []string{"named.yaml", "."},

@@ -45,8 +45,10 @@ func isTestSuite(dir directory) bool {
 	return dir.holdsTestCode && suiteName.MatchString(filepath.Base(dir.real))
 }
 
-// marksDirectory reports whether a file that is no manifest says something of its directory.
-func marksDirectory(name string) bool { return name == "modules.txt" || testCode.MatchString(name) }
+// marksDirectory reports whether a file that is no manifest says something of its directory, or may belong to a helmfile.
+func marksDirectory(name string) bool {
+	return name == "modules.txt" || strings.HasSuffix(name, ".gotmpl") || testCode.MatchString(name)
+}
 
 // harnessGroups are the API groups of Chainsaw, kuttl, Kyverno's CLI and gator. No cluster serves them.
 var harnessGroups = []string{"chainsaw.kyverno.io/", "kuttl.dev/", "cli.kyverno.io/", "test.gatekeeper.sh/"}

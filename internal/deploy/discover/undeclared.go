@@ -45,7 +45,7 @@ func (g *graph) tops() []*task {
 	return g.topTasks
 }
 
-// followCharts deploys the releases that the command line or the configuration declares, and what those declare in turn.
+// followCharts deploys the releases that the command line, a helmfile or the configuration declares, and what those declare in turn.
 func (g *graph) followCharts() error {
 	for _, one := range g.entries {
 		if one.isNamed && !one.isDir && !one.isOwned && files.IsArchive(one.path) && !g.input().Ignores(one.path) {
@@ -56,6 +56,8 @@ func (g *graph) followCharts() error {
 	if len(g.release.Values) > 0 && !slices.ContainsFunc(slices.Collect(maps.Keys(g.charts)), g.isGiven) {
 		return errNoChart
 	}
+
+	g.followHelmfiles()
 
 	for _, environment := range g.Environments {
 		one, err := g.environment(environment)
