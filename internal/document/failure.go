@@ -18,12 +18,15 @@ const (
 	FailedLookup     FailureKind = "lookup"
 	FailedInstall    FailureKind = "install"
 	FailedDependency FailureKind = "dependency"
+	FailedCondition  FailureKind = "condition"
 	FailedPackage    FailureKind = "package"
 	FailedTemplate   FailureKind = "template"
 	FailedFluxBuild  FailureKind = "flux build"
 	FailedFluxPath   FailureKind = "flux path"
 	FailedArgoBuild  FailureKind = "argo build"
 	FailedArgoPath   FailureKind = "argo path"
+	// FailedArgoDefaults is that of a build under a stock argocd-cm, where the real one is not in the input.
+	FailedArgoDefaults FailureKind = "argo defaults"
 )
 
 // Failure says why a build or a release gave no objects, or why its tool would refuse them.

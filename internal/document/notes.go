@@ -30,6 +30,10 @@ type Notes struct {
 	Build BuildNotes `json:"build,omitzero"`
 	// GitOps holds what only Flux or Argo CD shows.
 	GitOps GitOpsNotes `json:"gitops,omitzero"`
+	// Unrendered marks a file of values whose templates are not in the input.
+	Unrendered bool `json:"unrendered,omitempty"`
+	// CRDInTemplates marks a custom resource whose CRD the templates of the same Helm release print.
+	CRDInTemplates bool `json:"crd_in_templates,omitempty"`
 	// ChartCRD marks a file in a chart's crds/, which Helm creates and never applies.
 	ChartCRD bool `json:"chart_crd,omitempty"`
 

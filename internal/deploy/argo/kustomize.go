@@ -33,10 +33,44 @@ func (s source) kustomization() *deploy.Node {
 		built := s.Builder.Build(ctx, node, request)
 		built.Unchecked = append(built.Unchecked, left...)
 
-		return built.Then(s.apply)
+		built = built.Then(s.apply)
+		if flags := s.Builder.Flags(request); flags != nil {
+			built.Nodes = append(built.Nodes, s.buildOptions(flags))
+		}
+
+		return built
 	}
 
 	return node
+}
+
+// buildOptions returns a node that fails for each flag which argocd-cm does not give to kustomize.
+func (s source) buildOptions(flags []kustomize.Flag) *deploy.Node {
+	settings, key := gitops.Ref("ConfigMap", s.Doc.Namespace(), "argocd-cm"), "kustomize.buildOptions"
+	if version := s.from.At("kustomize", "version").Text(); version != "" {
+		key += "." + version
+	}
+
+	return &deploy.Node{Needs: []finding.Ref{settings}, Render: func(context.Context, *cluster.Target) (output deploy.Output) {
+		found, isFound := s.Cluster.Find(settings)
+		options := found.At("data", key)
+		given := strings.Join(strings.Fields(strings.ReplaceAll(options.Text(), "=", " ")), " ")
+
+		for _, flag := range flags {
+			failure := document.Failure{Of: document.FailedArgoBuild, Path: flag.Path, Reason: "this entry " + flag.Why + ", so " + key + " in argocd-cm must have " + flag.Name}
+			if !isFound || options.IsUnknown() {
+				failure.Of = document.FailedArgoDefaults
+			}
+
+			if !strings.Contains(given, flag.Name) {
+				declared := s.from.At("path").Place()
+				declared.Note = "where Argo CD is told to build it"
+				output.Documents = append(output.Documents, document.NewRemark(document.Notes{Failure: &failure}, s.Scope(), flag.At, declared))
+			}
+		}
+
+		return output
+	}}
 }
 
 // clash returns a label or an annotation that "kustomize edit add" refuses, and the option that would force it.

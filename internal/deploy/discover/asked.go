@@ -19,7 +19,7 @@ import (
 // ask decides how much of a node the user wants checked.
 func (g *graph) ask(one *task, parent *task) {
 	asked := slices.DeleteFunc(slices.Clone(one.Inputs), func(file string) bool { return !g.isAsked(file) })
-	_, isChartAsked := g.charts[one.Root]
+	isChartAsked := slices.ContainsFunc(append(slices.Clip(one.Inputs), one.Root), func(dir string) bool { return g.charts[dir].path != "" })
 
 	isBuildAsked := one.Kind == deploy.Build && (g.isAsked(one.Root) || slices.ContainsFunc(asked, func(file string) bool {
 		return filepath.Dir(file) == one.Root && kustomize.IsName(file)

@@ -93,6 +93,11 @@ func (g *graph) undeclared() (found []*task) {
 	for _, top := range g.tops() {
 		if !g.NoBuild && top.Asked != deploy.Unasked && !g.read[top.Inputs[0]] {
 			found = append(found, top)
+
+			// A chart of its helmCharts is checked with the values that it gives.
+			for _, input := range top.Inputs {
+				g.read[input] = g.read[input] || g.charts[input].path != ""
+			}
 		}
 	}
 

@@ -81,6 +81,7 @@ func (g *graph) walk() error {
 		Charts:  helm.Renderer{Input: opened, Sandbox: g.Sandbox, APIVersions: g.Helm.APIVersions},
 	}
 
+	g.Builder.Charts, g.Builder.Target = g.Charts, g.target
 	g.charts, g.packages = g.claim(charts), g.claim(packages)
 	g.lookAround()
 

@@ -79,10 +79,11 @@ func (d Declaration) RemoteRelease(at Field, chart, version string, values func(
 	return &deploy.Node{
 		Kind: deploy.Release, InstallsAgones: install.IsAgones(chart),
 		Render: func(context.Context, *cluster.Target) deploy.Output {
-			output := deploy.Output{Unchecked: []finding.Unchecked{d.Gap(finding.RemoteChart, at, "the chart %q is not fetched", chart)}}
+			layers, failed := values()
+			output := d.Charts.Unrendered(d.Scope(), layers)
+			output.Unchecked = []finding.Unchecked{d.Gap(finding.RemoteChart, at, "the chart %q is not fetched", chart)}
 
 			if install.IsAgones(chart) {
-				layers, failed := values()
 				merged, isComplete := helm.Merge(d.Input.Tree, layers)
 				output.Installs = []install.Release{{At: d.Doc.Locate(nil), Version: version, Values: merged, IsComplete: isComplete && failed == nil}}
 			}

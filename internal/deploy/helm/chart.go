@@ -5,6 +5,8 @@ import (
 	"context"
 	"path/filepath"
 	"slices"
+	"strings"
+	"sync"
 
 	"github.com/fleetvet/fleetvet/internal/cluster"
 	"github.com/fleetvet/fleetvet/internal/deploy/sandbox"
@@ -40,6 +42,8 @@ type Chart struct {
 	LacksDependencies bool
 	// Refused is the path of the value that the schema refuses, if that is the Failure.
 	Refused fieldpath.Path
+	// TextConditions are the paths of the conditions that leave a subchart on, because they are the text "false".
+	TextConditions []fieldpath.Path
 	// CRDVersions are the API versions that the chart's crds/ add before it is rendered.
 	CRDVersions []string
 
@@ -99,6 +103,7 @@ func (c *Chart) layer(source int) (Layer, bool) {
 }
 
 func (c *Chart) rendering(ctx context.Context, deployment Deployment) *templated.Rendering {
+	printed := sync.OnceValue(c.printedKinds)
 	rendering := &templated.Rendering{
 		Result: &c.Result, Tree: c.task.Tree, Root: c.task.ownFile(), Scope: cmp.Or(deployment.Scope, c.task.Path), DeclaredAt: deployment.At, Limit: c.limit.Limit,
 		IsUnknown: c.isUnknown,
@@ -119,6 +124,7 @@ func (c *Chart) rendering(ctx context.Context, deployment Deployment) *templated
 		Complete: func(doc document.Document) document.Document {
 			if !c.task.Release.TemplateOnly {
 				doc.Notes.Applied.Tool = document.Helm
+				doc.Notes.CRDInTemplates = strings.Contains(doc.Ref().Group, ".") && printed()[doc.Ref().GroupKind]
 			}
 
 			return doc
@@ -171,6 +177,7 @@ func (c *Chart) ownDocuments(rendering *templated.Rendering) []document.Document
 					}
 				}
 
+				doc.Notes.Unrendered = c.LacksDependencies
 				docs = append(docs, doc)
 			}
 		}

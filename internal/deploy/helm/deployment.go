@@ -48,6 +48,8 @@ type Deployment struct {
 	Release Release
 	// Found is set for a chart that was only found, so that nothing says which values it gets.
 	Found *Found
+	// PrintsCRDs makes the files in crds/ a part of the output, even where the walk meets them.
+	PrintsCRDs bool
 	// PostRender, if set, does to each rendered document what the deploying tool does.
 	PostRender func(document.Document) document.Document
 }
@@ -63,7 +65,7 @@ type Found struct {
 // Render returns all that is to be checked of a release.
 func (r Renderer) Render(ctx context.Context, target *cluster.Target, deployment Deployment) deploy.Output {
 	deployment.Release.APIVersions = slices.Concat(deployment.Release.APIVersions, r.APIVersions)
-	request := Request{Tree: r.Input.Tree, Path: deployment.Chart, Release: deployment.Release, Outside: !r.Input.Covers(deployment.Chart)}
+	request := Request{Tree: r.Input.Tree, Path: deployment.Chart, Release: deployment.Release, Outside: deployment.PrintsCRDs || !r.Input.Covers(deployment.Chart)}
 	c := Render(ctx, request, target, r.Sandbox)
 	rendering := c.rendering(ctx, deployment)
 	rendering.Explain()
@@ -76,6 +78,14 @@ func (r Renderer) Render(ctx context.Context, target *cluster.Target, deployment
 		c.Unchecked = append(c.Unchecked, c.Failure.Unchecked(finding.MissingDependencies))
 	case c.Failure != nil:
 		c.Unchecked, own = append(c.Unchecked, c.Failure.Unchecked(finding.NotBuilt)), append(own, c.failureDocument(rendering, deployment.Found))
+	}
+
+	for _, condition := range c.TextConditions {
+		if source, doc, path := c.valueAt(rendering, condition); path != nil && !c.isUnknown(source, path) {
+			layer, _ := c.layer(source)
+			failure := document.Failure{Of: document.FailedCondition, Path: layer.fieldOf(path), Reason: condition.String() + ` is the text "false", which Helm ignores as a condition`}
+			own = append(own, rendering.Failed(failure, doc.Origin.Locate(doc, path, document.ValuePart)...))
+		}
 	}
 
 	output := rendering.Output(r.Input, own)
@@ -96,7 +106,7 @@ func (c *Chart) failureDocument(rendering *templated.Rendering, found *Found) do
 	mayBeMended := !c.Failure.IsCertain && c.mayLackValue(found != nil)
 
 	// A value that the schema refuses is blamed on the layer that sets it.
-	if source, doc, path := c.refusedValue(rendering); path != nil {
+	if source, doc, path := c.valueAt(rendering, c.Refused); path != nil {
 		layer, _ := c.layer(source)
 		failure.Path, places = layer.fieldOf(path), doc.Origin.Locate(doc, path, document.KeyPart)
 		mayBeMended = found != nil || c.isUnknown(source, path)
@@ -124,15 +134,15 @@ func (c *Chart) failureDocument(rendering *templated.Rendering, found *Found) do
 	return doc
 }
 
-// refusedValue finds the value that the schema refuses, in the last source that sets it. The path is nil if there is none.
-func (c *Chart) refusedValue(rendering *templated.Rendering) (source int, doc document.Document, path fieldpath.Path) {
+// valueAt finds a value in the last source that sets it. The path is nil if there is none.
+func (c *Chart) valueAt(rendering *templated.Rendering, pointer fieldpath.Path) (source int, doc document.Document, path fieldpath.Path) {
 	for i := range slices.Backward(c.Sources) {
-		if _, isLayer := c.layer(i); len(c.Refused) == 0 || !isLayer && c.Sources[i].File != filepath.Join(c.task.Path, valuesFile) {
+		if _, isLayer := c.layer(i); len(pointer) == 0 || !isLayer && c.Sources[i].File != filepath.Join(c.task.Path, valuesFile) {
 			continue
 		}
 
 		for _, doc := range slices.Backward(rendering.SourceDocuments(i, document.HelmValues)) {
-			if path, isSet := pathIn(doc.Value, c.Refused); isSet {
+			if path, isSet := pathIn(doc.Value, pointer); isSet {
 				return i, doc, path
 			}
 		}

@@ -14,6 +14,7 @@ import (
 	chartv2 "helm.sh/helm/v4/pkg/chart/v2"
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/fleetvet/fleetvet/internal/deploy/valuetrace"
 	"github.com/fleetvet/fleetvet/internal/document"
@@ -83,6 +84,51 @@ func (r *renderer) staleDependencies() []valuetrace.Failure {
 	}
 
 	return problems
+}
+
+// textConditions finds the conditions that were meant to switch off a subchart which is still on.
+func (r *renderer) textConditions() (paths []fieldpath.Path) {
+	enabled, scope, err := r.prepare()
+	if err != nil {
+		return nil
+	}
+
+	for _, chart := range family(enabled) {
+		prefix := ""
+		for sub := chart; !sub.IsRoot(); sub = sub.Parent() {
+			prefix = sub.Name() + "." + prefix
+		}
+
+		for _, wanted := range chart.Metadata.Dependencies {
+			for condition := range strings.SplitSeq(strings.TrimSpace(wanted.Condition), ",") {
+				value, _ := scope.PathValue("Values." + prefix + condition)
+				if _, decides := value.(bool); decides {
+					break
+				}
+
+				if text, _ := value.(string); strings.EqualFold(text, "false") {
+					paths = append(paths, fieldpath.New(strings.Split(prefix+condition, ".")...))
+				}
+			}
+		}
+	}
+
+	return paths
+}
+
+// printedKinds returns the kinds whose CRD the templates print.
+func (c *Chart) printedKinds() map[schema.GroupKind]bool {
+	kinds := map[schema.GroupKind]bool{}
+
+	for _, output := range c.Outputs {
+		if !output.IsVerbatim && strings.Contains(output.Text, "CustomResourceDefinition") {
+			for _, doc := range document.Read(output.File, []byte(output.Text)) {
+				kinds[schema.GroupKind{Group: doc.Text("spec", "group"), Kind: doc.Text("spec", "names", "kind")}] = true
+			}
+		}
+	}
+
+	return kinds
 }
 
 // crdFiles returns the manifests in crds/ that Helm installs before it renders.

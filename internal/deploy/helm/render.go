@@ -118,7 +118,7 @@ func (r *renderer) install(result *Chart) {
 
 	r.watch.Lap()
 
-	result.Problems = r.problems(enabled, result.Outputs)
+	result.Problems, result.TextConditions = r.problems(enabled, result.Outputs), r.textConditions()
 
 	r.watch.Lap()
 	r.engine.Trace(&result.Result)

@@ -2,6 +2,7 @@ package kustomize
 
 import (
 	"context"
+	"maps"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -31,6 +32,10 @@ type Build struct {
 	lacksObjects bool
 	// gaps are those of every object, where a step that may change any of them is left out.
 	gaps []document.Gap
+
+	// rendered holds the objects of helmCharts by their marks, and charts what else those give.
+	rendered map[string]chartObject
+	charts   []deploy.Output
 
 	histories memo[int, history]
 	stages    memo[stage, state]
@@ -74,7 +79,12 @@ func (b *Builder) build(ctx context.Context, top *kustomization, request Request
 		}
 	}
 
-	for build.failure = build.checkStructure(); build.failure == nil; {
+	if build.failure = build.checkStructure(); build.failure == nil && slices.ContainsFunc(b.stepsBelow(top), (*step).isChart) {
+		build.served, build.rendered = map[string][]byte{}, map[string]chartObject{}
+		build.inflate(top, "", map[*step]string{})
+	}
+
+	for build.failure == nil {
 		built := b.run(ctx, build.whole())
 		if built.err == "" {
 			build.objects, build.size, build.isBuilt = built.objects, sizeOf(built.objects), true
@@ -135,7 +145,7 @@ func (b *Build) leaveOut(s *step, why skip) {
 // output returns the built objects, or the document that says why there are none, and what was left unchecked.
 // A caller may change a document's Value, and its Origin still holds.
 func (b *Build) output() deploy.Output {
-	output := deploy.Output{Unchecked: slices.Clone(b.unchecked), IsMade: b.isBuilt}
+	output := deploy.Output{Unchecked: slices.Clone(b.unchecked), IsMade: b.isBuilt, Secrets: map[string][]string{}}
 
 	if b.failure != nil && !b.failure.isReported {
 		failed := b.failureDocument()
@@ -143,6 +153,12 @@ func (b *Build) output() deploy.Output {
 	}
 
 	output.Documents = append(output.Documents, b.unmatchedSettings()...)
+
+	for _, chart := range b.charts {
+		output.Documents, output.Files = append(output.Documents, chart.Documents...), append(output.Files, chart.Files...)
+		output.Installs = append(output.Installs, chart.Installs...)
+		maps.Copy(output.Secrets, chart.Secrets)
+	}
 
 	skipped := func(s *step, question string) {
 		output.Unchecked = append(output.Unchecked, finding.Unchecked{
@@ -152,6 +168,10 @@ func (b *Build) output() deploy.Output {
 
 	for i := range b.objects {
 		for _, doc := range b.read(b.objects[i], origin{build: b, index: i}) {
+			if before, isRendered := b.rendered[b.objects[i].mark.Value()]; isRendered {
+				doc = transformed{origin: origin{build: b, index: i}, before: before.Document}.document().With(b.gaps...)
+			}
+
 			output.Documents = append(output.Documents, b.withNotes(doc, i, skipped))
 		}
 	}

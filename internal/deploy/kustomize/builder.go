@@ -11,7 +11,9 @@ import (
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
+	"github.com/fleetvet/fleetvet/internal/cluster"
 	"github.com/fleetvet/fleetvet/internal/deploy"
+	"github.com/fleetvet/fleetvet/internal/deploy/helm"
 	"github.com/fleetvet/fleetvet/internal/deploy/sandbox"
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/fieldpath"
@@ -26,6 +28,9 @@ const timeFactor = 15
 type Builder struct {
 	Input   *deploy.Input
 	Sandbox sandbox.Terms
+	// Charts renders the entries of helmCharts, for the Target.
+	Charts helm.Renderer
+	Target *cluster.Target
 	// NoBuild says that no build will be asked for, so every file stays as it is written.
 	NoBuild bool
 
@@ -114,7 +119,9 @@ func (b *Builder) Files(dir string) (all []string) {
 	for _, k := range b.reach(b.kustomization(dir)) {
 		all = append(all, k.file)
 		for _, s := range k.steps {
-			all = append(all, s.files...)
+			if all = append(all, s.files...); s.isChart() && s.chart.dir != "" {
+				all = append(all, s.chart.dir)
+			}
 		}
 	}
 

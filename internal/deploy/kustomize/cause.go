@@ -1,6 +1,8 @@
 package kustomize
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 	"strconv"
 	"unique"
@@ -17,6 +19,8 @@ func (o origin) Attribute(found finding.Finding, check func(document.Document) [
 	where := newAddress(final.value(), found.Path)
 
 	if o.isFaultyAsDefined(found, where, check) {
+		found.Via = append(found.Via, o.unmended(found, where, check)...)
+
 		return found
 	}
 
@@ -71,6 +75,37 @@ func (o origin) Attribute(found finding.Finding, check func(document.Document) [
 	}
 
 	return found
+}
+
+// unmended returns the overlay's entry for a base whose fault another build mends, since the overlay may be the place to edit.
+func (o origin) unmended(found finding.Finding, where address, check func(document.Document) []finding.Finding) []finding.Location {
+	b, final := o.build, o.build.objects[o.index]
+	defined := b.definitionsOf(final.identity)
+
+	entry := slices.IndexFunc(b.top.steps, func(s *step) bool {
+		return len(defined) == 1 && slices.Contains(b.builder.stepsBelow(b.builder.kustomization(s.dir)), defined[0].step)
+	})
+	if entry < 0 || len(where.path) == 0 {
+		return nil
+	}
+
+	b.builder.mutex.Lock()
+	others := slices.SortedFunc(maps.Values(b.builder.builds), func(a, b *Build) int { return cmp.Compare(a.Scope, b.Scope) })
+	b.builder.mutex.Unlock()
+
+	for _, other := range others {
+		for _, version := range other.objects {
+			if version.Kind == final.Kind && version.text != final.text && slices.Equal(other.definitionsOf(version.identity), defined) &&
+				where.view(version) != where.view(final) && o.sameFault(found, version, check) == nil {
+				at := b.locateStep(b.top.steps[entry], nil)
+				at.Note = "which leaves it as it is, unlike " + other.Scope
+
+				return []finding.Location{at}
+			}
+		}
+	}
+
+	return nil
 }
 
 // sameFault returns the key of a finding in another version of its object, or nil.

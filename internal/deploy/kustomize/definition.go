@@ -1,6 +1,7 @@
 package kustomize
 
 import (
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -61,6 +62,11 @@ func (b *Build) findDefinitions() map[string][]definition {
 		case s.creates():
 			add(definition{identity: s.generates(), step: s, mark: s.mark()})
 		}
+	}
+
+	for _, marked := range slices.Sorted(maps.Keys(b.rendered)) {
+		one := b.rendered[marked]
+		add(definition{identity: identity{Kind: one.Kind(), Namespace: one.Namespace(), Name: one.Name()}, step: one.step, mark: marked})
 	}
 
 	return byName

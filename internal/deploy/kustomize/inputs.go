@@ -3,7 +3,6 @@ package kustomize
 import (
 	"errors"
 	"io/fs"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -44,8 +43,10 @@ func (s *step) inspect(tree files.Tree) {
 	value := s.term()
 
 	switch text := terms.Text(value); {
-	case s.is("helmCharts", "helmChartInflationGenerator"):
-		s.skip = inflated(terms.Text(value, "name") + terms.Text(value, "chartName"))
+	case s.is("helmCharts"):
+		s.inspectChart(tree)
+	case s.is("helmChartInflationGenerator"):
+		s.skip = inflated(terms.Text(value, "chartName"))
 	case s.is("patchesStrategicMerge", "generators", "transformers", "validators") && isInline(text):
 		s.inline = text
 	case s.isResource(), s.isPlugin(), s.is("components", "crds", "configurations", "patchesStrategicMerge"):
@@ -90,10 +91,7 @@ func namedFiles(config *ast.Term) []string {
 
 // reads records a file or a directory that the step names.
 func (s *step) reads(tree files.Tree, name string) {
-	path := name
-	if !filepath.IsAbs(name) {
-		path = filepath.Join(s.owner.dir, name)
-	}
+	path := s.owner.pathOf(name)
 
 	realPath, err := tree.Resolve(path)
 	if err == nil {

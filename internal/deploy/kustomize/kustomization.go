@@ -62,6 +62,8 @@ type step struct {
 	dir   string
 	// inline is the text of a patch or of a plugin's configuration that stands in the kustomization.
 	inline string
+	// chart is set for an entry of helmCharts.
+	chart *chartEntry
 	// fault says why the step cannot work, where that shows without a build.
 	fault string
 	// named holds the local paths that it names, with their symbolic links, and missing those that do not exist.
@@ -76,6 +78,7 @@ func (s *step) is(fields ...string) bool { return slices.Contains(fields, s.fiel
 func (s *step) isResource() bool         { return s.is("resources", "bases") }
 func (s *step) isGenerator() bool        { return s.is("configMapGenerator", "secretGenerator") }
 func (s *step) isPatch() bool            { return s.is("patches", "patchesStrategicMerge", "patchesJson6902") }
+func (s *step) isChart() bool            { return s.chart != nil }
 func (s *step) isPlugin() bool           { return s.is("generators", "transformers", "validators") }
 
 // addsObjects tells the steps that make objects from those that change them.
@@ -249,6 +252,9 @@ func (k *kustomization) text(steps []*step) []byte {
 
 	for _, s := range steps {
 		switch earlier := fields[s.field]; {
+		case s.isChart():
+			name, _ := json.Marshal(s.servedFile())
+			lists["resources"] = append(lists["resources"], name)
 		case len(s.path) > 1:
 			lists[s.field] = append(lists[s.field], s.value)
 		case earlier != nil && s.is("commonLabels", "commonAnnotations"):

@@ -138,7 +138,7 @@ func (b *Build) historyIn(k *kustomization, f follower) history {
 	var origins []int
 
 	for i, s := range last.steps {
-		if s.isGenerator() && s.mark() == f.mark.Value() ||
+		if s.isGenerator() && s.mark() == f.mark.Value() || b.rendered[f.mark.Value()].step == s ||
 			s.isResource() && (slices.Contains(s.files, defined.File) || slices.Contains(b.builder.Files(s.dir), defined.File)) {
 			origins = append(origins, i+1)
 		}

@@ -97,6 +97,10 @@ func (t transformed) Locate(_ document.Document, path fieldpath.Path, part docum
 
 	if build := t.origin.build; !isSame {
 		past := history{{build: build, kustomization: build.top, follower: follower{object: build.objects[t.origin.index]}, steps: build.sequence(build.top), first: 1, start: 1}}
+		if build.rendered != nil {
+			past = build.history(t.origin.index)
+		}
+
 		for _, one := range slices.Backward(past.writes(where)) {
 			places = append(places, t.origin.locateChange(one, where, part))
 		}

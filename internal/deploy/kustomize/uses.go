@@ -236,7 +236,7 @@ func AsPart(doc document.Document, why finding.Unchecked, isPatch bool) document
 // withYAML12 notes the scalars that kubectl would refuse, and that kustomize turns into text.
 func withYAML12(doc document.Document) document.Document {
 	for _, scalar := range doc.Notes.Respelled {
-		if slices.Contains([]string{"y", "yes", "on", "n", "no", "off"}, strings.ToLower(scalar.Text)) {
+		if isTextInYAML12(scalar.Text) {
 			doc = doc.WithMoot(scalar.Path)
 		}
 	}
@@ -249,6 +249,10 @@ func withYAML12(doc document.Document) document.Document {
 	}
 
 	return doc
+}
+
+func isTextInYAML12(written string) bool {
+	return slices.Contains([]string{"y", "yes", "on", "n", "no", "off"}, strings.ToLower(written))
 }
 
 // namespace is the path at which a base may have a placeholder, since most overlays replace it.

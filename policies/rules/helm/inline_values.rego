@@ -1,5 +1,5 @@
 # METADATA
-# title: Values for Flux or Argo CD should survive being loaded
+# title: Values for a remote chart should survive being loaded
 # description: |
 #   The chart is not in the input, so this covers only what no template can restore: a tag or version such as
 #   `2.30`, which is read as the number 2.3, an id such as `012345678901`, which loses its first digit, and a
@@ -18,10 +18,10 @@ import data.fleetvet.lib.templating.alterations
 import data.fleetvet.lib.views
 
 findings contains object.union(version_finding(note.path, note.text, note.value, paths.name(note.path)), quote_fix) if {
-	some values in views.nodes.HelmValues
+	some root in roots
 	some note in input.source.respelled
 	is_number(note.value)
-	paths.is_under(note.path, values.path)
+	paths.is_under(note.path, root)
 	is_name(note.path, note.text)
 
 	# A chart may calculate with a version, but hardly with a tag.
@@ -29,9 +29,9 @@ findings contains object.union(version_finding(note.path, note.text, note.value,
 }
 
 findings contains object.union(id_finding(integer.path, paths.name(integer.path), integer.digits), cover) if {
-	some values in views.nodes.HelmValues
-	some integer in integers.large
-	paths.is_under(integer.path, values.path)
+	some root in roots
+	some integer in large
+	paths.is_under(integer.path, root)
 	not integer.path in respelled_names
 	cover := {"covers": [integer.path]}
 }
@@ -47,6 +47,26 @@ findings contains version_finding(line.path, line.text, number, line.key) if {
 findings contains id_finding(line.path, line.key, line.text) if {
 	some line in lines
 	regex.match(`^-?[1-9][0-9]{15,19}$`, line.text)
+}
+
+large contains integer if some integer in integers.large
+
+# A file of values is no object, so the scan finds nothing in it.
+large contains object.union({"path": path}, integers.spelled(number)) if {
+	input.source.role in {"helm-values", "kustomization"}
+	walk(input.object, [path, number])
+	is_number(number)
+	integers.is_beyond_exact(json.marshal(number))
+}
+
+roots contains values.path if some values in views.nodes.HelmValues
+
+roots contains [] if input.source.unrendered
+
+roots contains ["helmCharts", i, "valuesInline"] if {
+	input.source.role == "kustomization"
+	some i, chart in input.object.helmCharts
+	chart.repo
 }
 
 respelled_names contains note.path if {

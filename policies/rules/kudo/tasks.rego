@@ -3,6 +3,7 @@
 # description: |
 #   `kudo package verify` refuses a task of an unknown kind or without the fields of its kind, a step that names
 #   no task, and a key that one plan pipes twice. A Toggle's parameter must be one that Go reads as a boolean.
+#   Only the strategy `serial`, in lower case, makes a plan's phases or a phase's steps wait for each other.
 # custom:
 #   severity: error
 #   fix: Complete or correct the task.
@@ -66,6 +67,17 @@ findings contains object.union(outcome.finding(field.path, fault, "the plan ends
 	task := min(params.uses.toggle[params.word(parameter.name)])
 	fault := sprintf("the Toggle task %s cannot read %s as a boolean", [task, text.show(field.content)])
 	advice := {"fix": `Write "true" or "false".`}
+}
+
+findings contains object.union(outcome.finding(strategy.path, fault, "KUDO runs them in parallel"), advice) if {
+	some name, content in params.operator.plans.content
+	plan := {"path": array.concat(params.operator.plans.path, [name]), "content": content}
+	some part in array.concat([plan], [phase | some phase in items_under(plan, "phases")])
+	strategy := params.fields(part.path, part.content, {"strategy"}).strategy
+	strategy.content != "serial"
+	lower(strategy.content) == "serial"
+	fault := sprintf("strategy %s does not put its parts in order", [text.show(strategy.content)])
+	advice := {"fix": "Write serial in lower case."}
 }
 
 booleans := {true, false, 0, 1, "0", "1", "t", "T", "true", "True", "TRUE", "f", "F", "false", "False", "FALSE"}
