@@ -303,11 +303,11 @@ func TestWhatALargeBuildSkipsIsCounted(t *testing.T) {
 func TestServerSideApplyHasNoLimitOnTheLastAppliedAnnotation(t *testing.T) {
 	large := "{apiVersion: v1, kind: ConfigMap, metadata: {name: a, namespace: b}, data: {a: " + strings.Repeat("x", 300_000) + "}}"
 	application := "{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: a}, " +
-		"spec: {source: {repoURL: 'https://git.example/ops', path: app}, syncPolicy: {syncOptions: [%s]}}}"
+		"spec: {project: default, destination: {name: in-cluster}, source: {repoURL: 'https://git.example/ops', path: app}, syncPolicy: {syncOptions: [%s]}}}"
 
 	for declaration, want := range map[string][]string{
 		"{apiVersion: kustomize.toolkit.fluxcd.io/v1, kind: Kustomization, metadata: {name: a}, " +
-			"spec: {path: app, sourceRef: {kind: GitRepository, name: flux-system}}}": nil,
+			"spec: {interval: 1m, prune: true, path: app, sourceRef: {kind: GitRepository, name: flux-system}}}": nil,
 		fmt.Sprintf(application, "ServerSideApply=true"):  nil,
 		fmt.Sprintf(application, "ServerSideApply=false"): {"app/a.yaml:1 .*annotations total"},
 	} {
