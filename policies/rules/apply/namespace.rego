@@ -12,8 +12,8 @@ import data.fleetvet.lib.k8s.kinds
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.views
 
-findings contains outcome.finding(["metadata", "namespace"], fault, consequence) if {
-	consequence := consequences[input.source.applied.tool]
+findings contains outcome.finding(["metadata", "namespace"], fault, consequences[input.source.applied.tool]) if {
+	input.source.applied.tool in {"flux", "argo"}
 	not views.kind in {"", "UnknownKind"}
 	kinds.is_stored
 	not kinds.is_cluster_wide

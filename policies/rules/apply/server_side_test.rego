@@ -4,7 +4,7 @@ import data.fleetvet.lib.fixture
 import data.fleetvet.rules.apply.server_side as rule
 
 applied(method, metadata, env) := {
-	"object": {"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": {"containers": [{"name": "a", "env": env}]}},
+	"object": {"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": {"containers": [{"env": env}]}},
 	"source": {"role": "object", "applied": {"tool": "flux", "method": method}},
 }
 

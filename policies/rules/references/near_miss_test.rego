@@ -18,7 +18,10 @@ test_names[name] if {
 		"a slip": [[map("game-config"), reader("game-confg")], [`did you mean "game-config"?`]],
 		"punctuation": [[map("game-config"), reader("gameconfig")], ["did you mean"]],
 		"a suffix": [[map("maps-eu"), reader("maps")], []],
-		"a suffix in a chart": [[map("maps-eu"), fixture.with_source(reader("maps"), {"applied": {"tool": "helm"}})], ["maps-eu"]],
+		"a suffix in a chart": [
+			[map("maps-eu"), fixture.with_source(reader("maps"), {"applied": {"tool": "helm"}})],
+			["maps-eu"],
+		],
 		"merely absent": [[map("game-config"), reader("maps")], []],
 		"a series of numbers": [[map("shard1"), reader("shard2")], []],
 		"a series of letters": [[map("zone-a"), reader("zone-b")], []],
