@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"io/fs"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -23,6 +24,11 @@ func TestTheCorpusBuildsAsInKustomize(t *testing.T) {
 		t.Fatal(err)
 	}
 
+	// Only in a repository may an overlay read the base above it.
+	if err := os.Mkdir(filepath.Join(dir, "kustomize", ".git"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+
 	err := filepath.WalkDir(filepath.Join(dir, "kustomize"), func(path string, entry fs.DirEntry, err error) error {
 		// The real kustomize would fetch the remote base, and a component has no objects of its own.
 		if err != nil || entry.Name() != "kustomization.yaml" || strings.Contains(path, "remote-base") || strings.Contains(path, "components") {
@@ -32,7 +38,7 @@ func TestTheCorpusBuildsAsInKustomize(t *testing.T) {
 		compared++
 
 		t.Run(strings.TrimPrefix(path, dir), func(t *testing.T) {
-			// From inside a base, the search does not reach the overlays, so it is built itself.
+
 			render := exec.Command(fleetvet(t), "render", ".")
 			render.Dir = filepath.Dir(path)
 

@@ -5,7 +5,8 @@ import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
 import data.fleetvet.lib.text
 
-# Helm accepts a duplicate key, and nothing is lost if both values are the same. Flux reads the output with kustomize, which does not.
+# Helm accepts a duplicate key, and nothing is lost if both values are the same.
+# Flux reads the output with kustomize, which does not.
 is_harmless(duplicate) if {
 	duplicate.same
 	input.source.rendered

@@ -1,8 +1,9 @@
 # METADATA
 # title: A variable must be set under strict substitution
 # description: |
-#   From 1.9, and earlier with the feature gate `StrictPostBuildSubstitutions`, kustomize-controller stops at a variable
-#   that has neither a value nor a default. The rule runs where the repository installs such a controller in `flux-system`.
+#   From 1.9, and earlier with the feature gate `StrictPostBuildSubstitutions`, kustomize-controller stops at a
+#   variable that has neither a value nor a default. The rule runs where the repository installs such a controller
+#   in `flux-system`.
 # custom:
 #   severity: error
 #   fix: Set it under postBuild, give it a default as in ${NAME:=value}, or write $${NAME} if it is not meant for Flux.

@@ -16,7 +16,7 @@ package fleetvet.rules.flux.unset_variable
 import data.fleetvet.lib.gitops.variables
 
 findings contains variables.finding(note, variables.unset(note), consequence) if {
-	some note in input.source.gitops.substitutions
 	not input.source.gitops.strict
+	some note in input.source.gitops.substitutions
 	consequence := "Flux leaves it empty, or in strict mode stops the build"
 }
