@@ -211,7 +211,7 @@ func (g *graph) completeFound(one *task) {
 		for _, doc := range one.output.Documents {
 			if gitops.IsDeclaration(doc) {
 				one.output.Unchecked = append(one.output.Unchecked, finding.Unsupported.At(finding.Location{File: doc.File},
-					"%s: a chart that nothing deploys declares it, so what it deploys is not built", doc.Title()))
+					"%s: a chart that nothing deploys declares it, so what it deploys is built only if you name the chart", doc.Title()))
 			}
 		}
 	}

@@ -38,12 +38,13 @@ func (r *Rendering) gapOf(t trace, isMissing bool) *finding.Unchecked {
 func (r *Rendering) awaitsValue(t trace) bool {
 	object, isMap := t.Value.(ast.Object)
 	below := r.block(t.template)
+	isUnset, isMisspelt := r.readsUnset(t.actions)
 
 	switch {
-	case slices.ContainsFunc(t.causes, func(cause value) bool { return r.IsBlank(cause.Value) }):
+	case isUnset && !isMisspelt && t.causes == nil, slices.ContainsFunc(t.causes, func(cause value) bool { return r.IsBlank(cause.Value) }):
 		return true
 	case t.Value == ast.String("") || t.Value == ast.NullValue:
-		return t.actions != "" && !r.isMisspelt(t.actions) || t.actions == "" && len(below) > 0 && printsEntries(below[0])
+		return t.actions != "" && !isMisspelt || t.actions == "" && len(below) > 0 && printsEntries(below[0])
 	default:
 		return isMap && object.Len() == 1 && object.Until(func(_, term *ast.Term) bool { return terms.IsAbsent(term) })
 	}
@@ -51,9 +52,9 @@ func (r *Rendering) awaitsValue(t trace) bool {
 
 var valueName = regexp.MustCompile(`\.Values((\.\w+)+)`)
 
-// isMisspelt reports whether actions read a value that nothing sets, beside one of nearly that name.
-func (r *Rendering) isMisspelt(actions string) bool {
-	return slices.ContainsFunc(valueName.FindAllStringSubmatch(actions, -1), func(match []string) bool {
+// readsUnset reports whether actions read a value that nothing sets and that has no default, and whether one of nearly that name is set.
+func (r *Rendering) readsUnset(actions string) (isUnset, isMisspelt bool) {
+	for _, match := range valueName.FindAllStringSubmatch(actions, -1) {
 		keys := strings.Split(match[1], ".")[1:]
 		parent, key := fieldpath.New(keys[:len(keys)-1]...), keys[len(keys)-1]
 
@@ -65,8 +66,12 @@ func (r *Rendering) isMisspelt(actions string) bool {
 			}
 		}
 
-		return !slices.Contains(siblings, key) && spell.IsTypo(key, siblings)
-	})
+		if !slices.Contains(siblings, key) {
+			isUnset, isMisspelt = !strings.Contains(actions, "default"), isMisspelt || spell.IsTypo(key, siblings)
+		}
+	}
+
+	return isUnset, isMisspelt
 }
 
 // block returns the lines of a template after a place, as far as they may belong to the map there. A file inside
