@@ -38,7 +38,6 @@ func TestTheCorpusBuildsAsInKustomize(t *testing.T) {
 		compared++
 
 		t.Run(strings.TrimPrefix(path, dir), func(t *testing.T) {
-
 			render := exec.Command(fleetvet(t), "render", ".")
 			render.Dir = filepath.Dir(path)
 

@@ -81,11 +81,11 @@ func (s source) plan(ctx context.Context) *deploy.Node {
 	return node
 }
 
-// merged applies a JSON merge patch to a source. It cannot change where the source is.
+// merged applies an override file to a source. It cannot change where the source is, and a null removes nothing.
 func merged(from, patch gitops.Field) gitops.Field {
 	for key, value := range patch.Entries() {
 		switch own := from.At(key); {
-		case len(patch.Path) == 0 && slices.Contains([]string{"chart", "path", "repoURL", "targetRevision"}, key):
+		case !value.Exists(), len(patch.Path) == 0 && slices.Contains([]string{"chart", "path", "repoURL", "targetRevision"}, key):
 		case terms.Object(value.Term).Len() > 0 && own.Exists():
 			from = gitops.FieldOf(merged(own, value).Doc).Below(from.Path)
 		default:

@@ -12,11 +12,11 @@ func field(file, text string) gitops.Field {
 	return gitops.FieldOf(document.Read(file, []byte(text))[0])
 }
 
-func TestAnOverrideFileIsAMergePatch(t *testing.T) {
+func TestAnOverrideFileIsMerged(t *testing.T) {
 	from := field("app.yaml", "source: {path: a, helm: {releaseName: a, skipCrds: true, valueFiles: [a, b]}}").At("source")
 	got := merged(from, field("override.yaml", "path: b\nhelm: {valueFiles: [c], skipCrds: null}"))
 
-	if text := string(terms.JSON(got.Term.Value)); text != `{"helm":{"releaseName":"a","skipCrds":null,"valueFiles":["c"]},"path":"a"}` {
+	if text := string(terms.JSON(got.Term.Value)); text != `{"helm":{"releaseName":"a","skipCrds":true,"valueFiles":["c"]},"path":"a"}` {
 		t.Errorf("got %s", text)
 	}
 

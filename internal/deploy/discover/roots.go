@@ -123,9 +123,9 @@ func (r roots) planNext() bool {
 
 	// By now each cluster knows the sources that stand beside any of its roots.
 	for _, one := range all {
-		evidence := r.evidenceOf(one.Doc)
-		if evidence == deploy.Found {
-			one.Field = gitops.FieldOf(r.guessValues(one.Doc))
+		evidence := deploy.Declared
+		if gaps := r.placeholdersIn(one.Doc); len(gaps) > 0 {
+			evidence, one.Field = deploy.Found, gitops.FieldOf(one.Doc.With(gaps...))
 		}
 
 		r.plan(one.Declaration, one.parent, evidence)
@@ -214,17 +214,11 @@ func (r roots) isManaged(file string) bool {
 	})
 }
 
-// evidenceOf is Found for a root that has a placeholder in its name, source or destination, since that reaches its objects.
-func (r roots) evidenceOf(doc document.Document) deploy.Evidence {
+// placeholdersIn returns those in a root's name, source or destination. They reach its objects, so it counts as only found.
+func (r roots) placeholdersIn(doc document.Document) []document.Gap {
 	const depth = 3
 
-	if slices.ContainsFunc(r.guessValues(doc).Gaps, func(gap document.Gap) bool {
-		return gap.Kind == document.UnknownValue && len(gap.Path) <= depth && !slices.ContainsFunc([]string{"values", "template", "annotations", "labels"}, func(key string) bool {
-			return isBelow(gap.Path, key)
-		})
-	}) {
-		return deploy.Found
-	}
-
-	return deploy.Declared
+	return slices.DeleteFunc(slices.Clone(r.guessValues(doc).Gaps), func(gap document.Gap) bool {
+		return gap.Kind != document.UnknownValue || len(gap.Path) > depth || isBelow(gap.Path, "values", "template", "templatePatch", "annotations", "labels")
+	})
 }

@@ -39,3 +39,8 @@ test_default_of_a_toggle[written] if {
 	)
 	{finding.path | some finding in found} == want
 }
+
+test_a_strategy_in_capitals if {
+	found := rule.findings with input as operator({"plans": {"deploy": {"strategy": "Serial", "phases": []}}})
+	`strategy "Serial" does not put its parts in order (KUDO runs them in parallel)` in fixture.messages(found)
+}
