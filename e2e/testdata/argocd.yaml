@@ -496,6 +496,7 @@ choices:
   - [{set: {goTemplateOptions: [missingkey=error]}}]
   - - spec: {source: {helm: {releaseName: "{{ .env | upper | normalize }}"}}}
     - spec: {source: {helm: {namespace: "chart-{{ .env }}"}}}
+    - spec: {source: {helm: {parameters: [{name: region, value: '{{ dig "cluster" "region" "none" . }}'}]}}}
     - spec: {destination: {namespace: "games-{{ .env }}"}}
   - - set: {templatePatch: "{{ if eq .env \"eu\" }}spec: {source: {helm: {valueFiles: [values-eu.yaml]}}}{{ else }}{}{{ end }}"}
     - set: {templatePatch: "spec: {source: {helm: {parameters: [{name: slots, value: '{{ len .env }}'}]}}}"}
