@@ -270,6 +270,9 @@ scenarios:
   source file for a kustomization:
     spec: {source: {path: overlay, kustomize: {nameSuffix: -v2}}}
     files: {overlay/.argocd-source.yaml: "kustomize: {images: ['web=registry.example/web:2.1']}"}
+  source file with a null:
+    spec: {source: {path: chart, helm: {valueFiles: [values-eu.yaml]}}}
+    files: {chart/.argocd-source.yaml: "helm: {valueFiles: null}"}
   source file with a bad value:
     spec: {source: {path: chart}}
     files: {chart/.argocd-source.yaml: "helm: {parameters: [{name: region, value: north west}]}"}
