@@ -33,13 +33,17 @@ func (h *Hosts) Add(text string) error {
 	return nil
 }
 
-// check takes the port "" for any.
-func (h Hosts) check(host, port string) error {
-	if slices.ContainsFunc(h, func(text string) bool {
+// Allows reports whether a host is named. It takes the port "" for any.
+func (h Hosts) Allows(host, port string) bool {
+	return slices.ContainsFunc(h, func(text string) bool {
 		allowed := url.URL{Host: text}
 
 		return strings.EqualFold(allowed.Hostname(), host) && (port == "" || cmp.Or(allowed.Port(), port) == port)
-	}) {
+	})
+}
+
+func (h Hosts) check(host, port string) error {
+	if h.Allows(host, port) {
 		return nil
 	}
 
