@@ -23,12 +23,17 @@ type Facts struct {
 	Ref
 	// Seeks lists the objects that this one must be compared with.
 	Seeks []Ref
+	// Offers lists further names under which it may be sought, such as that of the Secret which is made of it.
+	Offers []Ref
 	// Seekers names the rules that seek them.
 	Seekers []string
 	// IsIdle says that the document needs no comparison unless the run holds a kind that it seeks. Its Values wait for that.
 	IsIdle bool
 	Values []*ast.Term
 }
+
+// Names returns all under which the document may be sought.
+func (f *Facts) Names() []Ref { return append(slices.Clip(f.Offers), f.Ref) }
 
 // Subject is a document that was checked. To save memory it is not kept, but can be loaded again.
 type Subject struct {

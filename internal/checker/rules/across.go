@@ -42,8 +42,14 @@ func (r *evaluation) keep(ctx context.Context, doc document.Document) (*checker.
 		}
 
 		err := r.answers(ctx, q, func(ref *ast.Term) {
-			kept.Seeks = append(kept.Seeks, checker.Ref{Kind: strings.Clone(terms.Text(ref, "kind")), Name: strings.Clone(terms.Text(ref, "name"))})
-			kept.IsIdle = kept.IsIdle && terms.IsTrue(ref, "optional")
+			named := checker.Ref{Kind: strings.Clone(terms.Text(ref, "kind")), Name: strings.Clone(terms.Text(ref, "name"))}
+			if terms.IsTrue(ref, "offered") {
+				kept.Offers = append(kept.Offers, named)
+
+				return
+			}
+
+			kept.Seeks, kept.IsIdle = append(kept.Seeks, named), kept.IsIdle && terms.IsTrue(ref, "optional")
 
 			if !slices.Contains(kept.Seekers, q.rule) {
 				kept.Seekers = append(kept.Seekers, q.rule)
@@ -58,9 +64,7 @@ func (r *evaluation) keep(ctx context.Context, doc document.Document) (*checker.
 		return nil, nil //nolint:nilnil // no rule needs the document
 	}
 
-	slices.SortFunc(kept.Seeks, func(a, b checker.Ref) int { return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name)) })
-
-	kept.Seeks = slices.Clone(slices.Compact(kept.Seeks))
+	kept.Seeks, kept.Offers = distinctRefs(kept.Seeks), distinctRefs(kept.Offers)
 	kept.Ref = checker.Ref{Kind: strings.Clone(doc.Kind()), Name: strings.Clone(doc.Name())}
 
 	var err error
@@ -71,18 +75,26 @@ func (r *evaluation) keep(ctx context.Context, doc document.Document) (*checker.
 	return &kept, err
 }
 
+func distinctRefs(refs []checker.Ref) []checker.Ref {
+	slices.SortFunc(refs, func(a, b checker.Ref) int { return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name)) })
+
+	return slices.Clone(slices.Compact(refs))
+}
+
 // narrowed drops the optional references to kinds that the input lacks, and the rules that are left without any.
 func (c *Checker) narrowed(subjects []checker.Subject) (*Checker, []checker.Subject) {
 	kinds, seekers := map[string]bool{}, map[string]bool{}
 	for _, subject := range subjects {
-		kinds[subject.Kind] = true
+		for _, name := range subject.Names() {
+			kinds[name.Kind] = true
+		}
 	}
 
 	subjects = slices.Clone(subjects)
 
 	for i, subject := range subjects {
 		if subject.IsIdle && subject.Seeks != nil && !slices.ContainsFunc(subject.Seeks, func(ref checker.Ref) bool { return kinds[ref.Kind] }) {
-			subjects[i].Facts = &checker.Facts{Ref: subject.Ref, IsIdle: true}
+			subjects[i].Facts = &checker.Facts{Ref: subject.Ref, Offers: subject.Offers, IsIdle: true}
 		}
 
 		for _, rule := range subjects[i].Seekers {

@@ -20,7 +20,9 @@ func deployments(subjects []checker.Subject) [][]checker.Subject {
 	for _, subject := range subjects {
 		name := subject.Place().Deployment()
 		if members[name] = append(members[name], subject); name == "" {
-			loose[subject.Ref] = append(loose[subject.Ref], subject)
+			for _, ref := range subject.Names() {
+				loose[ref] = append(loose[ref], subject)
+			}
 		}
 	}
 
@@ -53,7 +55,7 @@ func deployments(subjects []checker.Subject) [][]checker.Subject {
 type refSet map[checker.Ref]bool
 
 func (s refSet) holds(subject checker.Subject) bool {
-	return s[subject.Ref] || s[checker.Ref{Kind: subject.Kind}]
+	return slices.ContainsFunc(subject.Names(), func(ref checker.Ref) bool { return s[ref] || s[checker.Ref{Kind: ref.Kind}] })
 }
 
 // wantedBy returns what the subjects seek, and the names among it that none of them has.
@@ -69,7 +71,9 @@ func wantedBy(subjects []checker.Subject) (wanted, missing refSet) {
 
 	missing = maps.Clone(wanted)
 	for _, subject := range subjects {
-		delete(missing, subject.Ref)
+		for _, ref := range subject.Names() {
+			delete(missing, ref)
+		}
 	}
 
 	for ref := range missing {

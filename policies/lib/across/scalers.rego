@@ -1,6 +1,7 @@
 # The workload that the current HorizontalPodAutoscaler or KEDA ScaledObject scales.
 package fleetvet.lib.across.scalers
 
+import data.fleetvet.lib.across.references
 import data.fleetvet.lib.across.targets
 import data.fleetvet.lib.views
 
@@ -9,13 +10,10 @@ kinds := {"HorizontalPodAutoscaler", "ScaledObject"}
 # The kinds that are known to have a scale, with their groups.
 groups := {"Deployment": "apps", "ReplicaSet": "apps", "StatefulSet": "apps", "Fleet": "agones.dev"}
 
-target := {"kind": kind, "name": name, "api_version": targets.text_at(["spec", "scaleTargetRef", "apiVersion"])} if {
+target := {"kind": one.kind, "name": one.name, "api_version": version} if {
 	views.resource.kind in kinds
-	name := views.resource.spec.scaleTargetRef.name
-	is_string(name)
-	name != ""
-	kind := object.get(views.resource.spec.scaleTargetRef, "kind", "Deployment")
-	is_string(kind)
+	some one in references.of_object
+	version := targets.text_at(["spec", "scaleTargetRef", "apiVersion"])
 }
 
 fact := targets.packed("Scaler", {"target": target, "least": least, "rendered": targets.is_rendered})

@@ -7,6 +7,19 @@ import data.fleetvet.lib.agones.autoscalers
 import data.fleetvet.lib.paths
 import data.fleetvet.lib.views
 
+sought_by_autoscaler contains {"kind": "Fleet", "name": views.resource.spec.fleetName} if {
+	views.kind == "FleetAutoscaler"
+}
+
+# A patch of an autoscaler may leave out fleetName, and its facts are still needed.
+sought_by_autoscaler contains {"kind": "FleetAutoscaler"} if views.kind == "FleetAutoscaler"
+
+# An allocation selects by labels, so any GameServer may match.
+sought_by_allocation contains {"kind": kind} if {
+	views.kind == "GameServerAllocation"
+	some kind in ["Fleet", "GameServerSet", "GameServer"]
+}
+
 # The summary of the current object, with the given detail. Undefined for a kustomize patch.
 of(detail) := {
 	"kind": views.kind,
@@ -19,7 +32,7 @@ of(detail) := {
 }
 
 # The summary of a kustomize patch names its target, whose own file no longer shows what is applied.
-patch := {"kind": "Patch", "of": views.kind, "name": views.resource.metadata.name} if input.source.partial
+patch := {"kind": "Patch", "of": views.resource.kind, "name": views.resource.metadata.name} if input.source.partial
 
 fleet := patch if views.kind == "Fleet"
 

@@ -5,6 +5,7 @@
 package fleetvet.lib.across.targets
 
 import data.fleetvet.lib.across.neighbours
+import data.fleetvet.lib.across.references
 import data.fleetvet.lib.across.summaries
 import data.fleetvet.lib.k8s.derived
 import data.fleetvet.lib.views
@@ -40,7 +41,15 @@ directory_of(item) := item.scope if {
 # What a rule adds to its facts to read `named`. A Secret gives the names of its keys, and never a value.
 facts contains packed("Target", detail)
 
+# The keys of what a controller makes are not known here.
+facts contains packed("Target", {"made": one, "open": true}) if some one in references.made
+
 facts contains summaries.patch if detail
+
+facts contains {"kind": "Patch", "of": one.kind, "name": one.name} if {
+	input.source.partial
+	some one in references.made
+}
 
 detail := {"keys": keys, "open": is_open, "copied": is_copied} if views.kind in {"ConfigMap", "Secret"}
 
@@ -49,19 +58,23 @@ detail := {"ports": ports, "open": is_open} if {
 	ports := [object.filter(port, {"name", "port", "targetPort"}) | some port in views.resource.spec.ports]
 }
 
-detail := {} if views.kind in {"PersistentVolumeClaim", "Role", "ClusterRole", "ServiceAccount"}
-
-# A controller makes a Secret of these, with keys that are not known here.
-detail := {"kind_made": "Secret", "name_made": name, "open": true} if {
-	views.resource.kind in secret_makers
-	name := [text |
-		some path in [["spec", "secretName"], ["spec", "target", "name"], ["metadata", "name"]]
-		text := text_at(path)
-		text != ""
-	][0]
+detail := {} if {
+	views.resource.kind in plain_kinds
+	input.source.role == "object"
 }
 
-secret_makers := {"Certificate", "ExternalSecret", "SealedSecret"}
+# The targets of which the rules need only the name.
+plain_kinds := {
+	"AppProject", "Bucket", "ClusterRole", "ExternalArtifact", "Gateway", "GitRepository", "HelmChart", "HelmRelease",
+	"HelmRepository", "ImageRepository", "Kustomization", "OCIRepository", "PersistentVolumeClaim", "Provider", "Role",
+	"ServiceAccount",
+}
+
+# The kinds that `named` finds, apart from workloads.
+kinds := plain_kinds | {"ConfigMap", "Secret", "Service"}
+
+# What a rule adds to its seeks, so that whoever seeks a Secret is given the object that makes it.
+offers contains {"kind": one.kind, "name": one.name, "offered": true} if some one in references.made
 
 # A key whose value is null is stored as an empty one, though the views leave it out.
 keys := {key | some field in ["data", "stringData", "binaryData"]; some key, _ in input.object[field]; is_string(key)}
@@ -158,8 +171,9 @@ workloads := unpacked("Workload")
 
 in_run := array.concat([as_made(target) | some target in unpacked("Target")], workloads)
 
-as_made(target) := object.union(target, {"kind": target.kind_made, "name": target.name_made}) if {
-	target.kind_made
+as_made(target) := object.union(target, {"kind": target.made.kind, "name": target.made.name, "maker": maker}) if {
+	target.made
+	maker := object.filter(target, {"kind", "name"})
 } else := target
 
 # With more candidates than this, a reference is not compared, so that the time stays linear.

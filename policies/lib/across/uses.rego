@@ -1,40 +1,11 @@
-# The ConfigMaps, Secrets, claims and accounts that the current object's Pod cannot start without.
+# The keys of ConfigMaps and Secrets that the current object's Pod cannot start without.
 package fleetvet.lib.across.uses
 
-import data.fleetvet.lib.across.targets
+import data.fleetvet.lib.across.references
 import data.fleetvet.lib.k8s.derived
 import data.fleetvet.lib.k8s.pods
 import data.fleetvet.lib.paths
 import data.fleetvet.lib.views
-
-# {kind, name, path} for each name.
-names contains {"kind": kind, "name": name, "path": paths.below(node, [field])} if {
-	derived.template
-	some type, [kind, field] in naming_fields
-	some node in views.nodes[type]
-	not node.value.optional
-	name := node.value[field]
-	name != ""
-}
-
-names contains {"kind": "ServiceAccount", "name": name, "path": paths.below(pod, ["serviceAccountName"])} if {
-	derived.template
-	some pod in views.nodes.PodSpec
-	name := pod.value.serviceAccountName
-	not name in {"", "default"}
-}
-
-naming_fields := {
-	"ConfigMapEnvSource": ["ConfigMap", "name"],
-	"ConfigMapKeySelector": ["ConfigMap", "name"],
-	"ConfigMapProjection": ["ConfigMap", "name"],
-	"ConfigMapVolumeSource": ["ConfigMap", "name"],
-	"PersistentVolumeClaimVolumeSource": ["PersistentVolumeClaim", "claimName"],
-	"SecretEnvSource": ["Secret", "name"],
-	"SecretKeySelector": ["Secret", "name"],
-	"SecretProjection": ["Secret", "name"],
-	"SecretVolumeSource": ["Secret", "secretName"],
-}
 
 # {kind, name, key, path, by} for each key, where "by" is env, items or subPath.
 keys contains key_use(kind, node.value.name, paths.below(node, ["key"]), node.value.key, "env") if {
@@ -48,7 +19,7 @@ keys contains key_use(kind, name, paths.below(node, ["items", index, "key"]), it
 	some node in views.nodes[type]
 	not node.value.optional
 	some index, item in node.value.items
-	[kind, field] := naming_fields[type]
+	some field, [kind, _] in references.in_pods[type]
 	name := node.value[field]
 }
 
@@ -75,10 +46,4 @@ key_use(kind, name, path, key, by) := {"kind": kind, "name": name, "key": key, "
 	name != ""
 	regex.match(`^[-.\w]+$`, key)
 	derived.template
-}
-
-# What a rule seeks for one use: the object, and whatever may make it.
-sought(use) := {{"kind": use.kind, "name": use.name, "optional": true}} | {{"kind": kind, "optional": true} |
-	use.kind == "Secret"
-	some kind in targets.secret_makers
 }

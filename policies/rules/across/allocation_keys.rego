@@ -12,13 +12,12 @@ package fleetvet.rules.across.allocation_keys
 
 import data.fleetvet.lib.across.matching
 import data.fleetvet.lib.across.neighbours
-import data.fleetvet.lib.across.references
 import data.fleetvet.lib.across.summaries
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.paths
 import data.fleetvet.lib.text
 
-seeks contains target if some target in references.of_allocation
+seeks contains target if some target in summaries.sought_by_allocation
 
 facts contains summaries.allocation
 

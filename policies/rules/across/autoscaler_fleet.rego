@@ -10,13 +10,12 @@
 package fleetvet.rules.across.autoscaler_fleet
 
 import data.fleetvet.lib.across.neighbours
-import data.fleetvet.lib.across.references
 import data.fleetvet.lib.across.renaming
 import data.fleetvet.lib.across.summaries
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.text
 
-seeks contains target if some target in references.of_autoscaler
+seeks contains target if some target in summaries.sought_by_autoscaler
 
 facts contains summaries.autoscaler
 

@@ -9,12 +9,11 @@
 package fleetvet.rules.across.fleet_replicas
 
 import data.fleetvet.lib.across.neighbours
-import data.fleetvet.lib.across.references
 import data.fleetvet.lib.across.summaries
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.text
 
-seeks contains target if some target in references.of_autoscaler
+seeks contains target if some target in summaries.sought_by_autoscaler
 
 facts contains summaries.autoscaler
 

@@ -12,46 +12,33 @@
 package fleetvet.rules.across.renamed_reference
 
 import data.fleetvet.lib.across.neighbours
+import data.fleetvet.lib.across.references
 import data.fleetvet.lib.across.renaming
 import data.fleetvet.lib.outcome
-import data.fleetvet.lib.paths
 import data.fleetvet.lib.text
 import data.fleetvet.lib.views
 
-seeks contains {"kind": reference.kind, "name": reference.name} if some reference in references
+seeks contains {"kind": reference.kind, "name": reference.name} if some reference in named
 
-facts contains object.union(identity, {"kind": "References", "references": references}) if {
+facts contains object.union(identity, {"kind": "BuiltNames", "references": named}) if {
 	input.source.kustomized
-	count(references) > 0
+	some _ in named
 }
 
 facts contains object.union(identity, {"kind": "Referent", "of": views.kind}) if views.kind in {"ConfigMap", "Secret"}
 
 identity := {field: object.get(views.resource, ["metadata", field], "") | some field in ["name", "namespace"]}
 
-references contains {"kind": kind, "name": name, "path": paths.below(node, [field])} if {
+named contains object.filter(one, {"kind", "name", "path"}) if {
 	input.source.scoped
 	input.source.kustomized
-	some type, [kind, field] in naming_fields
-	some node in views.nodes[type]
-	name := node.value[field]
-	name != ""
-}
-
-naming_fields := {
-	"ConfigMapEnvSource": ["ConfigMap", "name"],
-	"ConfigMapKeySelector": ["ConfigMap", "name"],
-	"ConfigMapProjection": ["ConfigMap", "name"],
-	"ConfigMapVolumeSource": ["ConfigMap", "name"],
-	"SecretEnvSource": ["Secret", "name"],
-	"SecretKeySelector": ["Secret", "name"],
-	"SecretProjection": ["Secret", "name"],
-	"SecretVolumeSource": ["Secret", "secretName"],
+	some one in references.of_pod
+	one.kind in {"ConfigMap", "Secret"}
 }
 
 findings contains object.union(finding, {"via": [renaming.via(target)]}) if {
 	some index, item in input.objects
-	item.facts.kind == "References"
+	item.facts.kind == "BuiltNames"
 	referrer := neighbours.entry(index)
 	some reference in referrer.references
 	not [reference.kind, reference.name] in present

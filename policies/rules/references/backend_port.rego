@@ -34,7 +34,7 @@ fields := ["name", "port", "targetPort"] if {
 findings contains object.union(outcome.across(route, backend.port_path, fault, consequence), via) if {
 	some route in targets.unpacked("Backends")
 	some backend in route.backends
-	services := targets.named(route, "Service", object.get(backend, "namespace", route.namespace), backend.name)
+	services := targets.named(route, "Service", backend.namespace, backend.name)
 	every service in services {
 		targets.is_certain(service)
 		count(service.ports) > 0

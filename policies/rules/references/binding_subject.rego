@@ -9,6 +9,7 @@
 package fleetvet.rules.references.binding_subject
 
 import data.fleetvet.lib.across.near_miss
+import data.fleetvet.lib.across.references
 import data.fleetvet.lib.across.targets
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.views
@@ -19,13 +20,10 @@ facts contains fact if some fact in targets.facts
 
 facts contains targets.packed("Subjects", {"subjects": subjects}) if some _ in subjects
 
-# A subject of a RoleBinding has the binding's namespace by default.
-subjects contains {"index": index, "name": subject.name, "namespace": namespace} if {
+subjects contains {"index": one.path[1], "name": one.name, "namespace": one.namespace} if {
 	views.kind in {"RoleBinding", "ClusterRoleBinding"}
-	some index, subject in views.resource.subjects
-	subject.kind == "ServiceAccount"
-	not subject.name in {"", "default"}
-	namespace := object.get(subject, "namespace", targets.text_at(["metadata", "namespace"]))
+	some one in references.needed
+	one.kind == "ServiceAccount"
 }
 
 findings contains object.union(outcome.across(binding, path, miss.fault, consequence), via) if {

@@ -15,10 +15,9 @@ import data.fleetvet.lib.outcome
 import data.fleetvet.lib.spelling
 import data.fleetvet.lib.text
 
-seeks contains target if {
-	some use in uses.keys
-	some target in uses.sought(use)
-}
+seeks contains {"kind": use.kind, "name": use.name, "optional": true} if some use in uses.keys
+
+seeks contains offer if some offer in targets.offers
 
 facts contains fact if some fact in targets.facts
 

@@ -1,0 +1,48 @@
+# Follows the references of references.rego to their targets. A rule takes its seeks and its facts from here.
+package fleetvet.lib.across.wiring
+
+import data.fleetvet.lib.across.neighbours
+import data.fleetvet.lib.across.references
+import data.fleetvet.lib.across.targets
+import data.fleetvet.lib.outcome
+
+seeks contains {"kind": one.kind, "name": one.name, "optional": true} if some one in followed
+
+seeks contains offer if some offer in targets.offers
+
+facts contains fact if some fact in targets.facts
+
+facts contains targets.packed("References", {"uses": followed, "rendered": targets.is_rendered}) if {
+	some _ in followed
+}
+
+# The rules on autoscalers look their workloads up themselves.
+followed contains one if {
+	some one in references.all
+	one.kind in targets.kinds
+}
+
+# The rest is evaluated across objects.
+
+referrers := targets.unpacked("References")
+
+# [referrer, reference, the objects that it may mean]
+resolved := [[referrer, use, targets.named(referrer, use.kind, use.namespace, use.name)] |
+	some referrer in referrers
+	some use in referrer.uses
+]
+
+# [referrer, reference] for each target that is needed and not found. A patch shows that its object exists.
+unresolved := [[referrer, use] |
+	some [referrer, use, []] in resolved
+	not use.optional
+	not [use.kind, use.name] in references.provided
+	not [use.kind, use.name] in neighbours.patches
+]
+
+# An object that some reference reaches is there for that one.
+is_used(target) if [target.object, target.name] in used
+
+used := {[target.object, target.name] | some [_, _, found] in resolved; some target in found}
+
+finding(referrer, use, fault) := outcome.across(referrer, use.path, fault, concat("", ["admitted, but ", use.otherwise]))
