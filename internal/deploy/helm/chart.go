@@ -61,7 +61,7 @@ type task struct {
 	Question *valuetrace.Question
 }
 
-var job = sandbox.Job[task, Chart]{Name: "chart", Work: renderAndTrace}
+var job = sandbox.NewPool(sandbox.Job[task, Chart]{Name: "chart", Work: renderAndTrace})
 
 func init() { job.Serve() }
 

@@ -25,6 +25,8 @@ type Watch struct {
 	// limit is factor times --max-render-time.
 	limit  time.Duration
 	factor int
+	// start is the processor time that the child had used for earlier work.
+	start time.Duration
 	// ended is closed when the work is done.
 	ended chan struct{}
 
@@ -41,7 +43,7 @@ func startWatch(limit time.Duration, factor int) *Watch {
 	debug.SetMaxStack(maxStack)
 	debug.SetMemoryLimit(maxMemory * 3 / 4)
 
-	watch := &Watch{limit: limit * time.Duration(factor), factor: factor, ended: make(chan struct{})}
+	watch := &Watch{limit: limit * time.Duration(factor), factor: factor, start: processorTime(), ended: make(chan struct{})}
 	watch.Lap()
 
 	go func() {
@@ -116,7 +118,7 @@ func (w *Watch) Excuse(work func()) {
 }
 
 // Spent returns the processor time that the job has used.
-func (*Watch) Spent() time.Duration { return processorTime() }
+func (w *Watch) Spent() time.Duration { return processorTime() - w.start }
 
 // HasSpent reports whether the job as a whole has used the time of so many laps.
-func (w *Watch) HasSpent(laps int) bool { return processorTime()/time.Duration(laps) > w.limit }
+func (w *Watch) HasSpent(laps int) bool { return w.Spent()/time.Duration(laps) > w.limit }

@@ -79,7 +79,9 @@ type Problem struct {
 
 func (p *Problem) Error() string { return p.Reason }
 
-var job = sandbox.Job[Request, Expansion]{Name: "applicationset", Work: func(request Request, _ *sandbox.Watch) Expansion { return expand(request) }}
+var job = sandbox.NewPool(sandbox.Job[Request, Expansion]{
+	Name: "applicationset", Work: func(request Request, _ *sandbox.Watch) Expansion { return expand(request) },
+})
 
 func init() { job.Serve() }
 
