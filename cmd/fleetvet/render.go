@@ -66,7 +66,7 @@ func (f *renderFlags) run(command *cobra.Command, paths []string) error {
 		return errors.New("nothing to render: found no Kubernetes object, chart or KUDO package")
 	}
 
-	if f.pods {
+	if output.Objects = render.AsApplied(output.Objects, target); f.pods {
 		if output.Objects, err = render.Pods(command.Context(), cfg.Assuming(target.Profile), output.Objects); err != nil {
 			return err
 		}

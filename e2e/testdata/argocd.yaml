@@ -38,6 +38,12 @@ scenarios:
     files: {plain/marked.yaml: "\uFEFFapiVersion: v1\r\nkind: ConfigMap\r\nmetadata: {name: marked}\r\n"}
   directory at the top:
     spec: {source: {path: ., directory: {recurse: true, include: "plain/extra/*"}}}
+  directory with one object twice:
+    spec: {source: {path: plain}}
+    files: {plain/zone.yaml: "{apiVersion: v1, kind: ConfigMap, metadata: {name: site}, data: {region: south}}"}
+  directory with a namespace on a cluster-scoped object:
+    spec: {source: {path: plain}}
+    files: {plain/low.yaml: "{apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: {name: low, namespace: games}, value: 1}"}
   directory with a bad label:
     spec: {source: {path: plain}}
     files: {plain/bad.yaml: "{apiVersion: v1, kind: ConfigMap, metadata: {name: bad, labels: {owner: live ops}}}"}
@@ -159,7 +165,7 @@ scenarios:
     spec: {source: {path: .}}
     files:
       kustomization.yaml: &inflated "{helmGlobals: {chartHome: .}, helmCharts: [{name: chart, releaseName: arena, namespace: games}]}"
-      argocd/settings.yaml: |
+      argocd/settings.yaml: &enableHelm |
         apiVersion: v1
         kind: ConfigMap
         metadata: {name: argocd-cm, namespace: argocd, labels: {app.kubernetes.io/part-of: argocd}}
@@ -228,6 +234,65 @@ scenarios:
         data:
           release: {{ .Release.Service }} {{ .Release.Revision }} {{ .Release.IsInstall }} {{ .Release.IsUpgrade }}
           ladders: has {{ .Capabilities.APIVersions.Has "games.example/v2" }}
+  chart with one object twice:
+    spec: {source: {path: chart}}
+    files:
+      chart/templates/twice.yaml: |
+        # The first.
+        {apiVersion: v1, kind: ConfigMap, metadata: {name: twice}, data: {copy: first}}
+        ---
+        {apiVersion: v1, kind: ConfigMap, metadata: {name: twice}, data: {copy: second}}
+  chart with a version of Kubernetes:
+    spec: {source: {path: chart, helm: {kubeVersion: v1.29.3-eks-1}}}
+    files:
+      chart/templates/facts.yaml: &facts |
+        apiVersion: v1
+        kind: ConfigMap
+        metadata: {name: facts}
+        data:
+          kubernetes: {{ .Capabilities.KubeVersion.Version }} {{ .Capabilities.APIVersions.Has "games.example/v2" }}
+  chart that refuses its version of Kubernetes:
+    spec: {source: {path: chart, helm: {kubeVersion: 1.29.3}}}
+    files: {chart/Chart.yaml: "{apiVersion: v2, name: site, version: 1.0.0, kubeVersion: '>=1.30.0'}"}
+    refusal: kubeVersion
+  chart with a word as its version of Kubernetes:
+    spec: {source: {path: chart, helm: {kubeVersion: latest}}}
+    refusal: could not parse
+  chart of a kustomization with capabilities:
+    spec: {source: {path: ., kustomize: {kubeVersion: 1.29.3, apiVersions: [games.example/v2]}}}
+    files:
+      kustomization.yaml: "{helmGlobals: {chartHome: .}, helmCharts: [{name: chart, releaseName: arena, namespace: games, kubeVersion: 1.28.0}]}"
+      chart/templates/facts.yaml: *facts
+      argocd/settings.yaml: *enableHelm
+  chart with a CRD and a cluster-scoped resource:
+    spec: {source: {path: chart}}
+    files:
+      chart/templates/ladder.yaml: "{apiVersion: games.example/v1, kind: Ladder, metadata: {name: ranked}}"
+      chart/crds/ladder.yaml: |
+        apiVersion: apiextensions.k8s.io/v1
+        kind: CustomResourceDefinition
+        metadata: {name: ladders.games.example}
+        spec:
+          group: games.example
+          scope: Cluster
+          names: {kind: Ladder, plural: ladders}
+          versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]
+  chart with a bad CRD:
+    spec: {source: {path: chart}}
+    files: &badCRD
+      chart/crds/league.yaml: |
+        apiVersion: apiextensions.k8s.io/v1
+        kind: CustomResourceDefinition
+        metadata: {name: league}
+        spec:
+          group: games.example
+          scope: Namespaced
+          names: {kind: League, plural: leagues}
+          versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]
+    refusal: must be spec.names.plural
+  chart with a bad CRD that is skipped:
+    spec: {source: {path: chart, helm: {skipCrds: true}}}
+    files: *badCRD
   chart with hooks of Helm:
     spec: {source: {path: chart}}
     files:

@@ -8,6 +8,22 @@ scenarios:
     spec: {helmCharts: {valuesInline: {region: south, mode: ranked}, valuesMerge: merge}}
   inline values that replace the file:
     spec: {helmCharts: {valuesFile: eu.yaml, valuesInline: {slots: 8}, valuesMerge: replace}}
+  null among inline values:
+    spec: {helmCharts: {valuesFile: eu.yaml, valuesInline: {region: null, slots: null, limits: {rooms: null}}}}
+  null in a file that inline values give way to:
+    spec: {helmCharts: {valuesFile: us.yaml, valuesInline: {slots: null, limits: {players: 5}}, valuesMerge: merge}}
+  version of Kubernetes:
+    spec: {helmCharts: {kubeVersion: "1.29"}}
+    files:
+      app/charts/site/templates/facts.yaml: |
+        {apiVersion: v1, kind: ConfigMap, metadata: {name: facts}, data: {kubernetes: {{ .Capabilities.KubeVersion.Version }} }}
+  bad CRD that is left out:
+    files: &badCRD
+      app/charts/site/crds/league.yaml: "{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: league}, spec: {}}"
+  bad CRD that is included:
+    spec: {helmCharts: {includeCRDs: true}}
+    files: *badCRD
+    refusal: is invalid
   CRDs without hooks:
     spec: {helmCharts: {includeCRDs: true, skipHooks: true}}
   another chart home:
@@ -44,6 +60,7 @@ choices:
   - - spec: {helmCharts: {valuesInline: {region: far south}}}
     - spec: {helmCharts: {valuesInline: {slots: 1000, limits: {rooms: 30}}}}
     - spec: {helmCharts: {valuesInline: {maps: []}}}
+    - spec: {helmCharts: {valuesInline: {maps: null, limits: {rooms: null}}}}
   - [{spec: {helmCharts: {valuesMerge: merge}}}, {spec: {helmCharts: {valuesMerge: replace}}}, {spec: {helmCharts: {valuesMerge: override}}}]
   - [{spec: {helmCharts: {skipTests: true}}}, {spec: {helmCharts: {skipHooks: true}}}, {spec: {helmCharts: {includeCRDs: true}}}]
   - [{spec: {helmCharts: {namespace: arena}}}, {spec: {helmCharts: {apiVersions: [games.example/v1]}}}]

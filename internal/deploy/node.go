@@ -79,6 +79,8 @@ type Output struct {
 	// Provides holds objects that other nodes may look up before a further step completes them.
 	Provides []document.Document
 	Installs []install.Release
+	// TakesCRDs says, by the name of each chart that it renders, whether its crds/ is deployed.
+	TakesCRDs map[string]bool
 	// Secrets holds, by file, values that may be meant for a Secret which could not be made.
 	Secrets map[string][]string
 }

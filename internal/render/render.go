@@ -9,12 +9,16 @@ import (
 	"slices"
 
 	"github.com/open-policy-agent/opa/v1/ast"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/yaml"
 
+	"github.com/fleetvet/fleetvet/internal/cluster"
 	"github.com/fleetvet/fleetvet/internal/deploy"
+	"github.com/fleetvet/fleetvet/internal/deploy/gitops"
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/finding"
 	"github.com/fleetvet/fleetvet/internal/printable"
+	"github.com/fleetvet/fleetvet/internal/terms"
 )
 
 // Output is what the sources loaded, sorted by what becomes of it.
@@ -59,6 +63,31 @@ func Of(batch deploy.Output) Output {
 	output.Failures, output.Omissions = slices.Compact(output.Failures), slices.Compact(output.Omissions)
 
 	return output
+}
+
+// AsApplied leaves out what Argo CD does not send: all but the last copy of an object, and the namespace of a kind that has none.
+func AsApplied(objects []document.Document, target *cluster.Target) (applied []document.Document) {
+	isGlobal, seen := map[schema.GroupKind]bool{}, map[string]bool{}
+
+	for _, crd := range target.Objects.OfKind(cluster.CRD) {
+		spec := terms.At(ast.NewTerm(crd.Value), "spec")
+		isGlobal[schema.GroupKind{Group: terms.Text(spec, "group"), Kind: terms.Text(spec, "names", "kind")}] = terms.Text(spec, "scope") == "Cluster"
+	}
+
+	for _, doc := range slices.Backward(objects) {
+		isOfArgo := doc.Notes.Applied.Tool == document.ArgoCD
+		if isOfArgo && (isGlobal[doc.Ref().GroupKind] || gitops.IsClusterScoped(doc)) {
+			doc.Value = terms.Without(ast.NewTerm(doc.Value), "metadata", "namespace").Value
+		}
+
+		if key := fmt.Sprint(doc.Origin.Scope(), doc.Ref().Group, doc.Title()); !isOfArgo || doc.Name() == "" || !seen[key] {
+			applied, seen[key] = append(applied, doc), true
+		}
+	}
+
+	slices.Reverse(applied)
+
+	return applied
 }
 
 func describe(at finding.Location, message string) string {

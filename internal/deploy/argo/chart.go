@@ -46,13 +46,10 @@ func (s source) chart() *deploy.Node {
 			SkipSchema: options.At("skipSchemaValidation").IsTrue(), SkipCRDs: options.At("skipCrds").IsTrue(),
 			Values: layers, TemplateOnly: true, FetchesDependencies: true,
 		}
-
-		for _, version := range options.At("apiVersions").Items() {
-			release.APIVersions = append(release.APIVersions, version.Text())
-		}
+		release.KubeVersion, release.APIVersions = capabilities(options)
 
 		return s.Charts.Render(ctx, target, helm.Deployment{
-			Chart: s.Input.Name(s.place.Dir), Scope: s.Scope(), At: s.from.At("path").Place(), Release: release, PostRender: s.apply,
+			Chart: s.Input.Name(s.place.Dir), Scope: s.Scope(), At: s.from.At("path").Place(), Release: release, PrintsCRDs: true, PostRender: s.apply,
 		})
 	}
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/open-policy-agent/opa/v1/ast"
+	"k8s.io/apimachinery/pkg/util/version"
 
 	"github.com/fleetvet/fleetvet/internal/cluster"
 	"github.com/fleetvet/fleetvet/internal/deploy"
@@ -47,8 +48,8 @@ func (s source) kustomization() *deploy.Node {
 // buildOptions returns a node that fails for each flag which argocd-cm does not give to kustomize.
 func (s source) buildOptions(flags []kustomize.Flag) *deploy.Node {
 	settings, key := gitops.Ref("ConfigMap", s.Doc.Namespace(), "argocd-cm"), "kustomize.buildOptions"
-	if version := s.from.At("kustomize", "version").Text(); version != "" {
-		key += "." + version
+	if name := s.from.At("kustomize", "version").Text(); name != "" {
+		key += "." + name
 	}
 
 	return &deploy.Node{Needs: []finding.Ref{settings}, Render: func(context.Context, *cluster.Target) (output deploy.Output) {
@@ -97,6 +98,7 @@ func (s source) request() (request kustomize.Request, left []finding.Unchecked) 
 	options := s.from.At("kustomize")
 	request = kustomize.Request{Dir: s.place.Dir, Scope: s.Scope(), At: s.from.At("path").Place()}
 	request.Settings, left = s.Components(options, s.place)
+	request.KubeVersion, request.APIVersions = capabilities(options)
 	add := func(setting kustomize.Setting) { request.Settings = append(request.Settings, setting) }
 	expand := func(at gitops.Field) (string, bool) {
 		text, isKnown := s.expand(at.Text())
@@ -155,6 +157,20 @@ func (s source) request() (request kustomize.Request, left []finding.Unchecked) 
 	}
 
 	return request, left
+}
+
+// capabilities returns what a tool's options tell charts of the cluster. Argo CD keeps only the numbers of the version.
+func capabilities(options gitops.Field) (kubeVersion string, apiVersions []string) {
+	kubeVersion = options.At("kubeVersion").Known()
+	if parsed, err := version.ParseGeneric(kubeVersion); err == nil {
+		kubeVersion = parsed.String()
+	}
+
+	for _, item := range options.At("apiVersions").Items() {
+		apiVersions = append(apiVersions, item.Text())
+	}
+
+	return kubeVersion, apiVersions
 }
 
 // imageEntry reads NAME[=NEW_NAME][:TAG][@DIGEST], as "kustomize edit set image" takes it. A * keeps that part of the kustomization's own entry.

@@ -79,6 +79,7 @@ func (g *graph) addFile(one *entry) error {
 func (g *graph) fileNode(one *entry) *deploy.Node {
 	node := &deploy.Node{Evidence: deploy.Found, IsDeferred: !one.mayTeach, Render: g.fileOf(one).Render}
 	_, isCRD := g.inChart(one.real)
+	isSkipped := isCRD && g.isSkippedCRD(one.real)
 
 	switch {
 	case one.isNamed, (g.uses.IsRead(one.real) || g.uses.Role(one.real) != kustomize.Unlisted) && !one.isOfTemplate:
@@ -89,7 +90,10 @@ func (g *graph) fileNode(one *entry) *deploy.Node {
 
 	return node.Then(func(doc document.Document) document.Document {
 		doc = g.uses.Prepare(recognise(doc), one.real)
-		doc.Notes.ChartCRD = isCRD
+
+		if doc.Notes.ChartCRD = isCRD; isSkipped {
+			doc = doc.With(document.Gap{IsGuess: true, Unchecked: finding.Undeployed.At(doc.Start(), "every release of its chart leaves out crds/")})
+		}
 
 		// A hook names each changed file, so a named one may still be a patch.
 		if doc.IsUnclaimed() && doc.Stage == document.Authored && !doc.IsPartial() && one.data == nil {
@@ -102,6 +106,22 @@ func (g *graph) fileNode(one *entry) *deploy.Node {
 
 		return doc
 	})
+}
+
+// isSkippedCRD reports whether the chart that holds a file is only ever deployed without its crds/.
+func (g *graph) isSkippedCRD(realPath string) bool {
+	var takes []bool
+
+	for _, dir := range files.Above(realPath) {
+		chart := g.input().Name(dir)
+		for _, one := range g.checked {
+			if isTaken, isRendered := one.output.TakesCRDs[chart]; isRendered {
+				takes = append(takes, isTaken)
+			}
+		}
+	}
+
+	return takes != nil && !slices.Contains(takes, true)
 }
 
 // foreignFile counts another tool's file. As under conftest, the user's policies still see what parses.

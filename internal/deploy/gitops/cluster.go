@@ -59,13 +59,17 @@ func (c *Cluster) Find(ref finding.Ref) (Field, bool) {
 	return FieldOf(doc), isFound
 }
 
+// IsClusterScoped reports whether an object is of a built-in kind that has no namespace.
+func IsClusterScoped(doc document.Document) bool {
+	return openapi.IsCertainlyClusterScoped(kyaml.TypeMeta{APIVersion: doc.Text("apiVersion"), Kind: doc.Kind()})
+}
+
 // Apply returns a document as it is applied to a cluster, with a default namespace.
 func Apply(doc document.Document, cluster string, namespace Field) document.Document {
 	// A custom resource's scope is not known here. The API server drops the namespace of one that has none.
-	isGlobal := openapi.IsCertainlyClusterScoped(kyaml.TypeMeta{APIVersion: doc.Text("apiVersion"), Kind: doc.Kind()})
 	own := FieldOf(doc).At("metadata", "namespace")
 
-	if doc.Class == document.Object && !isGlobal && namespace.Text() != "" && doc.Name()+doc.Text("metadata", "generateName") != "" && (!own.Exists() || own.IsText() && own.Text() == "") {
+	if doc.Class == document.Object && !IsClusterScoped(doc) && namespace.Text() != "" && doc.Name()+doc.Text("metadata", "generateName") != "" && (!own.Exists() || own.IsText() && own.Text() == "") {
 		doc = Assign(doc, own.Path, namespace)
 	}
 

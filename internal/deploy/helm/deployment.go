@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
@@ -89,7 +90,7 @@ func (r Renderer) Render(ctx context.Context, target *cluster.Target, deployment
 	}
 
 	output := rendering.Output(r.Input, own)
-	output.Installs = install.OfChart(own)
+	output.Installs, output.TakesCRDs = install.OfChart(own), map[string]bool{deployment.Chart: !deployment.Release.SkipCRDs}
 
 	for i, part := range output.Nodes {
 		if deployment.PostRender != nil {
@@ -107,9 +108,14 @@ func (c *Chart) failureDocument(rendering *templated.Rendering, found *Found) do
 
 	// A value that the schema refuses is blamed on the layer that sets it.
 	if source, doc, path := c.valueAt(rendering, c.Refused); path != nil {
-		layer, _ := c.layer(source)
+		layer, isLayer := c.layer(source)
 		failure.Path, places = layer.fieldOf(path), doc.Origin.Locate(doc, path, document.KeyPart)
-		mayBeMended = found != nil || c.isUnknown(source, path)
+
+		// Of a found chart, more values may replace a default or a blank, and add what a map lacks.
+		value := path.In(doc.Value).Value
+		_, isMap := value.(ast.Object)
+		isOpen := found != nil && (!isLayer || found.IsBlank(value) || isMap && strings.Contains(failure.Reason, "missing propert"))
+		mayBeMended = isOpen || c.isUnknown(source, path)
 	}
 
 	var gap *finding.Unchecked

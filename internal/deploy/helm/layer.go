@@ -53,6 +53,8 @@ type Layer struct {
 	Field fieldpath.Path
 	// Data is the file's content, once it is read.
 	Data []byte
+	// NullsUnset says that a null only removes what earlier layers have set, and so leaves the chart's default, as in kustomize's merge.
+	NullsUnset bool
 
 	// holder is the document in which an inline map is written.
 	holder *document.Document
@@ -183,7 +185,12 @@ func (l Layer) load(fsys fs.FS) (*valuetrace.Source, error) {
 // apply returns the values of the earlier layers with this one's on top. Own is what load gave, perhaps changed by a trace.
 func (l Layer) apply(fsys fs.FS, earlier, own map[string]any) (map[string]any, error) {
 	if l.Kind == fileLayer || l.Kind == inlineLayer || l.Kind == unknownLayer || l.isJSONObject() {
-		return loader.MergeMaps(earlier, runtime.DeepCopyJSON(own)), nil
+		merged := loader.MergeMaps(earlier, runtime.DeepCopyJSON(own))
+		if l.NullsUnset {
+			unset(merged, own)
+		}
+
+		return merged, nil
 	}
 
 	// An assignment can reach into an earlier list, which a merge would replace.
@@ -194,6 +201,18 @@ func (l Layer) apply(fsys fs.FS, earlier, own map[string]any) (map[string]any, e
 	overwrite(earlier, own)
 
 	return earlier, nil
+}
+
+// unset removes the keys that are null in a layer.
+func unset(values, layer map[string]any) {
+	for key, value := range layer {
+		if table, isMap := value.(map[string]any); isMap {
+			inner, _ := values[key].(map[string]any)
+			unset(inner, table)
+		} else if value == nil {
+			delete(values, key)
+		}
+	}
 }
 
 func (l Layer) assign(fsys fs.FS, values map[string]any) error {

@@ -25,6 +25,8 @@ type Release struct {
 	Values []Layer
 	// APIVersions are added to those that the target serves.
 	APIVersions []string
+	// KubeVersion, if set, is the version that the chart is told in place of the target's.
+	KubeVersion string
 	// SkipSchema leaves values.schema.json out, and SkipCRDs the files in crds/.
 	SkipSchema, SkipCRDs bool
 	// TemplateOnly says that another tool, such as Argo CD, applies the output, so Helm stores no release.

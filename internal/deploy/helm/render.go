@@ -221,6 +221,10 @@ func (r *renderer) lacksTemplate(failure *valuetrace.Failure) bool {
 
 // validate makes the checks that Helm makes before it renders, and returns the enabled charts.
 func (r *renderer) validate() (*chartv2.Chart, error) {
+	if _, err := common.ParseKubeVersion(r.Release.KubeVersion); err != nil && r.Release.KubeVersion != "" {
+		return nil, fmt.Errorf("its kubeVersion %q is no version", r.Release.KubeVersion)
+	}
+
 	root := r.tree.root
 	if wanted := root.Metadata.KubeVersion; wanted != "" && !chartutil.IsCompatibleRange(wanted, r.kubeVersion().Version) {
 		return nil, fmt.Errorf("it needs Kubernetes %s, and is checked for %s", wanted, r.kubeVersion().Version)
@@ -315,9 +319,13 @@ func (r *renderer) print() ([]valuetrace.Output, error) {
 	return outputs, nil
 }
 
-// kubeVersion is the earliest version that the cluster may run and the chart accepts, or else the target's.
+// kubeVersion is the release's own, or the earliest that the cluster may run and the chart accepts, or else the target's.
 func (r *renderer) kubeVersion() common.KubeVersion {
 	const maxPatch = 50
+
+	if own, err := common.ParseKubeVersion(r.Release.KubeVersion); err == nil {
+		return *own
+	}
 
 	at := func(minor, patch int) common.KubeVersion {
 		return common.KubeVersion{Version: fmt.Sprintf("v1.%d.%d", minor, patch), Major: "1", Minor: strconv.Itoa(minor)}

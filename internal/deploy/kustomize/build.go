@@ -145,7 +145,7 @@ func (b *Build) leaveOut(s *step, why skip) {
 // output returns the built objects, or the document that says why there are none, and what was left unchecked.
 // A caller may change a document's Value, and its Origin still holds.
 func (b *Build) output() deploy.Output {
-	output := deploy.Output{Unchecked: slices.Clone(b.unchecked), IsMade: b.isBuilt, Secrets: map[string][]string{}}
+	output := deploy.Output{Unchecked: slices.Clone(b.unchecked), IsMade: b.isBuilt, Secrets: map[string][]string{}, TakesCRDs: map[string]bool{}}
 
 	if b.failure != nil && !b.failure.isReported {
 		failed := b.failureDocument()
@@ -158,6 +158,7 @@ func (b *Build) output() deploy.Output {
 		output.Documents, output.Files = append(output.Documents, chart.Documents...), append(output.Files, chart.Files...)
 		output.Installs = append(output.Installs, chart.Installs...)
 		maps.Copy(output.Secrets, chart.Secrets)
+		maps.Copy(output.TakesCRDs, chart.TakesCRDs)
 	}
 
 	skipped := func(s *step, question string) {

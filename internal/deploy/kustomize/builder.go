@@ -65,6 +65,9 @@ type Request struct {
 	WarnsOfVariables bool
 	// IsLenient reads the kustomization in Dir as Flux does: it may be empty, an unknown key is dropped, and a number may stand for text.
 	IsLenient bool
+	// KubeVersion and APIVersions, if set, replace those of each entry of helmCharts.
+	KubeVersion string
+	APIVersions []string
 	// Refuses, if set, says why the tool cannot build an entry of a kustomization's field that names these paths, or returns "".
 	Refuses func(field string, paths []string) string
 

@@ -120,10 +120,15 @@ func (b *Build) render(s *step, namespace string) {
 		return
 	}
 
+	apiVersions := b.APIVersions
+	if apiVersions == nil {
+		apiVersions = entry.ApiVersions
+	}
+
 	output := charts.Render(b.ctx, b.builder.Target, helm.Deployment{
 		Chart: b.builder.Input.Name(entry.dir), Scope: b.Scope, At: b.locateStep(s, fieldpath.New("name")), PrintsCRDs: true,
 		Release: helm.Release{
-			Name: entry.ReleaseName, Namespace: namespace, Values: b.values(s), APIVersions: entry.ApiVersions,
+			Name: entry.ReleaseName, Namespace: namespace, Values: b.values(s), KubeVersion: cmp.Or(b.KubeVersion, entry.KubeVersion), APIVersions: apiVersions,
 			SkipCRDs: !entry.IncludeCRDs, TemplateOnly: true, FetchesDependencies: true,
 		},
 	}).Flatten(b.ctx, b.builder.Target, func(*deploy.Node) bool { return true })
@@ -174,7 +179,9 @@ func (b *Build) values(s *step) (layers []helm.Layer) {
 			}
 
 			layers = slices.Insert(layers, 0, inline)
+			layers[len(layers)-1].NullsUnset = len(layers) > 1
 		default:
+			inline.NullsUnset = true
 			layers = append(layers, inline)
 		}
 	}
