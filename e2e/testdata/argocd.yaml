@@ -83,9 +83,26 @@ scenarios:
 
   server-side apply of a large object:
     spec: {source: {path: chart}, syncPolicy: {syncOptions: [ServerSideApply=true]}}
-    files:
+    files: &large
       chart/templates/large.yaml: |
         {apiVersion: v1, kind: ConfigMap, metadata: {name: large}, data: {map: {{ repeat 270000 "x" }} }}
+  client-side apply of a large object:
+    spec: {source: {path: chart}}
+    files: *large
+    refusal: Too long
+  client-side apply of a large CRD:
+    spec: {source: {path: chart}}
+    files:
+      chart/crds/arena.yaml: |
+        apiVersion: apiextensions.k8s.io/v1
+        kind: CustomResourceDefinition
+        metadata: {name: arenas.games.example}
+        spec:
+          group: games.example
+          scope: Namespaced
+          names: {kind: Arena, plural: arenas}
+          versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, description: <x repeated 270000 times>}}}]
+    refusal: Too long
   client-side apply of a repeated variable:
     spec: {source: {path: plain}}
     files: &repeated
@@ -261,7 +278,13 @@ scenarios:
   chart of a kustomization with capabilities:
     spec: {source: {path: ., kustomize: {kubeVersion: 1.29.3, apiVersions: [games.example/v2]}}}
     files:
-      kustomization.yaml: "{helmGlobals: {chartHome: .}, helmCharts: [{name: chart, releaseName: arena, namespace: games, kubeVersion: 1.28.0}]}"
+      kustomization.yaml: "{helmGlobals: {chartHome: .}, helmCharts: [{name: chart, releaseName: arena, namespace: games}]}"
+      chart/templates/facts.yaml: *facts
+      argocd/settings.yaml: *enableHelm
+  chart of a kustomization with capabilities of its own:
+    spec: {source: {path: ., kustomize: {kubeVersion: 1.29.3, apiVersions: [games.example/v2]}}}
+    files:
+      kustomization.yaml: "{helmGlobals: {chartHome: .}, helmCharts: [{name: chart, releaseName: arena, kubeVersion: 1.28.0, apiVersions: [a.example/v1]}]}"
       chart/templates/facts.yaml: *facts
       argocd/settings.yaml: *enableHelm
   chart with a CRD and a cluster-scoped resource:

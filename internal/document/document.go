@@ -3,6 +3,7 @@ package document
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -133,8 +134,12 @@ func (d Document) Start() finding.Location {
 	return finding.Location{File: d.File, Position: d.YAML.Start()}
 }
 
-// Compare orders documents by file, and then as they stand in it.
+// Compare orders documents by file, and then as they stand in it. Those that one template prints are equal, since each has its own lines.
 func Compare(a, b Document) int {
+	if a.Stage == Rendered && b.Stage == Rendered {
+		return strings.Compare(a.File, b.File)
+	}
+
 	return finding.CompareLocations(a.Start(), b.Start())
 }
 

@@ -13,6 +13,8 @@ type GitOpsNotes struct {
 	IsStrict bool `json:"strict,omitempty"`
 	// IsPostRendered marks a chart's output under Flux, which always reads it with kustomize.
 	IsPostRendered bool `json:"post_rendered,omitempty"`
+	// IsGenerated marks an Application that an ApplicationSet has made of its template.
+	IsGenerated bool `json:"generated,omitempty"`
 	// Unmatched is a patch whose target selects nothing, and Unreplaced a variable that no postBuild replaces. Neither stops Flux.
 	Unmatched  *Oversight `json:"unmatched,omitempty"`
 	Unreplaced *Oversight `json:"unreplaced,omitempty"`

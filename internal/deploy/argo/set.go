@@ -67,7 +67,7 @@ func expand(ctx context.Context, set gitops.Declaration, request appset.Request)
 				doc.Value = terms.With(ast.NewTerm(doc.Value), namespace.Path, namespace.Term).Value
 			}
 
-			doc.File, doc.Stage, doc.Notes = set.Doc.File, document.Built, document.Notes{}
+			doc.File, doc.Stage, doc.Notes = set.Doc.File, document.Built, document.Notes{GitOps: document.GitOpsNotes{IsGenerated: true}}
 			doc.Origin = generated{set: set, parameters: app.Parameters}
 			output.Documents = append(output.Documents, withGaps(doc, set, app.IsOpen))
 		}

@@ -29,6 +29,8 @@ func (s source) apply(doc document.Document) document.Document {
 		doc.Notes.Applied.Method = document.Replace
 	} else if has("ServerSideApply=true") && !slices.Contains(own, "ServerSideApply=false") {
 		doc.Notes.Applied.Method = document.ServerSide
+	} else if s.MayBePatched || s.At("spec", "syncPolicy").IsUnknown() {
+		doc.Notes.Applied.Method = ""
 	}
 
 	if doc.Class == document.Object && isNeverApplied(doc) {

@@ -65,7 +65,7 @@ type Request struct {
 	WarnsOfVariables bool
 	// IsLenient reads the kustomization in Dir as Flux does: it may be empty, an unknown key is dropped, and a number may stand for text.
 	IsLenient bool
-	// KubeVersion and APIVersions, if set, replace those of each entry of helmCharts.
+	// KubeVersion and APIVersions are for each entry of helmCharts that has none of its own.
 	KubeVersion string
 	APIVersions []string
 	// Refuses, if set, says why the tool cannot build an entry of a kustomization's field that names these paths, or returns "".

@@ -120,15 +120,15 @@ func (b *Build) render(s *step, namespace string) {
 		return
 	}
 
-	apiVersions := b.APIVersions
+	apiVersions := entry.ApiVersions
 	if apiVersions == nil {
-		apiVersions = entry.ApiVersions
+		apiVersions = b.APIVersions
 	}
 
 	output := charts.Render(b.ctx, b.builder.Target, helm.Deployment{
 		Chart: b.builder.Input.Name(entry.dir), Scope: b.Scope, At: b.locateStep(s, fieldpath.New("name")), PrintsCRDs: true,
 		Release: helm.Release{
-			Name: entry.ReleaseName, Namespace: namespace, Values: b.values(s), KubeVersion: cmp.Or(b.KubeVersion, entry.KubeVersion), APIVersions: apiVersions,
+			Name: entry.ReleaseName, Namespace: namespace, Values: b.values(s), KubeVersion: cmp.Or(entry.KubeVersion, b.KubeVersion), APIVersions: apiVersions,
 			SkipCRDs: !entry.IncludeCRDs, TemplateOnly: true, FetchesDependencies: true,
 		},
 	}).Flatten(b.ctx, b.builder.Target, func(*deploy.Node) bool { return true })

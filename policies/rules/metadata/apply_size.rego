@@ -2,71 +2,24 @@
 # title: An object should fit into the annotation that kubectl apply keeps
 # description: |
 #   Client-side apply stores the whole object, as JSON, in an annotation, and annotations hold 256 KiB.
-#   Escaped quotes and newlines count. `kubectl create` and server-side apply have no such limit.
+#   Escaped quotes and newlines count. `kubectl create` and server-side apply have no such limit. Where Argo CD
+#   is known to apply the object client-side, `apply/size` reports it instead.
 # custom:
 #   severity: warning
 #   fix: Split the object, or use server-side apply.
 package fleetvet.rules.metadata.apply_size
 
-import data.fleetvet.lib.k8s.pods
-import data.fleetvet.lib.outcome
-import data.fleetvet.lib.views
+import data.fleetvet.lib.k8s.client_side
 
-findings contains outcome.finding(largest_part, fault, "refused by client-side apply") if {
-	input.source.large
-
-	is_applied_like_kubectl
-	views.kind != ""
-	not pods.was_decoded
-	not regex.match(`(ServerSideApply|Replace)=true`, object.get(annotations, "argocd.argoproj.io/sync-options", ""))
-
-	# Annotations that are too large by themselves have their own finding.
-	own := size_of(annotations)
-	own <= limit
-	not has_full_template
-
-	size := (own + count(last_applied)) + (bytes(json.marshal(as_stored)) + 1)
-	size > limit
-	fault := sprintf("with the object's JSON, its annotations total %d bytes; the limit is %d", [size, limit])
-}
+findings contains client_side.too_large if may_be_client_side
 
 # Helm and KUDO keep no such annotation.
-is_applied_like_kubectl if {
+may_be_client_side if {
 	not input.source.applied
 	not input.source.chart_crd
 }
 
-is_applied_like_kubectl if {
+may_be_client_side if {
 	input.source.applied.tool == "argo"
-	input.source.applied.method == "client-side"
+	not input.source.applied.method
 }
-
-limit := 262144
-
-last_applied := "kubectl.kubernetes.io/last-applied-configuration"
-
-annotations := object.remove(object.get(views.resource, ["metadata", "annotations"], {}), [last_applied])
-
-as_stored := object.union(
-	json.remove(input.object, [["metadata", "annotations", last_applied]]),
-	{"metadata": {"annotations": {}}},
-)
-
-# With what controllers add, these annotations exceed the limit however the object is applied.
-has_full_template if {
-	some nested in views.nodes.Annotations
-	nested.path[0] != "metadata"
-	size_of(nested.value) > limit - 256
-}
-
-size_of(entries) := bytes(concat("", [concat("", [key, value]) | some key, value in entries]))
-
-bytes(string) := count(hex.encode(string)) / 2
-
-largest_part := [field, largest(input.object[field])] if {
-	field := largest(input.object)
-	field in {"data", "binaryData", "stringData"}
-	is_object(input.object[field])
-} else := [largest(input.object)]
-
-largest(map) := max({[count(json.marshal(value)), key] | some key, value in map})[1]

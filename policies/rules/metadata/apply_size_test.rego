@@ -33,6 +33,16 @@ test_helm_installs_the_crds_of_a_chart if {
 	rule.findings == set() with input as document
 }
 
+test_argo_cd[name] if {
+	some name, [applied, want] in {
+		"with options that are not known": [{"tool": "argo"}, ["data.a"]],
+		"known to apply client-side": [{"tool": "argo", "method": "client-side"}, []],
+	}
+	document := fixture.with_source(large({"data": {"a": fixture.letters(262144)}}), {"applied": applied})
+	found := rule.findings with input as document
+	fixture.ends(found) == want
+}
+
 large(fields) := fixture.with_source(
 	fixture.named(object.union({"apiVersion": "v1", "kind": "ConfigMap"}, fields)),
 	{"large": true},

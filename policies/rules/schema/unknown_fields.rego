@@ -42,6 +42,9 @@ consequence := "silently dropped" if {
 	views.kind == "GameServerAllocation"
 } else := {"client-side": "silently dropped", "server-side": "refused on apply"}[applied.method] if {
 	applied.tool == "argo"
+} else := "silently dropped" if {
+	applied.tool == "flux"
+	kinds.is_built_in_group(kinds.group)
 }
 
 types := shape.table().types
@@ -50,8 +53,9 @@ advice(problem, name) := sprintf("; did you mean %q?", [meant(problem, name)]) i
 	endswith(lower(meant(problem, name)), lower(name))
 } else := "; move what it holds up one level" if {
 	is_wrapper(problem, name)
-} else := sprintf("; it belongs under %s", [paths.field(home(problem, name))]) if {
-	home(problem, name) != []
+} else := sprintf("; it belongs under %s", [paths.field(written)]) if {
+	written := array.concat(applied.template, home(problem, name))
+	written != []
 } else := "; it belongs at the top level" if {
 	home(problem, name) == []
 } else := spelling.hint(name, object.keys(types[problem["in"]].fields))

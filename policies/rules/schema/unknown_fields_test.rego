@@ -17,6 +17,21 @@ test_advice[want] if {
 	fixture.messages(found) == {concat(" ", [want, "(refused on apply, or dropped if validation is not strict)"])}
 }
 
+test_sends_a_field_of_a_generated_object_into_its_template if {
+	generated := fixture.with_source(fixture.fleet({"spec": {"rollingUpdate": {}}}), {"gitops": {"generated": true}})
+	some finding in rule.findings with input as generated
+	contains(finding.msg, "it belongs under spec.template.spec.strategy (")
+}
+
+test_flux_drops_only_the_fields_of_a_built_in_kind[want] if {
+	some want, given in {
+		"(silently dropped)": fixture.named({"apiVersion": "v1", "kind": "ConfigMap", "zzz": 1}),
+		"if validation is not strict)": fixture.fleet({"spec": {"zzz": 1}}),
+	}
+	some finding in rule.findings with input as fixture.with_source(given, {"applied": {"tool": "flux"}})
+	endswith(finding.msg, want)
+}
+
 test_covers_the_field_that_was_meant if {
 	some finding in rule.findings with input as fixture.fleet({"spec": {"stratgy": {}}})
 	finding.covers == [["spec", "stratgy"], ["spec", "strategy"]]
