@@ -86,21 +86,8 @@ func agonesDefaults(part any) {
 		spec.Container = containers[0].Name
 	}
 
-	orElse(&spec.Scheduling, "Packed")
-	orElse(&spec.Eviction.Safe, "Never")
-	orElse(&spec.Health.PeriodSeconds, 5)
-	orElse(&spec.Health.FailureThreshold, 3)
-	orElse(&spec.Health.InitialDelaySeconds, 5)
-	orElse(&spec.SDKServer.LogLevel, "Info")
-	orElse(&spec.SDKServer.GRPCPort, 9357)
-	orElse(&spec.SDKServer.HTTPPort, 9358)
-
 	for i := range spec.Ports {
-		port := &spec.Ports[i]
-		orElse(&port.Range, "default")
-		orElse(&port.PortPolicy, "Dynamic")
-		orElse(&port.Protocol, "UDP")
-		orElse(&port.Container, spec.Container)
+		orElse(&spec.Ports[i].Container, spec.Container)
 	}
 
 	for name, one := range spec.Counters {

@@ -1,5 +1,5 @@
-// Package apply works out what the API server holds before and after an update, so that
-// the rules compare stored values and not the spelling of two manifests.
+// Package apply works out what the API server makes of a manifest: the object that it shows to a policy,
+// and what it holds before and after an update.
 package apply
 
 import (
@@ -9,6 +9,7 @@ import (
 	"reflect"
 
 	"github.com/open-policy-agent/opa/v1/ast"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	strictjson "k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/apimachinery/pkg/util/strategicpatch"
@@ -53,8 +54,17 @@ func Update(kind schema.GroupVersionKind, old, next ast.Value) (before, after as
 	return before, after, err
 }
 
-// store passes an object through its Go type, which drops the zero values that mean "absent", and fills in the defaults.
 func store(goType reflect.Type, data []byte) ([]byte, error) {
+	object, err := decode(goType, data)
+	if err != nil {
+		return nil, err
+	}
+
+	return json.Marshal(object)
+}
+
+// decode reads an object into its Go type, which drops the zero values that mean "absent", and fills in the defaults.
+func decode(goType reflect.Type, data []byte) (any, error) {
 	object := reflect.New(goType)
 	if err := strictjson.Unmarshal(data, object.Interface()); err != nil {
 		return nil, err
@@ -62,7 +72,11 @@ func store(goType reflect.Type, data []byte) ([]byte, error) {
 
 	fillIn(object)
 
-	return json.Marshal(object.Interface())
+	if claim, isClaim := reflect.TypeAssert[*corev1.PersistentVolumeClaim](object); isClaim {
+		mirrorDataSource(&claim.Spec)
+	}
+
+	return object.Interface(), nil
 }
 
 // merge is the three-way merge of kubectl apply and Helm. It clears a field that the manifest
