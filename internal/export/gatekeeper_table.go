@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/open-policy-agent/opa/v1/ast"
@@ -13,7 +14,7 @@ import (
 	"github.com/fleetvet/fleetvet/internal/terms"
 )
 
-// tableFile is the module that holds shape.table(). It is about half of a template.
+// tableFile is the module that holds shape.table().
 const tableFile = "portable/shape_table.rego"
 
 // shapeTypes holds the types of shape.table() by name. Each has "fields", which gives a shape for each field's name.
@@ -34,9 +35,15 @@ func trimmedTable(table *ast.Term, isNamed func(string) bool) string {
 	})
 
 	types.trim(roots, isNamed)
-	literals, variables := types.withSharedShapes()
 
-	return fmt.Sprintf("table := {\"kinds\": %s, \"types\": %s} if {\n%s}\n", literal(kept.Value, 1), literal(literals, 1), variables)
+	definitions := ast.NewObject()
+	for name, definition := range types {
+		definitions.Insert(ast.StringTerm(name), definition)
+	}
+
+	short, assignments := abbreviated(ast.ObjectTerm(ast.Item(ast.StringTerm("kinds"), kept), ast.Item(ast.StringTerm("types"), ast.NewTerm(definitions))))
+
+	return fmt.Sprintf("table := %s if {\n%s}\n", short, assignments)
 }
 
 // trim keeps only the metadata of each kind that holds nothing named, and drops the types that no kind holds any more.
@@ -73,35 +80,66 @@ func (t shapeTypes) collect(fields ast.Object, names map[string]bool) {
 	})
 }
 
-// withSharedShapes puts a variable in place of each shape that several fields share, which saves a third of the table.
-// It also returns the assignments to the variables.
-func (t shapeTypes) withSharedShapes() (ast.Object, string) {
-	uses := map[string]int{}
-	for _, definition := range t {
-		terms.Object(definition, "fields").Foreach(func(_, shape *ast.Term) { uses[shape.String()]++ })
-	}
+// abbreviator puts a variable in place of each value that the table repeats: a key, a type's name or a whole shape.
+// That halves the table.
+type abbreviator struct {
+	// uses and names are by the value's text.
+	uses        map[string]int
+	names       map[string]*ast.Term
+	assignments strings.Builder
+}
 
-	var assignments strings.Builder
+// abbreviated returns the table's literal, and the assignments to its variables.
+func abbreviated(table *ast.Term) (*ast.Term, string) {
+	a := abbreviator{uses: map[string]int{}, names: map[string]*ast.Term{}}
 
-	variables := map[string]*ast.Term{}
+	ast.WalkTerms(table, func(term *ast.Term) bool {
+		a.uses[term.String()]++
 
-	// The commonest shapes get the shortest names.
-	for i, shape := range slices.SortedFunc(maps.Keys(uses), func(a, b string) int { return cmp.Or(uses[b]-uses[a], strings.Compare(a, b)) }) {
-		if uses[shape] > 1 {
-			variables[shape] = ast.VarTerm(fmt.Sprintf("s%d", i))
-			fmt.Fprintf(&assignments, "%s := %s\n", variables[shape], shape)
+		// The parts of a repeated value are written only once.
+		return a.uses[term.String()] > 1
+	})
+
+	// The commonest values get the shortest names. No keyword or builtin starts with a capital.
+	for _, text := range slices.SortedFunc(maps.Keys(a.uses), func(x, y string) int { return cmp.Or(a.uses[y]-a.uses[x], strings.Compare(x, y)) }) {
+		name := string(rune('A' + len(a.names)%26))
+		if round := len(a.names) / 26; round > 0 {
+			name += strconv.FormatInt(int64(round-1), 36)
+		}
+
+		if a.uses[text]*(len(text)-len(name)) > len(text)+len(name)+len(`:=\n`) {
+			a.names[text] = ast.VarTerm(name)
 		}
 	}
 
-	types := ast.NewObject()
+	return a.shorten(table), a.assignments.String()
+}
 
-	for name, definition := range t {
-		fields, entry := ast.NewObject(), terms.Object(definition).Copy()
-		terms.Object(definition, "fields").Foreach(func(key, shape *ast.Term) { fields.Insert(key, cmp.Or(variables[shape.String()], shape)) })
+// shorten assigns a variable where it first meets its value.
+func (a *abbreviator) shorten(term *ast.Term) *ast.Term {
+	text := term.String()
 
-		entry.Insert(ast.StringTerm("fields"), ast.NewTerm(fields))
-		types.Insert(ast.StringTerm(name), ast.NewTerm(entry))
+	name := a.names[text]
+	if name != nil && a.uses[text] == 0 {
+		return name
 	}
 
-	return types, assignments.String()
+	switch value := term.Value.(type) {
+	case ast.Object:
+		short, _ := value.Map(func(key, item *ast.Term) (*ast.Term, *ast.Term, error) { return a.shorten(key), a.shorten(item), nil })
+		term = ast.NewTerm(short)
+	case *ast.Array:
+		items := terms.Items(term)
+		for i, item := range items {
+			items[i] = a.shorten(item)
+		}
+
+		term = ast.ArrayTerm(items...)
+	}
+
+	if a.uses[text] = 0; name != nil {
+		fmt.Fprintf(&a.assignments, "%s := %s\n", name, term)
+	}
+
+	return cmp.Or(name, term)
 }
