@@ -102,7 +102,7 @@ func (w workspace) unpackDownload(isChart bool) error {
 	return w.tree.RemoveAll(".helmignore")
 }
 
-// unpack writes a tar stream's folders, files and those links that stay within it. A chart loses its top folder, as in Helm.
+// unpack writes a tar stream's files, and those links that stay within it. A chart loses its top folder, as in Helm.
 func unpack(root *os.Root, stream io.Reader, isChart bool) error {
 	limit := int64(maxTreeSize)
 	if isChart {
@@ -112,9 +112,9 @@ func unpack(root *os.Root, stream io.Reader, isChart bool) error {
 	// The stream's limit covers headers. The content's covers sparse files, whose holes are not in the stream.
 	archive := tar.NewReader(&limited{from: stream, limit: limit})
 	data := &limited{from: archive, limit: limit}
-	links := map[string]string{}
+	links, entries := map[string]string{}, map[string]bool{".": true}
 
-	for range maxEntries {
+	for len(entries) <= maxEntries {
 		header, err := archive.Next()
 		if errors.Is(err, io.EOF) {
 			return link(root, links)
@@ -141,9 +141,13 @@ func unpack(root *os.Root, stream io.Reader, isChart bool) error {
 		if err != nil {
 			return err
 		}
+
+		for ; !entries[name]; name = path.Dir(name) {
+			entries[name] = true
+		}
 	}
 
-	return fmt.Errorf("the archive is %w of %d entries", errTooLarge, maxEntries)
+	return fmt.Errorf("the archive is %w of %d files and folders", errTooLarge, maxEntries)
 }
 
 func writeFile(root *os.Root, name string, data io.Reader) error {

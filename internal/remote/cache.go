@@ -1,6 +1,7 @@
 package remote
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
@@ -196,7 +197,7 @@ func (c *cache) inWorkspace(use func(workspace) error) error {
 
 // install downloads a target, and moves its tree into place.
 func (c *cache) install(ctx context.Context, goal target) (record, error) {
-	result := record{Version: goal.version, File: goal.file}
+	result := record{Version: cmp.Or(goal.id.Ref, goal.id.Digest), File: goal.file}
 
 	err := c.inWorkspace(func(work workspace) (err error) {
 		tree := filepath.Join(work.dir, "tree")

@@ -16,9 +16,25 @@ func (s *Store) Impatient() *Store {
 	return s
 }
 
+func (s *Store) SetMaxRepositorySize(size int64) { s.network.maxRepositorySize = size }
+
 func (s *Store) SetTimeout(timeout time.Duration) { s.timeout = timeout }
 
 // SetPublic lets a loopback server stand for one on the internet.
 func (s *Store) SetPublic(isPublic func(netip.Addr) bool) { s.network.isPublic = isPublic }
 
 func (s *Store) SetProxy(proxy *url.URL) { s.network.proxy = http.ProxyURL(proxy) }
+
+// VersionsIn returns the versions of each chart in an index.
+func VersionsIn(data []byte) (map[string][]string, error) {
+	listing, err := parseIndex(data)
+	versions := map[string][]string{}
+
+	for name, releases := range listing.Entries {
+		for _, entry := range releases {
+			versions[name] = append(versions[name], entry.Version)
+		}
+	}
+
+	return versions, err
+}

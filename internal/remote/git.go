@@ -19,7 +19,10 @@ import (
 	"time"
 )
 
-const maxGitOutput = 64 << 20
+const (
+	maxGitOutput     = 64 << 20
+	fullCommitLength = 40
+)
 
 var (
 	gitSchemes = []string{"https", "ssh", "http"}
@@ -33,7 +36,7 @@ var (
 // gitSettings leave git no way to run a program of the repository's choice, or to reach a second address.
 var gitSettings = []string{
 	"core.hooksPath=" + os.DevNull, "core.fsmonitor=", "gc.auto=0", "maintenance.auto=false", "credential.interactive=false",
-	"fetch.recurseSubmodules=false", "fetch.uriProtocols=", "fetch.unpackLimit=1", "http.lowSpeedLimit=1", "http.lowSpeedTime=60",
+	"fetch.recurseSubmodules=false", "fetch.uriProtocols=", "fetch.unpackLimit=1", "http.followRedirects=false", "http.lowSpeedLimit=1", "http.lowSpeedTime=60",
 }
 
 // gitLocations would lead git to the repository of a hook that runs fleetvet.
@@ -43,17 +46,20 @@ var gitLocations = []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_C
 type gitRemote struct {
 	url      string
 	protocol string // the only one that git may use
-	settings []string
+	pin      string // HOST:PORT:ADDRESSES, which curl uses in place of DNS
 	dir      string // a bare repository of ours, if one is needed
+	limit    int64  // of that repository's size
 }
 
 func (g gitRemote) command(ctx context.Context, args ...string) *exec.Cmd {
 	var options []string
-	for _, setting := range slices.Concat(gitSettings, g.settings) {
+	for _, setting := range append(slices.Clip(gitSettings), "http.curloptResolve="+g.pin) {
 		options = append(options, "-c", setting)
 	}
 
 	command := exec.CommandContext(ctx, "git", append(options, args...)...)
+	isolate(command)
+
 	command.WaitDelay = time.Second
 	command.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
@@ -83,9 +89,6 @@ func (g gitRemote) stream(ctx context.Context, read func(io.Reader) error, args 
 	if err = cmp.Or(err, command.Start()); err != nil {
 		return err
 	}
-
-	// git's children could keep the pipe open after git is killed.
-	context.AfterFunc(ctx, func() { _ = out.Close() })
 
 	if err = read(out); err != nil {
 		stop()
@@ -156,13 +159,10 @@ func (n *network) openRemote(ctx context.Context, address string) (gitRemote, er
 	}
 
 	found, err := n.vet(ctx, parsed)
-
-	// A setting for this very URL wins over any in the user's configuration.
-	own := url.URL{Scheme: parsed.Scheme, Host: parsed.Host, Path: parsed.Path}
-	remote := gitRemote{url: address, protocol: parsed.Scheme}
-	remote.settings = []string{"http.followRedirects=false", "http." + strings.ReplaceAll(own.String(), "=", "%3D") + ".followRedirects=false"}
+	remote := gitRemote{url: address, protocol: parsed.Scheme, limit: n.maxRepositorySize}
 
 	var pins []string
+
 	for _, ip := range found {
 		if ip = ip.Unmap(); ip.Is6() {
 			pins = append(pins, "["+ip.String()+"]")
@@ -172,13 +172,13 @@ func (n *network) openRemote(ctx context.Context, address string) (gitRemote, er
 	}
 
 	if len(pins) > 0 && !strings.Contains(parsed.Hostname(), ":") {
-		remote.settings = append(remote.settings, "http.curloptResolve="+parsed.Hostname()+":"+portOf(parsed)+":"+strings.Join(pins, ","))
+		remote.pin = parsed.Hostname() + ":" + portOf(parsed) + ":" + strings.Join(pins, ",")
 	}
 
 	return remote, err
 }
 
-// listRefs returns the commit of HEAD, of each branch and tag, and of one further ref.
+// listRefs returns the commit of each ref that a name could mean.
 func (n *network) listRefs(ctx context.Context, address, ref string) (gitRemote, map[string]string, error) {
 	remote, err := n.openRemote(ctx, address)
 	if err != nil {
@@ -199,6 +199,11 @@ func (n *network) listRefs(ctx context.Context, address, ref string) (gitRemote,
 		if fields := strings.Fields(line); len(fields) == 2 && commitPattern.MatchString(fields[0]) {
 			refs[strings.TrimSuffix(fields[1], "^{}")] = fields[0]
 		}
+	}
+
+	// git takes some web pages for empty repositories.
+	if err == nil && len(refs) == 0 {
+		err = errors.New("the server shows no refs")
 	}
 
 	return remote, refs, err
@@ -238,8 +243,16 @@ func (n *network) resolveRevision(ctx context.Context, source Source) (target, e
 		return target{}, err
 	}
 
-	candidates := []string{name, "refs/" + name, "refs/tags/" + name, "refs/heads/" + name} // in git's order
+	version, commit, err := findCommit(source, refs)
 
+	return target{
+		id: Source{Kind: Git, URL: source.URL, Ref: commit}, version: version,
+		download: func(ctx context.Context, work workspace) (string, error) { return remote.export(ctx, work, commit) },
+	}, err
+}
+
+// findCommit returns an id, which may be abbreviated. So no name from the checkout reaches git's command line.
+func findCommit(source Source, refs map[string]string) (version, commit string, err error) {
 	if source.Range != "" {
 		var tags []string
 
@@ -249,25 +262,22 @@ func (n *network) resolveRevision(ctx context.Context, source Source) (target, e
 			}
 		}
 
-		if name, err = source.choose(tags); err != nil {
-			return target{}, err
-		}
+		version, err = source.choose(tags)
 
-		candidates = []string{"refs/tags/" + name}
+		return version, refs["refs/tags/"+version], err
 	}
 
-	// Only a commit's id, and never a name from the checkout, reaches git's command line.
-	commit := strings.ToLower(name)
-	if position := slices.IndexFunc(candidates, func(ref string) bool { return refs[ref] != "" }); position >= 0 && (len(commit) != 40 || !commitPattern.MatchString(commit)) {
-		commit = refs[candidates[position]]
-	} else if !commitPattern.MatchString(commit) {
-		return target{}, fmt.Errorf("%w: the repository has no such branch or tag", ErrNotFound)
+	// As in git, a full id wins over a ref, a tag over a branch, and those over an abbreviated id.
+	version = cmp.Or(source.Ref, "HEAD")
+	commit = cmp.Or(refs[version], refs["refs/"+version], refs["refs/tags/"+version], refs["refs/heads/"+version])
+
+	if id := strings.ToLower(version); commitPattern.MatchString(id) && (commit == "" || len(id) == fullCommitLength) {
+		commit = id
+	} else if commit == "" {
+		err = fmt.Errorf("%w: the repository has no such branch or tag", ErrNotFound)
 	}
 
-	return target{
-		id: Source{Kind: Git, URL: source.URL, Ref: commit}, version: name,
-		download: func(ctx context.Context, work workspace) (string, error) { return remote.export(ctx, work, commit) },
-	}, nil
+	return version, commit, err
 }
 
 // export fetches a commit into a bare repository, and unpacks its files as git stores them.
@@ -285,12 +295,12 @@ func (g gitRemote) export(ctx context.Context, work workspace, commit string) (s
 	}
 
 	var err error
-	if len(commit) == 40 {
+	if len(commit) == fullCommitLength {
 		err = g.fetch(ctx, "--depth=1", "--", g.url, commit)
 	}
 
 	// An abbreviated id needs the history, and so does a server that gives out only the tips of its refs.
-	if len(commit) < 40 || err != nil && gitRefusesACommit.MatchString(err.Error()) {
+	if len(commit) < fullCommitLength || err != nil && gitRefusesACommit.MatchString(err.Error()) {
 		err = g.fetch(ctx, "--", g.url, "+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*")
 	}
 
@@ -322,8 +332,8 @@ func (g gitRemote) fetch(ctx context.Context, args ...string) error {
 				return nil
 			})
 
-			if size > maxTreeSize {
-				stop(tooLarge(maxTreeSize))
+			if size > g.limit {
+				stop(tooLarge(g.limit))
 			}
 		}
 	}()

@@ -202,12 +202,12 @@ func (i *index) addInPieces(data []byte) error {
 		case itemIndent >= 0 && indent > itemIndent:
 		case !isItem:
 			chartKey, itemIndent = line, -1
-		case itemIndent >= 0 && len(piece) > indexPieceSize:
+		case len(piece) > indexPieceSize:
 			if err := i.add(piece); err != nil {
 				return err
 			}
 
-			piece = append(append(piece[:0], topKey...), chartKey...)
+			piece, itemIndent = append(append(piece[:0], topKey...), chartKey...), indent
 		default:
 			itemIndent = indent
 		}

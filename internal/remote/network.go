@@ -35,7 +35,9 @@ type network struct {
 	lookup     func(ctx context.Context, network, host string) ([]netip.Addr, error)
 	isPublic   func(netip.Addr) bool
 	proxy      func(*http.Request) (*url.URL, error)
-	pause      time.Duration // before the first retry
+
+	pause             time.Duration // before the first retry
+	maxRepositorySize int64
 
 	direct, proxied *http.Transport
 	client          *http.Client
@@ -46,7 +48,7 @@ type network struct {
 func newNetwork(options Options) *network {
 	n := &network{
 		allowsHost: options.AllowsHost, lookup: options.Lookup, isPublic: isPublic, proxy: http.ProxyFromEnvironment,
-		pause: time.Second, repositories: sync.OnceValues(helmRepositories),
+		pause: time.Second, maxRepositorySize: maxTreeSize, repositories: sync.OnceValues(helmRepositories),
 	}
 
 	if n.lookup == nil {
@@ -220,8 +222,9 @@ func retried[V any](ctx context.Context, n *network, step func() (V, error)) (V,
 	for attempt := 0; ; attempt++ {
 		value, err := step()
 
-		isBroken := slices.ContainsFunc([]error{errInterrupted, io.EOF, io.ErrUnexpectedEOF, syscall.ECONNRESET, context.DeadlineExceeded},
-			func(cause error) bool { return errors.Is(err, cause) })
+		// A host that is down would cost each of its sources one timeout for each attempt.
+		isBroken := errors.Is(err, errInterrupted) || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) ||
+			errors.Is(err, syscall.ECONNRESET) || attempt == 0 && errors.Is(err, context.DeadlineExceeded)
 		if !isBroken || attempt >= maxRetries {
 			return value, err
 		}

@@ -40,18 +40,19 @@ type Source struct {
 
 // String returns a description without credentials or a query.
 func (s Source) String() string {
-	address, _, _ := strings.Cut(redact(s.URL), "?")
+	address, _, _ := strings.Cut(redact(barePasswordPattern.ReplaceAllString(s.URL, "")), "?")
 
 	return strings.Join(strings.Fields(address+" "+s.Chart+" "+cmp.Or(s.Digest, s.Range, s.Ref)), " ")
 }
 
 var (
 	// The second alternative finds a password with an unescaped slash.
-	userinfoPattern = regexp.MustCompile(`://(?:[^/\s]*|[^/\s:\[]*:\d*[^\d/\s]\S*)@`)
-	queryPattern    = regexp.MustCompile(`(://[^\s?"']*)\?[^\s"']*`)
-	scpPattern      = regexp.MustCompile(`^((?:[\w.-]+@)?(?:[\w.-]+|\[[\w:.]+\])):/?([^:/].*)$`)
-	hostPattern     = regexp.MustCompile(`^(\w[\w.-]*|\[[\w:.]+\])(:\d+)?$`)
-	userPattern     = regexp.MustCompile(`^(\w[\w.@-]*)?$`)
+	userinfoPattern     = regexp.MustCompile(`://(?:[^/\s]*|[^/\s:\[]*:\d*[^\d/\s]\S*)@`)
+	queryPattern        = regexp.MustCompile(`(://[^\s?"']*)\?[^\s"']*`)
+	barePasswordPattern = regexp.MustCompile(`^[^/@]*:[^/@]*@`)
+	scpPattern          = regexp.MustCompile(`^((?:[\w.-]+@)?(?:[\w.-]+|\[[\w:.]+\])):/?([^:/].*)$`)
+	hostPattern         = regexp.MustCompile(`^(\w([\w.-]*\w)?|\[[\w:.]+\])(:\d+)?$`)
+	userPattern         = regexp.MustCompile(`^(\w[\w.@-]*)?$`)
 )
 
 // redact removes the credentials and the query from each URL in a text.
@@ -65,9 +66,10 @@ func parseURL(text string, schemes ...string) (*url.URL, error) {
 		text = "ssh://" + parts[1] + "/" + parts[2]
 	}
 
+	// git takes brackets anywhere in an ssh URL for those of its host.
 	address, err := url.Parse(text)
 	if err != nil || !slices.Contains(schemes, address.Scheme) || !hostPattern.MatchString(address.Host) ||
-		address.Scheme == "ssh" && (!userPattern.MatchString(address.User.Username()) || strings.ContainsAny(address.Path, "[]")) {
+		address.Scheme == "ssh" && (!userPattern.MatchString(address.User.Username()) || strings.ContainsAny(address.Path+address.RawQuery+address.Fragment, "[]")) {
 		return nil, fmt.Errorf("not a valid %s URL", strings.Join(schemes, " or "))
 	}
 
@@ -88,6 +90,10 @@ func (s Source) normalized() (Source, error) {
 
 	if address.Scheme == "ssh" && user != "" {
 		address.User = url.User(user)
+	}
+
+	if s.Kind == Git {
+		address.RawQuery, address.ForceQuery = "", false
 	}
 
 	if s.Kind != File {
