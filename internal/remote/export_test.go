@@ -25,9 +25,9 @@ func (s *Store) SetPublic(isPublic func(netip.Addr) bool) { s.network.isPublic =
 
 func (s *Store) SetProxy(proxy *url.URL) { s.network.proxy = http.ProxyURL(proxy) }
 
-// VersionsIn returns the versions of each chart in an index.
-func VersionsIn(data []byte) (map[string][]string, error) {
-	listing, err := parseIndex(data)
+// VersionsIn returns the versions of each chart in an index's file.
+func VersionsIn(name string) (map[string][]string, error) {
+	listing, err := parseIndex(name)
 	versions := map[string][]string{}
 
 	for name, releases := range listing.Entries {

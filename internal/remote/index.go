@@ -1,12 +1,14 @@
 package remote
 
 import (
+	"bufio"
 	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net/url"
 	"os"
 	"path"
@@ -151,10 +153,7 @@ func (s *Store) readIndex(ctx context.Context, address string, login repository)
 		parsing.Lock()
 		defer parsing.Unlock()
 
-		data, err := os.ReadFile(work.downloadPath())
-		if err == nil {
-			listing, err = parseIndex(data)
-		}
+		listing, err = parseIndex(work.downloadPath())
 
 		return err
 	})
@@ -162,12 +161,30 @@ func (s *Store) readIndex(ctx context.Context, address string, login repository)
 	return listing, err
 }
 
-func parseIndex(data []byte) (listing index, err error) {
-	if data = bytes.TrimPrefix(data, []byte("\uFEFF")); json.Valid(data) {
+func parseIndex(name string) (listing index, err error) {
+	file, err := os.Open(name)
+	if err != nil {
+		return index{}, err
+	}
+
+	defer file.Close() //nolint:errcheck // it is only read
+
+	text := bufio.NewReader(file)
+	if start, _ := text.Peek(64); !bytes.HasPrefix(bytes.TrimSpace(start), []byte("{")) {
+		if err = listing.addInPieces(text); err == nil && listing.APIVersion != "" {
+			return listing, nil
+		}
+	}
+
+	// What is left is JSON, or YAML that cannot be cut, as when an alias refers to an earlier piece.
+	listing = index{}
+
+	switch data, readErr := os.ReadFile(name); {
+	case readErr != nil:
+		return index{}, readErr
+	case err == nil && json.Valid(data):
 		err = json.Unmarshal(data, &listing)
-	} else if err = listing.addInPieces(data); err != nil && len(data) <= maxIndexPieceSize {
-		// An alias may refer to an earlier piece.
-		listing = index{}
+	case len(data) <= maxIndexPieceSize:
 		err = listing.add(data)
 	}
 
@@ -185,12 +202,15 @@ func parseIndex(data []byte) (listing index, err error) {
 
 // addInPieces cuts the YAML between releases, since its parser needs twenty times the size of what it is given.
 // Each piece starts with the lines of the two keys above it: entries, and the chart's name.
-func (i *index) addInPieces(data []byte) error {
+func (i *index) addInPieces(from io.Reader) error {
 	var piece, topKey, chartKey []byte
 
 	itemIndent := -1
+	lines := bufio.NewScanner(from)
+	lines.Buffer(nil, maxIndexPieceSize)
 
-	for line := range bytes.Lines(data) {
+	for lines.Scan() {
+		line := slices.Concat(lines.Bytes(), []byte("\n"))
 		text := bytes.TrimLeft(line, " ")
 		indent := len(line) - len(text)
 		text = bytes.TrimSpace(text)
@@ -217,7 +237,7 @@ func (i *index) addInPieces(data []byte) error {
 		}
 	}
 
-	return i.add(piece)
+	return cmp.Or(lines.Err(), i.add(piece))
 }
 
 func (i *index) add(text []byte) error {

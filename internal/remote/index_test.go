@@ -3,6 +3,8 @@ package remote_test
 import (
 	"encoding/json"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -13,6 +15,15 @@ import (
 	"github.com/fleetvet/fleetvet/internal/remote"
 	"github.com/fleetvet/fleetvet/internal/remote/remotetest"
 )
+
+func versionsIn(t *testing.T, text string) (map[string][]string, error) {
+	t.Helper()
+
+	name := filepath.Join(t.TempDir(), "index.yaml")
+	must(t, os.WriteFile(name, []byte(text), 0o600))
+
+	return remote.VersionsIn(name)
+}
 
 func TestALargeIndexIsReadInPiecesInEachStyle(t *testing.T) {
 	// Some charts have many releases and the others one. No style of the whole fits in one piece.
@@ -36,7 +47,7 @@ func TestALargeIndexIsReadInPiecesInEachStyle(t *testing.T) {
 		"Helm": string(helm), "indented": "---\n" + string(indented), "JSON": string(compact),
 		"Windows": "\uFEFF" + strings.ReplaceAll(string(helm), "\n", "\r\n"),
 	} {
-		got, err := remote.VersionsIn([]byte(text))
+		got, err := versionsIn(t, text)
 		if difference := cmp.Diff(want, got); err != nil || difference != "" {
 			t.Errorf("%s: %v %.500s", style, err, difference)
 		}
@@ -46,7 +57,7 @@ func TestALargeIndexIsReadInPiecesInEachStyle(t *testing.T) {
 func TestAnAliasMayReferToAnEarlierPiece(t *testing.T) {
 	text := "apiVersion: v1\nentries:\n  app:\n  - version: &v 1.10\n" + strings.Repeat("  - version: *v\n", 10_000)
 
-	got, err := remote.VersionsIn([]byte(text))
+	got, err := versionsIn(t, text)
 	if err != nil || len(got["app"]) != 10_001 || got["app"][10_000] != "1.10" {
 		t.Errorf("got %d versions: %v", len(got["app"]), err)
 	}

@@ -97,7 +97,7 @@ func (n *network) resolveIn(ctx context.Context, source Source, address *url.URL
 }
 
 func findManifest(ctx context.Context, repo *oras.Repository, source Source) (string, ocispec.Descriptor, ocispec.Manifest, error) {
-	version := cmp.Or(source.Digest, source.Range, source.Ref, repo.Reference.Reference, "latest")
+	version := cmp.Or(source.Digest, source.Range, source.Ref, "latest")
 	isRange := source.Digest == "" && source.Range != ""
 
 	// An exact version needs no list of tags.

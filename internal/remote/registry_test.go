@@ -30,7 +30,9 @@ func TestAnArtifactIsFoundByTagOrDigest(t *testing.T) {
 	wantFiles(t, store, source, second)
 	wantFiles(t, store, remote.Source{Kind: remote.OCI, URL: source.URL, Digest: id, Ref: "latest"}, first)
 	wantFiles(t, store, remote.Source{Kind: remote.OCI, URL: source.URL, Range: "*", Ref: "latest"}, first)
-	wantFiles(t, store, remote.Source{Kind: remote.OCI, URL: source.URL + ":0.1.0"}, first)
+	wantFiles(t, store, remote.Source{Kind: remote.OCI, URL: source.URL + ":20240101", Range: "*"}, second)
+	wantFiles(t, store, remote.Source{Kind: remote.OCI, URL: source.URL + ":latest@" + id}, first)
+	wantFiles(t, store, remote.Source{Kind: remote.OCI, URL: source.URL, Range: "9.9.9@" + id}, first)
 	wantFiles(t, store, remote.Source{Kind: remote.OCI, URL: server.URL + "/charts/fleet", Ref: "20240101"}, second)
 
 	_ = wantError(t, store, remote.Source{Kind: remote.OCI, URL: source.URL, Ref: "none"}, remote.ErrNotFound, "no such tag")

@@ -92,8 +92,19 @@ func (s Source) normalized() (Source, error) {
 		address.User = url.User(user)
 	}
 
-	if s.Kind == Git {
+	switch s.Kind {
+	case Git:
 		address.RawQuery, address.ForceQuery = "", false
+	case OCI:
+		// Helm and helmfile take NAME:TAG@DIGEST, and VERSION@DIGEST.
+		name, inURL, _ := strings.Cut(address.Path, "@")
+		name, tag, _ := strings.Cut(name, ":")
+		_, inVersion, _ := strings.Cut(cmp.Or(s.Range, s.Ref), "@")
+		address.Path, s.Digest = name, cmp.Or(s.Digest, inURL, inVersion)
+
+		if tag != "" && (s.Range == "" || s.Range == "*") {
+			s.Range, s.Ref = "", cmp.Or(s.Ref, tag)
+		}
 	}
 
 	if s.Kind != File {
