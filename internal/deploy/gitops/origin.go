@@ -62,6 +62,16 @@ func (p pointing) Locate(_ document.Document, path fieldpath.Path, part document
 	return p.at.Origin.Locate(p.at, path, part)
 }
 
+// Revise implements document.Reviser. A chart that prints the field knows whether values that were not seen may change it.
+func (p pointing) Revise(_ document.Document, found finding.Finding, part document.Part) finding.Finding {
+	at := p.at.Underlying(found.Path)
+	if reviser, isReviser := at.Origin.(document.Reviser); isReviser {
+		return reviser.Revise(at, found, part)
+	}
+
+	return found
+}
+
 // Scope implements document.Origin.
 func (p pointing) Scope() string { return p.at.Origin.Scope() }
 

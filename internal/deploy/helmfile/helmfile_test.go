@@ -117,6 +117,28 @@ releases: [{name: a, chart: ./lobby, values: [a.gotmpl]}]
 tier: a-{{ .Namespace }}
 zone: a-{{ .Release.Namespace }}`, want: []string{"unknown-values"}},
 		"a remote chart": {files: "-- helmfile.yaml --\nreleases: [{name: a, chart: stable/redis}]", want: []string{"remote-chart"}},
+		"a missing file, once": {files: `
+-- helmfile.yaml --
+environments: {eu: {}, us: {}}
+releases:
+  - {name: a, chart: ./lobby, values: [absent.yaml]}`, want: []string{"helmfile.yaml:3", "unknown-values"}},
+		"a file that one environment lacks": {files: `
+-- helmfile.yaml --
+environments: {default: {}, eu: {}, us: {}}
+releases:
+  - {name: a, chart: ./lobby, values: ["{{ .Environment.Name }}.yaml"]}
+-- eu.yaml --
+tier: b`, want: []string{"helmfile.yaml:3", "unknown-values"}},
+		"files that may be missing": {files: `
+-- .gitignore --
+local.yaml
+-- helmfile.yaml --
+helmfiles: [hooked.yaml]
+releases:
+  - {name: a, chart: ./lobby, values: [local.yaml, ../outside.yaml]}
+  - {name: b, chart: ./lobby, values: [absent.yaml], missingFileHandler: Warn}
+-- hooked.yaml --
+releases: [{name: c, chart: ./lobby, values: [made.yaml], hooks: [{events: [prepare], command: make}]}]`, want: []string{"unknown-values"}},
 		"a template that fails": {
 			files: "-- helmfile.yaml.gotmpl --\nreleases: {{ .Values.absent }}", path: "helmfile.yaml.gotmpl", want: []string{"not-built"},
 		},

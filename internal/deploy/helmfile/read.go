@@ -2,6 +2,7 @@ package helmfile
 
 import (
 	"cmp"
+	"errors"
 	"io/fs"
 	"path/filepath"
 	"regexp"
@@ -12,6 +13,7 @@ import (
 	"github.com/fleetvet/fleetvet/internal/deploy/gitops"
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/fieldpath"
+	"github.com/fleetvet/fleetvet/internal/files"
 	"github.com/fleetvet/fleetvet/internal/finding"
 	"github.com/fleetvet/fleetvet/internal/secret"
 	"github.com/fleetvet/fleetvet/internal/terms"
@@ -174,8 +176,9 @@ func (s *state) sources(items []gitops.Field, handler gitops.Field, release *rel
 		names := s.glob(pattern)
 		isOptional := cmp.Or(handler.Text(), s.last("missingFileHandler").Text(), "Error") != "Error"
 
-		if len(names) == 0 && (!isOptional || strings.Contains(pattern, unknown) || strings.Contains(pattern, ":") || s.Input.Tree.IsGitIgnored(filepath.Join(s.dir, pattern))) {
+		if len(names) == 0 && (!isOptional || s.mayBeElsewhere(pattern)) {
 			all = append(all, source{gap: new(unknownAt(item.Place()))})
+			s.miss(item, pattern)
 		}
 
 		for _, name := range names {
@@ -197,4 +200,27 @@ func (s *state) sources(items []gitops.Field, handler gitops.Field, release *rel
 	}
 
 	return all
+}
+
+// mayBeElsewhere reports whether helmfile may find a file at a path where the repository has none.
+func (s *state) mayBeElsewhere(pattern string) bool {
+	realDir, _ := s.Input.Tree.Resolve(s.dir)
+	name := filepath.Join(realDir, pattern)
+
+	return strings.Contains(pattern, unknown) || strings.Contains(pattern, ":") || filepath.IsAbs(pattern) ||
+		errors.Is(s.Input.Tree.Check(name), files.ErrOutside) || s.Input.Tree.IsGitIgnored(name)
+}
+
+// miss adds the failure for a file of values that helmfile is sure not to find. A hook may write one, secrets are
+// often kept out of git, and nobody may use an environment that the helmfile does not name.
+func (s *state) miss(item gitops.Field, pattern string) {
+	hasHooks := func(part gitops.Field) bool { return strings.Contains(part.Term.String(), `"hooks"`) }
+	isUsed := s.environment != "default" && s.last("environments").Exists() || !strings.Contains(pattern, s.environment)
+	key := filepath.Join(s.dir, pattern)
+
+	if isUsed && s.gaps == nil && !s.counted[key] && !s.mayBeElsewhere(pattern) && !slices.ContainsFunc(s.parts, hasHooks) && !strings.Contains(item.Path.String(), "secrets") {
+		node := gitops.Failed(deploy.Part, document.FailedChart, item, "helmfile finds no file of values at %q", pattern)
+		node.Inputs = s.realInputs()
+		s.Nodes, s.counted[key] = append(s.Nodes, node), true
+	}
 }
