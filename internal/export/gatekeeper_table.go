@@ -84,14 +84,15 @@ func (t shapeTypes) collect(fields ast.Object, names map[string]bool) {
 // That halves the table.
 type abbreviator struct {
 	// uses and names are by the value's text.
-	uses        map[string]int
-	names       map[string]*ast.Term
-	assignments strings.Builder
+	uses  map[string]int
+	names map[string]*ast.Term
+	// variables and values are by the value's height, so that each refers only to lower ones.
+	variables, values map[int][]*ast.Term
 }
 
 // abbreviated returns the table's literal, and the assignments to its variables.
 func abbreviated(table *ast.Term) (*ast.Term, string) {
-	a := abbreviator{uses: map[string]int{}, names: map[string]*ast.Term{}}
+	a := abbreviator{uses: map[string]int{}, names: map[string]*ast.Term{}, variables: map[int][]*ast.Term{}, values: map[int][]*ast.Term{}}
 
 	ast.WalkTerms(table, func(term *ast.Term) bool {
 		a.uses[term.String()]++
@@ -107,12 +108,21 @@ func abbreviated(table *ast.Term) (*ast.Term, string) {
 			name += strconv.FormatInt(int64(round-1), 36)
 		}
 
-		if a.uses[text]*(len(text)-len(name)) > len(text)+len(name)+len(`:=\n`) {
+		if a.uses[text]*(len(text)-len(name)) > len(text)+len(name)+len(",,") {
 			a.names[text] = ast.VarTerm(name)
 		}
 	}
 
-	return a.shorten(table), a.assignments.String()
+	var assignments strings.Builder
+
+	short := a.shorten(table)
+
+	// OPA takes cubic time to order the statements of a body, so one statement assigns many variables.
+	for _, height := range slices.Sorted(maps.Keys(a.values)) {
+		fmt.Fprintf(&assignments, "%s := %s\n", ast.ArrayTerm(a.variables[height]...), ast.ArrayTerm(a.values[height]...))
+	}
+
+	return short, assignments.String()
 }
 
 // shorten assigns a variable where it first meets its value.
@@ -123,6 +133,8 @@ func (a *abbreviator) shorten(term *ast.Term) *ast.Term {
 	if name != nil && a.uses[text] == 0 {
 		return name
 	}
+
+	height := heightOf(term)
 
 	switch value := term.Value.(type) {
 	case ast.Object:
@@ -138,8 +150,19 @@ func (a *abbreviator) shorten(term *ast.Term) *ast.Term {
 	}
 
 	if a.uses[text] = 0; name != nil {
-		fmt.Fprintf(&a.assignments, "%s := %s\n", name, term)
+		a.variables[height], a.values[height] = append(a.variables[height], name), append(a.values[height], term)
 	}
 
 	return cmp.Or(name, term)
+}
+
+func heightOf(term *ast.Term) (height int) {
+	parts := terms.Items(term)
+	terms.Object(term).Foreach(func(_, part *ast.Term) { parts = append(parts, part) })
+
+	for _, part := range parts {
+		height = max(height, heightOf(part)+1)
+	}
+
+	return height
 }
