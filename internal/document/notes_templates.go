@@ -24,6 +24,21 @@ type Alteration struct {
 	Quotable bool `json:"quotable"`
 }
 
+// UnreadValue is a key of a release's values that no template reads.
+type UnreadValue struct {
+	// Path has that key last. The keys above it are read.
+	Path fieldpath.Path `json:"path"`
+	// Meant is a key that is read beside it, and is one slip away.
+	Meant string `json:"meant,omitempty"`
+	// Homes are other paths at which the same key would be read.
+	Homes []fieldpath.Path `json:"homes,omitempty"`
+	// Template and Line are set if the key is the chart's own, and a template reads Meant, which nothing sets.
+	Template string `json:"template,omitempty"`
+	Line     int    `json:"line,omitempty"`
+	// MayBeSecret says that the chart can print a Secret, for which the value may be meant.
+	MayBeSecret bool `json:"may_be_secret,omitempty"`
+}
+
 // Landing is a place in the output where an altered value shows.
 type Landing struct {
 	Template string         `json:"template"`

@@ -29,6 +29,7 @@ const (
 	Off       Disposition = "of rules that are off"
 	Elsewhere Disposition = "in files that are ignored or not named"
 	Unmatched Disposition = "outside the admission settings"
+	Shared    Disposition = "on values that are meant for another chart"
 	Uncertain Disposition = "dependent on unknown values"
 	Commented Disposition = "ignored by comment"
 	Waived    Disposition = "waived"
@@ -80,7 +81,9 @@ type Finding struct {
 	IsElsewhere, IsOld bool
 	// IsUnmatched says that the webhook does not enforce its rule on this request.
 	IsUnmatched bool
-	// Disposition is set by triage, from the four fields above and the configuration.
+	// IsForAnotherChart says that its chart does not read a value, and that the same line serves another chart.
+	IsForAnotherChart bool
+	// Disposition is set by triage, from the five fields above and the configuration.
 	Disposition Disposition
 
 	// Action is set by an audit, and says what the webhook would do, as in deny.

@@ -37,6 +37,8 @@ func (p Policy) Decide(found finding.Finding) finding.Finding {
 		found.Disposition = finding.Elsewhere
 	case found.IsUnmatched:
 		found.Disposition = finding.Unmatched
+	case found.IsForAnotherChart:
+		found.Disposition = finding.Shared
 	case found.Gap != nil:
 		found.Disposition = finding.Uncertain
 	case !p.IsAdmission && (ignores(found.At) || slices.ContainsFunc(found.Via, ignores)):

@@ -46,6 +46,23 @@ func (g *graph) ask(one *task, parent *task) {
 		one.Asked = deploy.Partly
 	default:
 		one.Asked = deploy.Unasked
+		g.skipValues(one)
+	}
+}
+
+// skipValues tells the other releases where one that is not rendered takes values from, since it may read what they do not.
+func (g *graph) skipValues(one *task) {
+	if one.Kind != deploy.Release {
+		return
+	}
+
+	chart := g.input().Name(one.Root)
+	for _, file := range one.Inputs {
+		g.Charts.Sharing.Skip(chart, g.input().Name(file))
+	}
+
+	if one.by != nil {
+		g.Charts.Sharing.Skip(chart, one.by.Doc.File)
 	}
 }
 

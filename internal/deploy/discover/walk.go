@@ -78,7 +78,7 @@ func (g *graph) walk() error {
 	g.Checkout = &gitops.Checkout{
 		Input: opened, Sources: map[string][]document.Document{},
 		Builder: &kustomize.Builder{Input: opened, Sandbox: g.Sandbox, NoBuild: g.NoBuild},
-		Charts:  helm.Renderer{Input: opened, Sandbox: g.Sandbox, APIVersions: g.Helm.APIVersions},
+		Charts:  helm.Renderer{Input: opened, Sandbox: g.Sandbox, APIVersions: g.Helm.APIVersions, Sharing: &helm.Sharing{}},
 	}
 
 	g.Builder.Charts, g.Builder.Target = g.Charts, g.target

@@ -32,6 +32,8 @@ type Request struct {
 	Release Release
 	// Outside says that the input only deploys the chart, or names a file of it, so no walk meets its crds/.
 	Outside bool
+	// IsOwn says that the user asks about the chart itself, and not only about a release of it.
+	IsOwn bool
 }
 
 // Chart is the outcome of a Request.
@@ -115,8 +117,8 @@ func (c *Chart) rendering(ctx context.Context, deployment Deployment) *templated
 			return answered.Answer, err
 		},
 		OriginOf: func(source int) document.Origin {
-			if layer, isLayer := c.layer(source); isLayer && layer.Kind != fileLayer {
-				return layerOrigin{Layer: layer, chart: c.task.Request, scope: deployment.Scope}
+			if layer, isLayer := c.layer(source); isLayer {
+				return layer.origin(c.task.Request, deployment.Scope)
 			}
 
 			return document.Written{In: deployment.Scope}
@@ -168,7 +170,7 @@ func (c *Chart) ownDocuments(rendering *templated.Rendering) []document.Document
 
 	for i, values := range c.Sources {
 		// Inline values are a part of another document, which is checked as such.
-		if layer, isLayer := c.layer(i); !isLayer || layer.Kind == fileLayer || len(values.Alterations) > 0 {
+		if layer, isLayer := c.layer(i); !isLayer || layer.Kind == fileLayer || len(values.Alterations)+len(values.Unread) > 0 {
 			values.File = cmp.Or(values.File, c.task.ownFile())
 			for _, doc := range rendering.SourceDocuments(i, document.HelmValues) {
 				for _, altered := range doc.Notes.Alterations {

@@ -37,6 +37,7 @@ type Renderer struct {
 	Sandbox sandbox.Terms
 	// APIVersions are those of the command line.
 	APIVersions []string
+	Sharing     *Sharing
 }
 
 // Deployment is one release of a local chart.
@@ -67,11 +68,13 @@ type Found struct {
 func (r Renderer) Render(ctx context.Context, target *cluster.Target, deployment Deployment) deploy.Output {
 	deployment.Release.APIVersions = slices.Concat(deployment.Release.APIVersions, r.APIVersions)
 	request := Request{Tree: r.Input.Tree, Path: deployment.Chart, Release: deployment.Release, Outside: deployment.PrintsCRDs || !r.Input.Covers(deployment.Chart)}
+	request.IsOwn = isAskedAbout(r.Input, deployment.Chart)
 	c := Render(ctx, request, target, r.Sandbox)
 	rendering := c.rendering(ctx, deployment)
 	rendering.Explain()
 
 	own := c.ownDocuments(rendering)
+	r.Sharing.share(c, own)
 
 	switch {
 	case c.LacksDependencies && (deployment.Found != nil || deployment.Release.FetchesDependencies):

@@ -158,11 +158,21 @@ func (r *renderer) crdVersions(enabled *chartv2.Chart) []string {
 	for _, crds := range r.crdFiles(enabled) {
 		r.watch.Lap()
 
-		for _, doc := range document.Read(crds.File, []byte(crds.Text)) {
-			for _, version := range terms.Items(ast.NewTerm(doc.Value), "spec", "versions") {
-				if apiVersion := doc.Text("spec", "group") + "/" + terms.Text(version, "name"); terms.IsTrue(version, "served") {
-					versions = append(versions, apiVersion, apiVersion+"/"+doc.Text("spec", "names", "kind"))
-				}
+		if _, isKnown := r.derived.crdVersions[crds.Text]; !isKnown {
+			r.derived.crdVersions[crds.Text] = servedBy(crds)
+		}
+
+		versions = append(versions, r.derived.crdVersions[crds.Text]...)
+	}
+
+	return versions
+}
+
+func servedBy(crds valuetrace.Output) (versions []string) {
+	for _, doc := range document.Read(crds.File, []byte(crds.Text)) {
+		for _, version := range terms.Items(ast.NewTerm(doc.Value), "spec", "versions") {
+			if apiVersion := doc.Text("spec", "group") + "/" + terms.Text(version, "name"); terms.IsTrue(version, "served") {
+				versions = append(versions, apiVersion, apiVersion+"/"+doc.Text("spec", "names", "kind"))
 			}
 		}
 	}
@@ -185,14 +195,18 @@ func storedSize(chart *chartv2.Chart, layers []*valuetrace.Source, outputs []val
 	}
 
 	release, err := json.Marshal([]any{chart, values, manifest.String()})
-	if err != nil || base64.StdEncoding.EncodedLen(len(release)) < corev1.MaxSecretSize {
+	if err != nil || base64.StdEncoding.EncodedLen(len(release)) < corev1.MaxSecretSize || encodedSize(release, gzip.BestSpeed) < corev1.MaxSecretSize {
 		return 0
 	}
 
+	return encodedSize(release, gzip.BestCompression)
+}
+
+func encodedSize(release []byte, level int) int {
 	// Neither the level nor a buffer can fail.
 	var compressed bytes.Buffer
 
-	writer, _ := gzip.NewWriterLevel(&compressed, gzip.BestCompression)
+	writer, _ := gzip.NewWriterLevel(&compressed, level)
 	_, _ = writer.Write(release)
 	_ = writer.Close()
 

@@ -21,6 +21,14 @@ type layerOrigin struct {
 	scope string
 }
 
+func (l Layer) origin(chart Request, scope string) document.Origin {
+	if l.Kind == fileLayer {
+		return document.Written{In: scope}
+	}
+
+	return layerOrigin{Layer: l, chart: chart, scope: scope}
+}
+
 func (o layerOrigin) Scope() string { return o.scope }
 
 // Locate puts the values of the command line at the chart.

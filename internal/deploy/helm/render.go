@@ -43,6 +43,7 @@ type renderer struct {
 	// layers holds the values of each layer of the release.
 	layers     []*valuetrace.Source
 	repeatable *valuetrace.Repeatable
+	derived    *derived
 	schemas    schemas
 	lookup     lookup
 	watch      *sandbox.Watch
@@ -58,7 +59,7 @@ func renderAndTrace(work task, watch *sandbox.Watch) (result Chart) {
 	// Helm's remarks on merging values would be taken for the reason of a failure.
 	log.SetOutput(io.Discard)
 
-	r := &renderer{task: work, watch: watch, repeatable: valuetrace.NewRepeatable(watch), schemas: schemas{}, files: map[string]string{}}
+	r := &renderer{task: work, watch: watch, repeatable: valuetrace.NewRepeatable(watch), files: map[string]string{}}
 	loaded := chartFiles{tree: r.Tree, root: r.Path}
 	result.Failure = r.load(&loaded)
 
@@ -112,7 +113,7 @@ func (r *renderer) install(result *Chart) {
 		return
 	}
 
-	for range r.schemas.unused() {
+	for range r.schemas.unused {
 		result.Unchecked = append(result.Unchecked, finding.RemoteSource.At(finding.Location{File: r.ownFile()}, "a values.schema.json refers to another document, and is not applied"))
 	}
 
@@ -156,6 +157,8 @@ func (r *renderer) load(loaded *chartFiles) *valuetrace.Failure {
 	}
 
 	r.tree = newTree(root, r.Path, r.linked)
+	r.derived = derivedFrom(root)
+	r.schemas = schemas{compiled: r.derived.schemas, unused: map[string]bool{}}
 
 	for _, layer := range r.Release.Values {
 		values, err := layer.load(r.Tree)
@@ -284,7 +287,7 @@ func valuesOf(scope common.Values) map[string]any {
 func (r *renderer) accepts() bool {
 	chart, scope, err := r.prepare()
 
-	return err == nil && (r.Release.SkipSchema || r.schemas.validate(chart, valuesOf(scope), nil) == nil && r.schemas.unused() == 0)
+	return err == nil && (r.Release.SkipSchema || r.schemas.validate(chart, valuesOf(scope), nil) == nil && len(r.schemas.unused) == 0)
 }
 
 // print has no cluster to look up in, and the engine resolves no host name unless it is told to.

@@ -18,18 +18,10 @@ const schemaURL = "file:///values.schema.json"
 
 // schemas holds each values.schema.json by its text. One that refers to
 // another document is nil: half a schema could refuse what the whole allows.
-type schemas map[string]*jsonschema.Schema
-
-func (s schemas) unused() int {
-	count := 0
-
-	for _, schema := range s {
-		if schema == nil {
-			count++
-		}
-	}
-
-	return count
+type schemas struct {
+	compiled map[string]*jsonschema.Schema
+	// unused holds those of the latter that this release has met.
+	unused map[string]bool
 }
 
 // refusal is the error of a schema that refuses the values.
@@ -74,7 +66,9 @@ func (s schemas) validate(chart *chartv2.Chart, values map[string]any, below []s
 		return fmt.Errorf("values.schema.json of %s is broken: %w", chart.Name(), err)
 	}
 
-	if schema != nil {
+	if schema == nil && chart.Schema != nil {
+		s.unused[string(chart.Schema)] = true
+	} else if schema != nil {
 		if invalid, ok := errors.AsType[*jsonschema.ValidationError](schema.Validate(values)); ok {
 			// The first line only names the schema, and the others come in no fixed order.
 			reasons := strings.Split(invalid.Error(), "\n")[1:]
@@ -101,7 +95,7 @@ func (s schemas) validate(chart *chartv2.Chart, values map[string]any, below []s
 }
 
 func (s schemas) compile(text []byte) (*jsonschema.Schema, error) {
-	if schema, known := s[string(text)]; known || text == nil {
+	if schema, known := s.compiled[string(text)]; known || text == nil {
 		return schema, nil
 	}
 
@@ -122,7 +116,7 @@ func (s schemas) compile(text []byte) (*jsonschema.Schema, error) {
 		return nil, err
 	}
 
-	s[string(text)] = schema
+	s.compiled[string(text)] = schema
 
 	return schema, nil
 }

@@ -117,7 +117,7 @@ func (e Engine) Answer(question Question) (answer Answer) {
 
 // apply returns nil if the values have nothing at the probe's path.
 func (p Probe) apply(values map[string]any) (undo func()) {
-	value, set := reach(values, p.Path)
+	value, set := Reach(values, p.Path)
 	if set == nil {
 		return nil
 	}
@@ -129,8 +129,8 @@ func (p Probe) apply(values map[string]any) (undo func()) {
 	return func() { set(value) }
 }
 
-// reach returns the value at a path and a way to replace it, or nil for both.
-func reach(value any, path fieldpath.Path) (any, func(any)) {
+// Reach returns the value at a path and a way to replace it, or nil for both.
+func Reach(value any, path fieldpath.Path) (any, func(any)) {
 	var set func(any)
 
 	for i := range path {

@@ -22,6 +22,7 @@ type Source struct {
 	// Values is the file as the tool loaded it. Trace swaps values in it, and puts them back.
 	Values      map[string]any `json:"-"`
 	Alterations []document.Alteration
+	Unread      []document.UnreadValue
 }
 
 // Documents reads the file, and tells the rules what changed of each document.
@@ -124,7 +125,7 @@ func isRespelled(spelling yamlread.Spelling, printed string) bool {
 
 func appendSuspect(suspects []*suspect, source *Source, index int, spelling yamlread.Spelling, marks []string) []*suspect {
 	found := &suspect{Alteration: document.Alteration{Document: index, Path: slices.Clone(spelling.Path), Text: spelling.Text}, source: source}
-	if found.loaded, found.set = reach(source.Values, spelling.Path); found.set == nil {
+	if found.loaded, found.set = Reach(source.Values, spelling.Path); found.set == nil {
 		return suspects
 	}
 
