@@ -49,7 +49,7 @@ lint: build
 	golangci-lint run
 	bin/fleetvet opa fmt --fail --list policies
 	bin/fleetvet opa check --strict policies
-	go run ./tools/capabilities > bin/capabilities.json
+	bin/fleetvet opa capabilities --current > bin/capabilities.json
 	regal lint policies
 
 e2e: build

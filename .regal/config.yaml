@@ -18,7 +18,7 @@ rules:
       except-imports: [data.fleetvet.configured] # written from the configuration
     unresolved-reference:
       level: error
-      except-paths: [data.fleetvet.configured.*, data.fleetvet_source]
+      except-paths: [data.fleetvet.configured.*]
   style:
     external-reference:
       level: ignore # functions read the shared views

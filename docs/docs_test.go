@@ -85,6 +85,7 @@ fleetvet adds these functions to Rego, for Kubernetes' own validation and for ex
 
 They are available to the built-in rules, to your own policies, to ` + "`fleetvet eval` and to `fleetvet opa`" + `.
 Another Go program gets them from ` + "`builtins.Register()`" + `: see the [runnable example](../builtins/example_test.go).
+[Your own policies](policies.md#in-an-editor) shows how to declare them to Regal and stock OPA.
 A wrong argument is an evaluation error.
 `)
 

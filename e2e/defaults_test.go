@@ -173,7 +173,9 @@ func comparablePart(t *testing.T, data []byte, written *unstructured.Unstructure
 	}
 
 	values, given := leaves(object.Object), leaves(written.Object)
-	writes := func(text string) bool { return written.GetKind() == "Pod" && strings.Contains(asJSON(written.Object), text) }
+	writes := func(text string) bool {
+		return written.GetKind() == "Pod" && strings.Contains(asJSON(written.Object), text)
+	}
 	hasClass, hasRuntime, hasKeys, hasProfile := writes("priorityClassName"), writes("runtimeClassName"), writes("atchLabelKeys"), writes("apparmor")
 
 	maps.DeleteFunc(values, func(path string, _ any) bool {

@@ -165,7 +165,7 @@ func TestWhatConftestPassesInSilenceFails(t *testing.T) {
 		"a string rule":                   {`deny := "bad"`, "bad: true", "", 3},
 		"an empty message":                {`deny contains ""`, "bad: true", "", 3},
 		"a number":                        {`deny contains 1`, "bad: true", "", 3},
-		"a builtin that fails":            {`deny contains "big" if to_number(input.size) > 1`, "size: 10Gi", "", 3},
+		"a builtin that fails":            {`deny contains "big" if to_number(input.size) > 1`, "size: 10Gi", "", 1},
 		"an unknown format":               {denyBad, "bad: false", "-o jsno", 3},
 		"an item of a List":               {denyBad, "{apiVersion: v1, kind: List, items: [{apiVersion: v1, kind: Pod, bad: true}]}", "", 1},
 		"a comment after the separator":   {denyBad, "bad: false\n--- # next\nbad: true\n", "", 1},

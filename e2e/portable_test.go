@@ -23,6 +23,7 @@ import (
 	"github.com/fleetvet/fleetvet/internal/corpus"
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/export/portability"
+	"github.com/fleetvet/fleetvet/policies"
 )
 
 // editionFinding is a finding in the terms that all hosts share.
@@ -282,7 +283,7 @@ func portableExamples(t *testing.T) map[string]exampleSet {
 	sets, dir := map[string]exampleSet{}, t.TempDir()
 
 	for _, rule := range portableAnalysis(t).Rules {
-		example, err := rule.Example()
+		example, err := rule.Example(policies.Files)
 		if err != nil {
 			t.Fatal(err)
 		}

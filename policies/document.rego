@@ -2,8 +2,8 @@
 package fleetvet
 
 import data.fleetvet.configured
+import data.fleetvet.engine
 import data.fleetvet.lib.paths
-import data.fleetvet.router
 
 findings contains {
 	"rule": finding.rule,
@@ -15,10 +15,7 @@ findings contains {
 } if {
 	some document in documents
 	envelope := {"object": document, "source": source, "settings": configured.settings, "rounded": rounded}
-
-	# regal ignore:with-outside-test-context
-	raised := router.findings with input as envelope
-	some finding in raised
+	some finding in engine.findings(envelope)
 }
 
 # Stock hosts pass a List as one document, so expand it here. Nested Lists are expanded up to three levels deep.
@@ -57,7 +54,7 @@ text_at(document, path) := value if {
 # Only fleetvet's own reader knows how the document was written.
 default source := {}
 
-source := data.fleetvet_source
+source := configured.source
 
 # The portable edition sets this: its hosts may have passed every number through a float64.
 default rounded := false

@@ -4,6 +4,9 @@ package fleetvet.v1
 
 import data.fleetvet.lib.parts
 
+# The objects that a cluster gets. A chart's or a kustomization's own files are none, and nor is a patch.
+objects := parts.deployed
+
 # Init containers too.
 containers := parts.of_type("Container")
 

@@ -50,6 +50,23 @@ test_a_fleets_pod_has_the_sidecar if {
 	made.value.spec.initContainers[_].name == "agones-gameserver-sidecar"
 }
 
+test_deployed_objects[name] if {
+	kustomization := {"apiVersion": "kustomize.config.k8s.io/v1beta1", "kind": "Kustomization"}
+	combined := [{"contents": fleet}, {"contents": fleet}]
+	some name, [document, source, want] in {
+		"an object": [fleet, {}, [[]]],
+		"an item": [{"apiVersion": "v1", "kind": "List", "items": [{"a": 1}, fleet]}, {}, [["items", 1]]],
+		"a Chart.yaml": [{"apiVersion": "v2", "name": "arena"}, {}, []],
+		"a kustomization": [kustomization, {}, []],
+		"values that look like an object": [fleet, {"role": "helm-values"}, []],
+		"a patch": [fleet, {"role": "object", "partial": true, "moot": [["apiVersion"]]}, []],
+		"an object that is not built": [fleet, {"role": "object", "partial": true}, [[]]],
+		"combined files": [combined, {"combined": [{"role": "other"}, {"role": "object"}]}, [[1, "contents"]]],
+	}
+	found := v1.objects with input as document with data.fleetvet.configured.source as source
+	[one.path | some one in found] == want
+}
+
 test_other_documents_have_no_parts if {
 	every document in [{"replicas": 1}, "text", null, [1]] {
 		[v1.containers, v1.pods] == [[], []] with input as document with data.fleetvet.configured.settings as {}

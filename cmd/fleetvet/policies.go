@@ -42,7 +42,7 @@ func (f *ownFlags) load(command *cobra.Command) (*config.Config, load.Set, error
 	return cfg, policies, err
 }
 
-// loadForExport names each rule that is on and cannot be exported.
+// loadForExport names each rule that is on, and cannot be exported or loses its exactness.
 func (f *ownFlags) loadForExport(command *cobra.Command) (*config.Config, export.Own, error) {
 	cfg, policies, err := f.load(command)
 	if err != nil {
@@ -54,6 +54,8 @@ func (f *ownFlags) loadForExport(command *cobra.Command) (*config.Config, export
 	for _, rule := range policies.Rules() {
 		if _, on := cfg.Severity(rule); on && own.Obstacles[rule.ID] != "" {
 			note(command, rule.ID+" is not exported: it "+own.Obstacles[rule.ID])
+		} else if on && own.Inexact[rule.ID] != "" {
+			note(command, rule.ID+" is not exact under conftest or Gatekeeper, which round integers beyond 2^53: it "+own.Inexact[rule.ID])
 		}
 	}
 

@@ -2,11 +2,10 @@ package catalog
 
 import (
 	"fmt"
+	"io/fs"
 	"strings"
 
 	"golang.org/x/tools/txtar"
-
-	"github.com/fleetvet/fleetvet/policies"
 )
 
 // Example shows a rule at work: files that it reports, and the same files fixed.
@@ -18,11 +17,11 @@ type Example struct {
 	Config []byte
 }
 
-// Example reads the archive beside the rule's file.
-func (r Rule) Example() (Example, error) {
+// Example reads the archive beside the rule's file in policies.Files.
+func (r Rule) Example(files fs.FS) (Example, error) {
 	name := strings.TrimSuffix(r.File, ".rego") + ".txtar"
 
-	data, err := policies.Files.ReadFile(name)
+	data, err := fs.ReadFile(files, name)
 	if err != nil {
 		return Example{}, fmt.Errorf("rule %s has no example: %w", r.ID, err)
 	}

@@ -32,7 +32,7 @@ func TestEachExampleDoesWhatItSays(t *testing.T) {
 				t.Errorf("the rule has no test: %v", err)
 			}
 
-			example, err := rule.Example()
+			example, err := rule.Example(policies.Files)
 			if err != nil {
 				t.Fatal(err)
 			}

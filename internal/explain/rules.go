@@ -16,6 +16,7 @@ import (
 	"github.com/fleetvet/fleetvet/internal/config"
 	"github.com/fleetvet/fleetvet/internal/export/portability"
 	"github.com/fleetvet/fleetvet/internal/printable"
+	"github.com/fleetvet/fleetvet/policies"
 )
 
 // RuleList writes a line for each rule, with its severity under the configuration.
@@ -54,7 +55,7 @@ func IsPortable(portable *portability.Analysis, rule catalog.Rule) string {
 
 // RulePage explains a rule in Markdown, which reads well on a terminal too.
 func RulePage(out io.Writer, rule catalog.Rule) error {
-	example, err := rule.Example()
+	example, err := rule.Example(policies.Files)
 	if err != nil {
 		return err
 	}

@@ -14,7 +14,6 @@ import (
 	"github.com/open-policy-agent/opa/v1/rego"
 
 	"github.com/fleetvet/fleetvet/internal/catalog"
-	"github.com/fleetvet/fleetvet/internal/checker/rules"
 	"github.com/fleetvet/fleetvet/internal/config"
 	"github.com/fleetvet/fleetvet/internal/export/portability"
 	"github.com/fleetvet/fleetvet/policies"
@@ -60,7 +59,7 @@ func newEdition(cfg *config.Config, own Own) (edition, error) {
 // modules returns what the rules and the entry points need, with twins in place of builtins.
 // Extra is more Rego for the package fleetvet.configured.
 func (e edition) modules(ctx context.Context, selected []catalog.Rule, extra string, entries ...string) ([]module, error) {
-	_, configured, _ := strings.Cut(rules.Configured(selected, e.cfg), "\n\n")
+	_, configured, _ := strings.Cut(catalog.Configured(selected, e.cfg), "\n\n")
 	modules := []module{{file: "configured.rego", pkg: "fleetvet.configured", body: configured + "\n" + waivers(e.cfg) + extra}}
 
 	var called []string

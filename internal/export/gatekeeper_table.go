@@ -80,8 +80,10 @@ func (t shapeTypes) collect(fields ast.Object, names map[string]bool) {
 	})
 }
 
+// minSaving is how many bytes a variable must save. Each one costs time in every review.
+const minSaving = 36
+
 // abbreviator puts a variable in place of each value that the table repeats: a key, a type's name or a whole shape.
-// That halves the table.
 type abbreviator struct {
 	// uses and names are by the value's text.
 	uses  map[string]int
@@ -108,7 +110,7 @@ func abbreviated(table *ast.Term) (*ast.Term, string) {
 			name += strconv.FormatInt(int64(round-1), 36)
 		}
 
-		if a.uses[text]*(len(text)-len(name)) > len(text)+len(name)+len(",,") {
+		if a.uses[text]*(len(text)-len(name)) > len(text)+minSaving {
 			a.names[text] = ast.VarTerm(name)
 		}
 	}

@@ -25,6 +25,8 @@ type Own struct {
 	Rules []catalog.Rule
 	// Obstacles says why an id is not portable, in words that follow "it".
 	Obstacles map[string]string
+	// Inexact says the same of a portable id whose verdict may change where a host rounds integers.
+	Inexact map[string]string
 
 	// modules are by their file name in the export.
 	modules  map[string]*ast.Module
@@ -33,7 +35,7 @@ type Own struct {
 
 // NewOwn works out which of the policies' rules are portable.
 func NewOwn(policies load.Set) (Own, error) {
-	own := Own{Obstacles: map[string]string{}, modules: map[string]*ast.Module{}}
+	own := Own{Obstacles: map[string]string{}, Inexact: map[string]string{}, modules: map[string]*ast.Module{}}
 
 	for _, rule := range policies.Rules() {
 		own.Obstacles[rule.ID] = "is a Constraint, which Gatekeeper takes as it is unless its template calls fleetvet's builtins"
@@ -70,6 +72,15 @@ func NewOwn(policies load.Set) (Own, error) {
 	}
 
 	own.analysis = stock.With(own.modules)
+
+	for _, rule := range rules {
+		rule.Path = ownRoot.Concat(rule.Path[1:])
+		reason := own.analysis.WhyInexact(func(file string) bool { return own.modules[file] != nil }, rootsOf(rule)...)
+
+		for _, about := range rule.Described() {
+			own.Inexact[about.ID] = cmp.Or(own.Inexact[about.ID], reason)
+		}
+	}
 
 	return own, nil
 }

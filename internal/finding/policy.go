@@ -18,6 +18,8 @@ type Policy struct {
 	Metadata ast.Object
 	// Enforcement is the action of a Gatekeeper Constraint: deny, warn or dryrun. It is "" for other policies.
 	Enforcement string
+	// IsFailure says that the rule could not be evaluated, which is an error whatever its own severity.
+	IsFailure bool
 }
 
 // Tally counts the tests of one group that gave no finding, which conftest's formats report.

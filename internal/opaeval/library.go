@@ -2,61 +2,42 @@ package opaeval
 
 import (
 	"errors"
-	"maps"
-	"slices"
-	"strings"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 	"github.com/open-policy-agent/opa/v1/rego"
 
-	"github.com/fleetvet/fleetvet/internal/checker/conftest"
-	"github.com/fleetvet/fleetvet/internal/config"
+	"github.com/fleetvet/fleetvet/internal/catalog"
+	"github.com/fleetvet/fleetvet/internal/checker/rules"
 )
 
-// withLibrary adds only as much of fleetvet's Rego as the query's paths and the user's modules can reach,
-// since compiling all of it takes many times as long as the rest of a run.
-func withLibrary(cfg *config.Config, queried []ast.Ref) []func(*rego.Rego) {
-	// The compiler calls this once it has resolved the modules' imports, and again until it returns none.
-	load := func(resolved map[string]*ast.Module) (map[string]*ast.Module, error) {
-		paths := slices.Clone(queried)
+// Anchor is a module to add where there may be no other: OPA compiles, and so loads the library, only if it has one.
+const Anchor = "package fleetvet"
 
-		for name, module := range resolved {
-			if !strings.HasPrefix(name, conftest.LibraryPrefix) {
-				paths = append(paths, module.Package.Path)
-
-				for _, rule := range module.Rules {
-					// The walk of a rule leaves out the keys in its name.
-					paths = append(append(paths, dataPaths(rule)...), dataPaths(ast.NewTerm(rule.Head.Ref()))...)
-				}
-			}
-		}
-
-		library, err := conftest.Library(cfg, paths...)
-		maps.DeleteFunc(library, func(name string, _ *ast.Module) bool { return resolved[name] != nil })
-
-		return library, err
-	}
+func withLibrary(options Options) []func(*rego.Rego) {
+	library := rules.Library(func() (catalog.Configuration, error) { return options.Config, nil })
+	library.Queried = options.Paths()
 
 	return []func(*rego.Rego){
 		// As in the other commands, the schemas in METADATA are not loaded: OPA would follow a $ref to any host or file.
-		rego.CompilerHook(func(compiler *ast.Compiler) { compiler.WithModuleLoader(load).WithUseTypeCheckAnnotations(false) }),
-		// OPA runs the compiler only if it has a module.
-		rego.Module(conftest.LibraryPrefix, "package fleetvet"),
+		rego.CompilerHook(func(compiler *ast.Compiler) {
+			compiler.WithModuleLoader(library.Load).WithUseTypeCheckAnnotations(false)
+		}),
+		rego.Module(catalog.Prefix, Anchor),
 	}
 }
 
-// queryPaths returns the paths under data that the query may read. If it cannot tell, that is all of data.
-func queryPaths(options Options, version ast.RegoVersion) []ast.Ref {
+// Paths returns the paths under data that the query may read. If it cannot tell, that is all of data.
+func (o Options) Paths() []ast.Ref {
 	var paths []ast.Ref
 
-	body, err := ast.ParseBodyWithOpts(options.Query, ast.ParserOptions{RegoVersion: version, SkipRules: true})
+	body, err := ast.ParseBodyWithOpts(o.Query, ast.ParserOptions{RegoVersion: o.version(), SkipRules: true})
 
-	if options.Package != "" {
-		path, failure := ast.ParseRef("data." + options.Package)
+	if o.Package != "" {
+		path, failure := ast.ParseRef("data." + o.Package)
 		paths, err = append(paths, path), errors.Join(err, failure)
 	}
 
-	for _, text := range options.Imports {
+	for _, text := range o.Imports {
 		imports, failure := ast.ParseImports("import " + text)
 		for _, imported := range imports {
 			paths = append(paths, dataPaths(imported)...)

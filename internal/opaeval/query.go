@@ -21,8 +21,8 @@ import (
 	"github.com/fleetvet/fleetvet/internal/config"
 )
 
-// sourcePath is where policies/document.rego looks for how the document was written.
-var sourcePath = storage.Path{"fleetvet_source"}
+// sourcePath is where the library looks for how the document was written.
+var sourcePath = storage.Path{"fleetvet", "configured", "source"}
 
 // Options are those of opa eval.
 type Options struct {
@@ -103,6 +103,10 @@ func Run(ctx context.Context, options Options) ([]Answer, error) {
 		return nil, err
 	}
 
+	if err := storage.MakeDir(ctx, store, txn, sourcePath); err != nil {
+		return nil, err
+	}
+
 	answers := make([]Answer, len(docs))
 
 	for i, doc := range docs {
@@ -141,7 +145,7 @@ func prepare(ctx context.Context, options Options, store storage.Store, txn stor
 		rego.EnablePrintStatements(true), rego.PrintHook(printer(options.Prints)),
 	}
 
-	settings = append(settings, withLibrary(options.Config, queryPaths(options, version))...)
+	settings = append(settings, withLibrary(options)...)
 
 	for _, bundle := range options.Bundles {
 		settings = append(settings, rego.LoadBundle(bundle))

@@ -25,7 +25,9 @@ func (p Policy) Decide(found finding.Finding) finding.Finding {
 
 	// The built-in rules know their severities, and those that are off are not run.
 	if found.Policy != nil {
-		found.Severity, isOn = p.Config.Severity(catalog.Rule{ID: found.Rule, Severity: found.Severity, Own: true})
+		if found.Severity, isOn = p.Config.Severity(catalog.Rule{ID: found.Rule, Severity: found.Severity, Own: true}); found.Policy.IsFailure {
+			found.Severity = finding.Error
+		}
 	}
 
 	ignores := func(at finding.Location) bool { return slices.Contains(at.Ignores, found.Rule) }

@@ -27,6 +27,33 @@ envelope(entry) := {"object": entry.value, "source": {}, "settings": configured.
 
 placed(entry, node) := {"path": paths.below(entry, node.path), "value": node.value}
 
+deployed := [entry |
+	some document in documents
+	is_deployed(source_of(document))
+	some entry in opened(document)
+	is_string(entry.value.apiVersion)
+	is_string(entry.value.kind)
+	not startswith(entry.value.apiVersion, "kustomize.config.k8s.io/")
+]
+
+# Only fleetvet's own reader knows what a file is for. Under any other host its content decides.
+source_of(document) := source if {
+	source := configured.source.combined[document.path[0]]
+} else := source if {
+	source := configured.source
+} else := {}
+
+is_deployed(source) if {
+	object.get(source, "role", "object") == "object"
+	not is_patch(source)
+}
+
+# An object that could not be built is partial too, but only a patch need not have a true apiVersion.
+is_patch(source) if {
+	source.partial
+	["apiVersion"] in source.moot
+}
+
 objects := [entry | some document in documents; some entry in opened(document)]
 
 # Under --combine the input is [{path, contents}].

@@ -3,6 +3,7 @@ kind: Fleet
 metadata:
   name: arena
   namespace: games
+  labels: {team: arena}
 spec:
   replicas: 3
   template:

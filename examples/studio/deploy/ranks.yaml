@@ -3,6 +3,7 @@ kind: CronJob
 metadata:
   name: rebuild-ranks
   namespace: games
+  labels: {team: data}
 spec:
   schedule: 0 4 * * *
   jobTemplate:

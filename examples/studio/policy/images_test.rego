@@ -2,7 +2,10 @@ package studio_test
 
 import data.studio
 
-pod(image) := {"apiVersion": "v1", "kind": "Pod", "spec": {"containers": [{"name": "game", "image": image}]}}
+pod(image) := {
+	"apiVersion": "v1", "kind": "Pod", "metadata": {"labels": {"team": "arena"}},
+	"spec": {"containers": [{"name": "game", "image": image}]},
+}
 
 test_latest_is_denied if {
 	found := studio.deny with input as pod("arena:latest")

@@ -41,7 +41,7 @@ func described(rules []Rule) []catalog.Rule {
 	return all
 }
 
-// Check implements checker.Checker. A builtin that fails, or a result that is not a message, is an error.
+// Check implements checker.Checker. A result that is not a message is an error.
 func (c *Checker) Check(ctx context.Context, request checker.Request) (checker.Verdict, error) {
 	var verdict checker.Verdict
 
@@ -102,6 +102,10 @@ func inputsFor(doc document.Document) []document.Document {
 	for i, part := range parts {
 		inputs[i] = document.New(doc.File, part)
 		inputs[i].Stage, inputs[i].Origin = doc.Stage, doc.Origin
+
+		if !isArray && doc.Class == document.Other {
+			inputs[i] = inputs[i].As(document.Other)
+		}
 	}
 
 	return inputs
@@ -137,7 +141,7 @@ func combined(docs []document.Document) subject {
 		entries[i] = ast.ObjectTerm(ast.InternedItem("path", doc.File), ast.Item(ast.InternedTerm("contents"), ast.NewTerm(doc.Value)))
 	}
 
-	return subject{name: Combined, value: ast.NewArray(entries...), resolve: func(path fieldpath.Path) (*document.Document, fieldpath.Path) {
+	return subject{name: Combined, value: ast.NewArray(entries...), combined: docs, resolve: func(path fieldpath.Path) (*document.Document, fieldpath.Path) {
 		if len(path) == 0 {
 			return nil, nil
 		}

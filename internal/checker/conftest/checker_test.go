@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	admissionv1 "k8s.io/api/admission/v1"
 
 	"github.com/fleetvet/fleetvet/internal/checker"
 	"github.com/fleetvet/fleetvet/internal/checker/conftest"
@@ -182,7 +183,10 @@ func TestWhatConftestPassesInSilenceIsAnError(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			set, err := load(t, test.rules, test.options)
 			if err == nil {
-				_, err = set.Check(t.Context(), request("f.yaml", fleet))
+				// Outside admission, a builtin that fails gives a finding.
+				review := request("f.yaml", fleet)
+				review.Admission = &admissionv1.AdmissionRequest{}
+				_, err = set.Check(t.Context(), review)
 			}
 
 			if err == nil || !strings.Contains(err.Error(), test.want) {

@@ -2,6 +2,7 @@ package conftest
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 
@@ -21,16 +22,32 @@ type subject struct {
 	name  string
 	value ast.Value
 	// request has no document when all are combined.
-	request checker.Request
+	request  checker.Request
+	combined []document.Document
 	// resolve turns a path in the value into a document, or nil, and a path in that.
 	resolve func(fieldpath.Path) (*document.Document, fieldpath.Path)
 }
 
 // evaluate adds to a verdict.
 func (c *Checker) evaluate(ctx context.Context, subject subject, verdict *checker.Verdict) error {
-	outcomes, err := c.run(ctx, subject)
+	outcomes, failures, err := c.run(ctx, subject)
+
+	// Two values for one rule end the evaluation, but only that of this document.
+	if conflict, isEval := errors.AsType[*topdown.Error](err); isEval && conflict.Code == topdown.ConflictErr {
+		failures, err = append(failures, *conflict), nil
+	}
+
+	// Admission has its own answer to a policy that fails, which is as strict as any finding could have been.
+	if err == nil && failures != nil && subject.request.Admission != nil {
+		err = &failures[0]
+	}
+
 	if err != nil {
 		return err
+	}
+
+	if verdict.Findings = append(verdict.Findings, c.failed(failures, subject)...); outcomes == nil {
+		return nil
 	}
 
 	for _, space := range c.namespaces {
@@ -67,8 +84,8 @@ func (c *Checker) evaluate(ctx context.Context, subject subject, verdict *checke
 	return nil
 }
 
-// run returns an outcome for each rule, as queryFor describes.
-func (c *Checker) run(ctx context.Context, subject subject) ([]*ast.Term, error) {
+// run returns an outcome for each rule, as queryFor describes, and the errors of builtins.
+func (c *Checker) run(ctx context.Context, subject subject) (outcomes []*ast.Term, failures []topdown.Error, _ error) {
 	file := subject.name
 	if !filepath.IsAbs(file) {
 		file = filepath.Join(c.workDir, file)
@@ -80,8 +97,8 @@ func (c *Checker) run(ctx context.Context, subject subject) ([]*ast.Term, error)
 			ast.InternedItem("name", filepath.Base(file)), ast.InternedItem("dir", filepath.Dir(file)),
 		)),
 	)
-	if err := c.addForLibrary(input, subject.request); err != nil {
-		return nil, err
+	if err := c.addForLibrary(input, subject); err != nil {
+		return nil, nil, err
 	}
 
 	var transcript checker.Transcript
@@ -90,6 +107,10 @@ func (c *Checker) run(ctx context.Context, subject subject) ([]*ast.Term, error)
 		rego.EvalParsedInput(input),
 		rego.EvalInterQueryBuiltinCache(c.responses),
 		rego.EvalPrintHook(&transcript),
+	}
+
+	if !c.config.Policies.UndefinedOnError {
+		options = append(options, rego.EvalBuiltinErrorList(&failures))
 	}
 
 	if c.trace {
@@ -101,19 +122,21 @@ func (c *Checker) run(ctx context.Context, subject subject) ([]*ast.Term, error)
 	transcript.Send(c.log, subject.name, input)
 
 	if err != nil {
-		return nil, err
+		return nil, failures, err
 	}
 
-	outcomes, _ := results[0].Expressions[0].Value.(*ast.Term)
+	list, _ := results[0].Expressions[0].Value.(*ast.Term)
 
-	return terms.Items(outcomes), nil
+	return terms.Items(list), failures, nil
 }
 
 // addForLibrary adds what queryFor passes to data.fleetvet.
-func (c *Checker) addForLibrary(input ast.Object, request checker.Request) (err error) {
+func (c *Checker) addForLibrary(input ast.Object, subject subject) (err error) {
 	if c.library.refs == nil {
 		return nil
 	}
+
+	request := subject.request
 
 	// The input may have shown which Agones is installed.
 	cfg := c.config
@@ -122,8 +145,8 @@ func (c *Checker) addForLibrary(input ast.Object, request checker.Request) (err 
 	}
 
 	notes := ast.NewObject()
-	if request.Document.YAML != nil && c.library.reads(builtInFindings) {
-		if notes, err = request.Document.Source(); err != nil {
+	if c.library.readsSource() {
+		if notes, err = subject.source(); err != nil {
 			return err
 		}
 	}
@@ -139,6 +162,26 @@ func (c *Checker) addForLibrary(input ast.Object, request checker.Request) (err 
 	input.Insert(ast.InternedTerm("request"), ast.NewTerm(asked))
 
 	return err
+}
+
+// source returns what the reader knows of the document, or of each combined one.
+func (s subject) source() (ast.Object, error) {
+	if s.request.Document.YAML != nil {
+		return s.request.Document.Source()
+	}
+
+	all := make([]*ast.Term, len(s.combined))
+
+	for i, doc := range s.combined {
+		notes, err := doc.Source()
+		if err != nil {
+			return nil, err
+		}
+
+		all[i] = ast.NewTerm(notes)
+	}
+
+	return ast.NewObject(ast.Item(ast.InternedTerm("combined"), ast.ArrayTerm(all...))), nil
 }
 
 // requestValue returns data.fleetvet.v1.request. The old object of an update is evaluated as a file is:

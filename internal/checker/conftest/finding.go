@@ -3,8 +3,11 @@ package conftest
 import (
 	"cmp"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/open-policy-agent/opa/v1/ast"
+	"github.com/open-policy-agent/opa/v1/topdown"
 
 	"github.com/fleetvet/fleetvet/internal/checker"
 	"github.com/fleetvet/fleetvet/internal/document"
@@ -54,6 +57,55 @@ func (r Rule) findings(value *ast.Term, subject subject, group finding.Group) ([
 	}
 
 	return findings, nil
+}
+
+// failed returns an error for each rule that could not be evaluated, at the start of the document.
+func (c *Checker) failed(failures []topdown.Error, subject subject) (findings []finding.Finding) {
+	var queried []Rule
+	for _, space := range c.namespaces {
+		queried = append(queried, space.rules...)
+	}
+
+	isReported := map[int]bool{}
+
+	for _, failure := range failures {
+		line := lineOfQuery(failure.StackTrace)
+		if isReported[line] {
+			continue
+		}
+
+		isReported[line] = true
+		rule := queried[line-1]
+		group := finding.Group{Input: subject.name, Namespace: strings.TrimPrefix(rule.Path.String(), "data.")}
+		found := finding.Finding{
+			Rule: rule.ID, Severity: finding.Error, Message: "the rule could not be evaluated: " + failure.Error(),
+			Fix: "Correct the value, or make the rule test it before it uses it.",
+			At:  finding.Location{File: subject.name}, Policy: &finding.Policy{Group: group, Query: rule.query, IsFailure: true},
+		}
+
+		if doc, _ := subject.resolve(nil); doc != nil {
+			found = doc.Locator().Locate(found, document.ValuePart)
+		}
+
+		findings = append(findings, found)
+	}
+
+	return findings
+}
+
+// lineOfQuery returns the line of queryFor's text from which the evaluation entered the user's files.
+func lineOfQuery(trace topdown.StackTrace) int {
+	line := 1
+
+	for _, frame := range slices.Backward(trace) {
+		if at := frame.Location; at != nil && at.File != "" {
+			break
+		} else if at != nil {
+			line = at.Row
+		}
+	}
+
+	return line
 }
 
 // moved applies a result's _loc, which may be nil.

@@ -33,7 +33,7 @@ type Checker struct {
 	// rules are all those of these namespaces, and unselected those of the others.
 	rules, unselected []Rule
 	source            *Source
-	library           library
+	library           *library
 	config            *config.Config
 	query             rego.PreparedEvalQuery
 	limits            *access.Limits
@@ -48,13 +48,13 @@ type Checker struct {
 
 // Program is the user's Rego, compiled, with all that it needs to run.
 type Program struct {
-	// Modules are as they were parsed, by file name, with those of the library that they use.
+	// Modules are as they were parsed, by file name.
 	Modules  map[string]*ast.Module
 	Compiler *ast.Compiler
 	Store    storage.Store
 	Limits   *access.Limits
 
-	library library
+	library *library
 }
 
 // Compile reads the Rego files and the data.
@@ -68,17 +68,11 @@ func Compile(options checker.PolicyOptions) (*Program, error) {
 }
 
 func (s *Source) compile(options checker.PolicyOptions) (*Program, error) {
-	linked, err := link(s, options)
-	if err != nil {
-		return nil, err
-	}
+	linked := &library{}
 
-	modules := maps.Clone(s.Modules)
-	maps.Copy(modules, linked.modules)
-
-	compiler := ast.NewCompiler().WithCapabilities(capabilities()).
+	compiler := ast.NewCompiler().WithCapabilities(capabilities()).WithModuleLoader(linked.loader(s, options)).
 		WithEnablePrintStatements(options.Log != nil).WithStrict(options.Strict)
-	if compiler.Compile(maps.Clone(modules)); compiler.Failed() {
+	if compiler.Compile(maps.Clone(s.Modules)); compiler.Failed() {
 		return nil, fmt.Errorf("compiling the policies: %w", checker.WithReplacements(compiler.Errors))
 	}
 
@@ -88,7 +82,7 @@ func (s *Source) compile(options checker.PolicyOptions) (*Program, error) {
 	}
 
 	return &Program{
-		Modules: modules, Compiler: compiler, Limits: limits, library: linked,
+		Modules: maps.Clone(s.Modules), Compiler: compiler, Limits: limits, library: linked,
 		Store: inmem.NewFromObjectWithOpts(s.Data, inmem.OptReturnASTValuesOnRead(true)),
 	}, nil
 }
@@ -149,7 +143,7 @@ func Load(ctx context.Context, options checker.PolicyOptions) (*Checker, error) 
 		rego.Query(queryFor(set.namespaces, set.library)),
 		rego.Compiler(program.Compiler),
 		rego.Store(program.Store),
-		rego.StrictBuiltinErrors(!set.config.Policies.UndefinedOnError),
+		rego.StackTraces(true),
 		rego.GenerateJSON(func(term *ast.Term, _ *rego.EvalContext) (any, error) { return term, nil }),
 	).PrepareForEval(ctx)
 	if err != nil {

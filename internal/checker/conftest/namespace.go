@@ -216,8 +216,9 @@ func exceptionName(name string) string {
 // queryFor writes one query for all the rules, so that they share what they
 // compute. For each rule it gives [exceptions, values]: an element for each
 // exception that applies, and the rule's value if it has one and none applies.
+// Each rule has a line of its own, by which a failure is traced to it.
 // The file's name comes by "with", since the store is shared between workers.
-func queryFor(namespaces []*namespace, linked library) string {
+func queryFor(namespaces []*namespace, linked *library) string {
 	var outcomes []string
 
 	for _, space := range namespaces {
@@ -227,8 +228,8 @@ func queryFor(namespaces []*namespace, linked library) string {
 		}
 	}
 
-	query := "[" + strings.Join(outcomes, ", ") + "] with input as input.document with data.conftest.file as input.file"
-	if len(linked.modules) > 0 {
+	query := "[" + strings.Join(outcomes, ",\n") + "] with input as input.document with data.conftest.file as input.file"
+	if linked.isLoaded {
 		query += " with data.fleetvet.configured.settings as input.settings"
 	}
 
@@ -236,8 +237,8 @@ func queryFor(namespaces []*namespace, linked library) string {
 		query += " with data.fleetvet.v1.request as input.request"
 	}
 
-	if linked.reads(builtInFindings) {
-		query += " with data.fleetvet_source as input.source"
+	if linked.readsSource() {
+		query += " with data.fleetvet.configured.source as input.source"
 	}
 
 	return query

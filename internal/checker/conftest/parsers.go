@@ -18,17 +18,35 @@ import (
 	"github.com/fleetvet/fleetvet/internal/yamlread"
 )
 
-// Builtins are conftest's own. A policy folder holds its tests too, which do not compile without these. They read only YAML and JSON.
-var Builtins = []*tester.Builtin{
-	parser("parse_config", parseConfig, types.S, types.S),
-	parser("parse_config_file", parseConfigFile, types.S),
-	parser("parse_combined_config_files", parseCombinedConfigFiles, types.NewArray(nil, types.S)),
+// parsers are conftest's own builtins. A policy folder holds its tests too, which do not compile without these. They read only YAML and JSON.
+var parsers = map[*rego.Function]rego.BuiltinDyn{
+	declare("parse_config", types.S, types.S):                            parseConfig,
+	declare("parse_config_file", types.S):                                parseConfigFile,
+	declare("parse_combined_config_files", types.NewArray(nil, types.S)): parseCombinedConfigFiles,
 }
 
-func parser(name string, call rego.BuiltinDyn, args ...types.Type) *tester.Builtin {
-	function := &rego.Function{Name: name, Decl: types.NewFunction(args, types.A)}
+func declare(name string, args ...types.Type) *rego.Function {
+	return &rego.Function{Name: name, Decl: types.NewFunction(args, types.A)}
+}
 
-	return &tester.Builtin{Decl: &ast.Builtin{Name: name, Decl: function.Decl}, Func: rego.FunctionDyn(function, call)}
+// Builtins are the parsers, as OPA's test runner takes them.
+var Builtins = func() (all []*tester.Builtin) {
+	for function, call := range parsers {
+		all = append(all, &tester.Builtin{Decl: &ast.Builtin{Name: function.Name, Decl: function.Decl}, Func: rego.FunctionDyn(function, call)})
+	}
+
+	return all
+}()
+
+// RegisterBuiltins gives the parsers to every query in this process, for "fleetvet opa". A module may read the files of its checkout.
+func RegisterBuiltins() {
+	for function, parse := range parsers {
+		rego.RegisterBuiltinDyn(function, func(call rego.BuiltinContext, args []*ast.Term) (*ast.Term, error) {
+			call.Context = (&access.Limits{Checkouts: files.Named(call.Location.File)}).In(call.Context)
+
+			return parse(call, args)
+		})
+	}
 }
 
 // WithBuiltins is the option that gives a query the Builtins.

@@ -53,7 +53,7 @@ func Read(options checker.PolicyOptions) (*Source, error) {
 	return source, nil
 }
 
-// ReadOwn is Read for a caller that adds the Library itself. It leaves out an exported copy of that, and checks the references to it.
+// ReadOwn is Read for a caller that adds the library itself. It leaves out an exported copy of that.
 func ReadOwn(options checker.PolicyOptions) (*Source, error) {
 	source, err := Read(options)
 	if err != nil {
@@ -61,9 +61,8 @@ func ReadOwn(options checker.PolicyOptions) (*Source, error) {
 	}
 
 	source.Modules = withoutExport(source.Modules)
-	_, err = link(source, options)
 
-	return source, err
+	return source, nil
 }
 
 func (s *Source) addRego(path string, version ast.RegoVersion) error {

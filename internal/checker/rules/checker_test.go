@@ -22,6 +22,7 @@ import (
 	"github.com/fleetvet/fleetvet/internal/config"
 	"github.com/fleetvet/fleetvet/internal/corpus"
 	"github.com/fleetvet/fleetvet/internal/document"
+	"github.com/fleetvet/fleetvet/policies"
 )
 
 const everyHouseRule = `
@@ -51,7 +52,7 @@ func samples(t *testing.T) []document.Document {
 	}
 
 	for _, rule := range must(catalog.Load()).Rules {
-		example, _ := rule.Example()
+		example, _ := rule.Example(policies.Files)
 		for _, file := range example.Bad {
 			if err := corpus.Write(filepath.Join(dir, "examples", rule.ID, file.Name), file.Data); err != nil {
 				t.Fatal(err)
@@ -93,9 +94,9 @@ func plainRouter(t *testing.T, cfg *config.Config) func(document.Document) []str
 	options := []func(*rego.Rego){
 		rego.Query(`f := data.fleetvet.router.findings[_]; line := concat(" ", [f.rule, f.severity, f.msg])`),
 		rego.StrictBuiltinErrors(true), rego.Strict(true),
-		rego.Module("configured.rego", rules.Configured(all, cfg)),
+		rego.Module("configured.rego", catalog.Configured(all, cfg)),
 	}
-	for _, module := range must(catalog.Modules()) {
+	for _, module := range must(catalog.Modules(policies.Files)) {
 		options = append(options, rego.ParsedModule(module))
 	}
 

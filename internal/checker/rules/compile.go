@@ -8,11 +8,12 @@ import (
 	"github.com/fleetvet/fleetvet/internal/catalog"
 	"github.com/fleetvet/fleetvet/internal/checker/rules/guard"
 	"github.com/fleetvet/fleetvet/internal/snapshot"
+	"github.com/fleetvet/fleetvet/policies"
 )
 
 // compileSnapshot compiles the embedded Rego, derives its guards, and returns what program.snapshot must hold.
 func compileSnapshot() ([]byte, error) {
-	modules, err := catalog.Modules()
+	modules, err := catalog.Modules(policies.Files)
 	if err != nil {
 		return nil, err
 	}

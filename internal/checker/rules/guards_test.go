@@ -37,7 +37,7 @@ func traceRegoTests(t *testing.T) firings {
 
 	err := fs.WalkDir(policies.Files, ".", func(name string, _ fs.DirEntry, err error) error {
 		if err == nil && strings.HasSuffix(name, ".rego") && !strings.HasPrefix(name, "portable/") {
-			modules[name], err = catalog.Parse(name)
+			modules[name], err = catalog.Parse(policies.Files, name)
 		}
 
 		return err

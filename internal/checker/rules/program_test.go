@@ -11,12 +11,13 @@ import (
 
 	"github.com/fleetvet/fleetvet/internal/catalog"
 	"github.com/fleetvet/fleetvet/internal/snapshot"
+	"github.com/fleetvet/fleetvet/policies"
 )
 
 func TestTheSnapshotIsFresh(t *testing.T) {
 	t.Parallel()
 
-	modules, err := catalog.Modules()
+	modules, err := catalog.Modules(policies.Files)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -52,7 +53,7 @@ func TestTheSnapshotIsFresh(t *testing.T) {
 func TestTheSnapshotHoldsWhatTheCompilerMakes(t *testing.T) {
 	t.Parallel()
 
-	modules, _ := catalog.Modules()
+	modules, _ := catalog.Modules(policies.Files)
 
 	fromSource, err := compile(modules)
 	if err != nil {
@@ -76,9 +77,9 @@ func TestTheSnapshotHoldsWhatTheCompilerMakes(t *testing.T) {
 			t.Errorf("%s has indexes for %q, want %q", name, got, want)
 		}
 
-		// The router and the assumptions choose a rule's package by a variable, and only "fleetvet eval" runs document.rego.
+		// The router and the assumptions choose a rule's package by a variable, and the snapshot never runs the other two.
 		ast.WalkRefs(module, func(ref ast.Ref) bool {
-			if !slices.Contains([]string{"router.rego", "assumptions.rego", "document.rego"}, name) && len(loaded.GetRules(ref.GroundPrefix())) != len(fromSource.GetRules(ref.GroundPrefix())) {
+			if !slices.Contains([]string{"router.rego", "assumptions.rego", "document.rego", "engine.rego"}, name) && len(loaded.GetRules(ref.GroundPrefix())) != len(fromSource.GetRules(ref.GroundPrefix())) {
 				t.Errorf("%s is loaded without all of %v", name, ref)
 			}
 

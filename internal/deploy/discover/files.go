@@ -6,9 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 
 	"github.com/fleetvet/fleetvet/internal/cluster"
+	"github.com/fleetvet/fleetvet/internal/config"
 	"github.com/fleetvet/fleetvet/internal/deploy"
 	"github.com/fleetvet/fleetvet/internal/deploy/file"
 	"github.com/fleetvet/fleetvet/internal/deploy/kustomize"
@@ -65,8 +67,10 @@ func (g *graph) addFile(one *entry) error {
 	case one.isDir:
 	case isOtherFormat && one.isNamed:
 		return fmt.Errorf("%s is in a format that conftest reads and fleetvet does not: policies get only YAML and JSON", one.path)
-	case isOtherFormat:
+	case isOtherFormat && !isHousekeeping(one.path):
 		g.count(finding.NotEvaluated.At(finding.Location{File: one.path}, "your policies get only YAML and JSON"))
+	case g.ForPolicies && filepath.Base(one.path) == config.FileName:
+		g.count(finding.NotKubernetes.At(finding.Location{File: one.path}, "your policies are not given fleetvet's configuration"))
 	case isRead:
 		g.Nodes = append(g.Nodes, g.fileNode(one))
 	case files.IsArchive(one.path):

@@ -19,6 +19,11 @@ var (
 	}
 )
 
+// isHousekeeping recognises the files of those formats that almost every repository has, and that say nothing of what it deploys.
+func isHousekeeping(path string) bool {
+	return slices.Contains([]string{".gitignore", ".dockerignore", ".ignore", "CODEOWNERS"}, filepath.Base(path))
+}
+
 // isOtherFormat reports whether conftest would parse the file as something other than YAML or JSON.
 // Many such files are valid YAML too, as one long string that no policy objects to.
 func isOtherFormat(path string) bool {

@@ -2,6 +2,7 @@ package portability
 
 import (
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -21,6 +22,8 @@ type definition struct {
 	// hasTemplateString and deprecatedCall, the name of a builtin, are syntax that some host refuses.
 	hasTemplateString bool
 	deprecatedCall    string
+	// largeNumber is one of its literals that a float64 may not hold.
+	largeNumber string
 }
 
 // graph indexes definitions by their path, such as data.fleetvet.lib.text.show.
@@ -85,6 +88,10 @@ func (g graph) resolve(def *definition, module *ast.Module) {
 			return true
 		case ast.String:
 			def.strings = append(def.strings, string(node))
+		case ast.Number:
+			if value, _ := node.Float64(); math.Abs(value) >= 1<<53 {
+				def.largeNumber = string(node)
+			}
 		case *ast.TemplateString:
 			def.hasTemplateString = true
 		case ast.Var:

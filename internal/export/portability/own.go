@@ -58,3 +58,24 @@ func (p *Analysis) WhyNotOwn(paths ...string) string {
 
 	return ""
 }
+
+// WhyInexact says what shows that a user's rule deals in integers which a stock host rounds, in words that follow "it".
+// It looks only at the user's own modules and data, and is "" if nothing there does.
+func (p *Analysis) WhyInexact(isOwn func(file string) bool, paths ...string) string {
+	for _, def := range slices.DeleteFunc(p.reach(paths), func(def *definition) bool { return !isOwn(def.file) }) {
+		for _, ref := range def.refs {
+			switch {
+			case strings.HasPrefix(ref, "bigint."):
+				return "calls " + ref
+			case strings.HasPrefix(ref, "data.fleetvet.v1.counters"):
+				return "reads counters"
+			}
+		}
+
+		if def.largeNumber != "" {
+			return "uses the number " + def.largeNumber
+		}
+	}
+
+	return ""
+}

@@ -43,16 +43,14 @@ var Load = sync.OnceValues(func() (*Analysis, error) {
 		return nil, err
 	}
 
-	modules, err := catalog.Modules()
+	modules, err := catalog.Modules(policies.Files)
 	if err != nil {
 		return nil, err
 	}
 
-	modules = maps.Clone(modules)
-
 	err = fs.WalkDir(policies.Files, "portable", func(name string, _ fs.DirEntry, err error) error {
 		if err == nil && strings.HasSuffix(name, ".rego") && !strings.HasSuffix(name, "_test.rego") {
-			modules[name], err = catalog.Parse(name)
+			modules[name], err = catalog.Parse(policies.Files, name)
 		}
 
 		return err
