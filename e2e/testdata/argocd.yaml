@@ -55,6 +55,9 @@ scenarios:
   directory without a destination namespace:
     spec: {source: {path: plain}, destination: {namespace: null}}
     refusal: Namespace for
+  destination with a name and a server:
+    spec: {source: {path: plain}, destination: {server: "https://kubernetes.default.svc"}}
+    refusal: both name and server
   path that is absolute:
     spec: {source: {path: /plain}}
     refusal: absolute
@@ -284,7 +287,7 @@ scenarios:
   chart of a kustomization with capabilities of its own:
     spec: {source: {path: ., kustomize: {kubeVersion: 1.29.3, apiVersions: [games.example/v2]}}}
     files:
-      kustomization.yaml: "{helmGlobals: {chartHome: .}, helmCharts: [{name: chart, releaseName: arena, kubeVersion: 1.28.0, apiVersions: [a.example/v1]}]}"
+      kustomization.yaml: "{helmGlobals: {chartHome: .}, helmCharts: [{name: chart, releaseName: arena, namespace: games, kubeVersion: 1.28.0, apiVersions: [a.example/v1]}]}"
       chart/templates/facts.yaml: *facts
       argocd/settings.yaml: *enableHelm
   chart with a CRD and a cluster-scoped resource:
