@@ -120,6 +120,21 @@ scenarios:
     spec: {path: ./plain, postBuild: {substituteFrom: [*defaults]}}
     files: {plain/uses.yaml: "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: uses, namespace: games}\ndata:\n  slots: \"${SLOTS}\""}
     refusal: expected string
+  variable without a value under strict substitution:
+    spec: {path: ./plain, postBuild: {substitute: {REGION: north}}}
+    files:
+      plain/uses.yaml: "{apiVersion: v1, kind: ConfigMap, metadata: {name: uses, namespace: games}, data: {host: 'lobby.${ZONE}'}}"
+      clusters/flux.yaml: |
+        apiVersion: fluxcd.controlplane.io/v1
+        kind: FluxInstance
+        metadata: {name: flux, namespace: flux-system}
+        spec: {distribution: {version: 2.9.x, registry: ghcr.io/fluxcd}}
+      clusters/root.yaml: |
+        apiVersion: kustomize.toolkit.fluxcd.io/v1
+        kind: Kustomization
+        metadata: {name: flux-system, namespace: flux-system}
+        spec: {interval: 10m, prune: true, path: ./clusters, sourceRef: {kind: GitRepository, name: flux-system}}
+    refusal: ZONE
   variable without postBuild:
     spec: {path: ./plain}
     files: *uses

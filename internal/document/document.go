@@ -2,8 +2,8 @@
 package document
 
 import (
+	"cmp"
 	"fmt"
-	"strings"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -66,6 +66,8 @@ type Document struct {
 	Stage  Stage
 	Notes  Notes
 	Origin Origin
+	// Order tells apart the documents that one template prints, whose lines all start at 1.
+	Order int
 	// Gaps are the parts that the input does not show.
 	Gaps []Gap
 	// Cluster names the cluster that Flux or Argo CD deploys the document to. It is "" for any other.
@@ -134,13 +136,9 @@ func (d Document) Start() finding.Location {
 	return finding.Location{File: d.File, Position: d.YAML.Start()}
 }
 
-// Compare orders documents by file, and then as they stand in it. Those that one template prints are equal, since each has its own lines.
+// Compare orders documents by file, and then as they stand in it.
 func Compare(a, b Document) int {
-	if a.Stage == Rendered && b.Stage == Rendered {
-		return strings.Compare(a.File, b.File)
-	}
-
-	return finding.CompareLocations(a.Start(), b.Start())
+	return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Order, b.Order), finding.CompareLocations(a.Start(), b.Start()))
 }
 
 // Wrap puts the document's place before an error. It returns nil for nil.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/fleetvet/fleetvet/internal/cluster"
 	"github.com/fleetvet/fleetvet/internal/deploy"
+	"github.com/fleetvet/fleetvet/internal/deploy/gitops"
 	"github.com/fleetvet/fleetvet/internal/deploy/helm"
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/fieldpath"
@@ -21,8 +22,8 @@ import (
 // valuesName matches the files, from a chart's directory, that hold its values for one environment.
 var valuesName = regexp.MustCompile(`^(values[-_./][^/]+|[^/]+[-_.]values)\.ya?ml$`)
 
-// foundReleases returns those of the charts that nothing deploys: one with the defaults, and one for each file of values beside them.
-func (g *graph) foundReleases() (found []*task) {
+// foundReleases follows the charts that nothing deploys to the Applications that they print, and returns their other releases.
+func (g *graph) foundReleases() []*task {
 	roots := maps.Clone(g.charts)
 
 	// A hook may name only the file of values.
@@ -32,18 +33,77 @@ func (g *graph) foundReleases() (found []*task) {
 		}
 	}
 
-	for _, dir := range slices.Sorted(maps.Keys(roots)) {
-		chart := roots[dir]
-		if g.read[dir] && !chart.hasOnlyDefaults || g.isForeignRoot(dir, chart) {
-			continue
-		}
+	leading, others := map[string]root{}, map[string]root{}
 
+	for _, dir := range slices.Sorted(maps.Keys(roots)) {
+		switch chart := roots[dir]; {
+		case g.read[dir] && !chart.hasOnlyDefaults || g.isForeignRoot(dir, chart):
+		case !g.NoBuild && g.leads(&deploy.Node{Kind: deploy.Release, Root: dir}):
+			leading[dir] = chart
+		default:
+			others[dir] = chart
+		}
+	}
+
+	rendered := map[string]bool{}
+
+	return append(g.followFound(g.releasesOf(leading, rendered), rendered), g.releasesOf(others, rendered)...)
+}
+
+// followFound deploys the found releases that print Applications, and returns the others. It adds to rendered the charts and the
+// files of values that are rendered on the way. A chart that another of these deploys waits for that one.
+func (g *graph) followFound(releases []*task, rendered map[string]bool) []*task {
+	// A Flux object names its source without a URL, so nothing shows that a found chart means this repository.
+	isOfFlux := func(doc document.Document) bool { return gitops.KindOf(doc) < gitops.Application }
+	parents := slices.DeleteFunc(slices.Clone(releases), func(one *task) bool {
+		return one.declarations() == nil || slices.ContainsFunc(one.declarations(), isOfFlux)
+	})
+
+	guessing, isInner := &gitops.Checkout{Input: g.input(), Builder: g.Builder, Charts: g.Charts, Sources: g.Sources}, map[string]bool{}
+	guessing.Charts.Found = guessChart()
+
+	for _, one := range parents {
+		one.by = g.parentOf(one)
+		one.by.Checkout = guessing
+
+		for _, doc := range one.declarations() {
+			child := *one.by
+			child.Field = gitops.FieldOf(doc)
+
+			for _, node := range g.nodesOf(child) {
+				isInner[node.Root] = isInner[node.Root] || node.Root != one.Root
+			}
+		}
+	}
+
+	for _, takesInner := range []bool{false, true} {
+		g.waiting = slices.DeleteFunc(slices.Clone(parents), func(one *task) bool { return isInner[one.Root] != takesInner || rendered[one.source()] })
+		before := len(g.checked)
+		g.drain()
+
+		for _, one := range g.checked[before:] {
+			for _, file := range append(slices.Clip(one.Inputs), one.Root) {
+				rendered[file] = rendered[file] || one.by.Lineage != nil && one.output.Files != nil
+			}
+		}
+	}
+
+	return slices.DeleteFunc(releases, func(one *task) bool { return one.by != nil || rendered[one.source()] })
+}
+
+// source returns the real path of a found release's file of values, or of its chart if it has only the defaults.
+func (one *task) source() string { return append(slices.Clip(one.Inputs), one.Root)[0] }
+
+// releasesOf renders charts with their defaults, unless they are rendered already, and with each file of values beside them.
+func (g *graph) releasesOf(charts map[string]root, rendered map[string]bool) (found []*task) {
+	for _, dir := range slices.Sorted(maps.Keys(charts)) {
+		chart := charts[dir]
 		deployment := helm.Deployment{Chart: chart.path, Release: g.release, Found: guessChart()}
 		deployment.Release.Values = nil
 		beside, defaults := g.valuesBeside(chart.path), leavesOf(document.Peek(g.input().Tree, filepath.Join(chart.path, "values.yaml")))
 		deployment.Found.NeedsValues = len(beside) > 0
 
-		if !chart.hasOnlyDefaults && !isAlwaysFilled(defaults, beside) {
+		if !chart.hasOnlyDefaults && !rendered[dir] && !isAlwaysFilled(defaults, beside) {
 			found = append(found, g.releaseOf(dir, deploy.Found, deployment))
 		}
 
@@ -100,7 +160,7 @@ func leavesOf(docs []document.Document) leaves {
 	return all
 }
 
-// valuesBeside returns a chart's files of values by name, without those that are deployed, encrypted, or another tool's templates.
+// valuesBeside returns a chart's files of values by name, without those that are deployed, encrypted, schemas, or another tool's templates.
 func (g *graph) valuesBeside(chart string) map[string]leaves {
 	tree, beside := g.input().Tree, map[string]leaves{}
 
@@ -108,15 +168,16 @@ func (g *graph) valuesBeside(chart string) map[string]leaves {
 		listed, _ := tree.ReadDir(filepath.Join(chart, dir))
 		for _, file := range listed {
 			name := filepath.Join(chart, dir, file.Name())
-			if !valuesName.MatchString(filepath.ToSlash(filepath.Join(dir, file.Name()))) || !g.IsFile(name) || g.input().Ignores(name) {
+			realPath, _ := tree.Resolve(name)
+
+			if !valuesName.MatchString(filepath.ToSlash(filepath.Join(dir, file.Name()))) || g.read[realPath] || !g.IsFile(name) || g.input().Ignores(name) {
 				continue
 			}
 
-			realPath, _ := tree.Resolve(name)
 			docs := document.Peek(tree, name)
 			_, loads := helm.Merge(tree, []helm.Layer{helm.File(name, finding.Location{})})
 
-			if values := leavesOf(docs); loads && len(values) > 0 && !g.read[realPath] &&
+			if values := leavesOf(docs); loads && len(values) > 0 && values["$schema"] == nil &&
 				!slices.ContainsFunc(docs, func(doc document.Document) bool { return doc.Class == document.Object || doc.IsFromSOPS() }) {
 				beside[name] = values
 			}

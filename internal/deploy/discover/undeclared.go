@@ -79,8 +79,10 @@ func (g *graph) followCharts() error {
 		}
 	}
 
+	g.renderAll(g.waiting)
+
 	for _, one := range g.waiting {
-		one.by = &gitops.Declaration{Checkout: g.Checkout, Cluster: g.clusterOf(one.Root), Anchor: filepath.Join(one.Root, "Chart.yaml")}
+		one.by = g.parentOf(one)
 	}
 
 	g.drain()
@@ -88,20 +90,42 @@ func (g *graph) followCharts() error {
 	return nil
 }
 
-// undeclared returns the builds, releases and packages that nothing deploys.
-func (g *graph) undeclared() (found []*task) {
-	for _, top := range g.tops() {
-		if !g.NoBuild && top.Asked != deploy.Unasked && !g.read[top.Inputs[0]] {
-			found = append(found, top)
+// parentOf returns what the declarations that a rendered release prints start from. Each release has a cluster
+// of its own, since the environments of a chart repeat the same names.
+func (g *graph) parentOf(release *task) *gitops.Declaration {
+	parent := &gitops.Declaration{Checkout: g.Checkout, Cluster: &gitops.Cluster{Dir: release.Root}, Anchor: filepath.Join(release.Root, "Chart.yaml")}
+	if printed := release.declarations(); printed != nil {
+		parent.Cluster.Name = printed[0].Origin.Scope()
+	}
 
-			// A chart of its helmCharts is checked with the values that it gives.
-			for _, input := range top.Inputs {
-				g.read[input] = g.read[input] || g.charts[input].path != ""
-			}
+	return parent
+}
+
+func (one *task) declarations() (printed []document.Document) {
+	for _, doc := range one.output.Documents {
+		if gitops.IsDeclaration(doc) {
+			printed = append(printed, doc)
 		}
 	}
 
-	found = append(found, g.foundReleases()...)
+	return printed
+}
+
+// undeclared returns the builds, releases and packages that nothing deploys.
+func (g *graph) undeclared() (found []*task) {
+	isLeftOut := func(top *task) bool { return g.NoBuild || top.Asked == deploy.Unasked || g.read[top.Inputs[0]] }
+	found = slices.DeleteFunc(slices.Clone(g.tops()), isLeftOut)
+
+	// A chart of a build's helmCharts is checked with the values that it gives.
+	for _, top := range found {
+		for _, input := range top.Inputs {
+			g.read[input] = g.read[input] || g.charts[input].path != ""
+		}
+	}
+
+	// What a found chart prints may deploy some of those builds.
+	releases := g.foundReleases()
+	found = append(slices.DeleteFunc(found, isLeftOut), releases...)
 
 	for _, dir := range slices.Sorted(maps.Keys(g.packages)) {
 		if path := g.packages[dir].path; !g.isForeignRoot(dir, g.packages[dir]) {
@@ -204,15 +228,12 @@ func (g *graph) completeFound(one *task) {
 		}
 	}
 
-	// Its defaults say too little of where a chart's Applications lead.
 	if one.Kind == deploy.Release {
 		g.readInstalls(one.output.Documents, filepath.Join(one.Root, "Chart.yaml"))
 
-		for _, doc := range one.output.Documents {
-			if gitops.IsDeclaration(doc) {
-				one.output.Unchecked = append(one.output.Unchecked, finding.Unsupported.At(finding.Location{File: doc.File},
-					"%s: a chart that nothing deploys declares it, so what it deploys is built only if you name the chart", doc.Title()))
-			}
+		for _, doc := range one.declarations() {
+			one.output.Unchecked = append(one.output.Unchecked, finding.Unsupported.At(finding.Location{File: doc.File},
+				"%s: a chart that nothing deploys declares it, so what it deploys is built only if you name the chart", doc.Title()))
 		}
 	}
 

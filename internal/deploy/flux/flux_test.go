@@ -231,11 +231,20 @@ func TestVariables(t *testing.T) {
 	other := "-- other/a.yaml --\n{apiVersion: v1, kind: Namespace, metadata: {name: games}}\n" +
 		strings.NewReplacer("flux.yaml", "other.yaml", "lobby", "other", "./app", "./other").Replace(kustomization) + variables
 
+	instance := func(version string) string {
+		root, _, _ := strings.Cut(controller("", ""), "{apiVersion: apps/v1")
+
+		return root + "{apiVersion: fluxcd.controlplane.io/v1, kind: FluxInstance, metadata: {name: flux, namespace: flux-system}, " +
+			"spec: {distribution: {version: " + version + "}}}\n"
+	}
+
 	cases{
 		"an earlier controller":    {kustomization + variables + controller("v1.8.5", "") + site("a${B}"), unset},
 		"a strict controller":      {kustomization + variables + controller("v1.10.0", "") + site("a${B}"), stops},
 		"the gate is on":           {kustomization + variables + controller("v1.8.5", gate+"true") + site("a${B}"), stops},
 		"the gate is off":          {kustomization + variables + controller("v1.9.0", gate+"false") + site("a${B}"), unset},
+		"a strict FluxInstance":    {kustomization + variables + instance("2.9.x") + site("a${B}"), stops},
+		"any version of Flux":      {kustomization + variables + instance("2.x") + site("a${B}"), unset},
 		"a Secret may set it":      {kustomization + open + controller("v1.9.0", "") + site("a${B}"), ""},
 		"a script beside a Secret": {kustomization + open + site("B=1; echo ${B}"), "flux/script-variable app/site.yaml:1 data.a"},
 		"set elsewhere":            {kustomization + site("a.${REGION}") + other, "flux/unreplaced-variable flux.yaml:4 spec.postBuild"},

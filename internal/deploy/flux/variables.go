@@ -70,14 +70,17 @@ func (d declaration) variables() *variables {
 	return v
 }
 
-// isStrict reads the feature gate from the controller's Deployment, if the cluster's builds have it. It is on by default from 1.9.
-func (d declaration) isStrict() (isStrict bool) {
+// isStrict reads the feature gate from the controller's Deployment or from Flux Operator's FluxInstance, if the cluster's
+// builds have either. It is on by default from kustomize-controller 1.9, which is that of Flux 2.9.
+func (d declaration) isStrict() bool {
 	controller, _ := d.Cluster.Find(gitops.Ref("Deployment", bootstrapSource, gitops.FluxController))
+	instance, _ := d.Cluster.Find(gitops.Ref("FluxInstance", bootstrapSource, "flux"))
+	isStrict := strictFlux.MatchString(instance.At("spec", "distribution", "version").Text())
 
-	for _, container := range controller.At("spec", "template", "spec", "containers").Items() {
-		isStrict = isStrict || strictImage.MatchString(container.At("image").Text())
+	for _, part := range append(instance.At("spec", "kustomize", "patches").Items(), controller.At("spec", "template", "spec", "containers").Items()...) {
+		isStrict = isStrict || strictImage.MatchString(part.At("image").Text())
 
-		for _, gate := range strictGate.FindAllStringSubmatch(container.Term.String(), -1) {
+		for _, gate := range strictGate.FindAllStringSubmatch(part.Term.String(), -1) {
 			isStrict = gate[1] == "true"
 		}
 	}
@@ -87,6 +90,7 @@ func (d declaration) isStrict() (isStrict bool) {
 
 var (
 	strictImage = regexp.MustCompile(`/kustomize-controller:v?(1\.(9|\d\d)|[2-9])\.`)
+	strictFlux  = regexp.MustCompile(`^[>=~^ ]*v?(2\.(9|\d\d)|[3-9])\b`)
 	strictGate  = regexp.MustCompile(`StrictPostBuildSubstitutions=(true|false)`)
 )
 

@@ -28,7 +28,7 @@ const FluxController = "kustomize-controller"
 // IsReferent reports whether a declaration may refer to the object, or depends on it.
 func IsReferent(doc document.Document) bool {
 	return KindOf(doc) == Source || doc.Text("apiVersion") == "v1" && (doc.Kind() == "ConfigMap" || doc.Kind() == "Secret") ||
-		doc.Kind() == "Deployment" && doc.Name() == FluxController
+		doc.Kind() == "Deployment" && doc.Name() == FluxController || doc.Kind() == "FluxInstance"
 }
 
 // Ref names an object as a declaration does, without its group.

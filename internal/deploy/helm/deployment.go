@@ -38,6 +38,8 @@ type Renderer struct {
 	// APIVersions are those of the command line.
 	APIVersions []string
 	Sharing     *Sharing
+	// Found, if set, holds for each release, since a chart that was only found declares them.
+	Found *Found
 }
 
 // Deployment is one release of a local chart.
@@ -68,6 +70,7 @@ type Found struct {
 func (r Renderer) Render(ctx context.Context, target *cluster.Target, deployment Deployment) deploy.Output {
 	deployment.Release.APIVersions = slices.Concat(deployment.Release.APIVersions, r.APIVersions)
 	request := Request{Tree: r.Input.Tree, Path: deployment.Chart, Release: deployment.Release, Outside: deployment.PrintsCRDs || !r.Input.Covers(deployment.Chart)}
+	deployment.Found = cmp.Or(deployment.Found, r.Found)
 	request.IsOwn = isAskedAbout(r.Input, deployment.Chart)
 	c := Render(ctx, request, target, r.Sandbox)
 	rendering := c.rendering(ctx, deployment)

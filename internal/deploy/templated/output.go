@@ -53,7 +53,12 @@ func (r *Rendering) Output(input *deploy.Input, own []document.Document) deploy.
 			all.Nodes = append(all.Nodes, &deploy.Node{
 				Order: i, IsDeferred: !yamlread.MayHold([]byte(output.Text), deploy.EagerKinds()),
 				Render: func(context.Context, *cluster.Target) deploy.Output {
-					return deploy.Output{Documents: r.Documents(output)}
+					docs := r.Documents(output)
+					for j := range docs {
+						docs[j].Order = i
+					}
+
+					return deploy.Output{Documents: docs}
 				},
 			})
 		}
