@@ -177,14 +177,17 @@ func (g *graph) valuesBeside(chart string) map[string]leaves {
 			docs := document.Peek(tree, name)
 			_, loads := helm.Merge(tree, []helm.Layer{helm.File(name, finding.Location{})})
 
-			if values := leavesOf(docs); loads && len(values) > 0 && values["$schema"] == nil &&
-				!slices.ContainsFunc(docs, func(doc document.Document) bool { return doc.Class == document.Object || doc.IsFromSOPS() }) {
+			if values := leavesOf(docs); loads && len(values) > 0 && !slices.ContainsFunc(docs, isNoValues) {
 				beside[name] = values
 			}
 		}
 	}
 
 	return beside
+}
+
+func isNoValues(doc document.Document) bool {
+	return doc.Class == document.Object || doc.IsFromSOPS() || doc.Text("$schema") != ""
 }
 
 func isEmpty(term *ast.Term) bool {
