@@ -61,6 +61,9 @@ scenarios:
   path that is absolute:
     spec: {source: {path: /plain}}
     refusal: absolute
+  path that is missing:
+    spec: {source: {path: plian}}
+    refusal: path does not exist
   path that is not given:
     spec: {source: {targetRevision: HEAD}}
     refusal: are required

@@ -30,6 +30,9 @@ scenarios:
     spec: {path: ./plain}
     files: {.sourceignore: "*.md", plain/.sops.yaml: "creation_rules: []"}
     refusal: .sops.yaml
+  path that is missing:
+    spec: {path: ./plian}
+    refusal: plian
   misspelt field:
     spec: {path: ./plain, targetNamspace: games}
     refusal: unknown field

@@ -54,6 +54,8 @@ func (s source) plan(ctx context.Context) *deploy.Node {
 	}
 
 	switch s.place = s.find(s.from, path.Text()); {
+	case s.place.IsMissing && s.IsSurelyMissing(s.from.At("repoURL").Text()):
+		return s.failed(path, "the path %q is not in the repository", path.Text())
 	case s.place.IsMissing:
 		return gitops.Failed(s.kind(), document.FailedArgoPath, path, "the path %q is not in the repository", path.Text())
 	case s.place.Dir == "":

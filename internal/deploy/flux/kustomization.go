@@ -42,7 +42,7 @@ func Kustomization(ctx context.Context, declared gitops.Declaration) *deploy.Nod
 
 	switch {
 	case place.IsMissing:
-		return gitops.Failed(deploy.Build, document.FailedFluxPath, path, "the path %q is not in the repository", path.Text())
+		return gitops.Failed(deploy.Build, d.missing(ref), path, "the path %q is not in the repository", path.Text())
 	case place.Dir == "":
 		return d.LeftOut(deploy.Build, finding.RemoteSource, path, "%q of %s %s is not known to be in this repository",
 			path.Text(), ref.At("kind").Text(), ref.At("name").Text())

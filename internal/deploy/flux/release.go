@@ -34,7 +34,7 @@ func HelmRelease(declared gitops.Declaration) *deploy.Node {
 
 	switch {
 	case r.place.IsMissing:
-		return gitops.Failed(deploy.Release, document.FailedFluxPath, name, "the chart %q is not in the repository", name.Text())
+		return gitops.Failed(deploy.Release, d.missing(r.chart.At("sourceRef")), name, "the chart %q is not in the repository", name.Text())
 	case r.place.Dir == "":
 		return r.remote()
 	}

@@ -72,5 +72,14 @@ func (d declaration) find(ref, path gitops.Field) gitops.Place {
 	return found
 }
 
+// missing returns the kind of failure for a path that a source lacks.
+func (d declaration) missing(ref gitops.Field) document.FailureKind {
+	if from, _ := d.source(ref); d.IsSurelyMissing(from.At("spec", "url").Text()) {
+		return document.FailedFluxBuild
+	}
+
+	return document.FailedFluxPath
+}
+
 // rooted returns a path as Flux joins it to a source: a leading ".." stays at the top.
 func rooted(name gitops.Field) string { return path.Clean("/" + name.Text()) }

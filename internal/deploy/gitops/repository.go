@@ -170,6 +170,17 @@ func (c *Checkout) Find(repo *Repository, match URLMatch, name string) Place {
 	return Place{IsMissing: match == Exact && len(repo.Roots) > 0 && (repo.gitRoot != "" || c.Input.Covers(repo.Roots[0]))}
 }
 
+// IsSurelyMissing reports whether the tool fails at a path that this repository lacks. The source's URL must be a remote,
+// no parent may change the path, and the work tree must be whole: without submodules, and no sparse checkout.
+func (d Declaration) IsSurelyMissing(url string) bool {
+	repo := d.Repository()
+	has := func(name string) bool {
+		return files.IsRegular(d.Input.Tree.Unconfined(), filepath.Join(repo.gitRoot, name))
+	}
+
+	return repo.Match(url) == Exact && !d.MayBePatched && !has(".gitmodules") && !has(".git/info/sparse-checkout")
+}
+
 // Resolve returns the real path of a name in a directory, or "" if it does not exist or leads out of the repository.
 // A name that starts with a slash starts at the root.
 func (c *Checkout) Resolve(root, dir, name string) string {

@@ -1,8 +1,8 @@
 # METADATA
 # title: An Application's path should be in the repository
 # description: |
-#   The rule reports a path only if `repoURL` is one of the git remotes. It is a warning, since another branch
-#   may have the path.
+#   The path may be in a submodule or outside a sparse checkout, or a parent may patch it. Where it is sure to be
+#   missing, `argo/build` reports it instead.
 # custom:
 #   severity: warning
 #   fix: Correct the path, which starts at the top of the repository.

@@ -1,8 +1,8 @@
 # METADATA
 # title: A Flux path should be in the repository
 # description: |
-#   The rule reports the path of a Kustomization, or the chart of a HelmRelease, only if the source is known
-#   to be this repository. It is a warning, since another branch may have the path.
+#   The path of a Kustomization, or the chart of a HelmRelease, may be in a submodule, or no git remote confirms that
+#   the source is this repository. Where it is sure to be missing, `flux/build` reports it instead.
 # custom:
 #   severity: warning
 #   fix: Correct the path, which starts at the top of the repository.
