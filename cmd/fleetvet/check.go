@@ -94,11 +94,15 @@ func (f *checkFlags) run(command *cobra.Command, paths []string) error {
 		return err
 	}
 
-	closeBase, err := f.openBase(command, &options)
+	closeBase, err := openBase(command, f.base, f.config, &options, f.policies.paths()...)
 	if err != nil {
 		return err
 	}
 	defer closeBase()
+
+	if options.Base != nil {
+		options.Base.ComparesGaps = f.strictness.FailOnUnchecked
+	}
 
 	progress := report.NewProgress(os.Stderr)
 	if isTerminal(os.Stderr) && !f.policies.options.Trace {

@@ -16,7 +16,7 @@ import (
 )
 
 // openBase adds the earlier revision to the options, if one is named. The caller must call done.
-func (f *checkFlags) openBase(command *cobra.Command, options *check.Options) (done func(), err error) {
+func openBase(command *cobra.Command, name string, config configFlags, options *check.Options, policies ...string) (done func(), err error) {
 	if !command.Flags().Changed("base") {
 		return func() {}, nil
 	}
@@ -32,20 +32,20 @@ func (f *checkFlags) openBase(command *cobra.Command, options *check.Options) (d
 		}
 	}
 
-	earlier, err := revision.Open(ctx, f.base, options.Input)
+	earlier, err := revision.Open(ctx, name, options.Input)
 	if err != nil {
 		stop()
 
 		return nil, fmt.Errorf("--base: %w", err)
 	}
 
-	options.Base = &check.Base{Copy: earlier, ComparesGaps: f.strictness.FailOnUnchecked}
+	options.Base = &check.Base{Copy: earlier}
 
 	// The change may be the one that fixes the configuration.
-	if options.Base.Config, err = earlier.Config(f.config.file, f.policies.paths()...); err != nil {
+	if options.Base.Config, err = earlier.Config(config.file, policies...); err != nil {
 		note(fmt.Errorf("the base is built with the present configuration, since its own is not valid: %w", err))
 	} else if options.Base.Config != nil {
-		options.Base.Config.Override(f.config.versions)
+		options.Base.Config.Override(config.versions)
 	}
 
 	return sync.OnceFunc(func() { note(earlier.Close()); stop() }), nil

@@ -59,6 +59,7 @@ func newRootCommand() *cobra.Command {
 	root.AddCommand(
 		newAuditCommand(),
 		newCheckCommand(),
+		newDiffCommand(),
 		newEvalCommand(),
 		newExportCommand(),
 		newOPACommand(),

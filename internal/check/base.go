@@ -3,17 +3,21 @@ package check
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"slices"
-	"sync"
 
 	"github.com/fleetvet/fleetvet/internal/checker"
 	"github.com/fleetvet/fleetvet/internal/cluster"
 	"github.com/fleetvet/fleetvet/internal/config"
 	"github.com/fleetvet/fleetvet/internal/deploy"
+	"github.com/fleetvet/fleetvet/internal/deploy/discover"
+	"github.com/fleetvet/fleetvet/internal/diff"
 	"github.com/fleetvet/fleetvet/internal/document"
+	"github.com/fleetvet/fleetvet/internal/files"
 	"github.com/fleetvet/fleetvet/internal/finding"
 	"github.com/fleetvet/fleetvet/internal/revision"
+	"github.com/fleetvet/fleetvet/internal/secret"
 )
 
 // Base is the earlier revision of the input.
@@ -30,47 +34,51 @@ type comparison struct {
 	*Base
 	// earlier is the base's own run.
 	earlier *run
+	// err says why that could not be loaded.
+	err error
 
-	then, now *inventory
+	*diff.Comparison
 	// old holds the earlier form of each object that has changed, and of no other.
-	old map[docKey]*document.Document
+	old map[diff.Key]*document.Document
 }
 
 // loadBase loads both revisions, and pairs their objects. It checks nothing yet.
 // The options and the target are as configured, without what the input has added.
-func (r *run) loadBase(ctx context.Context, options Options, configured *cluster.Target) error {
-	c := &comparison{Base: r.Base, earlier: newRun(options.earlier()), old: map[docKey]*document.Document{}}
+func (r *run) loadBase(ctx context.Context, options Options, configured *cluster.Target) (err error) {
+	c := &comparison{Base: r.Base, earlier: newRun(options.earlier()), old: map[diff.Key]*document.Document{}}
 
 	target := *configured
 	target.Profile = c.earlier.Config.Target().Profile
 
 	if c.earlier.target = &target; len(c.Paths) > 0 {
 		if err := c.earlier.prepare(ctx, &target); err != nil {
-			r.leaveOutBase(r.Input.Paths[0], "the base cannot be loaded: "+err.Error())
+			c.err = fmt.Errorf("the base cannot be loaded: %w", err)
+			r.leaveOutBase(r.Input.Paths[0], c.err.Error())
 		}
 	}
 
-	c.then = c.earlier.takeInventory(ctx, c.Current)
-	c.now = r.takeInventory(ctx, func(name string) string { return name })
-	r.base = c
-
-	r.countUnbuilt()
-
-	updates, unsure := pairObjects(c.then.objects, c.now.objects)
-	c.then.objects, c.now.objects = nil, nil
-
-	if !r.PoliciesOnly {
-		r.countUncompared(updates, unsure)
+	c.Comparison, err = diff.Compare(ctx, r.workers(), c.earlier.revision(c.Current, &r.secrets), r.revision(func(name string) string { return name }, &r.secrets))
+	if err != nil {
+		return err
 	}
 
-	return c.loadChanged(ctx, updates)
+	r.base = c
+	for _, pair := range c.Updates {
+		c.old[pair.New.Key] = pair.Old.Doc
+	}
+
+	return nil
+}
+
+func (r *run) revision(current func(string) string, secrets *secret.Set) diff.Revision {
+	return diff.Revision{Nodes: r.nodes, Declarations: cmp.Or(r.graph, &discover.Graph{}).Declarations, Target: r.target, Current: current, Secrets: secrets}
 }
 
 // earlier returns options that name the same things in the base.
 func (o Options) earlier() Options {
 	base, earlier, ignores := o.Base, o, o.ignorer()
 
-	earlier.Base, earlier.Progress = nil, nil
+	earlier.Base, earlier.Progress, earlier.memo = nil, nil, o.memo.Earlier()
 	earlier.Input = deploy.Input{
 		Tree: base.Tree, Paths: base.Paths, MaxDocumentSize: o.Input.MaxDocumentSize,
 		Ignores: func(path string) bool { return ignores(base.Current(path)) },
@@ -99,47 +107,23 @@ func (o Options) earlier() Options {
 	return earlier
 }
 
-// loadChanged loads the old form of each object that has changed.
-func (c *comparison) loadChanged(ctx context.Context, updates []update) error {
-	var (
-		mutex    sync.Mutex
-		subjects []checker.Subject
-		keys     []docKey
-	)
-
-	for _, pair := range updates {
-		if pair.old.digest != pair.next.digest {
-			subjects, keys = append(subjects, pair.old.subject), append(keys, pair.next.docKey)
-		}
-	}
-
-	return checker.Reload(ctx, c.earlier.target, subjects, func(i int, doc document.Document) error {
-		mutex.Lock()
-		defer mutex.Unlock()
-
-		c.old[keys[i]] = &doc
-
-		return nil
-	})
-}
-
 // countUncompared counts the changed objects that the rules on updates cannot compare with an earlier form.
-func (r *run) countUncompared(updates, unsure []update) {
-	count := func(next *entry, why string) {
+func (r *run) countUncompared(updates, unsure []diff.Pair) {
+	count := func(next *diff.Entry, why string) {
 		r.result.Unchecked = append(r.result.Unchecked, finding.Unchecked{
-			Reason: finding.Base, At: finding.Location{File: next.subject.File, Position: finding.Position{Line: next.subject.Line}},
-			Message: fmt.Sprintf("%s %s in %s is checked as a new object, since %s", next.Kind, next.Name, next.home, why),
+			Reason: finding.Base, At: finding.Location{File: next.Subject.File, Position: finding.Position{Line: next.Subject.Line}},
+			Message: fmt.Sprintf("%s %s in %s is checked as a new object, since %s", next.Kind, next.Name, next.Home, why),
 		})
 	}
 
 	for _, pair := range updates {
-		if old, next := pair.old.apiVersion, pair.next.apiVersion; old != next {
-			count(pair.next, fmt.Sprintf("only the cluster can convert it from %s to %s", old, next))
+		if old, next := pair.Old.APIVersion, pair.New.APIVersion; old != next {
+			count(pair.New, fmt.Sprintf("only the cluster can convert it from %s to %s", old, next))
 		}
 	}
 
 	for _, pair := range unsure {
-		count(pair.next, "it may or may not replace the one that the base has in "+pair.old.home)
+		count(pair.New, "it may or may not replace the one that the base has in "+pair.Old.Home)
 	}
 }
 
@@ -148,20 +132,20 @@ func (r *run) countUnbuilt() {
 	c, reasons := r.base, map[string]string{}
 	note := func(file, reason string) { reasons[file] = min(cmp.Or(reasons[file], reason), reason) }
 
-	for gap, message := range c.then.gaps {
-		if _, err := r.Input.Tree.Stat(gap.file); err == nil && c.now.gaps[gap] == "" {
-			note(gap.file, "the base is incomplete: "+c.Current(message))
+	for gap, message := range c.Then.Gaps {
+		if _, err := r.Input.Tree.Stat(gap.File); err == nil && c.Now.Gaps[gap] == "" {
+			note(gap.File, "the base is incomplete: "+c.Current(message))
 		}
 	}
 
-	for home, failed := range c.then.failures {
-		if c.then.isUnbuilt(home) && c.now.homes[home] && !c.now.isUnbuilt(home) {
+	for home, failed := range c.Then.Failures {
+		if c.Then.IsUnbuilt(home) && c.Now.Homes[home] && !c.Now.IsUnbuilt(home) {
 			note(c.Current(failed.At.File), "the base does not build: "+c.Current(failed.Message))
 		}
 	}
 
-	for file, reason := range c.then.unreadable {
-		if name := c.Current(file); c.now.homes[name] && digestOf(c.Tree, file) != digestOf(r.Input.Tree, name) {
+	for file, reason := range c.Then.Unreadable {
+		if name := c.Current(file); c.Now.Homes[name] && digestOf(c.Tree, file) != digestOf(r.Input.Tree, name) {
 			note(name, "the base cannot be read: "+reason)
 		}
 	}
@@ -171,6 +155,16 @@ func (r *run) countUnbuilt() {
 	}
 }
 
+// digestOf is zero for a file that cannot be read.
+func digestOf(tree files.Tree, name string) finding.Digest {
+	data, err := files.ReadRegular(tree, name)
+	if err != nil {
+		return finding.Digest{}
+	}
+
+	return sha256.Sum256(data)
+}
+
 func (r *run) leaveOutBase(file, message string) {
 	r.result.Unchecked = append(r.result.Unchecked, finding.Unchecked{Reason: finding.Base, At: finding.Location{File: file}, Message: message})
 }
@@ -178,11 +172,11 @@ func (r *run) leaveOutBase(file, message string) {
 // evaluate gives a document to a checker, as an update if the base has another form of it.
 func (r *run) evaluate(ctx context.Context, one checker.Checker, doc document.Document) (checker.Verdict, error) {
 	created := checker.Request{Document: doc, Target: r.target}
-	if r.base == nil || !isApplied(doc) || r.base.old[keyOf(doc, doc.File, doc.Origin.Scope())] == nil {
+	if r.base == nil || !diff.IsWhole(doc) || r.base.old[diff.KeyOf(doc)] == nil {
 		return one.Check(ctx, created)
 	}
 
-	old, updated := r.base.old[keyOf(doc, doc.File, doc.Origin.Scope())], created
+	old, updated := r.base.old[diff.KeyOf(doc)], created
 	updated.Old = func() *document.Document { return old }
 
 	verdict, err := one.Check(ctx, updated)

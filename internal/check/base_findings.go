@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fleetvet/fleetvet/internal/diff"
 	"github.com/fleetvet/fleetvet/internal/files"
 	"github.com/fleetvet/fleetvet/internal/finding"
 	"github.com/fleetvet/fleetvet/internal/triage"
@@ -15,7 +16,7 @@ import (
 // placed is a finding, with what is needed to pair it across revisions.
 type placed struct {
 	*finding.Finding
-	key docKey
+	key diff.Key
 	// file is At.File, under the name that the input has now.
 	file string
 	// isMoved says that the object is in another file or build in the other revision.
@@ -28,12 +29,12 @@ type placed struct {
 var groupings = []func(placed) string{
 	// Any edit to an unreadable file may bring a fault that its old error would hide.
 	func(p placed) string { return keyIf(p.content != finding.Digest{}, fmt.Sprint(p.content)) },
-	func(p placed) string { return keyIf(!p.IsUnreadable(), p.key.home, p.key.String()) },
+	func(p placed) string { return keyIf(!p.IsUnreadable(), p.key.Home, p.key.String()) },
 	// The file or the build was renamed.
 	func(p placed) string { return keyIf(!p.IsUnreadable() && p.isMoved, p.key.String()) },
 	// The same line makes the object under another name, as a hash of its content or a chart's version does.
 	func(p placed) string {
-		return keyIf(p.isMoved && p.Scopes != nil && p.key.Kind != "", p.key.home, p.key.Kind, p.file, p.At.Excerpt)
+		return keyIf(p.isMoved && p.Scopes != nil && p.key.Kind != "", p.key.Home, p.key.Kind, p.file, p.At.Excerpt)
 	},
 }
 
@@ -56,9 +57,9 @@ func (r *run) markOld(ctx context.Context) {
 		r.leaveOutBase(r.Input.Paths[0], "the base cannot be checked: "+c.earlier.secrets.Output(c.Current(err.Error())))
 	}
 
-	now := place(r.result.Findings, r.Input.Tree, c.then, func(name string) string { return name })
-	then := slices.DeleteFunc(place(c.earlier.result.Findings, c.Tree, c.now, c.Current), func(old placed) bool {
-		return old.IsError() && c.then.isUnbuilt(old.key.home)
+	now := place(r.result.Findings, r.Input.Tree, c.Then, func(name string) string { return name })
+	then := slices.DeleteFunc(place(c.earlier.result.Findings, c.Tree, c.Now, c.Current), func(old placed) bool {
+		return old.IsError() && c.Then.IsUnbuilt(old.key.Home)
 	})
 
 	for _, groupOf := range groupings {
@@ -105,7 +106,7 @@ func pairGaps(now, then []finding.Unchecked, current func(string) string) {
 }
 
 // place sorts the findings, so that the pairs do not depend on the order of the workers.
-func place(findings []finding.Finding, tree files.Tree, other *inventory, current func(string) string) []placed {
+func place(findings []finding.Finding, tree files.Tree, other *diff.Inventory, current func(string) string) []placed {
 	slices.SortFunc(findings, finding.Compare)
 
 	var all []placed
@@ -119,8 +120,8 @@ func place(findings []finding.Finding, tree files.Tree, other *inventory, curren
 			continue
 		}
 		p := placed{Finding: found, file: current(found.At.File)}
-		p.key = docKey{home: cmp.Or(current(strings.Join(found.Scopes, "\n")), p.file), Ref: found.Object.Defaulted()}
-		p.isMoved = !other.documents[p.key]
+		p.key = diff.Key{Home: cmp.Or(current(strings.Join(found.Scopes, "\n")), p.file), Ref: found.Object.Defaulted()}
+		p.isMoved = !other.Documents[p.key]
 
 		if found.IsUnreadable() {
 			if _, isRead := contents[found.At.File]; !isRead {

@@ -21,6 +21,7 @@ import (
 	"github.com/fleetvet/fleetvet/internal/config"
 	"github.com/fleetvet/fleetvet/internal/deploy"
 	"github.com/fleetvet/fleetvet/internal/deploy/discover"
+	"github.com/fleetvet/fleetvet/internal/deploy/sandbox"
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/finding"
 	"github.com/fleetvet/fleetvet/internal/secret"
@@ -45,6 +46,9 @@ type Options struct {
 
 	// abort ends the run, if the machine fails.
 	abort context.CancelCauseFunc
+	// memo and seed are for the sandbox's Terms.
+	memo *sandbox.Memo
+	seed string
 }
 
 // ErrNothingToCheck keeps a wrong path from passing as a clean run.
@@ -84,7 +88,7 @@ type run struct {
 	// base is nil without Options.Base.
 	base *comparison
 	// builtIn waits for the compiled rules. With PoliciesOnly they are compiled only if a file cannot be read.
-	builtIn func() (checker.Checker, error)
+	builtIn func() (*rules.Checker, error)
 	// covers tells the files that the user asked for from the rest of their chart or build.
 	covers, ignores func(file string) bool
 	secrets         secret.Set
@@ -105,7 +109,7 @@ func newRun(options Options) *run {
 		Options: options, covers: options.Input.Open(nil).Covers, ignores: options.Input.Ignores,
 		subjects: map[checker.Checker][]checker.Subject{}, extents: map[string]deploy.Extent{},
 	}
-	r.builtIn = sync.OnceValues(func() (checker.Checker, error) { return rules.New(r.Config) })
+	r.builtIn = sync.OnceValues(func() (*rules.Checker, error) { return rules.New(r.Config) })
 
 	if r.ignores == nil {
 		r.ignores = options.ignorer()
@@ -116,7 +120,12 @@ func newRun(options Options) *run {
 
 func (r *run) workers() int { return cmp.Or(r.Workers, runtime.GOMAXPROCS(0)) }
 
-func (r *run) check(ctx context.Context) error {
+// load finds the nodes of the input, and pairs their objects with those of the base.
+func (r *run) load(ctx context.Context) error {
+	if r.Base != nil {
+		r.memo = sandbox.NewMemo(r.Base.Roots())
+	}
+
 	options := r.Options
 
 	configured, err := options.configuredTarget(ctx)
@@ -126,6 +135,15 @@ func (r *run) check(ctx context.Context) error {
 
 	if err == nil && options.Base != nil {
 		err = r.loadBase(ctx, options, configured)
+	}
+
+	return err
+}
+
+func (r *run) check(ctx context.Context) error {
+	err := r.load(ctx)
+	if err == nil && r.base != nil {
+		err = r.checkChange(ctx)
 	}
 
 	if err != nil {

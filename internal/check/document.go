@@ -18,7 +18,7 @@ func (r *run) document(ctx context.Context, doc document.Document, subject check
 	// Under conftest, a policy for values.yaml meets nothing else of the chart.
 	byPolicies := len(r.Policies.Checkers) > 0 && !isFailure && doc.Stage != document.Ingredient && (doc.Stage == document.Built || r.covers(doc.File))
 
-	if doc.Notes.Failure != nil && r.base != nil && r.base.then.filled[subject.Scope] {
+	if doc.Notes.Failure != nil && r.base != nil && r.base.Then.Filled[subject.Scope] {
 		doc = doc.Regressed()
 	}
 

@@ -1,5 +1,7 @@
 package document
 
+import "encoding/json"
+
 // Applied says how an object reaches its cluster. If it is zero nothing says, and the rules assume kubectl apply.
 type Applied struct {
 	Tool   Tool   `json:"tool"`
@@ -28,3 +30,30 @@ const (
 	ServerSide Method = "server-side"
 	Replace    Method = "replace"
 )
+
+// ChangeNotes say what a change does beside updating objects. The rules read them under input.source.change.
+type ChangeNotes struct {
+	// Deleted is an object of the base that its tool deletes. The document that carries it has no value.
+	Deleted *Deleted `json:"deleted,omitempty"`
+	// Unlisted is a file or a directory that the change adds, and that nothing includes.
+	Unlisted *Unlisted `json:"unlisted,omitempty"`
+}
+
+// Unlisted is an entry that a kustomization lacks.
+type Unlisted struct {
+	Entry         string `json:"entry"`
+	Kustomization string `json:"kustomization"`
+}
+
+// Deleted describes an object that a change deletes from its cluster.
+type Deleted struct {
+	Group string          `json:"group"`
+	Kind  string          `json:"kind"`
+	Title string          `json:"title"`
+	Spec  json.RawMessage `json:"spec,omitempty"`
+	// How follows "is", as in "pruned by Application argocd/lobby".
+	How  string `json:"how"`
+	Tool Tool   `json:"tool"`
+	// Holds names the objects that stay in the input and go with it: those in a Namespace, or of a CRD.
+	Holds []string `json:"holds,omitempty"`
+}

@@ -40,6 +40,8 @@ type Notes struct {
 	// Schema holds what a CRD or a JSON schema says of a custom resource, and what the API server says of a CRD.
 	Schema  map[SchemaProblem][]SchemaFault `json:"schema,omitempty"`
 	Applied Applied                         `json:"applied,omitzero"`
+	// Change holds what only the comparison with a base shows.
+	Change ChangeNotes `json:"change,omitzero"`
 
 	// Literals are the texts that a chart's or a package's own files spell as Go would misprint them.
 	Literals    []string     `json:"literals,omitempty"`

@@ -25,7 +25,17 @@ type Tree struct {
 	cache *cache
 }
 
+// Touched, if set, is told each name that a Tree of this process looks up. The sandbox's child sets it, to learn a job's inputs.
+var Touched func(name string)
+
+// Listed ends the name that Touched gets for a directory whose entries are read.
+const Listed = separator + "."
+
 func (t Tree) onDisk(name string) string {
+	if Touched != nil {
+		Touched(name)
+	}
+
 	if t.Dir == "" || filepath.IsAbs(name) {
 		return name
 	}
@@ -58,6 +68,10 @@ func (t Tree) Stat(name string) (fs.FileInfo, error) {
 
 // ReadDir implements fs.ReadDirFS.
 func (t Tree) ReadDir(name string) ([]fs.DirEntry, error) {
+	if Touched != nil {
+		Touched(name + Listed)
+	}
+
 	entries, err := t.list(name)
 
 	next := t.towardsOverlay(name)

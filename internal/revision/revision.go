@@ -198,10 +198,10 @@ func (c *Copy) Earlier(name string) string {
 // It also takes the temporary directory out of a message.
 func (c *Copy) Current(name string) string {
 	for _, pair := range c.names {
-		// A release is named "DIR (environment)", and what Flux deploys "KIND NAME in DIR".
+		// A release is named "DIR (environment)", a cluster "DIR destination", and what Flux deploys "KIND NAME in DIR".
 		for _, lead := range []string{"", " in "} {
 			before, rest, found := strings.Cut(name, lead+pair.earlier)
-			if found && (lead != "" || before == "") && (rest == "" || rest[0] == filepath.Separator || strings.HasPrefix(rest, " (")) {
+			if found && (lead != "" || before == "") && (rest == "" || rest[0] == filepath.Separator || rest[0] == ' ') {
 				return before + lead + filepath.Clean(pair.current+rest)
 			}
 		}
@@ -239,6 +239,9 @@ func within(dir, path string) (rest string, isWithin bool) {
 
 	return rest, err == nil && filepath.IsLocal(rest)
 }
+
+// Roots returns the real path of what the copy stands for, and its own.
+func (c *Copy) Roots() (present, earlier string) { return c.from, c.to }
 
 // Close removes what was exported.
 func (c *Copy) Close() error { return os.RemoveAll(c.temporary) }

@@ -45,6 +45,8 @@ type Graph struct {
 	// Nodes are those to check. The builds and releases are rendered already, and the files are not read yet.
 	Nodes    []*deploy.Node
 	Installs []install.Release
+	// Declarations holds the Flux and Argo CD objects that were followed, by the scope of what each deploys.
+	Declarations map[string]gitops.Declaration
 	// IsShared reports whether several charts read a file of values, so that quotes which suit one may break another.
 	IsShared func(file string) bool
 }
@@ -167,8 +169,12 @@ func (g *graph) keep(one *task) {
 		output = output.Then(g.guessUnlessNamed)
 	}
 
+	if one.by != nil && one.by.Lineage != nil {
+		one.Scope = one.by.Scope()
+	}
+
 	for _, part := range output.Nodes {
-		part.Asked = one.Asked
+		part.Asked, part.Scope = one.Asked, one.Scope
 	}
 
 	for _, file := range output.Files {
@@ -180,7 +186,7 @@ func (g *graph) keep(one *task) {
 	}
 
 	g.checked = append(g.checked, one)
-	g.Nodes = append(g.Nodes, &deploy.Node{Kind: one.Kind, Asked: one.Asked, Render: output.Unit()})
+	g.Nodes = append(g.Nodes, &deploy.Node{Kind: one.Kind, Asked: one.Asked, Scope: one.Scope, Render: output.Unit()})
 }
 
 func (g *graph) checkedNodes() []*deploy.Node {

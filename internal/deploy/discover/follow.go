@@ -37,8 +37,6 @@ type declarations struct {
 
 	// followed holds the files whose objects have been deployed, or produced by a build.
 	followed map[string]bool
-	// started holds the declaration of each scope that has been deployed.
-	started map[string]document.Document
 	// expanded counts the Applications of all sets, which are held before any of them is deployed.
 	expanded int
 	clusters map[string]*gitops.Cluster
@@ -67,7 +65,7 @@ func (g *graph) note(one *entry) {
 
 // follow deploys the declarations from their roots, and those that they produce in turn.
 func (g *graph) follow() {
-	g.followed, g.started = map[string]bool{}, map[string]document.Document{}
+	g.followed, g.Declarations = map[string]bool{}, map[string]gitops.Declaration{}
 	g.clusters, g.searched = map[string]*gitops.Cluster{}, map[*gitops.Cluster]bool{}
 
 	// A stream lies in no repository, so its paths lead nowhere.
@@ -142,7 +140,7 @@ func (g *graph) plan(by gitops.Declaration, parent *task, evidence deploy.Eviden
 	isSet := gitops.KindOf(by.Doc) == gitops.ApplicationSet
 
 	nodes := []*deploy.Node{by.LeftOut(deploy.Part, finding.TooLarge, by.Field, "more than %d deployments are declared, or they nest more than %d deep", maxDeployments, maxDepth)}
-	if len(g.started) <= maxDeployments && len(by.Lineage) <= maxDepth && (!isSet || g.expanded < maxDeployments) {
+	if len(g.Declarations) <= maxDeployments && len(by.Lineage) <= maxDepth && (!isSet || g.expanded < maxDeployments) {
 		nodes = g.nodesOf(by)
 	}
 
@@ -328,8 +326,8 @@ func (g *graph) start(by *gitops.Declaration, parent *task) bool {
 
 	by.Lineage = append(slices.Clip(by.Lineage), by.Scope())
 
-	for first, isTaken := g.started[by.Scope()]; isTaken; first, isTaken = g.started[by.Scope()] {
-		if first.Value.Compare(by.Doc.Value) == 0 {
+	for first, isTaken := g.Declarations[by.Scope()]; isTaken; first, isTaken = g.Declarations[by.Scope()] {
+		if first.Doc.Value.Compare(by.Doc.Value) == 0 {
 			return false
 		}
 
@@ -340,7 +338,7 @@ func (g *graph) start(by *gitops.Declaration, parent *task) bool {
 		}
 	}
 
-	g.started[by.Scope()] = by.Doc
+	g.Declarations[by.Scope()] = *by
 
 	return true
 }

@@ -33,22 +33,24 @@ func NewPool[In, Out any](job Job[In, Out]) *Pool[In, Out] {
 
 // Run is Job.Run in one of the pool's children.
 func (p *Pool[In, Out]) Run(ctx context.Context, input In, terms Terms) (Out, error) {
-	var output Out
+	return p.run(input, terms, func(request, answer any) error { return p.ask(ctx, request, answer) })
+}
 
+func (p *Pool[In, Out]) ask(ctx context.Context, request, answer any) error {
 	select {
 	case p.slots <- struct{}{}:
 		defer func() { <-p.slots }()
 	case <-ctx.Done():
-		return output, ctx.Err()
+		return ctx.Err()
 	}
 
 	worker, err := p.take()
 	if err == nil {
-		err = worker.ask(ctx, request[In]{Limit: terms.Limit, Input: input}, &output)
+		err = worker.ask(ctx, request, answer)
 	}
 
 	if err != nil {
-		return output, terms.report(err)
+		return err
 	}
 
 	p.mutex.Lock()
@@ -56,7 +58,7 @@ func (p *Pool[In, Out]) Run(ctx context.Context, input In, terms Terms) (Out, er
 
 	p.idle = append(p.idle, idleChild{child: worker, retirement: time.AfterFunc(maxIdle, worker.end)})
 
-	return output, nil
+	return nil
 }
 
 func (p *Pool[In, Out]) take() (*child, error) {

@@ -7,8 +7,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
+	"slices"
 	"time"
+
+	"github.com/fleetvet/fleetvet/internal/files"
 )
 
 // jobVariable tells a child which job it is to run.
@@ -18,6 +22,7 @@ const jobVariable = "FLEETVET_SANDBOX_JOB"
 const exitStopped = 70
 
 // Job is work whose input and output cross the process boundary as JSON.
+// For the Memo's sake, it must look up each file that its output depends on through a files.Tree, on every run.
 type Job[In, Out any] struct {
 	Name string
 	Work func(In, *Watch) Out
@@ -27,7 +32,14 @@ type Job[In, Out any] struct {
 
 type request[In any] struct {
 	Limit time.Duration
+	Seed  string
 	Input In
+}
+
+// answer is a job's output, with the names of the files that it has looked up.
+type answer[Out any] struct {
+	Output Out
+	Files  []string
 }
 
 // Terms are what a run allows each of its children.
@@ -36,6 +48,9 @@ type Terms struct {
 	Limit time.Duration
 	// Abort, if set, is told of an ErrMachine, which must end the run and never pass for a fault of the input.
 	Abort func(error)
+	Memo  *Memo
+	// Seed, if set, makes the dates, random values and generated keys of templates the same in every job that gets it.
+	Seed string
 }
 
 func (t Terms) report(err error) error {
@@ -48,18 +63,47 @@ func (t Terms) report(err error) error {
 
 // Run does the job in a new child.
 func (j Job[In, Out]) Run(ctx context.Context, input In, terms Terms) (Out, error) {
-	var output Out
+	return j.run(input, terms, func(request, answer any) error {
+		worker, err := startChild(j.Name)
+		if err == nil {
+			err = worker.ask(ctx, request, answer)
+		}
 
-	worker, err := startChild(j.Name)
-	if err == nil {
-		err = worker.ask(ctx, request[In]{Limit: terms.Limit, Input: input}, &output)
+		if err == nil {
+			worker.end()
+		}
+
+		return err
+	})
+}
+
+// run asks a child, unless the memo has the answer.
+func (j Job[In, Out]) run(input In, terms Terms, ask func(request, answer any) error) (output Out, err error) {
+	if terms.Memo == nil {
+		var got answer[Out]
+
+		err = ask(request[In]{Limit: terms.Limit, Seed: terms.Seed, Input: input}, &got)
+
+		return got.Output, terms.report(err)
 	}
 
-	if err == nil {
-		worker.end()
+	encoded, err := json.Marshal(input)
+	if err != nil {
+		return output, err
 	}
 
-	return output, terms.report(err)
+	got := answer[json.RawMessage]{Output: terms.Memo.recall(j.Name, encoded)}
+	if got.Output == nil {
+		if err := ask(request[json.RawMessage]{Limit: terms.Limit, Seed: terms.Seed, Input: encoded}, &got); err != nil {
+			return output, terms.report(err)
+		}
+
+		terms.Memo.remember(j.Name, encoded, got)
+	}
+
+	err = json.Unmarshal(got.Output, &output)
+
+	return output, err
 }
 
 // Serve answers requests until its parent is done, if this process is a child started for the job.
@@ -87,11 +131,12 @@ func (j Job[In, Out]) Serve() {
 
 	for asked := range requests {
 		watch := startWatch(asked.Limit, max(j.TimeFactor, 1))
+		watch.Seed, files.Touched = asked.Seed, watch.touch
 		output := j.Work(asked.Input, watch)
 
 		close(watch.ended)
 
-		if err := answers.Encode(output); err != nil {
+		if err := answers.Encode(answer[Out]{Output: output, Files: slices.Collect(maps.Keys(watch.files))}); err != nil {
 			stop(err)
 		}
 	}

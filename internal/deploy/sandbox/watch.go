@@ -22,6 +22,9 @@ var errMemory = fmt.Errorf("it was stopped for needing more than %d MiB of memor
 // Watch ends the child when it passes a limit. It counts processor time, so
 // that a busy machine does not change the verdict.
 type Watch struct {
+	// Seed is that of the Terms.
+	Seed string
+
 	// limit is factor times --max-render-time.
 	limit  time.Duration
 	factor int
@@ -31,6 +34,7 @@ type Watch struct {
 	ended chan struct{}
 
 	mutex    sync.Mutex
+	files    map[string]bool
 	lapStart time.Time
 	deadline time.Duration // in processor time
 
@@ -43,7 +47,7 @@ func startWatch(limit time.Duration, factor int) *Watch {
 	debug.SetMaxStack(maxStack)
 	debug.SetMemoryLimit(maxMemory * 3 / 4)
 
-	watch := &Watch{limit: limit * time.Duration(factor), factor: factor, start: processorTime(), ended: make(chan struct{})}
+	watch := &Watch{limit: limit * time.Duration(factor), factor: factor, start: processorTime(), ended: make(chan struct{}), files: map[string]bool{}}
 	watch.Lap()
 
 	go func() {
@@ -90,6 +94,13 @@ func (w *Watch) overrun() error {
 	default:
 		return nil
 	}
+}
+
+func (w *Watch) touch(file string) {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+
+	w.files[file] = true
 }
 
 // Lap gives the work that follows the whole limit again.

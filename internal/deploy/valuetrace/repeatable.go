@@ -71,6 +71,10 @@ func (r *Repeatable) Functions() template.FuncMap {
 		functions[name] = r.replayed(name, reflect.ValueOf(originals[name]))
 	}
 
+	if r.watch.Seed != "" {
+		freeze(functions, r.watch.Seed)
+	}
+
 	return functions
 }
 

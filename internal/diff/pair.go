@@ -1,4 +1,4 @@
-package check
+package diff
 
 import (
 	"path/filepath"
@@ -11,19 +11,19 @@ import (
 // maxMoved limits the moved copies of one object that are compared with each other, so that the time stays linear.
 const maxMoved = 64
 
-// update is an object in both revisions.
-type update struct{ old, next *entry }
+// Pair is an object in both revisions.
+type Pair struct{ Old, New *Entry }
 
 // pairObjects pairs each object with the one of its identity in the same home, or else with one that has plainly moved.
 // A wrong pair would give a false error, so whatever is ambiguous is returned apart, as unsure.
-func pairObjects(then, now []*entry) (pairs, unsure []update) {
-	left, arrived := map[finding.Ref][]*entry{}, map[finding.Ref][]*entry{}
+func pairObjects(then, now []*Entry) (pairs, unsure []Pair) {
+	left, arrived := map[finding.Ref][]*Entry{}, map[finding.Ref][]*Entry{}
 	before, after := byKey(then), byKey(now)
 
 	for at, old := range before {
 		switch next := after[at]; {
 		case len(old) == 1 && len(next) == 1:
-			pairs = append(pairs, update{old: old[0], next: next[0]})
+			pairs = append(pairs, Pair{Old: old[0], New: next[0]})
 		case len(old) == 1 && len(next) == 0:
 			left[at.Ref] = append(left[at.Ref], old[0])
 		}
@@ -42,7 +42,7 @@ func pairObjects(then, now []*entry) (pairs, unsure []update) {
 
 		for _, next := range candidates {
 			if old := closest(next, left[id]); old != nil && closest(old, candidates) == next {
-				pairs = append(pairs, update{old: old, next: next})
+				pairs = append(pairs, Pair{Old: old, New: next})
 			}
 		}
 	}
@@ -51,19 +51,19 @@ func pairObjects(then, now []*entry) (pairs, unsure []update) {
 }
 
 // possibleUpdates returns each unpaired object whose identity the base has unpaired too, but never with the same content.
-func possibleUpdates(then, now []*entry, pairs []update) []update {
+func possibleUpdates(then, now []*Entry, pairs []Pair) []Pair {
 	type content struct {
 		finding.Ref
 		digest finding.Digest
 	}
 
-	isPaired := map[*entry]bool{}
+	isPaired := map[*Entry]bool{}
 	for _, pair := range pairs {
-		isPaired[pair.old], isPaired[pair.next] = true, true
+		isPaired[pair.Old], isPaired[pair.New] = true, true
 	}
 
 	// Of several earlier forms, the one with the first home is named, whatever the order of the workers.
-	first, contents := map[finding.Ref]*entry{}, map[content]bool{}
+	first, contents := map[finding.Ref]*Entry{}, map[content]bool{}
 
 	for _, old := range then {
 		if isPaired[old] {
@@ -72,35 +72,35 @@ func possibleUpdates(then, now []*entry, pairs []update) []update {
 
 		contents[content{old.Ref, old.digest}] = true
 
-		if other := first[old.Ref]; other == nil || old.home < other.home {
+		if other := first[old.Ref]; other == nil || old.Home < other.Home {
 			first[old.Ref] = old
 		}
 	}
 
-	var possible []update
+	var possible []Pair
 
 	for _, next := range now {
 		if old := first[next.Ref]; old != nil && !isPaired[next] && !contents[content{next.Ref, next.digest}] {
-			possible = append(possible, update{old: old, next: next})
+			possible = append(possible, Pair{Old: old, New: next})
 		}
 	}
 
 	return possible
 }
 
-func byKey(entries []*entry) map[docKey][]*entry {
-	index := map[docKey][]*entry{}
+func byKey(entries []*Entry) map[Key][]*Entry {
+	index := map[Key][]*Entry{}
 	for _, one := range entries {
-		index[one.docKey] = append(index[one.docKey], one)
+		index[one.Key] = append(index[one.Key], one)
 	}
 
 	return index
 }
 
 // closest returns the candidate that is more like an object than any other is, or nil.
-func closest(one *entry, candidates []*entry) *entry {
+func closest(one *Entry, candidates []*Entry) *Entry {
 	var (
-		best *entry
+		best *Entry
 		top  int
 	)
 
@@ -116,13 +116,13 @@ func closest(one *entry, candidates []*entry) *entry {
 }
 
 // likeness is 0 for objects that may be meant for two clusters, as those of a removed overlay and of an added one are.
-func likeness(a, b *entry) int {
-	shared := sharedTail(a.home, b.home)
+func likeness(a, b *Entry) int {
+	shared := sharedTail(a.Home, b.Home)
 
 	switch {
-	case a.subject.Cluster != "" && b.subject.Cluster != "" && a.subject.Cluster != b.subject.Cluster:
+	case a.Subject.Cluster != "" && b.Subject.Cluster != "" && a.Subject.Cluster != b.Subject.Cluster:
 		return 0
-	case a.subject.Cluster != "" && b.subject.Cluster != "", a.subject.Scope == "" && b.subject.Scope == "", (a.subject.Scope == "" || b.subject.Scope == "") && a.subject.File == b.subject.File:
+	case a.Subject.Cluster != "" && b.Subject.Cluster != "", a.Subject.Scope == "" && b.Subject.Scope == "", (a.Subject.Scope == "" || b.Subject.Scope == "") && a.Subject.File == b.Subject.File:
 		return 1 + shared
 	default:
 		return shared

@@ -1,0 +1,233 @@
+package diff
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"github.com/fleetvet/fleetvet/internal/checker"
+	"github.com/fleetvet/fleetvet/internal/cluster"
+	"github.com/fleetvet/fleetvet/internal/deploy"
+	"github.com/fleetvet/fleetvet/internal/deploy/gitops"
+	"github.com/fleetvet/fleetvet/internal/document"
+	"github.com/fleetvet/fleetvet/internal/finding"
+	"github.com/fleetvet/fleetvet/internal/secret"
+)
+
+// Revision is one side of a comparison.
+type Revision struct {
+	Nodes        []*deploy.Node
+	Declarations map[string]gitops.Declaration
+	Target       *cluster.Target
+	// Current translates the names of its files and scopes to those that the input has now.
+	Current func(string) string
+	// Secrets learns the values of its Secrets.
+	Secrets *secret.Set
+}
+
+// Inventory lists what a revision holds, without keeping any document. It uses the names that the input has now.
+//
+// A document's home is its build or release, or else its file.
+type Inventory struct {
+	Revision
+
+	objects []*Entry
+	// Homes has every home, and Filled those that have an object.
+	Homes, Filled map[string]bool
+	// Documents has every one.
+	Documents map[Key]bool
+	// Failures says, for each home, why something in it did not build.
+	Failures map[string]finding.Unchecked
+	// Unreadable says why a file was not read. Unlike the others, it uses the revision's own name for the file.
+	Unreadable map[string]string
+	// Gaps holds the message of each thing that the sources left out.
+	Gaps map[Gap]string
+
+	// holes holds, for each home that was rendered, what was left out of it or failed.
+	holes map[string][]finding.Unchecked
+	// paths holds each file that has a document, and the directories above it. kustomizations is by directory.
+	paths          map[string]bool
+	kustomizations map[string]document.Document
+	// owners holds the declarations that are deployed, by scope.
+	owners map[string]gitops.Declaration
+}
+
+// Key is a document's home and, if it is an object, its name.
+type Key struct {
+	Home string
+	finding.Ref
+}
+
+// Gap is a reason for which something in a file is not checked.
+type Gap struct{ Reason, File string }
+
+// KeyOf returns that of a document of the present revision.
+func KeyOf(doc document.Document) Key {
+	return Key{Home: cmp.Or(doc.Origin.Scope(), doc.File), Ref: doc.Ref().Defaulted()}
+}
+
+// Entry is an object that is applied to a cluster.
+type Entry struct {
+	Key
+	Subject    checker.Subject
+	APIVersion string
+	// Doc is loaded only if the object differs between the revisions.
+	Doc *document.Document
+
+	digest  finding.Digest
+	isWhole bool
+}
+
+// IsWhole reports whether a document is a whole object that can replace a stored one.
+func IsWhole(doc document.Document) bool {
+	return doc.IsDeployed() && !doc.IsPartial() && doc.Name() != ""
+}
+
+func takeInventory(ctx context.Context, workers int, revision Revision) *Inventory {
+	var mutex sync.Mutex
+
+	v := &Inventory{
+		Revision: revision, Homes: map[string]bool{}, Filled: map[string]bool{}, Documents: map[Key]bool{}, Failures: map[string]finding.Unchecked{},
+		Unreadable: map[string]string{}, Gaps: map[Gap]string{}, holes: map[string][]finding.Unchecked{}, owners: map[string]gitops.Declaration{},
+		paths: map[string]bool{}, kustomizations: map[string]document.Document{},
+	}
+
+	for scope, declared := range v.Declarations {
+		// One that its parent does not produce is switched off, and is followed only to check its files.
+		if !declared.MayBePatched {
+			v.owners[v.Current(scope)] = declared
+		}
+	}
+
+	// Spread empties the slice that it is given.
+	deploy.Spread(ctx, workers, slices.Clone(v.Nodes), func(ctx context.Context, node *deploy.Node) []*deploy.Node {
+		output := node.Render(ctx, v.Target)
+		entries := v.entriesOf(node, output)
+
+		mutex.Lock()
+		defer mutex.Unlock()
+
+		v.add(v.Current(node.Scope), output, entries)
+
+		return output.Nodes
+	})
+
+	v.Nodes = nil
+
+	slices.SortFunc(v.objects, compareEntries)
+
+	return v
+}
+
+func (v *Inventory) entriesOf(node *deploy.Node, output deploy.Output) (entries []*Entry) {
+	for file, values := range output.Secrets {
+		v.Secrets.Add(v.Current(file), values...)
+	}
+
+	for i, doc := range output.Documents {
+		v.Secrets.Learn(doc)
+
+		one := &Entry{Key: KeyOf(doc), APIVersion: doc.Text("apiVersion"), isWhole: IsWhole(doc), Subject: checker.Subject{
+			File: v.Current(doc.File), Order: node.Order, Line: doc.Start().Line, Scope: v.Current(doc.Origin.Scope()), Cluster: v.Current(doc.Cluster), Unit: &node.Render, Index: i,
+		}}
+		if one.Home = v.Current(one.Home); doc.IsDeployed() {
+			one.digest = sha256.Sum256([]byte(doc.Value.String()))
+		}
+
+		entries = append(entries, one)
+	}
+
+	return entries
+}
+
+// add enters the output of a node, which has a scope if it is declared.
+func (v *Inventory) add(scope string, output deploy.Output, entries []*Entry) {
+	home, hasFailed := scope, false
+
+	for i, doc := range output.Documents {
+		one := entries[i]
+		v.Homes[one.Home], v.Documents[one.Key], home = true, true, cmp.Or(scope, one.Home)
+
+		for path := one.Subject.File; !v.paths[path]; path = filepath.Dir(path) {
+			v.paths[path] = true
+		}
+
+		switch {
+		case doc.Class == document.Kustomization:
+			v.kustomizations[filepath.Dir(one.Subject.File)] = doc
+		case doc.Class == document.Object:
+			if v.Filled[one.Home] = true; doc.IsDeployed() {
+				v.objects = append(v.objects, one)
+			}
+		case doc.Class == document.Unreadable:
+			reason := doc.Notes.Faults[0].Reason
+			if secret.MayHold(doc) {
+				reason = secret.WithoutValues(reason)
+			}
+
+			v.Unreadable[doc.File] = max(v.Unreadable[doc.File], reason)
+			v.addHole(home, finding.Unreadable.At(doc.Start(), "%s", reason))
+		case doc.Notes.Failure != nil:
+			failed := finding.NotBuilt.At(doc.Start(), "%s", doc.Notes.Failure.Reason)
+			hasFailed = true
+
+			if v.addHole(home, failed); failed.Message > v.Failures[one.Home].Message {
+				v.Failures[one.Home] = failed
+			}
+		}
+	}
+
+	v.holes[home] = slices.Clip(v.holes[home])
+
+	for _, left := range output.Unchecked {
+		if left.Reason.Harmless {
+			continue
+		}
+
+		gap := Gap{left.Reason.ID, v.Current(left.At.File)}
+		v.Gaps[gap] = max(v.Gaps[gap], cmp.Or(left.Message, left.Reason.ID))
+
+		// A failure's own document has said why.
+		if left.Reason != finding.NotBuilt || !hasFailed {
+			v.addHole(home, left)
+		}
+	}
+}
+
+func (v *Inventory) addHole(home string, left finding.Unchecked) {
+	left.At.File, left.Message = v.Current(left.At.File), v.Current(cmp.Or(left.Message, left.Reason.ID))
+	v.holes[home] = append(v.holes[home], left)
+}
+
+// IsUnbuilt reports whether a build or a render failed, and gave no object.
+func (v *Inventory) IsUnbuilt(home string) bool {
+	_, failed := v.Failures[home]
+
+	return failed && !v.Filled[home]
+}
+
+// load gives each entry its document.
+func (v *Inventory) load(ctx context.Context, entries []*Entry) error {
+	entries = slices.DeleteFunc(slices.Clone(entries), func(one *Entry) bool { return one == nil || one.Doc != nil })
+
+	subjects := make([]checker.Subject, len(entries))
+	for i, one := range entries {
+		subjects[i] = one.Subject
+	}
+
+	return checker.Reload(ctx, v.Target, subjects, func(i int, doc document.Document) error {
+		entries[i].Doc = &doc
+
+		return nil
+	})
+}
+
+func compareEntries(a, b *Entry) int {
+	return cmp.Or(
+		cmp.Compare(a.Home, b.Home), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Group, b.Group),
+		cmp.Compare(a.Subject.Order, b.Subject.Order), cmp.Compare(a.Subject.Line, b.Subject.Line), cmp.Compare(a.Subject.Index, b.Subject.Index),
+	)
+}

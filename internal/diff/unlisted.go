@@ -1,0 +1,52 @@
+package diff
+
+import (
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+
+	"github.com/fleetvet/fleetvet/internal/deploy/gitops"
+	"github.com/fleetvet/fleetvet/internal/document"
+	"github.com/fleetvet/fleetvet/internal/files"
+	"github.com/fleetvet/fleetvet/internal/terms"
+)
+
+// unlisted returns the new file or directory that holds an added object, if the kustomization above it leaves that out, or nil.
+func (c *Comparison) unlisted(change *Change) *document.Unlisted {
+	added, path := change.New, change.Entry().Home
+	if _, isBuild := c.Now.kustomizations[path]; change.Old != nil || !isBuild && added.Subject.Scope != "" {
+		return nil
+	}
+
+	for _, dir := range files.Above(path) {
+		above, isFound := c.Now.kustomizations[dir]
+
+		switch name := filepath.Base(path); {
+		case c.Then.paths[path]:
+			return nil
+		case !isFound:
+			path = dir
+		case regexp.MustCompile(`(?m)(^|[^\w.-])` + regexp.QuoteMeta(strings.ToValidUTF8(name, "")) + `($|[^\w.-])`).Match(above.YAML.Text()),
+			// An Application that comes with the kustomization is there to deploy it.
+			path == added.Subject.File && gitops.IsDeclaration(*added.Doc) && !c.Then.paths[dir],
+			path != added.Subject.File && !listsDirectory(above):
+			return nil
+		default:
+			return &document.Unlisted{Entry: name, Kustomization: above.File}
+		}
+	}
+
+	return nil
+}
+
+// listsDirectory reports whether a kustomization takes resources from below its own directory, which a base with overlays there does not.
+func listsDirectory(kustomization document.Document) bool {
+	return slices.ContainsFunc(terms.Items(ast.NewTerm(kustomization.Value), "resources"), func(item *ast.Term) bool {
+		first, _, _ := strings.Cut(strings.TrimPrefix(terms.Text(item), "./"), "/")
+
+		return !strings.ContainsAny(first, ".:")
+	})
+}
