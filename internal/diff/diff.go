@@ -29,6 +29,7 @@ func (p Pair) Entry() *Entry { return cmp.Or(p.New, p.Old) }
 // Compare loads both revisions, and pairs their objects.
 func Compare(ctx context.Context, workers int, then, now Revision) (*Comparison, error) {
 	c := &Comparison{Then: takeInventory(ctx, workers, then), Now: takeInventory(ctx, workers, now)}
+	c.Then.owners, c.Now.owners = then.deployed(now), now.deployed(then)
 	whole := func(v *Inventory) []*Entry {
 		return slices.DeleteFunc(slices.Clone(v.objects), func(one *Entry) bool { return !one.isWhole })
 	}
@@ -139,13 +140,3 @@ func (v *Inventory) isHiddenIn(other *Inventory, home string) bool {
 		return v.isOwned(home) && v.isHiddenIn(other, v.parentOf(home))
 	}
 }
-
-// isOwned reports whether Flux or Argo CD deploys a home.
-func (v *Inventory) isOwned(home string) bool {
-	_, isOwned := v.owners[home]
-
-	return isOwned
-}
-
-// parentOf returns the home of the declaration that deploys another home.
-func (v *Inventory) parentOf(home string) string { return v.Current(KeyOf(v.owners[home].Doc).Home) }

@@ -91,15 +91,8 @@ func takeInventory(ctx context.Context, workers int, revision Revision) *Invento
 
 	v := &Inventory{
 		Revision: revision, Homes: map[string]bool{}, Filled: map[string]bool{}, Documents: map[Key]bool{}, Failures: map[string]finding.Unchecked{},
-		Unreadable: map[string]string{}, Gaps: map[Gap]string{}, holes: map[string][]finding.Unchecked{}, owners: map[string]gitops.Declaration{},
+		Unreadable: map[string]string{}, Gaps: map[Gap]string{}, holes: map[string][]finding.Unchecked{},
 		paths: map[string]bool{}, kustomizations: map[string]document.Document{},
-	}
-
-	for scope, declared := range v.Declarations {
-		// One that its parent does not produce is switched off, and is followed only to check its files.
-		if !declared.MayBePatched {
-			v.owners[v.Current(scope)] = declared
-		}
 	}
 
 	// Spread empties the slice that it is given.

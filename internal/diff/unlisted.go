@@ -32,7 +32,7 @@ func (c *Comparison) unlisted(change *Change) *document.Unlisted {
 		case regexp.MustCompile(`(?m)(^|[^\w.-])` + regexp.QuoteMeta(strings.ToValidUTF8(name, "")) + `($|[^\w.-])`).Match(above.YAML.Text()),
 			// An Application that comes with the kustomization is there to deploy it.
 			path == added.Subject.File && gitops.IsDeclaration(*added.Doc) && !c.Then.paths[dir],
-			path != added.Subject.File && !listsDirectory(above):
+			!listsAnother(above, path != added.Subject.File):
 			return nil
 		default:
 			return &document.Unlisted{Entry: name, Kustomization: above.File}
@@ -42,11 +42,11 @@ func (c *Comparison) unlisted(change *Change) *document.Unlisted {
 	return nil
 }
 
-// listsDirectory reports whether a kustomization takes resources from below its own directory, which a base with overlays there does not.
-func listsDirectory(kustomization document.Document) bool {
+// listsAnother reports whether a kustomization has resources, or some in a directory below its own, which a base with overlays there has not.
+func listsAnother(kustomization document.Document, inDirectory bool) bool {
 	return slices.ContainsFunc(terms.Items(ast.NewTerm(kustomization.Value), "resources"), func(item *ast.Term) bool {
 		first, _, _ := strings.Cut(strings.TrimPrefix(terms.Text(item), "./"), "/")
 
-		return !strings.ContainsAny(first, ".:")
+		return !inDirectory || !strings.ContainsAny(first, ".:")
 	})
 }
