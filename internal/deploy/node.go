@@ -57,7 +57,7 @@ type Node struct {
 	IsDeferred bool
 	// Order tells apart the parts that one template prints, whose lines all start at 1.
 	Order int
-	// Asked and Scope, which is that of its declaration or "", are set by the graph for the driver. Render depends on neither.
+	// Asked and Scope, which is that of its declaration or its build, are set by the graph for the driver. Render depends on neither.
 	Asked  Extent
 	Scope  string
 	Render Unit

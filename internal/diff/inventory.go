@@ -47,7 +47,7 @@ type Inventory struct {
 	Gaps map[Gap]string
 
 	// holes holds, for each home that was rendered, what was left out of it or failed.
-	holes map[string][]finding.Unchecked
+	holes map[string][]hole
 	// paths holds each file that has a document, and the directories above it. kustomizations is by directory.
 	paths          map[string]bool
 	kustomizations map[string]document.Document
@@ -59,6 +59,13 @@ type Inventory struct {
 type Key struct {
 	Home string
 	finding.Ref
+}
+
+// hole is something that a revision does not show. Unlike the rest of an inventory, it uses the revision's own names.
+type hole struct {
+	finding.Unchecked
+	// isFailure says that its tool fails too.
+	isFailure bool
 }
 
 // Gap is a reason for which something in a file is not checked.
@@ -91,7 +98,7 @@ func takeInventory(ctx context.Context, workers int, revision Revision) *Invento
 
 	v := &Inventory{
 		Revision: revision, Homes: map[string]bool{}, Filled: map[string]bool{}, Documents: map[Key]bool{}, Failures: map[string]finding.Unchecked{},
-		Unreadable: map[string]string{}, Gaps: map[Gap]string{}, holes: map[string][]finding.Unchecked{},
+		Unreadable: map[string]string{}, Gaps: map[Gap]string{}, holes: map[string][]hole{},
 		paths: map[string]bool{}, kustomizations: map[string]document.Document{},
 	}
 
@@ -103,7 +110,7 @@ func takeInventory(ctx context.Context, workers int, revision Revision) *Invento
 		mutex.Lock()
 		defer mutex.Unlock()
 
-		v.add(v.Current(node.Scope), output, entries)
+		v.add(node, output, entries)
 
 		return output.Nodes
 	})
@@ -136,63 +143,73 @@ func (v *Inventory) entriesOf(node *deploy.Node, output deploy.Output) (entries 
 	return entries
 }
 
-// add enters the output of a node, which has a scope if it is declared.
-func (v *Inventory) add(scope string, output deploy.Output, entries []*Entry) {
-	home, hasFailed := scope, false
+// add enters the output of a node.
+func (v *Inventory) add(node *deploy.Node, output deploy.Output, entries []*Entry) {
+	var holes []hole
+
+	home := v.Current(node.Scope)
 
 	for i, doc := range output.Documents {
-		one := entries[i]
-		v.Homes[one.Home], v.Documents[one.Key], home = true, true, cmp.Or(scope, one.Home)
-
-		for path := one.Subject.File; !v.paths[path]; path = filepath.Dir(path) {
-			v.paths[path] = true
-		}
-
-		switch {
-		case doc.Class == document.Kustomization:
-			v.kustomizations[filepath.Dir(one.Subject.File)] = doc
-		case doc.Class == document.Object:
-			if v.Filled[one.Home] = true; doc.IsDeployed() {
-				v.objects = append(v.objects, one)
-			}
-		case doc.Class == document.Unreadable:
-			reason := doc.Notes.Faults[0].Reason
-			if secret.MayHold(doc) {
-				reason = secret.WithoutValues(reason)
-			}
-
-			v.Unreadable[doc.File] = max(v.Unreadable[doc.File], reason)
-			v.addHole(home, finding.Unreadable.At(doc.Start(), "%s", reason))
-		case doc.Notes.Failure != nil:
-			failed := finding.NotBuilt.At(doc.Start(), "%s", doc.Notes.Failure.Reason)
-			hasFailed = true
-
-			if v.addHole(home, failed); failed.Message > v.Failures[one.Home].Message {
-				v.Failures[one.Home] = failed
-			}
-		}
+		home, holes = cmp.Or(home, entries[i].Home), append(holes, v.addDocument(doc, entries[i])...)
 	}
 
-	v.holes[home] = slices.Clip(v.holes[home])
+	hasFailed := holes != nil
 
 	for _, left := range output.Unchecked {
-		if left.Reason.Harmless {
-			continue
-		}
+		if left.Message = cmp.Or(left.Message, left.Reason.ID); !left.Reason.Harmless {
+			gap := Gap{left.Reason.ID, v.Current(left.At.File)}
+			v.Gaps[gap] = max(v.Gaps[gap], left.Message)
 
-		gap := Gap{left.Reason.ID, v.Current(left.At.File)}
-		v.Gaps[gap] = max(v.Gaps[gap], cmp.Or(left.Message, left.Reason.ID))
-
-		// A failure's own document has said why.
-		if left.Reason != finding.NotBuilt || !hasFailed {
-			v.addHole(home, left)
+			// A failure's own document has said why.
+			if left.Reason != finding.NotBuilt || !hasFailed {
+				holes = append(holes, hole{Unchecked: left})
+			}
 		}
 	}
+
+	// A build has no document for a failure that one of its files reports.
+	if node.Kind == deploy.Build && !output.IsMade && holes == nil {
+		file := cmp.Or(v.Declarations[node.Scope].Doc.File, node.Scope)
+		holes = []hole{{finding.NotBuilt.At(finding.Location{File: file}, "the build of %s fails", node.Scope), true}}
+	}
+
+	v.holes[home] = append(v.holes[home], holes...)
 }
 
-func (v *Inventory) addHole(home string, left finding.Unchecked) {
-	left.At.File, left.Message = v.Current(left.At.File), v.Current(cmp.Or(left.Message, left.Reason.ID))
-	v.holes[home] = append(v.holes[home], left)
+// addDocument returns the hole that a document stands for, if it does.
+func (v *Inventory) addDocument(doc document.Document, one *Entry) []hole {
+	v.Homes[one.Home], v.Documents[one.Key] = true, true
+
+	for path := one.Subject.File; !v.paths[path]; path = filepath.Dir(path) {
+		v.paths[path] = true
+	}
+
+	switch {
+	case doc.Class == document.Kustomization:
+		v.kustomizations[filepath.Dir(one.Subject.File)] = doc
+	case doc.Class == document.Object:
+		if v.Filled[one.Home] = true; doc.IsDeployed() {
+			v.objects = append(v.objects, one)
+		}
+	case doc.Class == document.Unreadable:
+		reason := doc.Notes.Faults[0].Reason
+		if secret.MayHold(doc) {
+			reason = secret.WithoutValues(reason)
+		}
+
+		v.Unreadable[doc.File] = max(v.Unreadable[doc.File], reason)
+
+		return []hole{{Unchecked: finding.Unreadable.At(doc.Start(), "%s", reason)}}
+	case doc.Notes.Failure != nil:
+		failed := finding.NotBuilt.At(doc.Start(), "%s", doc.Notes.Failure.Reason)
+		if failed.Message > v.Failures[one.Home].Message {
+			v.Failures[one.Home] = failed
+		}
+
+		return []hole{{failed, doc.Gaps == nil}}
+	}
+
+	return nil
 }
 
 // IsUnbuilt reports whether a build or a render failed, and gave no object.

@@ -65,11 +65,11 @@ type Unbuilt struct {
 	File     string `json:"file"`
 	Reason   string `json:"reason"`
 	Message  string `json:"message"`
-	// IsAffected says that the change concerns it: one revision alone has it, or its declaration changes.
+	// IsAffected says that the change may concern it: one revision alone has it, its declaration changes, or its whole build fails.
 	IsAffected bool `json:"affected"`
 }
 
-// HasChanges reports whether the revisions differ.
+// HasChanges reports whether the revisions differ, or may.
 func (r *Report) HasChanges() bool {
 	return len(r.Objects) > 0 || slices.ContainsFunc(r.Unbuilt, func(one Unbuilt) bool { return one.IsAffected })
 }
@@ -199,14 +199,16 @@ func (c *Comparison) unbuilt() []Unbuilt {
 	for revision, v := range map[string]*Inventory{"base": c.Then, "change": c.Now} {
 		for home, holes := range v.holes {
 			for _, left := range holes {
-				id := [3]string{left.At.File, left.Reason.ID, v.Secrets.Text(left.At.File, left.Message)}
+				file := v.Current(left.At.File)
+				id := [3]string{file, left.Reason.ID, v.Secrets.Text(file, v.Current(left.Message))}
 
 				one := all[id]
 				if one.Revision = cmp.Or(one.Revision, revision); one.Revision != revision {
 					one.Revision = "both"
 				}
 
-				one.IsAffected = one.IsAffected || v.isOwned(home) && isChanged[Key{v.parentOf(home), v.owners[home].Doc.Ref().Defaulted()}]
+				one.IsAffected = one.IsAffected || !v.Filled[home] && left.isFailure ||
+					v.isOwned(home) && isChanged[Key{v.parentOf(home), v.owners[home].Doc.Ref().Defaulted()}]
 				one.File, one.Reason, one.Message = id[0], id[1], id[2]
 				all[id] = one
 			}

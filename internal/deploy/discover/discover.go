@@ -171,6 +171,8 @@ func (g *graph) keep(one *task) {
 
 	if one.by != nil && one.by.Lineage != nil {
 		one.Scope = one.by.Scope()
+	} else if one.Kind == deploy.Build {
+		one.Scope = g.input().Name(one.Root)
 	}
 
 	for _, part := range output.Nodes {
