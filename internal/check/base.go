@@ -171,6 +171,10 @@ func (r *run) leaveOutBase(file, message string) {
 
 // evaluate gives a document to a checker, as an update if the base has another form of it.
 func (r *run) evaluate(ctx context.Context, one checker.Checker, doc document.Document) (checker.Verdict, error) {
+	if r.skips != nil && r.skips(doc) {
+		return checker.Verdict{}, nil
+	}
+
 	created := checker.Request{Document: doc, Target: r.target}
 	if r.base == nil || !diff.IsWhole(doc) || r.base.old[diff.KeyOf(doc)] == nil {
 		return one.Check(ctx, created)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/fleetvet/fleetvet/internal/diff"
+	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/files"
 	"github.com/fleetvet/fleetvet/internal/finding"
 	"github.com/fleetvet/fleetvet/internal/triage"
@@ -53,11 +54,15 @@ func (r *run) markOld(ctx context.Context) {
 		return
 	}
 
+	now := place(r.result.Findings, r.Input.Tree, c.Then, func(name string) string { return name })
+	if !c.ComparesGaps && !r.hasCompared {
+		c.earlier.skips = unrelatedTo(now, c.Current)
+	}
+
 	if err := c.earlier.checkNodes(ctx); err != nil {
 		r.leaveOutBase(r.Input.Paths[0], "the base cannot be checked: "+c.earlier.secrets.Output(c.Current(err.Error())))
 	}
 
-	now := place(r.result.Findings, r.Input.Tree, c.Then, func(name string) string { return name })
 	then := slices.DeleteFunc(place(c.earlier.result.Findings, c.Tree, c.Now, c.Current), func(old placed) bool {
 		return old.IsError() && c.Then.IsUnbuilt(old.key.Home)
 	})
@@ -69,6 +74,22 @@ func (r *run) markOld(ctx context.Context) {
 	if c.ComparesGaps {
 		r.result.Unchecked = triage.Distinct(r.result.Unchecked)
 		pairGaps(r.result.Unchecked, triage.Distinct(c.earlier.result.Unchecked), c.Current)
+	}
+}
+
+// unrelatedTo returns the test for an object of the base that none of the groupings can pair with these findings.
+func unrelatedTo(now []placed, current func(string) string) func(document.Document) bool {
+	refs, kinds := map[finding.Ref]bool{}, map[[2]string]bool{}
+	for _, p := range now {
+		refs[p.key.Ref], kinds[[2]string{p.key.Home, p.key.Kind}] = true, true
+	}
+
+	return func(doc document.Document) bool {
+		key := diff.KeyOf(doc)
+
+		// A finding without an object, such as that of a user's policy on a whole file, may come from any document of its home.
+		return doc.Class == document.Object && len(doc.Notes.Faults) == 0 && !refs[key.Ref] &&
+			!kinds[[2]string{current(key.Home), key.Kind}] && !kinds[[2]string{current(key.Home), ""}]
 	}
 }
 

@@ -87,16 +87,20 @@ type run struct {
 	nodes []*deploy.Node
 	// base is nil without Options.Base.
 	base *comparison
+	// skips is set in the base's own run, for the documents whose findings are not needed.
+	skips func(document.Document) bool
 	// builtIn waits for the compiled rules. With PoliciesOnly they are compiled only if a file cannot be read.
 	builtIn func() (*rules.Checker, error)
 	// covers tells the files that the user asked for from the rest of their chart or build.
 	covers, ignores func(file string) bool
 	secrets         secret.Set
 
-	mutex    sync.Mutex
-	result   triage.Result
-	checked  int
-	subjects map[checker.Checker][]checker.Subject
+	mutex   sync.Mutex
+	result  triage.Result
+	checked int
+	// hasCompared says that some finding comes from comparing documents.
+	hasCompared bool
+	subjects    map[checker.Checker][]checker.Subject
 	// extents says how much of each scope the user has asked for.
 	extents map[string]deploy.Extent
 	// err comes from failed, the first document in the input whose evaluation failed.
@@ -184,6 +188,7 @@ func (r *run) checkNodes(ctx context.Context) error {
 		}
 
 		for i, found := range verdict.Findings {
+			r.hasCompared = true
 			verdict.Findings[i].IsElsewhere = !r.concerns(r.extents[strings.Join(found.Scopes, "")], append(found.Via, found.At)...)
 		}
 
