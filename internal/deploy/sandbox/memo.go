@@ -20,6 +20,9 @@ type Memo struct {
 	jobs, differs *sync.Map
 }
 
+// fileField starts the path in the mark by which a replay of kustomize says where an object is defined.
+const fileField = `\"File\":\"`
+
 type done struct {
 	answer[json.RawMessage]
 	tree files.Tree
@@ -51,8 +54,8 @@ func (m *Memo) identify(job string, input []byte) (tree files.Tree, key [sha256.
 }
 
 func (m *Memo) remember(job string, input []byte, got answer[json.RawMessage]) {
-	// An output that names the present revision's directory is not that of the base.
-	if !m.isEarlier && !bytes.Contains(got.Output, []byte(m.present)) {
+	// Elsewhere in an output the directory may be the user's text, as /app often is, so the base needs a run of its own.
+	if !m.isEarlier && bytes.Count(got.Output, []byte(m.present)) == bytes.Count(got.Output, []byte(fileField+m.present)) {
 		tree, key := m.identify(job, input)
 		m.jobs.Store(key, done{answer: got, tree: tree})
 	}
@@ -68,7 +71,7 @@ func (m *Memo) recall(job string, input []byte) json.RawMessage {
 	stored, _ := m.jobs.Load(key)
 	first, _ := stored.(done)
 
-	if slices.ContainsFunc(first.Files, func(name string) bool {
+	if first.Output == nil || slices.ContainsFunc(first.Files, func(name string) bool {
 		differs, isKnown := m.differs.Load(name)
 		if !isKnown {
 			differs = m.look(first.tree, name) != m.look(tree, strings.Replace(name, m.present, m.earlier, 1))
@@ -80,7 +83,7 @@ func (m *Memo) recall(job string, input []byte) json.RawMessage {
 		return nil
 	}
 
-	return first.Output
+	return bytes.ReplaceAll(first.Output, []byte(fileField+m.present), []byte(fileField+m.earlier))
 }
 
 // look returns all that a job can have learned of a name. One that cannot be read gives no content in either revision.
