@@ -48,6 +48,8 @@ type Notes struct {
 	Spellings   []Spelling   `json:"spellings,omitempty"`
 	Alterations []Alteration `json:"alterations,omitempty"`
 	Failure     *Failure     `json:"failure,omitempty"`
+	// Unread holds the keys of a release's values that no template reads.
+	Unread []UnreadValue `json:"unread,omitempty"`
 	// Secrets holds the paths, in a file of values, of those that a template prints into a Secret.
 	Secrets []fieldpath.Path `json:"secrets,omitempty"`
 	// Versioned holds the paths of the values that follow the chart's version, its appVersion or the release's revision.

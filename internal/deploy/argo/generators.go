@@ -83,6 +83,8 @@ func readFiles(set gitops.Declaration, git gitops.Field, root string, names []st
 			realPath := set.Resolve(root, root, name)
 			if text, err := deploy.ReadText(set.Input.Tree, realPath); err == nil {
 				found[name], realPaths = appset.File{Name: set.Input.Name(realPath), Text: text}, append(realPaths, realPath)
+				// The file may also hold a chart's values, among which its parameters then stand.
+				set.Charts.Sharing.Skip("", found[name].Name)
 			}
 		}
 	}

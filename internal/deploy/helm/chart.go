@@ -165,7 +165,7 @@ func (c *Chart) isUnknown(source int, path fieldpath.Path) bool {
 }
 
 // ownDocuments returns the documents that are not rendered: the chart's metadata and its values.
-func (c *Chart) ownDocuments(rendering *templated.Rendering) []document.Document {
+func (c *Chart) ownDocuments(rendering *templated.Rendering, sharing *Sharing) []document.Document {
 	var docs []document.Document
 
 	for i, values := range c.Sources {
@@ -180,7 +180,7 @@ func (c *Chart) ownDocuments(rendering *templated.Rendering) []document.Document
 				}
 
 				doc.Notes.Unrendered = c.LacksDependencies
-				docs = append(docs, doc)
+				docs = append(docs, c.withUnread(doc, values.Unread, sharing))
 			}
 		}
 	}

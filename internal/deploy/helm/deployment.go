@@ -76,8 +76,8 @@ func (r Renderer) Render(ctx context.Context, target *cluster.Target, deployment
 	rendering := c.rendering(ctx, deployment)
 	rendering.Explain()
 
-	own := c.ownDocuments(rendering)
-	r.Sharing.share(c, own)
+	own := c.ownDocuments(rendering, r.Sharing)
+	r.Sharing.share(c)
 
 	switch {
 	case c.LacksDependencies && (deployment.Found != nil || deployment.Release.FetchesDependencies):

@@ -123,6 +123,7 @@ func (r *renderer) install(result *Chart) {
 
 	r.watch.Lap()
 	r.engine.Trace(&result.Result)
+	r.noteUnread(result)
 	r.renderNextVersion(result.Outputs)
 
 	for _, crds := range r.crdFiles(enabled) {

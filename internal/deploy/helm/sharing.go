@@ -27,7 +27,7 @@ type givenLayer struct {
 	docs   func() []document.Document
 }
 
-// Skip records a release that this run leaves out, and that may read anything in a file.
+// Skip records a reader that may use anything in a file, such as a release that this run leaves out.
 func (s *Sharing) Skip(chart, file string) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
@@ -89,8 +89,8 @@ func (s *Sharing) isForAnother(chart string, note document.UnreadValue, at findi
 	})
 }
 
-// share records the layers of a release, and lets the findings on its unread values ask about the other releases.
-func (s *Sharing) share(c *Chart, own []document.Document) {
+// share records the layers of a release.
+func (s *Sharing) share(c *Chart) {
 	for i, layer := range c.task.Release.Values {
 		var unread []document.UnreadValue
 		if c.Sources != nil {

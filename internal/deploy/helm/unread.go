@@ -4,11 +4,17 @@ import (
 	"bytes"
 	"path/filepath"
 	"slices"
+	"strings"
+
+	"github.com/open-policy-agent/opa/v1/ast"
 
 	"github.com/fleetvet/fleetvet/internal/deploy"
 	"github.com/fleetvet/fleetvet/internal/deploy/unread"
 	"github.com/fleetvet/fleetvet/internal/deploy/valuetrace"
+	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/files"
+	"github.com/fleetvet/fleetvet/internal/finding"
+	"github.com/fleetvet/fleetvet/internal/terms"
 )
 
 // isAskedAbout reports whether the input has a chart's directory, or a file in it.
@@ -56,4 +62,55 @@ func (r *renderer) noteUnread(result *Chart) {
 			source.Unread = append(source.Unread, note)
 		}
 	}
+}
+
+// withUnread tells the rules which of a source's unread keys a document of it sets.
+func (c *Chart) withUnread(doc document.Document, notes []document.UnreadValue, sharing *Sharing) document.Document {
+	for _, note := range notes {
+		if note.Path.In(doc.Value) == nil {
+			continue
+		}
+
+		// An alias may bring the same line to a place where it is read. Only the file still shows that, since kustomize expands aliases.
+		at := doc.Origin.Locate(doc, note.Path, document.KeyPart)[0]
+		if text, _ := deploy.ReadText(c.task.Tree, at.File); note.Meant != "" || !unread.IsAliased(string(text), at.Line) {
+			doc.Notes.Unread = append(doc.Notes.Unread, note)
+		}
+	}
+
+	if doc.Notes.Unread != nil {
+		doc.Origin = unreadOrigin{Origin: doc.Origin, chart: c.task.Request, sharing: sharing}
+	}
+
+	return doc
+}
+
+// unreadOrigin is that of values with unread keys.
+type unreadOrigin struct {
+	document.Origin
+
+	chart   Request
+	sharing *Sharing
+}
+
+// Revise implements document.Reviser. A finding on an unread key has the index of its note as data.
+func (o unreadOrigin) Revise(doc document.Document, found finding.Finding, part document.Part) finding.Finding {
+	if index, isUnread := terms.Int(ast.NewTerm(found.Data), "unread"); isUnread {
+		note := doc.Notes.Unread[index]
+		found.IsForAnotherChart = o.sharing.isForAnother(o.chart.Path, note, found.At)
+		// No output shows where the value would have landed, so it is withheld if that could be a Secret.
+		found.IsSecret = note.MayBeSecret && !strings.HasSuffix(found.At.Excerpt, ":")
+
+		if note.Template != "" {
+			key := found.At
+			key.Note = "where the key that nothing reads is set"
+			found.At, found.Via, found.IsSecret = (&valuetrace.Failure{File: note.Template, Line: note.Line}).Location(o.chart.Tree), []finding.Location{key}, false
+		}
+	}
+
+	if reviser, isReviser := o.Origin.(document.Reviser); isReviser {
+		return reviser.Revise(doc, found, part)
+	}
+
+	return found
 }

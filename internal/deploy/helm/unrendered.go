@@ -9,6 +9,8 @@ import (
 // Unrendered returns the files of values of a chart that is not in the input, for the rules that need no template.
 func (r Renderer) Unrendered(scope string, layers []Layer) (output deploy.Output) {
 	for _, layer := range layers {
+		r.Sharing.add(Request{Tree: r.Input.Tree}, layer, nil)
+
 		data, err := files.ReadRegular(r.Input.Tree, layer.File())
 		if layer.File() == "" || err != nil || r.Input.Ignores(layer.File()) {
 			continue

@@ -1,0 +1,3 @@
+image:
+  repository: registry.example/lobby
+  tag: "1.0.0"

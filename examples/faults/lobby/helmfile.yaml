@@ -1,0 +1,4 @@
+releases:
+- name: lobby
+  chart: ./chart
+  values: [eu.yaml]
