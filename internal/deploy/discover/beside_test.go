@@ -84,7 +84,7 @@ metadata:
   labels:
     tier: {{ required "no tier" .Values.tier | quote }}
 -- lobby/values-eu.yaml --
-zone: eu
+# Europe takes the defaults.
 -- root/Chart.yaml --
 {apiVersion: v2, name: root, version: 1.0.0}
 -- root/templates/app.yaml --` + application
@@ -107,7 +107,7 @@ zone: eu
 		},
 		"a chart of Applications waits for the one that deploys it": {
 			"-- root/values.yaml --\n{path: apps, env: eu, tier: a}\n-- apps/Chart.yaml --\n{apiVersion: v2, name: apps, version: 1.0.0}\n" +
-				"-- apps/values.yaml --\n{path: lobby, env: eu, tier: -a}\n-- apps/values-eu.yaml --\nzone: eu\n-- apps/templates/app.yaml --" + application,
+				"-- apps/values.yaml --\n{path: lobby, env: eu, tier: -a}\n-- apps/values-eu.yaml --\nenv: eu\n-- apps/templates/app.yaml --" + application,
 			nil,
 		},
 	} {
