@@ -116,6 +116,12 @@ func (s *state) release(own gitops.Field) {
 	chart, at := filepath.Join(s.dir, r.data.Chart), r.field("chart").Place()
 	leave := func(reason finding.Reason, why string) {
 		s.count(deploy.Release, reason.At(at, "release %s: %s", strings.ReplaceAll(r.data.Name, unknown, "?"), why))
+
+		for _, item := range r.items("valuesTemplate", "values") {
+			for _, file := range s.glob(s.expand(item, &r.data)) {
+				s.Charts.Sharing.Skip("", file)
+			}
+		}
 	}
 	isRewritten := s.last("helmDefaults.postRenderer").Exists() || slices.ContainsFunc(rewriting, func(key string) bool { return r.field(key).Exists() })
 
