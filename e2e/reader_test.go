@@ -123,7 +123,7 @@ func readWithBoth(t *testing.T, text string) (theirs outcome, specs []any, isRef
 	kubectl := exec.CommandContext(t.Context(), tool(t, "kubectl"), "annotate", "--local", "-f", file, "x=y", "-o", "json")
 	kubectl.Env = append(os.Environ(), "KUBECONFIG="+os.DevNull)
 
-	batch, _, err := check.Load(t.Context(), check.Options{Input: deploy.Input{Paths: []string{file}}, Config: &config.Config{}})
+	batch, err := check.Load(t.Context(), check.Options{Input: deploy.Input{Paths: []string{file}}, Config: &config.Config{}})
 	if err != nil {
 		t.Fatal(err)
 	}

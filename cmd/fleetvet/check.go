@@ -1,7 +1,7 @@
 package main
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -24,6 +24,7 @@ type checkFlags struct {
 	policies   policyFlags
 	maxSize    byteSize
 	fixing     fixFlags
+	fetch      fetchFlags
 	sources    check.SourceOptions
 }
 
@@ -31,9 +32,9 @@ func newCheckCommand() *cobra.Command {
 	flags := &checkFlags{maxSize: yamlread.MaxDocumentSize}
 
 	command := &cobra.Command{
-		Use:   "check PATH... | -",
+		Use:   "check [PATH... | -]",
 		Short: "Check files, folders or standard input",
-		Example: `  fleetvet check fleets/
+		Example: `  fleetvet check --fetch .
   fleetvet check --base origin/main fleets/
   fleetvet check -p policy/ -o sarif fleets/
   kubectl get fleets -A -o yaml | fleetvet check -`,
@@ -52,14 +53,15 @@ func newCheckCommand() *cobra.Command {
 	command.Flags().StringVar(&flags.base, "base", "", "earlier git `revision` or directory: report only what is new, and check each change as an update")
 	flags.policies.add(command)
 	flags.fixing.add(command)
+	flags.fetch.add(command)
 	addSourceFlags(command, &flags.sources)
 
 	return command
 }
 
 func (f *checkFlags) run(command *cobra.Command, paths []string) error {
-	if len(paths) == 0 && f.stdinName == "" {
-		return errors.New("name a file or a folder to check, or - for standard input")
+	if f.stdinName == "" {
+		paths = orWorkDir(paths)
 	}
 
 	collectLessOften()
@@ -104,15 +106,17 @@ func (f *checkFlags) run(command *cobra.Command, paths []string) error {
 		options.Base.ComparesGaps = f.strictness.FailOnUnchecked
 	}
 
-	progress := report.NewProgress(os.Stderr)
+	f.fetch.hosts = f.policies.options.Allow.Hosts
+	done := f.fetch.open(command, &options)
+
 	if isTerminal(os.Stderr) && !f.policies.options.Trace {
-		options.Progress = progress.Update
+		options.Progress = f.fetch.progress.Update
 	}
 
 	result, err := f.fixing.check(command, options)
 
-	progress.Clear()
 	// From here on a closed pipe may end the process at once.
+	done()
 	closeBase()
 
 	if err != nil {
@@ -123,7 +127,11 @@ func (f *checkFlags) run(command *cobra.Command, paths []string) error {
 		note(command, text)
 	}
 
-	if err := f.report(command, format, result); err != nil {
+	if f.output.verbose {
+		f.fetch.list(command)
+	}
+
+	if err := cmp.Or(f.report(command, format, result), result.Undownloaded); err != nil {
 		return err
 	}
 

@@ -1,12 +1,8 @@
 package main
 
 import (
-	"context"
 	"fmt"
-	"os"
-	"os/signal"
 	"sync"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -21,10 +17,8 @@ func openBase(command *cobra.Command, name string, config configFlags, options *
 		return func() {}, nil
 	}
 
-	// An interrupted run must still remove what it exported. A second signal ends it at once.
-	ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
-	context.AfterFunc(ctx, stop)
-	command.SetContext(ctx)
+	// An interrupted run must still remove what it exported.
+	stop := cancelOnSignal(command)
 
 	note := func(err error) {
 		if err != nil {
@@ -32,7 +26,7 @@ func openBase(command *cobra.Command, name string, config configFlags, options *
 		}
 	}
 
-	earlier, err := revision.Open(ctx, name, options.Input)
+	earlier, err := revision.Open(command.Context(), name, options.Input)
 	if err != nil {
 		stop()
 

@@ -17,6 +17,7 @@ import (
 type diffFlags struct {
 	config       configFlags
 	maxSize      byteSize
+	fetch        fetchFlags
 	sources      check.SourceOptions
 	base, format string
 	exitCode     bool
@@ -26,7 +27,7 @@ func newDiffCommand() *cobra.Command {
 	flags, formats := &diffFlags{maxSize: yamlread.MaxDocumentSize, format: "text"}, slices.Sorted(maps.Keys(render.DiffFormats))
 
 	command := &cobra.Command{
-		Use:   "diff --base REV|DIR PATH...",
+		Use:   "diff --base REV|DIR [PATH...]",
 		Short: "Print what a change does to each deployment",
 		Example: `  fleetvet diff --base origin/main .
   fleetvet diff --base origin/main -o markdown . >> "$GITHUB_STEP_SUMMARY"`,
@@ -38,14 +39,15 @@ func newDiffCommand() *cobra.Command {
 	addChoice(command, &flags.format, "output", "o", "format", "output `format`: "+strings.Join(formats, ", ")+" (default text)", formats...)
 	command.Flags().BoolVar(&flags.exitCode, "exit-code", false, "exit 1 if the revisions differ")
 	command.Flags().Var(&flags.maxSize, "max-document-size", "leave out a larger document; also lifts the limits on values and on a file")
+	flags.fetch.add(command)
 	addSourceFlags(command, &flags.sources)
 
 	return command
 }
 
 func (f *diffFlags) run(command *cobra.Command, paths []string) error {
-	if len(paths) == 0 || !command.Flags().Changed("base") {
-		return errors.New("name the earlier revision and what to compare, as in: fleetvet diff --base origin/main .")
+	if !command.Flags().Changed("base") {
+		return errors.New("name the earlier revision, as in: fleetvet diff --base origin/main .")
 	}
 
 	collectLessOften()
@@ -56,7 +58,7 @@ func (f *diffFlags) run(command *cobra.Command, paths []string) error {
 	}
 
 	options := check.Options{
-		Input: deploy.Input{Paths: paths, Stdin: command.InOrStdin(), MaxDocumentSize: int64(f.maxSize)}, Sources: f.sources, Config: cfg,
+		Input: deploy.Input{Paths: orWorkDir(paths), Stdin: command.InOrStdin(), MaxDocumentSize: int64(f.maxSize)}, Sources: f.sources, Config: cfg,
 	}
 
 	closeBase, err := openBase(command, f.base, f.config, &options)
@@ -65,7 +67,10 @@ func (f *diffFlags) run(command *cobra.Command, paths []string) error {
 	}
 	defer closeBase()
 
+	done := f.fetch.open(command, &options)
 	report, err := check.Diff(command.Context(), options)
+
+	done()
 
 	// From here on a closed pipe may end the process at once.
 	if closeBase(); err != nil {

@@ -7,7 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/signal"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -39,11 +41,33 @@ func run(args []string) int {
 		return int(code)
 	}
 
+	printError(err)
+
+	return exitCouldNotRun
+}
+
+func printError(err error) {
 	for line := range strings.SplitSeq(strings.TrimSpace(err.Error()), "\n") {
 		fmt.Fprintln(os.Stderr, "fleetvet:", printable.Text(strings.TrimSpace(line)))
 	}
+}
 
-	return exitCouldNotRun
+// cancelOnSignal lets an interrupted command clean up after itself. A second signal ends it at once.
+func cancelOnSignal(command *cobra.Command) (stop func()) {
+	ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
+	context.AfterFunc(ctx, stop)
+	command.SetContext(ctx)
+
+	return stop
+}
+
+// orWorkDir returns the paths, or the working directory if there are none.
+func orWorkDir(paths []string) []string {
+	if len(paths) == 0 {
+		return []string{"."}
+	}
+
+	return paths
 }
 
 func newRootCommand() *cobra.Command {
@@ -62,6 +86,7 @@ func newRootCommand() *cobra.Command {
 		newDiffCommand(),
 		newEvalCommand(),
 		newExportCommand(),
+		newFetchCommand(),
 		newOPACommand(),
 		newRenderCommand(),
 		newRulesCommand(),

@@ -4,10 +4,14 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strconv"
+	"sync"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/fleetvet/fleetvet/internal/remote/remotetest"
 )
 
 func TestMain(m *testing.M) {
@@ -20,7 +24,16 @@ func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:           "testdata",
 		UpdateScripts: os.Getenv("UPDATE") != "",
-		Cmds:          map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
+		Setup: func(env *testscript.Env) error {
+			env.Values[serverKey{}] = sync.OnceValue(func() *remotetest.Server { return remotetest.New(t) })
+			env.Setenv("FLEETVET_CACHE", filepath.Join(env.WorkDir, ".cache"))
+
+			return nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"exits":  exits,
+			"server": func(script *testscript.TestScript, _ bool, args []string) { server(t, script, args) },
+		},
 	})
 }
 

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -18,6 +19,7 @@ type renderFlags struct {
 	config  configFlags
 	maxSize byteSize
 	sources check.SourceOptions
+	fetch   fetchFlags
 	pods    bool
 }
 
@@ -37,6 +39,7 @@ func newRenderCommand() *cobra.Command {
 	flags.config.addVersions(command)
 	command.Flags().Var(&flags.maxSize, "max-document-size", "refuse a larger document; also lifts the limits on values and on a file")
 	command.Flags().BoolVar(&flags.pods, "pods", false, "print the Pods that the objects' controllers would make")
+	flags.fetch.add(command)
 	addSourceFlags(command, &flags.sources)
 
 	return command
@@ -54,14 +57,20 @@ func (f *renderFlags) run(command *cobra.Command, paths []string) error {
 		return err
 	}
 
-	batch, target, err := check.Load(command.Context(), check.Options{
+	options := check.Options{
 		Input: deploy.Input{Paths: paths, Stdin: command.InOrStdin(), MaxDocumentSize: int64(f.maxSize)}, Sources: f.sources, Config: cfg,
-	})
-	if err != nil {
+	}
+
+	done := f.fetch.open(command, &options)
+	loaded, err := check.Load(command.Context(), options)
+
+	done()
+
+	if err = cmp.Or(err, loaded.Undownloaded); err != nil {
 		return err
 	}
 
-	output := render.Of(batch)
+	output, target := render.Of(loaded.Output), loaded.Target
 	if len(output.Objects)+len(output.Failures)+len(output.Omissions) == 0 {
 		return errors.New("nothing to render: found no Kubernetes object, chart or KUDO package")
 	}

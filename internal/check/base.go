@@ -91,7 +91,11 @@ func (o Options) earlier() Options {
 
 	described := cmp.Or(base.Config, o.Config)
 	earlier.Config = o.Config.WithProfile(described.Profile())
-	earlier.Config.Environments = nil
+	earlier.Config.Environments, earlier.Config.Sources = nil, slices.Clone(o.Config.Sources)
+
+	for i, source := range earlier.Config.Sources {
+		earlier.Config.Sources[i].Path = base.Earlier(source.Path)
+	}
 
 	for _, environment := range described.Environments {
 		environment.Chart, environment.ValueFiles = base.Earlier(environment.Chart), slices.Clone(environment.ValueFiles)

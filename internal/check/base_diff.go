@@ -25,7 +25,7 @@ func Diff(ctx context.Context, options Options) (_ *diff.Report, err error) {
 	}
 
 	// Against a base that was not loaded, everything would seem added.
-	if err := r.base.err; err != nil {
+	if err := cmp.Or(r.base.err, r.missed(false)); err != nil {
 		return nil, err
 	}
 

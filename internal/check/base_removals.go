@@ -37,7 +37,7 @@ func (r *run) checkChange(ctx context.Context) error {
 			findings[i].IsElsewhere = !r.concerns(deploy.Wholly, append(found.Via, found.At)...)
 		}
 
-		r.add(checker.Verdict{Findings: findings}, deploy.Wholly)
+		r.add(checker.Verdict{Findings: findings}, "", deploy.Wholly)
 	}
 
 	return err
@@ -50,6 +50,7 @@ func (r *run) checkRemarks(ctx context.Context, builtIn checker.Checker) (map[*d
 
 	for change, doc := range remarks {
 		verdict, failed := builtIn.Check(ctx, checker.Request{Document: doc, Target: r.target})
+		r.relocate(verdict.Findings)
 		findings[change], err = verdict.Findings, cmp.Or(err, failed)
 	}
 

@@ -23,6 +23,7 @@ import (
 	"github.com/fleetvet/fleetvet/internal/deploy/discover"
 	"github.com/fleetvet/fleetvet/internal/deploy/sandbox"
 	"github.com/fleetvet/fleetvet/internal/document"
+	"github.com/fleetvet/fleetvet/internal/files"
 	"github.com/fleetvet/fleetvet/internal/finding"
 	"github.com/fleetvet/fleetvet/internal/secret"
 	"github.com/fleetvet/fleetvet/internal/triage"
@@ -71,6 +72,7 @@ func Run(ctx context.Context, options Options) (*triage.Result, error) {
 
 	// A copy, so that the result does not keep the run alive.
 	result := r.result
+	result.Files, result.Undownloaded = slices.DeleteFunc(result.Files, files.IsFetched), r.missed(false)
 	result.PoliciesOnly, result.OwnRules = options.PoliciesOnly, options.Policies.Rules()
 	triage.Policy{Config: options.Config, Now: time.Now()}.Settle(&result)
 	r.secrets.Withhold(result.Findings, result.Unchecked)
@@ -187,12 +189,14 @@ func (r *run) checkNodes(ctx context.Context) error {
 			return err
 		}
 
+		r.relocate(verdict.Findings)
+
 		for i, found := range verdict.Findings {
 			r.hasCompared = true
 			verdict.Findings[i].IsElsewhere = !r.concerns(r.extents[strings.Join(found.Scopes, "")], append(found.Via, found.At)...)
 		}
 
-		r.add(verdict, deploy.Wholly)
+		r.add(verdict, "", deploy.Wholly)
 	}
 
 	return nil
@@ -217,7 +221,7 @@ func (r *run) node(ctx context.Context, node *deploy.Node) []*deploy.Node {
 		}
 	}
 
-	r.add(checker.Verdict{Unchecked: output.Unchecked}, node.Asked)
+	r.add(checker.Verdict{Unchecked: output.Unchecked}, node.Scope, node.Asked)
 	r.record(func() {
 		r.result.Files = append(r.result.Files, output.Files...)
 
@@ -245,19 +249,23 @@ func (r *run) concerns(asked deploy.Extent, places ...finding.Location) bool {
 }
 
 // gapsWithin returns the gaps that are the user's to see.
-func (r *run) gapsWithin(asked deploy.Extent, all []finding.Unchecked) []finding.Unchecked {
-	return slices.DeleteFunc(slices.Clone(all), func(left finding.Unchecked) bool {
-		return left.Reason != finding.Ignored && !r.concerns(asked, left.At)
-	})
+func (r *run) gapsWithin(scope string, asked deploy.Extent, all []finding.Unchecked) (seen []finding.Unchecked) {
+	for _, left := range all {
+		if left = r.relocated(scope, left); left.Reason == finding.Ignored || r.concerns(asked, left.At) {
+			seen = append(seen, left)
+		}
+	}
+
+	return seen
 }
 
 // add enters a verdict, with the gap behind each of its uncertain findings.
-func (r *run) add(verdict checker.Verdict, asked deploy.Extent) {
-	left := r.gapsWithin(asked, verdict.Unchecked)
+func (r *run) add(verdict checker.Verdict, scope string, asked deploy.Extent) {
+	left := r.gapsWithin(scope, asked, verdict.Unchecked)
 
 	for i, found := range verdict.Findings {
 		if found.Gap != nil && !found.IsElsewhere {
-			left = append(left, *found.Gap)
+			left = append(left, r.relocated(scope, *found.Gap))
 		}
 
 		verdict.Findings[i].Quotable = found.Quotable && !r.graph.IsShared(found.At.File)

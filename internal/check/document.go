@@ -8,6 +8,7 @@ import (
 	"github.com/fleetvet/fleetvet/internal/cluster/crd"
 	"github.com/fleetvet/fleetvet/internal/deploy"
 	"github.com/fleetvet/fleetvet/internal/document"
+	"github.com/fleetvet/fleetvet/internal/files"
 	"github.com/fleetvet/fleetvet/internal/finding"
 )
 
@@ -16,7 +17,8 @@ func (r *run) document(ctx context.Context, doc document.Document, subject check
 	isFailure := doc.Class == document.RenderFailure
 	byRules := isFailure || !r.PoliciesOnly && doc.Class != document.Other && doc.Class != document.Encrypted
 	// Under conftest, a policy for values.yaml meets nothing else of the chart.
-	byPolicies := len(r.Policies.Checkers) > 0 && !isFailure && doc.Stage != document.Ingredient && (doc.Stage == document.Built || r.covers(doc.File))
+	byPolicies := len(r.Policies.Checkers) > 0 && !isFailure && doc.Stage != document.Ingredient &&
+		(doc.Stage == document.Built || r.covers(doc.File) || doc.Class == document.Object && files.IsFetched(doc.File))
 
 	if doc.Notes.Failure != nil && r.base != nil && r.base.Then.Filled[subject.Scope] {
 		doc = doc.Regressed()
@@ -51,13 +53,15 @@ func (r *run) document(ctx context.Context, doc document.Document, subject check
 		all.Unchecked = append(all.Unchecked, verdict.Unchecked...)
 	}
 
+	r.relocate(all.Findings)
+
 	for i, found := range all.Findings {
 		// A failure concerns whatever leads to it, and any other finding also the file that defines its object.
 		all.Findings[i].IsElsewhere = !isFailure && subject.Scope != "" && !r.concerns(asked, append(found.Via, found.At)...) && !r.concerns(asked, doc.Locate(nil))
 	}
 
 	all.Unchecked = append(all.Unchecked, r.gapsOf(doc, all.Findings, byRules, byPolicies)...)
-	r.add(all, asked)
+	r.add(all, subject.Scope, asked)
 	r.record(func() {
 		r.extents[subject.Scope] = max(r.extents[subject.Scope], asked)
 		r.count(doc, all, byRules, byPolicies)

@@ -50,7 +50,7 @@ func (o Options) stored(ctx context.Context, target *cluster.Target, path string
 		return nil, fmt.Errorf("%s means standard input, which cannot be read for the cluster here", path)
 	}
 
-	reading := Options{Input: o.Input, Sources: SourceOptions{RenderTime: o.Sources.RenderTime}, Config: &config.Config{}, abort: o.abort}
+	reading := Options{Input: o.Input, Sources: SourceOptions{RenderTime: o.Sources.RenderTime, Store: o.Sources.Store}, Config: &config.Config{}, abort: o.abort}
 	reading.Input.Paths = []string{path}
 
 	graph, err := reading.find(ctx, target)

@@ -13,12 +13,16 @@ import (
 	"github.com/fleetvet/fleetvet/internal/deploy/sandbox"
 	"github.com/fleetvet/fleetvet/internal/deploy/valuetrace"
 	"github.com/fleetvet/fleetvet/internal/document"
+	"github.com/fleetvet/fleetvet/internal/files"
+	"github.com/fleetvet/fleetvet/internal/remote"
 	"github.com/fleetvet/fleetvet/internal/yamlread"
 )
 
 // SourceOptions say how the input is built.
 type SourceOptions struct {
 	Helm helm.Flags
+	// Store has the remote charts and bases. Without one, none is checked.
+	Store *remote.Store
 	// RenderTime is the processor time for one render of a chart or a package. 0 means the default.
 	RenderTime time.Duration
 	// NoBuild checks files as they are written, and runs no kustomize, Flux or Argo CD.
@@ -41,6 +45,7 @@ func (o Options) find(ctx context.Context, target *cluster.Target) (*discover.Gr
 
 	return discover.Find(ctx, discover.Options{
 		Input: input, Helm: o.Sources.Helm, Environments: o.Config.Environments,
+		Store: cmp.Or(o.Sources.Store, remote.New(remote.Options{})), LocalSources: o.Config.Sources,
 		Sandbox: sandbox.Terms{Limit: cmp.Or(o.Sources.RenderTime, valuetrace.DefaultTimeLimit), Abort: o.abort, Memo: o.memo, Seed: o.seed},
 		NoBuild: o.Sources.NoBuild || o.PoliciesOnly && hasRego, BuildsNamed: o.Sources.BuildsNamed,
 		ForPolicies: hasRego, ParsesAnyName: o.Sources.ParsesAnyName,
@@ -48,7 +53,7 @@ func (o Options) find(ctx context.Context, target *cluster.Target) (*discover.Gr
 }
 
 // ignorer returns the test for the paths that a walk leaves out: those that the configuration ignores,
-// the base, and the cluster's own objects unless they are named as input.
+// the base, the cache, and the cluster's own objects unless they are named as input.
 func (o Options) ignorer() func(path string) bool {
 	absolute := func(path string) string {
 		// Without a working directory, the walk itself fails.
@@ -70,11 +75,28 @@ func (o Options) ignorer() func(path string) bool {
 		others[absolute(o.Base.Dir)] = true
 	}
 
-	return func(path string) bool { return len(others) > 0 && others[absolute(path)] || o.Config.Ignores(path) }
+	// Some CI systems keep the cache in the checkout.
+	if store := o.Sources.Store; store != nil && store.Root() != "" {
+		others[store.Root()] = true
+	}
+
+	return func(path string) bool {
+		return !files.IsFetched(path) && (len(others) > 0 && others[absolute(path)] || o.Config.Ignores(path))
+	}
 }
 
-// Load returns, as one output and in order, the documents that Run would check, and the target that it would check them for.
-func Load(ctx context.Context, options Options) (deploy.Output, *cluster.Target, error) {
+// Loaded holds, as one output and in order, the documents that Run would check.
+type Loaded struct {
+	deploy.Output
+
+	// Target is what it would check them for.
+	Target *cluster.Target
+	// Absent says which sources the servers do not have, and Undownloaded which could not be fetched.
+	Absent, Undownloaded error
+}
+
+// Load finds and renders what the input deploys, and checks nothing.
+func Load(ctx context.Context, options Options) (Loaded, error) {
 	ctx, options.abort = context.WithCancelCause(ctx)
 	defer options.abort(nil)
 
@@ -87,6 +109,10 @@ func Load(ctx context.Context, options Options) (deploy.Output, *cluster.Target,
 		err = r.prepare(ctx, configured)
 	}
 
+	if err != nil {
+		return Loaded{}, cmp.Or(context.Cause(ctx), err)
+	}
+
 	var all deploy.Output
 
 	for _, node := range r.nodes {
@@ -97,12 +123,12 @@ func Load(ctx context.Context, options Options) (deploy.Output, *cluster.Target,
 			output.Unchecked = append(output.Unchecked, doc.Unchecked()...)
 		}
 
-		all.Unchecked = append(all.Unchecked, r.gapsWithin(node.Asked, output.Unchecked)...)
+		all.Unchecked = append(all.Unchecked, r.gapsWithin(node.Scope, node.Asked, output.Unchecked)...)
 	}
 
 	slices.SortStableFunc(all.Documents, document.Compare)
 
-	return all, r.target, cmp.Or(context.Cause(ctx), err)
+	return Loaded{Output: all, Target: r.target, Absent: r.missed(true), Undownloaded: r.missed(false)}, context.Cause(ctx)
 }
 
 func loadAll(ctx context.Context, target *cluster.Target, nodes ...*deploy.Node) deploy.Output {

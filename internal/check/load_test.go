@@ -146,7 +146,7 @@ func loaded(t *testing.T, dir string, paths []string) []string {
 		t.Fatal(err)
 	}
 
-	batch, _, err := check.Load(t.Context(), check.Options{Input: deploy.Input{Tree: files.Tree{Dir: dir}, Paths: paths}, Config: cfg})
+	batch, err := check.Load(t.Context(), check.Options{Input: deploy.Input{Tree: files.Tree{Dir: dir}, Paths: paths}, Config: cfg})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -28,6 +28,7 @@ type Config struct {
 	Known
 	// Environments are those of all the charts.
 	Environments []Environment
+	Sources      []Source
 	Policies     Policies
 	Waivers      []*Waiver
 

@@ -40,6 +40,7 @@ func (c *Config) read(root node) error {
 		"cluster":         func(paths node) { c.Cluster = c.readPaths(paths) },
 		"schemaLocations": func(paths node) { c.SchemaLocations = c.readPaths(paths) },
 		"charts":          c.readCharts,
+		"sources":         func(list node) { list.items(c.readSource) },
 	})
 
 	return nil

@@ -27,6 +27,9 @@ type Input struct {
 	// MaxDocumentSize also lifts the limit on a file.
 	MaxDocumentSize int64
 
+	// Fetcher is set once the walk has found the tree's boundaries.
+	Fetcher *Fetcher
+
 	// Covers and Name are set by Open. Covers reports whether a file is one of the Paths, or lies below one.
 	Covers func(file string) bool
 	// Name returns the name under which the file at a real path is reported.
@@ -54,13 +57,13 @@ func (in Input) Open(walked map[string]string) *Input {
 	}
 
 	in.Covers = func(file string) bool {
-		return named[absolute(file)] || slices.ContainsFunc(files.Above(absolute(file)), func(dir string) bool { return named[dir] })
+		return !files.IsFetched(file) && (named[absolute(file)] || slices.ContainsFunc(files.Above(absolute(file)), func(dir string) bool { return named[dir] }))
 	}
 	in.Name = func(realPath string) string {
 		// With only absolute paths there is no working directory to start from, and Rel fails.
 		relative, _ := filepath.Rel(realWorkDir, realPath)
 
-		return cmp.Or(walked[realPath], relative, realPath)
+		return cmp.Or(walked[realPath], in.Tree.Mounts.Name(realPath), relative, realPath)
 	}
 
 	return &in

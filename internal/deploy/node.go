@@ -51,6 +51,8 @@ type Node struct {
 	Inputs []string
 	// Needs are the ConfigMaps and Secrets that Render looks up in its cluster, which other nodes may produce.
 	Needs []finding.Ref
+	// Fetch, if set, downloads what Render will need, so that more downloads than renders can run at once.
+	Fetch func()
 	// InstallsAgones says that its output is wanted whatever the user has named, since it describes the cluster.
 	InstallsAgones bool
 	// IsDeferred promises that it holds none of EagerKinds, so it is not rendered until it is checked.

@@ -115,7 +115,7 @@ func (t Tree) Join(other Tree) Tree {
 // Around returns a tree that reads only within the innermost boundary that a name leads into. Without one it reads nothing.
 func (t Tree) Around(name string) Tree {
 	boundary, _ := t.boundaryOf(t.follow(name))
-	t.Boundaries = []Boundary{boundary}
+	t.Boundaries, t.Mounts = []Boundary{boundary}, nil
 
 	return t
 }
@@ -164,6 +164,11 @@ func (t Tree) boundaryOf(absolute string) (found Boundary, below string) {
 		if rest, isWithin := cutDir(absolute, one.Name); isWithin && len(one.Name) > len(found.Name) {
 			found, below = one, rest
 		}
+	}
+
+	if found.Name == "" {
+		found, below = t.Mounts.find(absolute)
+		found.Name = found.Real
 	}
 
 	return found, below

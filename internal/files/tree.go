@@ -21,6 +21,8 @@ type Tree struct {
 	Overlay *Overlay
 	// Boundaries, if set, hold all that may be read. See Confine.
 	Boundaries []Boundary
+	// Mounts, if set, hold the fetched sources.
+	Mounts *Mounts
 
 	cache *cache
 }
@@ -34,6 +36,12 @@ const Listed = separator + "."
 func (t Tree) onDisk(name string) string {
 	if Touched != nil {
 		Touched(name)
+	}
+
+	if IsFetched(name) {
+		if mount, below := t.Mounts.find(name); mount.Real != "" {
+			return filepath.Join(mount.Real, below)
+		}
 	}
 
 	if t.Dir == "" || filepath.IsAbs(name) {

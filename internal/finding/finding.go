@@ -30,6 +30,7 @@ const (
 	Elsewhere Disposition = "in files that are ignored or not named"
 	Unmatched Disposition = "outside the admission settings"
 	Shared    Disposition = "on values that are meant for another chart"
+	Upstream  Disposition = "on the style of remote sources"
 	Uncertain Disposition = "dependent on unknown values"
 	Commented Disposition = "ignored by comment"
 	Waived    Disposition = "waived"
@@ -83,7 +84,9 @@ type Finding struct {
 	IsUnmatched bool
 	// IsForAnotherChart says that its chart does not read a value, and that the same line serves another chart.
 	IsForAnotherChart bool
-	// Disposition is set by triage, from the five fields above and the configuration.
+	// IsUpstream says that only fetched files cause it, so At is the place that names their source.
+	IsUpstream bool
+	// Disposition is set by triage, from the fields above and the configuration.
 	Disposition Disposition
 
 	// Action is set by an audit, and says what the webhook would do, as in deny.

@@ -84,15 +84,20 @@ var (
 	})
 	RemoteChart = reason(Reason{
 		ID: "remote-chart", Noun: "remote chart",
-		About: "The chart is not in this repository, and fleetvet uses no network.",
+		About: "The chart is not in this repository or in the cache. `--fetch` downloads it, if the input shows its URL and version.",
 	})
 	MissingDependencies = reason(Reason{
-		ID: "missing-dependencies", Noun: "chart{s} with missing dependencies", Advice: "run helm dependency build",
-		About: "A dependency of the chart is not in its `charts/`, so nothing of it is rendered.",
+		ID: "missing-dependencies", Noun: "chart{s} with missing dependencies",
+		About: "A dependency is not in the chart's `charts/` or in the cache, so nothing is rendered. Use `--fetch`, or `helm dependency build`.",
 	})
 	RemoteSource = reason(Reason{
 		ID: "remote-source", Noun: "remote source",
-		About: "A kustomize base, a source of Flux or Argo CD, or a chart's schema is not known to be in this repository.",
+		About: "A kustomize base, a source of Flux or Argo CD, or a chart's schema is not known to be in this repository. " +
+			"`--fetch` downloads those in git, in a registry or at a URL, and `sources` names a local folder in their place.",
+	})
+	DownloadFailed = reason(Reason{
+		ID: "download-failed", Noun: "failed download",
+		About: "`--fetch` could not get a source. The run exits 3, unless a waiver accepts a source that CI cannot reach.",
 	})
 	Unsupported = reason(Reason{
 		ID: "unsupported", Noun: "step{s} that cannot run offline",

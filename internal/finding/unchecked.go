@@ -8,6 +8,8 @@ type Unchecked struct {
 	Object Ref
 	// Message says what it is and why it was left. Without one, the reason's noun says it.
 	Message string
+	// IsFetchable says that --fetch would have it checked.
+	IsFetchable bool
 	// IsOld says that the base had the same gap.
 	IsOld bool
 	// Disposition is Waived or Existing for a gap that fails no run.

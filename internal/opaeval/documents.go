@@ -17,7 +17,7 @@ func readDocuments(ctx context.Context, options Options) ([]document.Document, e
 	input := deploy.Input{Paths: []string{options.Input}, Stdin: options.Stdin}
 
 	// The configuration's ignored paths are for walks, not for an input that is asked for.
-	batch, target, err := check.Load(ctx, check.Options{Input: input, Config: options.Config.WithoutIgnores()})
+	batch, err := check.Load(ctx, check.Options{Input: input, Config: options.Config.WithoutIgnores()})
 	if err != nil {
 		return nil, err
 	}
@@ -37,7 +37,7 @@ func readDocuments(ctx context.Context, options Options) ([]document.Document, e
 			return nil, doc.Wrap(errors.New(faults[0].Reason))
 		}
 
-		docs[i], _ = target.Schemas.Validate(ctx, doc, nil)
+		docs[i], _ = batch.Target.Schemas.Validate(ctx, doc, nil)
 	}
 
 	return docs, nil

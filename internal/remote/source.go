@@ -55,6 +55,28 @@ var (
 	userPattern         = regexp.MustCompile(`^(\w[\w.@-]*)?$`)
 )
 
+var (
+	urlStart  = regexp.MustCompile(`^([a-z+]+://)?([^/@]*@)?`)
+	afterHost = regexp.MustCompile(`^([^/:]*)(:\d+/|:/?)`)
+)
+
+// Canonical returns host/path, which is the same for a repository's HTTPS and SSH URLs. It drops any credentials.
+func Canonical(url string) string {
+	url, _, _ = strings.Cut(redact(strings.ToLower(url)), "?")
+	url = afterHost.ReplaceAllString(urlStart.ReplaceAllString(url, ""), "$1/")
+
+	return strings.TrimSuffix(strings.TrimSuffix(url, "/"), ".git")
+}
+
+// Chart returns the source of a chart as Helm takes it: a repository is an index, or with oci:// a folder of a registry.
+func Chart(repository, name, version string) Source {
+	if strings.HasPrefix(repository, "oci://") {
+		return Source{Kind: OCI, URL: strings.TrimSuffix(strings.TrimSuffix(repository, "/")+"/"+name, "/"), Range: cmp.Or(version, "*"), MediaType: ChartLayer}
+	}
+
+	return Source{Kind: Index, URL: repository, Chart: name, Range: version}
+}
+
 // redact removes the credentials and the query from each URL in a text.
 func redact(text string) string {
 	return queryPattern.ReplaceAllString(userinfoPattern.ReplaceAllString(text, "://"), "$1")

@@ -27,10 +27,10 @@ var (
 	ErrRefused = errors.New("refused")
 )
 
-const (
-	maxParallel   = 8
-	sourceTimeout = 5 * time.Minute
-)
+// MaxParallel is how many downloads run at once.
+const MaxParallel = 8
+
+const sourceTimeout = 5 * time.Minute
 
 // Options configure a Store.
 type Options struct {
@@ -109,7 +109,7 @@ func DefaultDir() string {
 func New(options Options) *Store {
 	return &Store{
 		options: options, cache: newCache(options.Dir), network: newNetwork(options),
-		slots: make(chan struct{}, maxParallel), timeout: sourceTimeout, resolved: map[Source]Resolution{},
+		slots: make(chan struct{}, MaxParallel), timeout: sourceTimeout, resolved: map[Source]Resolution{},
 	}
 }
 

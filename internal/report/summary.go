@@ -10,6 +10,7 @@ import (
 
 	"github.com/fleetvet/fleetvet/internal/finding"
 	"github.com/fleetvet/fleetvet/internal/printable"
+	"github.com/fleetvet/fleetvet/internal/remote"
 	"github.com/fleetvet/fleetvet/internal/triage"
 )
 
@@ -62,6 +63,10 @@ func Summary(result *triage.Result, verbose bool) string {
 		lines = append(lines, "not checked: "+byReason(missed))
 	} else if missed != nil {
 		lines = append(lines, "not checked: "+byReason(missed)+" (--verbose lists them)")
+	}
+
+	if fetchable := slices.DeleteFunc(missed, func(left finding.Unchecked) bool { return !left.IsFetchable }); len(fetchable) > 0 {
+		lines = append(lines, "  --fetch would add "+byReason(fetchable))
 	}
 
 	return strings.Join(slices.Concat(listed, lines, advice), "\n")
@@ -139,4 +144,11 @@ func counted(count int, noun string) string {
 	}
 
 	return strconv.Itoa(count) + " " + strings.ReplaceAll(noun, pluralMark, ending)
+}
+
+// Fetched reads as "12 sources in the cache, 3 newly downloaded".
+func Fetched(all []remote.Resolution) string {
+	downloaded := len(slices.DeleteFunc(slices.Clone(all), func(one remote.Resolution) bool { return !one.Downloaded }))
+
+	return fmt.Sprintf("%s in the cache, %d newly downloaded", counted(len(all), "source"), downloaded)
 }

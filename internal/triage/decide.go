@@ -41,6 +41,8 @@ func (p Policy) Decide(found finding.Finding) finding.Finding {
 		found.Disposition = finding.Unmatched
 	case found.IsForAnotherChart:
 		found.Disposition = finding.Shared
+	case found.IsUpstream && !found.IsError() && found.Policy == nil && found.Basis != finding.OnSettings:
+		found.Disposition = finding.Upstream
 	case found.Gap != nil:
 		found.Disposition = finding.Uncertain
 	case !p.IsAdmission && (ignores(found.At) || slices.ContainsFunc(found.Via, ignores)):

@@ -33,6 +33,8 @@ type Result struct {
 	Others       int
 	PoliciesOnly bool
 
+	// Undownloaded says which sources could not be fetched, unless waivers accept that. The run is then incomplete.
+	Undownloaded error
 	// HasFailure says that a build or a release had to be made, and was not.
 	HasFailure bool
 }

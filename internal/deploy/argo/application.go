@@ -14,6 +14,7 @@ import (
 	"github.com/fleetvet/fleetvet/internal/deploy/helm"
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/finding"
+	"github.com/fleetvet/fleetvet/internal/remote"
 	"github.com/fleetvet/fleetvet/internal/terms"
 )
 
@@ -43,7 +44,7 @@ func (s source) plan(ctx context.Context) *deploy.Node {
 
 	switch {
 	case chart.Text() != "":
-		return cmp.Or(s.badReleaseName(), s.RemoteRelease(chart, chart.Text(), s.from.At("targetRevision").Text(), s.values))
+		return cmp.Or(s.badReleaseName(), s.remoteChart(ctx))
 	case !s.from.At("repoURL").IsText(), s.from.At("ref").Exists() && path.Text() == "":
 		// A source with only a ref lends its files to the others.
 		return nil
@@ -58,9 +59,20 @@ func (s source) plan(ctx context.Context) *deploy.Node {
 		return s.failed(path, "the path %q is not in the repository", path.Text())
 	case s.place.IsMissing:
 		return gitops.Failed(s.kind(), document.FailedArgoPath, path, "the path %q is not in the repository", path.Text())
+	case s.place.Dir == "" && !strings.ContainsAny(path.Text(), "{$"):
+		return s.remotePath(ctx)
+	default:
+		return s.directoryNode(ctx)
+	}
+}
+
+// directoryNode returns the node of the directory that the source's path leads to, or nil.
+func (s source) directoryNode(ctx context.Context) *deploy.Node {
+	switch path := s.from.At("path"); {
+	case s.place.IsMissing:
+		return s.failed(path, "the path %q is not in %s", path.Text(), remote.Canonical(s.from.At("repoURL").Text()))
 	case s.place.Dir == "":
-		return s.LeftOut(s.kind(), finding.RemoteSource, path,
-			"%q of %s is not known to be in this repository, at this revision", path.Text(), gitops.Canonical(s.from.At("repoURL").Text()))
+		return s.LeftOut(s.kind(), finding.RemoteSource, path, "%q of %s depends on a variable or a submodule", path.Text(), remote.Canonical(s.from.At("repoURL").Text()))
 	case s.IsFile(s.place.Dir):
 		return s.failed(path, "the path %q is a file, and not a directory", path.Text())
 	case s.Input.Ignores(s.Input.Name(s.place.Dir)):

@@ -18,22 +18,17 @@ import (
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/files"
 	"github.com/fleetvet/fleetvet/internal/finding"
+	"github.com/fleetvet/fleetvet/internal/remote"
 )
 
 // chart returns the node for a chart of the repository.
 func (s source) chart() *deploy.Node {
 	options := s.from.At("helm")
 	if !helm.IsChart(s.Input.Tree, s.place.Dir) {
-		return gitops.Failed(deploy.Release, document.FailedArgoBuild, options, "%q has no Chart.yaml", s.from.At("path").Text())
+		return gitops.Failed(deploy.Release, document.FailedArgoBuild, options, "%q has no Chart.yaml", s.named().Text())
 	}
 
-	node := &deploy.Node{Kind: deploy.Release, Root: s.place.Dir}
-
-	for _, file := range options.At("valueFiles").Items() {
-		realPaths, _ := s.valueFiles(file)
-		node.Inputs = append(node.Inputs, realPaths...)
-	}
-
+	node := &deploy.Node{Kind: deploy.Release, Root: s.place.Dir, Inputs: s.allValueFiles()}
 	node.Render = func(ctx context.Context, target *cluster.Target) deploy.Output {
 		layers, failed := s.values()
 		if failed != nil {
@@ -49,11 +44,29 @@ func (s source) chart() *deploy.Node {
 		release.KubeVersion, release.APIVersions = capabilities(options)
 
 		return s.Charts.Render(ctx, target, helm.Deployment{
-			Chart: s.Input.Name(s.place.Dir), Scope: s.Scope(), At: s.from.At("path").Place(), Release: release, PrintsCRDs: true, PostRender: s.apply,
+			Chart: s.Input.Name(s.place.Dir), Scope: s.Scope(), At: s.named().Place(), Release: release, PrintsCRDs: true, PostRender: s.apply,
 		})
 	}
 
 	return node
+}
+
+func (s source) allValueFiles() (all []string) {
+	for _, file := range s.from.At("helm", "valueFiles").Items() {
+		realPaths, _ := s.valueFiles(file)
+		all = append(all, realPaths...)
+	}
+
+	return all
+}
+
+// named returns the field that names the source's chart or directory.
+func (s source) named() gitops.Field {
+	if chart := s.from.At("chart"); chart.Text() != "" {
+		return chart
+	}
+
+	return s.from.At("path")
 }
 
 func (s source) releaseName() gitops.Field {
@@ -157,7 +170,7 @@ func (s source) valueFiles(file gitops.Field) (realPaths []string, isKnown bool)
 
 	if lender := s.lender(file); lender.Exists() {
 		name = name[len("$"+lender.At("ref").Text()):]
-		isSameSource := gitops.Canonical(lender.At("repoURL").Text()) == gitops.Canonical(s.from.At("repoURL").Text()) &&
+		isSameSource := remote.Canonical(lender.At("repoURL").Text()) == remote.Canonical(s.from.At("repoURL").Text()) &&
 			lender.At("targetRevision").Text() == s.from.At("targetRevision").Text()
 
 		// What exists of the path shows whether the lender is this repository.
@@ -185,7 +198,7 @@ func (s source) valueFiles(file gitops.Field) (realPaths []string, isKnown bool)
 			below = "."
 		}
 
-		names, _ = doublestar.Glob(files.Tree{Dir: place.Root, Boundaries: s.Input.Tree.Boundaries}, path.Join(filepath.ToSlash(below), name), doublestar.WithFilesOnly(), doublestar.WithNoFollow())
+		names, _ = doublestar.Glob(files.Tree{Dir: place.Root, Boundaries: s.Input.Tree.Boundaries, Mounts: s.Input.Tree.Mounts}, path.Join(filepath.ToSlash(below), name), doublestar.WithFilesOnly(), doublestar.WithNoFollow())
 		place.Dir = place.Root
 	}
 

@@ -21,6 +21,7 @@ import (
 	"github.com/fleetvet/fleetvet/internal/fieldpath"
 	"github.com/fleetvet/fleetvet/internal/files"
 	"github.com/fleetvet/fleetvet/internal/finding"
+	"github.com/fleetvet/fleetvet/internal/remote"
 )
 
 // Options say what to look at, and how to render it.
@@ -29,6 +30,9 @@ type Options struct {
 	Helm  helm.Flags
 	// Environments are those of the configuration. They count for the charts in the input.
 	Environments []config.Environment
+	// Store has the remote sources, and LocalSources the local folders that stand for some.
+	Store        *remote.Store
+	LocalSources []config.Source
 	Sandbox      sandbox.Terms
 	// NoBuild checks files as they are written, and runs no kustomize, Flux or Argo CD.
 	NoBuild bool
@@ -47,6 +51,8 @@ type Graph struct {
 	Installs []install.Release
 	// Declarations holds the Flux and Argo CD objects that were followed, by the scope of what each deploys.
 	Declarations map[string]gitops.Declaration
+	// Fetcher knows where the input names each fetched source.
+	Fetcher *deploy.Fetcher
 	// IsShared reports whether several charts read a file of values, so that quotes which suit one may break another.
 	IsShared func(file string) bool
 }
@@ -139,6 +145,15 @@ type task struct {
 
 // renderAll renders nodes, with those of their parts that cannot wait.
 func (g *graph) renderAll(tasks []*task) {
+	var downloads sync.WaitGroup
+	defer downloads.Wait()
+
+	for _, one := range tasks {
+		if one.output == nil && one.Fetch != nil {
+			downloads.Go(one.Fetch)
+		}
+	}
+
 	deploy.Each(g.ctx, tasks, func(one *task) {
 		if one.output == nil {
 			one.output = new(one.Render(g.ctx, g.target).Flatten(g.ctx, g.target, func(part *deploy.Node) bool {

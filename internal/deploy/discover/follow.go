@@ -98,7 +98,7 @@ func (g *graph) nodesOf(by gitops.Declaration) (nodes []*deploy.Node) {
 	case gitops.Kustomization:
 		nodes = append(nodes, flux.Kustomization(g.ctx, by))
 	case gitops.HelmRelease:
-		nodes = append(nodes, flux.HelmRelease(by))
+		nodes = append(nodes, flux.HelmRelease(g.ctx, by))
 	case gitops.Application:
 		nodes = argo.Application(g.ctx, by)
 	case gitops.ApplicationSet:

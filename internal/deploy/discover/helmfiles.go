@@ -50,7 +50,7 @@ func (g *graph) planHelmfile(plan helmfile.Plan) {
 		node.Inputs = slices.DeleteFunc(node.Inputs, func(file string) bool { return slices.Contains(plan.Files, file) })
 
 		switch {
-		case node.Root == "":
+		case node.Root == "" && node.Fetch == nil:
 			node.Inputs = nil
 			g.renderAll([]*task{one})
 			g.keep(one)

@@ -50,7 +50,7 @@ func TestExpansionHasALimit(t *testing.T) {
 				t.Fatal(err)
 			}
 
-			batch, _, err := check.Load(t.Context(), check.Options{
+			batch, err := check.Load(t.Context(), check.Options{
 				Input: deploy.Input{Tree: files.Tree{Dir: dir}, Paths: []string{"."}}, Config: &config.Config{}, Sources: check.SourceOptions{RenderTime: time.Minute},
 			})
 			if err != nil {

@@ -71,7 +71,7 @@ func (g *graph) survey() {
 	}
 
 	slices.Sort(kustomizations)
-	g.topDirs = g.Builder.Know(slices.Compact(kustomizations))
+	g.topDirs = g.Builder.Know(g.ctx, slices.Compact(kustomizations))
 }
 
 func (g *graph) fileOf(one *entry) file.File {

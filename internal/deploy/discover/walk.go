@@ -55,6 +55,9 @@ type walker struct {
 func (g *graph) walk() error {
 	input := &g.Options.Input
 	input.Tree = input.Tree.Confine(g.trusted()...).Caching()
+	input.Tree.Mounts = &files.Mounts{}
+	g.Fetcher = deploy.NewFetcher(g.ctx, input.Tree, g.Store, g.LocalSources)
+	input.Fetcher = g.Fetcher
 	w := &walker{Input: *input, seen: map[identity]*entry{}}
 
 	for _, path := range input.Paths {
@@ -107,6 +110,10 @@ func (g *graph) trusted() []string {
 		for _, file := range environment.ValueFiles {
 			paths = append(paths, file.Name)
 		}
+	}
+
+	for _, source := range g.LocalSources {
+		paths = append(paths, source.Path)
 	}
 
 	return append(paths, g.Helm.Files()...)

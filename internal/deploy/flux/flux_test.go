@@ -214,7 +214,7 @@ func TestAWarningIsNoFailureToRender(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 
-	batch, _, err := check.Load(t.Context(), options(dir))
+	batch, err := check.Load(t.Context(), options(dir))
 	if err != nil || slices.ContainsFunc(batch.Documents, func(doc document.Document) bool { return doc.Notes.Failure != nil }) {
 		t.Errorf("it does not render: %v", err)
 	}

@@ -21,6 +21,7 @@ import (
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/fieldpath"
 	"github.com/fleetvet/fleetvet/internal/finding"
+	"github.com/fleetvet/fleetvet/internal/remote"
 	"github.com/fleetvet/fleetvet/internal/terms"
 )
 
@@ -38,13 +39,29 @@ func Kustomization(ctx context.Context, declared gitops.Declaration) *deploy.Nod
 		return nil
 	}
 
-	place := d.find(ref, path)
+	switch place := d.find(ref, path); {
+	case place.IsMissing:
+		return gitops.Failed(deploy.Build, d.missing(ref), path, "the path %q is not in the repository", path.Text())
+	case place.Dir != "", path.IsPlaceholder():
+		return d.build(ctx, place)
+	}
+
+	return d.Fetched(ctx, gitops.Remote{
+		Kind: deploy.Build, At: path, Of: document.FailedFluxBuild,
+		Source: func() (remote.Source, string) { return d.remote(ref, gitops.Field{}) },
+		Plan:   func(ctx context.Context, copied string) *deploy.Node { return d.build(ctx, d.In(copied, rooted(path))) },
+	})
+}
+
+// build returns the node of the directory that a Kustomization's path leads to.
+func (d declaration) build(ctx context.Context, place gitops.Place) *deploy.Node {
+	ref, path := d.At("spec", "sourceRef"), d.At("spec", "path")
 
 	switch {
 	case place.IsMissing:
-		return gitops.Failed(deploy.Build, d.missing(ref), path, "the path %q is not in the repository", path.Text())
+		return gitops.Failed(deploy.Build, document.FailedFluxBuild, path, "the path %q is not in %s %s", path.Text(), ref.At("kind").Text(), ref.At("name").Text())
 	case place.Dir == "":
-		return d.LeftOut(deploy.Build, finding.RemoteSource, path, "%q of %s %s is not known to be in this repository",
+		return d.LeftOut(deploy.Build, finding.RemoteSource, path, "%q of %s %s depends on a variable or a submodule",
 			path.Text(), ref.At("kind").Text(), ref.At("name").Text())
 	case d.IsFile(place.Dir):
 		return gitops.Failed(deploy.Build, document.FailedFluxBuild, path, "the path %q is a file, and not a directory", path.Text())
@@ -102,11 +119,18 @@ func Kustomization(ctx context.Context, declared gitops.Declaration) *deploy.Nod
 // notLocal matches the components that Flux refuses.
 var notLocal = regexp.MustCompile(`(?i)^(/|file:///|git::|gh:|ssh://|https?://|git@|github\.com[:/])`)
 
-// Needs returns the ConfigMaps and Secrets that a declaration takes variables or values from.
+// Needs returns the objects that a declaration takes variables, values or the address of a remote chart from.
 func Needs(declared gitops.Declaration) []finding.Ref {
 	d := declaration{declared}
+	refs := append(d.needs(d.At("spec", "postBuild", "substituteFrom")), d.needs(d.At("spec", "valuesFrom"))...)
 
-	return append(d.needs(d.At("spec", "postBuild", "substituteFrom")), d.needs(d.At("spec", "valuesFrom"))...)
+	for _, ref := range []gitops.Field{d.At("spec", "chartRef"), d.At("spec", "chart", "spec", "sourceRef")} {
+		if kind := ref.At("kind").Text(); kind == "OCIRepository" || kind == "HelmRepository" {
+			refs = append(refs, refOf(ref))
+		}
+	}
+
+	return refs
 }
 
 func (d declaration) needs(list gitops.Field) (refs []finding.Ref) {

@@ -9,40 +9,50 @@ import (
 	"strings"
 
 	"github.com/fleetvet/fleetvet/internal/cluster"
+	"github.com/fleetvet/fleetvet/internal/cluster/install"
 	"github.com/fleetvet/fleetvet/internal/deploy"
 	"github.com/fleetvet/fleetvet/internal/deploy/gitops"
 	"github.com/fleetvet/fleetvet/internal/deploy/helm"
 	"github.com/fleetvet/fleetvet/internal/document"
+	"github.com/fleetvet/fleetvet/internal/finding"
+	"github.com/fleetvet/fleetvet/internal/remote"
 )
 
 // HelmRelease follows Flux's helm-controller. It returns nil if there is nothing to deploy.
-func HelmRelease(declared gitops.Declaration) *deploy.Node {
+func HelmRelease(ctx context.Context, declared gitops.Declaration) *deploy.Node {
 	d := declaration{declared}
 	r := release{declaration: d, chart: d.At("spec", "chart", "spec"), at: d.At("spec", "chart", "spec", "chart")}
+	r.from = r.chart.At("sourceRef")
 
 	if ref := d.At("spec", "chartRef"); ref.Exists() {
-		from, _ := d.source(ref)
-		r.chart, r.at = from.At("spec"), ref
+		r.chart, r.at, r.from = gitops.Field{}, ref, ref
+
+		if chart, isGiven := d.source(ref); isGiven && ref.At("kind").Text() == "HelmChart" {
+			r.chart, r.from = chart.At("spec"), chart.At("spec", "sourceRef")
+		}
 	} else if !r.at.IsText() {
 		return nil
 	}
 
 	name := r.chart.At("chart")
-	if r.chart.At("sourceRef", "kind").Text() == "GitRepository" && name.IsText() {
-		r.place = d.find(r.chart.At("sourceRef"), name)
+	if r.isInGit() && name.IsText() {
+		r.place = d.find(r.from, name)
 	}
 
 	switch {
 	case r.place.IsMissing:
-		return gitops.Failed(deploy.Release, d.missing(r.chart.At("sourceRef")), name, "the chart %q is not in the repository", name.Text())
-	case r.place.Dir == "":
-		return r.remote()
+		return gitops.Failed(deploy.Release, d.missing(r.from), name, "the chart %q is not in the repository", name.Text())
+	case r.place.Dir != "":
+		return r.node()
 	}
 
-	node := &deploy.Node{Kind: deploy.Release, Root: r.place.Dir, Needs: Needs(declared), Render: r.render}
-	for _, file := range r.chart.At("valuesFiles").Items() {
-		node.Inputs = append(node.Inputs, d.Resolve(r.place.Root, r.place.Root, rooted(file)))
-	}
+	node := d.Fetched(ctx, gitops.Remote{
+		Kind: deploy.Release, At: r.at, Of: document.FailedFluxBuild, Plan: r.fetched, Without: r.unrendered,
+		Source: func() (remote.Source, string) { return d.remote(r.from, r.chart) },
+	})
+
+	chart, _ := r.wanted()
+	node.Needs, node.InstallsAgones = Needs(declared), install.IsAgones(chart)
 
 	return node
 }
@@ -50,37 +60,70 @@ func HelmRelease(declared gitops.Declaration) *deploy.Node {
 // release is a HelmRelease with its chart.
 type release struct {
 	declaration
-	// chart is the spec of its template for a HelmChart, or that of the source which its chartRef names. at names that chart.
-	chart, at gitops.Field
-	place     gitops.Place
+	// chart is the spec of a HelmChart or of the template for one, and does not exist for an OCIRepository.
+	// from refers to the chart's source, and at names the chart.
+	chart, from, at gitops.Field
+	place           gitops.Place
 }
 
-// remote returns the node of a chart that is not in the repository. Its values are still looked up.
-func (r release) remote() *deploy.Node {
-	name := cmp.Or(r.chart.At("url").Text(), r.chart.At("chart").Text(), r.at.At("name").Text())
-	version := cmp.Or(r.chart.At("ref", "semver").Text(), r.chart.At("ref", "tag").Text(), r.chart.At("version").Text())
+func (r release) isInGit() bool { return r.from.At("kind").Text() == "GitRepository" }
 
-	node := r.RemoteRelease(r.at, name, version, r.values)
-	counted := node.Render
-
-	node.Needs, node.Render = Needs(r.Declaration), func(ctx context.Context, target *cluster.Target) deploy.Output {
-		output := counted(ctx, target)
-
-		for _, entry := range r.At("spec", "valuesFrom").Items() {
-			if failed := r.missingKey(entry); failed != nil {
-				output.Documents = append(output.Documents, failed.Render(ctx, target).Documents...)
-			}
-		}
-
-		return output
+func (r release) node() *deploy.Node {
+	node := &deploy.Node{Kind: deploy.Release, Root: r.place.Dir, Needs: Needs(r.Declaration), Render: r.render}
+	for _, file := range r.chart.At("valuesFiles").Items() {
+		node.Inputs = append(node.Inputs, r.Resolve(r.place.Root, r.place.Root, rooted(file)))
 	}
 
 	return node
 }
 
+// fetched returns the node for a copy of the chart, or of the git repository that holds it.
+func (r release) fetched(_ context.Context, copied string) *deploy.Node {
+	name := r.chart.At("chart")
+
+	if r.place = (gitops.Place{Root: copied, Dir: copied}); r.isInGit() {
+		r.place = r.In(copied, rooted(name))
+	}
+
+	switch {
+	case r.place.IsMissing:
+		return gitops.Failed(deploy.Release, document.FailedFluxBuild, name, "the chart %q is not in GitRepository %s", name.Text(), r.from.At("name").Text())
+	case r.place.Dir == "":
+		return r.LeftOut(deploy.Release, finding.RemoteChart, r.at, "the chart %q may be in a submodule", name.Text())
+	default:
+		return r.node()
+	}
+}
+
+// wanted returns the name or the URL of the chart, and its version, as they are written.
+func (r release) wanted() (chart, version string) {
+	if r.chart.Exists() {
+		return r.chart.At("chart").Text(), r.chart.At("version").Text()
+	}
+
+	from, _ := r.source(r.from)
+
+	return cmp.Or(from.At("spec", "url").Text(), r.from.At("name").Text()), cmp.Or(from.At("spec", "ref", "semver").Text(), from.At("spec", "ref", "tag").Text())
+}
+
+// unrendered looks up the values of a chart that is not fetched.
+func (r release) unrendered(ctx context.Context, target *cluster.Target) deploy.Output {
+	chart, version := r.wanted()
+	layers, failed := r.values()
+	output := r.Unrendered(chart, version, layers, failed == nil)
+
+	for _, entry := range r.At("spec", "valuesFrom").Items() {
+		if failed := r.missingKey(entry); failed != nil {
+			output.Documents = append(output.Documents, failed.Render(ctx, target).Documents...)
+		}
+	}
+
+	return output
+}
+
 func (r release) render(ctx context.Context, target *cluster.Target) deploy.Output {
 	spec, valuesFiles := r.At("spec"), r.chart.At("valuesFiles")
-	packed := r.artifact(ctx, r.chart.At("sourceRef"), r.place.Root)
+	packed := r.artifact(ctx, r.from, r.place.Root)
 
 	layers, failed := r.values()
 	if why := packed.lacks(ctx, filepath.Join(r.place.Root, rooted(r.chart.At("chart")))); why != "" {
@@ -127,10 +170,11 @@ func (r release) render(ctx context.Context, target *cluster.Target) deploy.Outp
 	return output
 }
 
-// buildMetadata stands for what Flux appends to the chart's version: twelve digits of the commit, and the HelmChart's generation.
+// buildMetadata stands for what Flux appends to the chart's version: twelve digits of the commit or the digest, and the HelmChart's generation.
 func (r release) buildMetadata() string {
 	var parts []string
-	if r.chart.At("reconcileStrategy").Text() == "Revision" {
+
+	if r.chart.At("reconcileStrategy").Text() == "Revision" && r.isInGit() || r.from.At("kind").Text() == "OCIRepository" {
 		parts = append(parts, "0123456789ab")
 	}
 

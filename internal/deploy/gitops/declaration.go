@@ -34,6 +34,7 @@ const (
 var kinds = map[schema.GroupKind]Kind{
 	{Group: "source.toolkit.fluxcd.io", Kind: "GitRepository"}:    Source,
 	{Group: "source.toolkit.fluxcd.io", Kind: "OCIRepository"}:    Source,
+	{Group: "source.toolkit.fluxcd.io", Kind: "HelmRepository"}:   Source,
 	{Group: "source.toolkit.fluxcd.io", Kind: "HelmChart"}:        Source,
 	{Group: "kustomize.toolkit.fluxcd.io", Kind: "Kustomization"}: Kustomization,
 	{Group: "helm.toolkit.fluxcd.io", Kind: "HelmRelease"}:        HelmRelease,

@@ -7,10 +7,11 @@ import (
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/fieldpath"
 	"github.com/fleetvet/fleetvet/internal/finding"
+	"github.com/fleetvet/fleetvet/internal/remote"
 )
 
 func TestWhichURLsMeanThisRepository(t *testing.T) {
-	repo := &gitops.Repository{Remotes: []string{gitops.Canonical("git@git.example:studio/ops.git")}}
+	repo := &gitops.Repository{Remotes: []string{remote.Canonical("git@git.example:studio/ops.git")}}
 
 	for url, want := range map[string]gitops.URLMatch{
 		"https://user:token@git.example/Studio/ops/": gitops.Exact,

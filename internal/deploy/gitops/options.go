@@ -1,12 +1,8 @@
 package gitops
 
 import (
-	"context"
 	"strings"
 
-	"github.com/fleetvet/fleetvet/internal/cluster"
-	"github.com/fleetvet/fleetvet/internal/cluster/install"
-	"github.com/fleetvet/fleetvet/internal/deploy"
 	"github.com/fleetvet/fleetvet/internal/deploy/helm"
 	"github.com/fleetvet/fleetvet/internal/deploy/kustomize"
 	"github.com/fleetvet/fleetvet/internal/document"
@@ -72,23 +68,4 @@ func dotted(path fieldpath.Path) string {
 	}
 
 	return strings.Join(keys, ".")
-}
-
-// RemoteRelease returns the node of a chart that is not in the repository. Of Agones' chart, the values are still read.
-func (d Declaration) RemoteRelease(at Field, chart, version string, values func() ([]helm.Layer, *deploy.Node)) *deploy.Node {
-	return &deploy.Node{
-		Kind: deploy.Release, InstallsAgones: install.IsAgones(chart),
-		Render: func(context.Context, *cluster.Target) deploy.Output {
-			layers, failed := values()
-			output := d.Charts.Unrendered(d.Scope(), layers)
-			output.Unchecked = []finding.Unchecked{d.Gap(finding.RemoteChart, at, "the chart %q is not fetched", chart)}
-
-			if install.IsAgones(chart) {
-				merged, isComplete := helm.Merge(d.Input.Tree, layers)
-				output.Installs = []install.Release{{At: d.Doc.Locate(nil), Version: version, Values: merged, IsComplete: isComplete && failed == nil}}
-			}
-
-			return output
-		},
-	}
 }

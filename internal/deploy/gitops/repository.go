@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/fleetvet/fleetvet/internal/files"
+	"github.com/fleetvet/fleetvet/internal/remote"
 )
 
 // Repository is what is known of the one that a file lies in.
@@ -18,7 +19,7 @@ type Repository struct {
 	gitRoot string
 	// Roots are the directories that a source's paths may start from, the likeliest first.
 	Roots []string
-	// Remotes are its URLs, as Canonical returns them.
+	// Remotes are its URLs, as remote.Canonical returns them.
 	Remotes []string
 }
 
@@ -56,11 +57,7 @@ func (c *Checkout) repositoryOf(file string) *Repository {
 	return found
 }
 
-var (
-	remoteURL = regexp.MustCompile(`(?m)^\s*url\s*=\s*(\S+)`)
-	urlStart  = regexp.MustCompile(`^([a-z+]+://)?([^/@]*@)?`)
-	afterHost = regexp.MustCompile(`^([^/:]*)(:\d+/|:/?)`)
-)
+var remoteURL = regexp.MustCompile(`(?m)^\s*url\s*=\s*(\S+)`)
 
 func (c *Checkout) remotesOf(root string) []string {
 	// git's own files are no part of the checkout, and may lie outside it.
@@ -81,18 +78,11 @@ func (c *Checkout) remotesOf(root string) []string {
 	for _, match := range remoteURL.FindAllStringSubmatch(string(config), -1) {
 		// A clone of a directory says nothing of where the repository is hosted.
 		if url := match[1]; strings.Contains(url, ":") && !strings.HasPrefix(url, "file:") && !filepath.IsAbs(url) {
-			remotes = append(remotes, Canonical(url))
+			remotes = append(remotes, remote.Canonical(url))
 		}
 	}
 
 	return remotes
-}
-
-// Canonical returns host/path, which is the same for a repository's HTTPS and SSH URLs. It drops any credentials.
-func Canonical(url string) string {
-	url = afterHost.ReplaceAllString(urlStart.ReplaceAllString(strings.ToLower(url), ""), "$1/")
-
-	return strings.TrimSuffix(strings.TrimSuffix(url, "/"), ".git")
 }
 
 // URLMatch says how sure it is that a source's URL names this repository.
@@ -108,10 +98,10 @@ const (
 
 // Match compares a URL with the remotes.
 func (repo *Repository) Match(url string) URLMatch {
-	url = Canonical(url)
+	url = remote.Canonical(url)
 
 	// A fork or a mirror keeps the name.
-	sameName := func(remote string) bool { return path.Base(remote) == path.Base(url) }
+	sameName := func(other string) bool { return path.Base(other) == path.Base(url) }
 
 	switch {
 	case slices.Contains(repo.Remotes, url):

@@ -34,14 +34,16 @@ type Request struct {
 	Outside bool
 	// IsOwn says that the user asks about the chart itself, and not only about a release of it.
 	IsOwn bool
+	// Fetched holds the directories of remote dependencies, by their sources.
+	Fetched map[string]string
 }
 
 // Chart is the outcome of a Request.
 type Chart struct {
 	valuetrace.Result
 
-	// LacksDependencies says that the Failure comes from a dependency that is not in charts/.
-	LacksDependencies bool
+	// Missing are the dependencies that are not in charts/, if that is the Failure.
+	Missing []Dependency
 	// Refused is the path of the value that the schema refuses, if that is the Failure.
 	Refused fieldpath.Path
 	// TextConditions are the paths of the conditions that leave a subchart on, because they are the text "false".
@@ -179,7 +181,7 @@ func (c *Chart) ownDocuments(rendering *templated.Rendering, sharing *Sharing) [
 					}
 				}
 
-				doc.Notes.Unrendered = c.LacksDependencies
+				doc.Notes.Unrendered = c.Missing != nil
 				docs = append(docs, c.withUnread(doc, values.Unread, sharing))
 			}
 		}

@@ -42,7 +42,7 @@ type Renderer struct {
 	Found *Found
 }
 
-// Deployment is one release of a local chart.
+// Deployment is one release of a chart.
 type Deployment struct {
 	// Chart is the chart's directory or archive, named as in the input's tree.
 	Chart string
@@ -72,17 +72,29 @@ func (r Renderer) Render(ctx context.Context, target *cluster.Target, deployment
 	request := Request{Tree: r.Input.Tree, Path: deployment.Chart, Release: deployment.Release, Outside: deployment.PrintsCRDs || !r.Input.Covers(deployment.Chart)}
 	deployment.Found = cmp.Or(deployment.Found, r.Found)
 	request.IsOwn = isAskedAbout(r.Input, deployment.Chart)
-	c := Render(ctx, request, target, r.Sandbox)
+	c, misses := r.renderFetching(ctx, target, request, cmp.Or(deployment.Scope, deployment.Chart))
 	rendering := c.rendering(ctx, deployment)
 	rendering.Explain()
 
 	own := c.ownDocuments(rendering, r.Sharing)
 	r.Sharing.share(c)
 
+	failed := slices.DeleteFunc(slices.Clone(misses), func(miss deploy.Miss) bool { return miss.Reason != finding.DownloadFailed })
+
 	switch {
-	case c.LacksDependencies && (deployment.Found != nil || deployment.Release.FetchesDependencies):
+	case len(failed) > 0:
+		for _, miss := range failed {
+			if miss.IsAbsent {
+				own = append(own, rendering.Failed(document.Failure{Of: document.FailedChart, Reason: miss.Message}, miss.At))
+			} else {
+				c.Unchecked = append(c.Unchecked, miss.Unchecked)
+			}
+		}
+	case c.Missing != nil && (deployment.Found != nil || deployment.Release.FetchesDependencies):
 		// Few repositories commit their dependencies, so this is no mistake.
-		c.Unchecked = append(c.Unchecked, c.Failure.Unchecked(finding.MissingDependencies))
+		left := c.Failure.Unchecked(finding.MissingDependencies)
+		left.IsFetchable = slices.ContainsFunc(misses, func(miss deploy.Miss) bool { return miss.IsFetchable })
+		c.Unchecked = append(c.Unchecked, left)
 	case c.Failure != nil:
 		c.Unchecked, own = append(c.Unchecked, c.Failure.Unchecked(finding.NotBuilt)), append(own, c.failureDocument(rendering, deployment.Found))
 	}

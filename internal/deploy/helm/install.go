@@ -56,11 +56,6 @@ func (r *renderer) staleDependencies() []valuetrace.Failure {
 	var problems []valuetrace.Failure
 
 	for _, chart := range family(r.tree.root) {
-		file := metadataFile
-		if rawFile(chart, "requirements.yaml") != nil {
-			file = "requirements.yaml"
-		}
-
 		for i, wanted := range chart.Metadata.Dependencies {
 			var versions []string
 
@@ -76,7 +71,7 @@ func (r *renderer) staleDependencies() []valuetrace.Failure {
 			}
 
 			problems = append(problems, valuetrace.Failure{
-				Of: document.FailedDependency, File: r.tree.path(chart, file), Path: fieldpath.New("dependencies").Index(i).Key("version"),
+				Of: document.FailedDependency, File: r.dependenciesFile(chart), Path: fieldpath.New("dependencies").Index(i).Key("version"),
 				Reason: fmt.Sprintf("charts/ has %s %s, which does not match %q, so it does not get the alias %s",
 					wanted.Name, strings.Join(versions, " and "), wanted.Version, wanted.Alias),
 			})

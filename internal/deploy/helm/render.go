@@ -32,8 +32,6 @@ import (
 	"github.com/fleetvet/fleetvet/internal/secret"
 )
 
-var errUnvendored = errors.New("run helm dependency build")
-
 // renderer renders one chart, inside the sandbox.
 type renderer struct {
 	task
@@ -96,7 +94,8 @@ func (r *renderer) install(result *Chart) {
 
 	if err != nil {
 		refused, isRefused := errors.AsType[refusal](err)
-		result.Failure, result.Refused, result.LacksDependencies = valuetrace.Blame(err, r.files, r.ownFile()), refused.path, errors.Is(err, errUnvendored)
+		result.Missing, _ = errors.AsType[unvendored](err)
+		result.Failure, result.Refused = valuetrace.Blame(err, r.files, r.ownFile()), refused.path
 		result.Failure.AsksForValues = result.Failure.AsksForValues || isRefused
 		result.Failure.IsCertain = result.Failure.IsCertain || r.lacksTemplate(result.Failure)
 
@@ -235,7 +234,7 @@ func (r *renderer) validate() (*chartv2.Chart, error) {
 	}
 
 	if missing := r.missingDependencies(root); missing != nil {
-		return nil, fmt.Errorf("charts/ lacks %s; %w", strings.Join(missing, ", "), errUnvendored)
+		return nil, unvendored(missing)
 	}
 
 	chart, scope, err := r.prepare()

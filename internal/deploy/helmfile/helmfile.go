@@ -24,7 +24,7 @@ func IsName(path string) bool { return rootName.MatchString(filepath.ToSlash(pat
 
 // Plan is what a helmfile deploys.
 type Plan struct {
-	// Nodes that are only counted have no Root.
+	// Nodes that are only counted have no Root, and nothing to fetch.
 	Nodes []*deploy.Node
 	// Files are the real paths of the helmfile, and of those that it includes.
 	Files []string

@@ -14,9 +14,11 @@ import (
 	"github.com/fleetvet/fleetvet/internal/deploy"
 	"github.com/fleetvet/fleetvet/internal/deploy/gitops"
 	"github.com/fleetvet/fleetvet/internal/deploy/helm"
+	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/fieldpath"
 	"github.com/fleetvet/fleetvet/internal/files"
 	"github.com/fleetvet/fleetvet/internal/finding"
+	"github.com/fleetvet/fleetvet/internal/remote"
 	"github.com/fleetvet/fleetvet/internal/terms"
 )
 
@@ -123,25 +125,58 @@ func (s *state) release(own gitops.Field) {
 			}
 		}
 	}
+	source, isRemote := r.source(), !files.IsDir(s.Input.Tree, chart) && !strings.HasPrefix(r.data.Chart, ".")
 	isRewritten := s.last("helmDefaults.postRenderer").Exists() || slices.ContainsFunc(rewriting, func(key string) bool { return r.field(key).Exists() })
 
 	switch {
 	case !r.isInstalled():
 	case !isWhole || r.data.Chart == "" || strings.Contains(r.data.Chart, unknown):
 		leave(finding.NotBuilt, "its chart, or a template that it inherits, is not known")
-	case !files.IsDir(s.Input.Tree, chart) && !strings.HasPrefix(r.data.Chart, "."):
-		leave(finding.RemoteChart, "its chart is not in the repository")
-	case !helm.IsChart(s.Input.Tree, chart):
+	case isRemote && source.URL == "":
+		leave(finding.RemoteChart, "the URL or the version of its chart is not known")
+	case !isRemote && !helm.IsChart(s.Input.Tree, chart):
 		leave(finding.NotBuilt, "its chart's path leads to no Chart.yaml")
 	case isRewritten:
 		leave(finding.Unsupported, "helmfile patches its chart or the output")
+	case isRemote:
+		r.deploy(s.Input.Fetcher.Local(source), source, at)
 	default:
-		r.deploy(chart, at)
+		root, _ := r.Input.Tree.Resolve(chart)
+		r.deploy(root, source, at)
 	}
 }
 
-func (r *spec) deploy(chart string, at finding.Location) {
-	root, _ := r.Input.Tree.Resolve(chart)
+// source returns where a remote chart is. It has no URL if that is not known.
+func (r *spec) source() remote.Source {
+	chart, version := r.data.Chart, r.text("version")
+	alias, name, _ := strings.Cut(chart, "/")
+
+	switch {
+	case isUnknown(version) || r.field("version").Exists() && !r.field("version").IsText():
+		return remote.Source{}
+	case alias == "oci:":
+		return remote.Chart(chart, "", version)
+	case strings.HasPrefix(alias, "http") && files.IsArchive(chart):
+		return remote.Source{Kind: remote.File, URL: chart}
+	}
+
+	for _, part := range slices.Backward(r.parts) {
+		for _, repository := range part.At("repositories").Items() {
+			if url := repository.At("url").Text(); repository.At("name").Text() == alias && !isUnknown(url) && !strings.Contains(url, "+") {
+				if repository.At("oci").IsTrue() {
+					url = "oci://" + strings.TrimPrefix(url, "oci://")
+				}
+
+				return remote.Chart(url, name, version)
+			}
+		}
+	}
+
+	return remote.Source{}
+}
+
+// deploy adds the node for a chart's real path. Without one, the source is fetched when the node is rendered.
+func (r *spec) deploy(root string, source remote.Source, at finding.Location) {
 	release := helm.Release{
 		Name: strings.ReplaceAll(r.data.Name, unknown, "x"), Values: r.layers(), FetchesDependencies: true,
 		SkipSchema: r.field("skipSchemaValidation").IsTrue() || r.last("helmDefaults.skipSchemaValidation").IsTrue(),
@@ -156,14 +191,35 @@ func (r *spec) deploy(chart string, at finding.Location) {
 	}
 
 	name := strings.TrimPrefix(release.Namespace+"/"+release.Name, "/")
-	deployment := helm.Deployment{Chart: r.Input.Name(root), Scope: fmt.Sprintf("%s (%s, %s)", r.own.Doc.File, name, r.environment), At: at, Release: release}
+	scope := fmt.Sprintf("%s (%s, %s)", r.own.Doc.File, name, r.environment)
 
-	r.Nodes = append(r.Nodes, &deploy.Node{
-		Kind: deploy.Release, Evidence: deploy.Declared, Root: root, Inputs: r.realInputs(),
-		Render: func(ctx context.Context, target *cluster.Target) deploy.Output {
-			return r.Charts.Render(ctx, target, deployment)
-		},
-	})
+	node := &deploy.Node{Kind: deploy.Release, Evidence: deploy.Declared, Root: root, Inputs: r.realInputs()}
+	if root == "" {
+		node.Fetch = func() { _, _ = r.Input.Fetcher.Peek(source) }
+	}
+
+	node.Render = func(ctx context.Context, target *cluster.Target) deploy.Output {
+		chart, miss := root, (*deploy.Miss)(nil)
+		if root == "" {
+			chart, miss = r.Input.Fetcher.Get(deploy.Mention{Source: source, Scope: scope, At: func() finding.Location { return at }}, finding.RemoteChart)
+		}
+
+		switch {
+		case miss == nil:
+			return r.Charts.Render(ctx, target, helm.Deployment{Chart: r.Input.Name(chart), Scope: scope, At: at, Release: release})
+		case miss.IsAbsent:
+			failure := document.Failure{Of: document.FailedChart, Reason: miss.Message}
+
+			return deploy.Output{Documents: []document.Document{document.NewRemark(document.Notes{Failure: &failure}, scope, at)}}
+		default:
+			output := r.Charts.Unrendered(scope, release.Values)
+			output.Unchecked = []finding.Unchecked{miss.Unchecked}
+
+			return output
+		}
+	}
+
+	r.Nodes = append(r.Nodes, node)
 }
 
 // layers returns the release's values in the order in which Helm applies them.

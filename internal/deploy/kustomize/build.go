@@ -70,9 +70,13 @@ func (b *Builder) build(ctx context.Context, top *kustomization, request Request
 				}
 			}
 
-			if s.skip != nil {
+			if build.mention(s); build.failure != nil {
+				return build
+			}
+
+			if s.skip != nil && !s.skip.isRemote {
 				build.leaveOut(s, *s.skip)
-			} else if why := build.whyAbsent(s); why != "" {
+			} else if why := build.whyAbsent(s); why != "" && s.skip == nil {
 				build.dropped[s] = true
 				build.leaveOut(s, skip{reason: finding.Absent, what: why})
 			}
@@ -132,6 +136,7 @@ func (b *Build) whyAbsent(s *step) (why string) {
 
 func (b *Build) leaveOut(s *step, why skip) {
 	left := why.reason.At(b.locateStep(s, nil), "%s", why.what)
+	left.IsFetchable = why.isFetchable
 	b.unchecked, b.lacksObjects = append(b.unchecked, left), b.lacksObjects || s.addsObjects() || s.is("components")
 
 	// A single patch that finds no target was meant for an object that is left out.

@@ -138,11 +138,11 @@ func (b *Builder) kustomizationFor(request Request) *kustomization {
 
 	top := b.kustomization(request.Dir)
 	if request.IsLenient && top != nil && top.invalid != nil {
-		top = readKustomization(b.Input.Tree, request.Dir, true)
+		top = readKustomization(b.Input, request.Dir, true)
 	}
 
 	if top == nil || len(request.Settings) > 0 || request.IsLenient && (top.isEmpty || top.tolerated != nil) {
-		return top.with(b.Input.Tree, request.Dir, request.Settings)
+		return top.with(b.Input, request.Dir, request.Settings)
 	}
 
 	return top
@@ -156,7 +156,7 @@ func (b *Builder) kustomization(dir string) *kustomization {
 		return nil
 	}
 
-	return b.kustomizations.get(dir, func() *kustomization { return readKustomization(b.Input.Tree, dir, false) })
+	return b.kustomizations.get(dir, func() *kustomization { return readKustomization(b.Input, dir, false) })
 }
 
 // reach returns a kustomization and all that it includes, each once.

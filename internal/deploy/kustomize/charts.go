@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -19,6 +20,7 @@ import (
 	"github.com/fleetvet/fleetvet/internal/fieldpath"
 	"github.com/fleetvet/fleetvet/internal/files"
 	"github.com/fleetvet/fleetvet/internal/finding"
+	"github.com/fleetvet/fleetvet/internal/remote"
 	"github.com/fleetvet/fleetvet/internal/terms"
 )
 
@@ -28,7 +30,7 @@ import (
 type chartEntry struct {
 	types.HelmChart
 
-	// dir is the chart's real path, or "" if it is not in the repository.
+	// dir is the chart's real path, or "" if it is neither in the repository nor fetched.
 	dir string
 }
 
@@ -40,7 +42,7 @@ type chartObject struct {
 }
 
 // inspectChart looks for a chart where kustomize does before it would pull it.
-func (s *step) inspectChart(tree files.Tree) {
+func (s *step) inspectChart(input *deploy.Input) {
 	var globals types.HelmGlobals
 
 	s.chart = &chartEntry{}
@@ -48,7 +50,7 @@ func (s *step) inspectChart(tree files.Tree) {
 
 	for _, name := range append([]string{s.chart.ValuesFile}, s.chart.AdditionalValuesFiles...) {
 		if name != "" {
-			s.reads(tree, name)
+			s.reads(input, name)
 		}
 	}
 
@@ -59,11 +61,15 @@ func (s *step) inspectChart(tree files.Tree) {
 
 	name = filepath.Join(name, s.chart.Name)
 
-	switch dir, err := tree.Resolve(s.owner.pathOf(name)); {
+	dir, err := input.Tree.Resolve(s.owner.pathOf(name))
+	if errors.Is(err, fs.ErrNotExist) && s.chart.Repo != "" {
+		dir, err = s.fetch(input, remote.Chart(s.chart.Repo, s.chart.Name, s.chart.Version), finding.RemoteChart), nil
+	}
+
+	switch {
 	case errors.Is(err, files.ErrOutside):
 		s.skip = outside(name)
-	case err != nil && s.chart.Repo != "":
-		s.skip = &skip{reason: finding.RemoteChart, what: "the chart " + s.chart.Name + " is not fetched"}
+	case dir == "" && err == nil:
 	case err != nil:
 		s.fault, s.missing = "there is no chart at "+name+", and no repo to pull it from", append(s.missing, s.owner.pathOf(name))
 	case !slices.Contains([]string{"", "override", "merge", "replace"}, s.chart.ValuesMerge):

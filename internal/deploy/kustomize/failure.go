@@ -179,6 +179,8 @@ func (b *Build) newFailure(s *step, reason string) *failure {
 		reason = generatorInput.ReplaceAllString(reason, "${1}***$2")
 	}
 
+	reason = b.builder.Input.Tree.Mounts.Rename(reason)
+
 	if workDir, err := b.builder.Input.Tree.Resolve("."); err == nil && !filepath.IsAbs(b.At.File) {
 		reason = strings.ReplaceAll(reason, workDir+string(filepath.Separator), "")
 	}
@@ -234,7 +236,7 @@ func (b *Build) isReportedInFile(s *step) bool {
 		for _, doc := range b.builder.read(file) {
 			tag := s.path.In(doc.Value)
 			isNewTag := len(s.path) == 3 && s.path.String() == "images["+s.path[1].String()+"].newTag" && tag != nil && ast.IsScalar(tag.Value)
-			isLoaded := deploy.IsManifestName(file) && !b.builder.Input.Ignores(b.builder.Input.Name(file))
+			isLoaded := deploy.IsManifestName(file) && !files.IsFetched(b.builder.Input.Name(file)) && !b.builder.Input.Ignores(b.builder.Input.Name(file))
 
 			if isLoaded && (isNewTag || doc.Class == document.Unreadable || doc.Class != document.Other && doc.Notes.Problems() != nil) {
 				return true

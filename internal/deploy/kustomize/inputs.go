@@ -3,13 +3,13 @@ package kustomize
 import (
 	"errors"
 	"io/fs"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 	"sigs.k8s.io/kustomize/api/konfig"
 
+	"github.com/fleetvet/fleetvet/internal/deploy"
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/files"
 	"github.com/fleetvet/fleetvet/internal/finding"
@@ -22,6 +22,8 @@ type skip struct {
 	what   string
 	// isDependent says that the step itself can run, and fails for lack of another.
 	isDependent bool
+	// isRemote says that a source has no copy. Each build asks the fetcher why, and whether --fetch would help.
+	isRemote, isFetchable bool
 }
 
 func inflated(chart string) *skip {
@@ -32,37 +34,31 @@ func outside(name string) *skip {
 	return &skip{reason: finding.Outside, what: name + " lies outside the repository, and is not read"}
 }
 
-var (
-	// isURL matches what kustomize downloads, and mayBeClone all that it may give to git.
-	isURL      = regexp.MustCompile(`(?i)^https?:`)
-	mayBeClone = regexp.MustCompile(`(?i)^([a-z][a-z0-9+.-]*:|[a-z][a-z0-9-]*@|github\.com[/:])`)
-)
-
-// inspect finds what a step reads, and whether it can be built offline.
-func (s *step) inspect(tree files.Tree) {
+// inspect finds what a step reads, and whether it can be built.
+func (s *step) inspect(input *deploy.Input) {
 	value := s.term()
 
 	switch text := terms.Text(value); {
 	case s.is("helmCharts"):
-		s.inspectChart(tree)
+		s.inspectChart(input)
 	case s.is("helmChartInflationGenerator"):
 		s.skip = inflated(terms.Text(value, "chartName"))
 	case s.is("patchesStrategicMerge", "generators", "transformers", "validators") && isInline(text):
 		s.inline = text
 	case s.isResource(), s.isPlugin(), s.is("components", "crds", "configurations", "patchesStrategicMerge"):
-		s.reads(tree, text)
+		s.reads(input, text)
 	default:
 		s.inline = terms.Text(value, "patch")
 		for _, name := range namedFiles(value) {
-			s.reads(tree, name)
+			s.reads(input, name)
 		}
 	}
 
 	if s.isPlugin() {
-		s.inspectPlugins(tree, document.Read("", []byte(s.inline)))
+		s.inspectPlugins(input, document.Read("", []byte(s.inline)))
 
-		for _, file := range pluginFiles(tree, s.files, s.dir, map[string]bool{s.owner.dir: true}) {
-			s.inspectPlugins(tree, document.Peek(tree, file))
+		for _, file := range pluginFiles(input, s.files, s.dir, map[string]bool{s.owner.dir: true}) {
+			s.inspectPlugins(input, document.Peek(input.Tree, file))
 		}
 	}
 }
@@ -90,8 +86,8 @@ func namedFiles(config *ast.Term) []string {
 }
 
 // reads records a file or a directory that the step names.
-func (s *step) reads(tree files.Tree, name string) {
-	path := s.owner.pathOf(name)
+func (s *step) reads(input *deploy.Input, name string) {
+	tree, path := input.Tree, s.owner.pathOf(name)
 
 	realPath, err := tree.Resolve(path)
 	if err == nil {
@@ -101,16 +97,26 @@ func (s *step) reads(tree files.Tree, name string) {
 	switch {
 	// A file may be called system:metrics.yaml.
 	case isURL.MatchString(name), mayBeClone.MatchString(name) && !files.IsRegular(tree, path):
-		s.skip = &skip{reason: finding.RemoteSource, what: name + " is remote, and is not fetched"}
+		s.readsRemote(input, name)
 	case errors.Is(err, files.ErrOutside):
 		s.skip = outside(name)
 	case errors.Is(err, fs.ErrNotExist):
 		s.fault, s.missing = name+" does not exist", append(s.missing, path)
 	case err != nil:
 		s.fault = err.Error()
+	default:
+		s.takes(tree, name, realPath)
+	}
+}
+
+func (s *step) takesDirectory() bool { return s.isResource() || s.isPlugin() || s.is("components") }
+
+// takes records a file or a directory that exists.
+func (s *step) takes(tree files.Tree, name, realPath string) {
+	switch {
 	case !files.IsDir(tree, realPath):
 		s.files = append(s.files, realPath)
-	case !s.isResource() && !s.isPlugin() && !s.is("components"):
+	case !s.takesDirectory():
 		s.fault = name + " is a directory, and must be a file"
 	case kustomizationIn(tree, realPath) == "":
 		s.fault = "the directory " + name + " has no kustomization.yaml"
@@ -120,27 +126,27 @@ func (s *step) reads(tree files.Tree, name string) {
 }
 
 // pluginFiles adds the resources of a kustomization that builds the configuration of plugins.
-func pluginFiles(tree files.Tree, found []string, dir string, seen map[string]bool) []string {
+func pluginFiles(input *deploy.Input, found []string, dir string, seen map[string]bool) []string {
 	if dir == "" || seen[dir] {
 		return found
 	}
 
 	seen[dir] = true
 
-	for _, doc := range document.Peek(tree, kustomizationIn(tree, dir)) {
+	for _, doc := range document.Peek(input.Tree, kustomizationIn(input.Tree, dir)) {
 		value := ast.NewTerm(doc.Value)
 
 		for _, entry := range slices.Concat(terms.Items(value, "resources"), terms.Items(value, "bases")) {
 			inner := step{owner: &kustomization{dir: dir}, field: "resources"}
-			inner.reads(tree, terms.Text(entry))
-			found = pluginFiles(tree, slices.Concat(found, inner.files), inner.dir, seen)
+			inner.reads(input, terms.Text(entry))
+			found = pluginFiles(input, slices.Concat(found, inner.files), inner.dir, seen)
 		}
 	}
 
 	return found
 }
 
-func (s *step) inspectPlugins(tree files.Tree, configs []document.Document) {
+func (s *step) inspectPlugins(input *deploy.Input, configs []document.Document) {
 	for _, config := range configs {
 		switch kind := config.Kind(); {
 		case config.Class != document.Object:
@@ -150,7 +156,7 @@ func (s *step) inspectPlugins(tree files.Tree, configs []document.Document) {
 			s.skip = inflated(config.Text("name"))
 		default:
 			for _, name := range namedFiles(ast.NewTerm(config.Value)) {
-				s.reads(tree, name)
+				s.reads(input, name)
 			}
 		}
 	}

@@ -12,10 +12,12 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/yaml"
 
+	"github.com/fleetvet/fleetvet/internal/deploy"
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/fieldpath"
 	"github.com/fleetvet/fleetvet/internal/files"
 	"github.com/fleetvet/fleetvet/internal/finding"
+	"github.com/fleetvet/fleetvet/internal/remote"
 	"github.com/fleetvet/fleetvet/internal/terms"
 )
 
@@ -62,6 +64,8 @@ type step struct {
 	dir   string
 	// inline is the text of a patch or of a plugin's configuration that stands in the kustomization.
 	inline string
+	// remotes are the sources that it names. In value, the path of its copy stands for each.
+	remotes []remote.Source
 	// chart is set for an entry of helmCharts.
 	chart *chartEntry
 	// fault says why the step cannot work, where that shows without a build.
@@ -80,6 +84,9 @@ func (s *step) isGenerator() bool        { return s.is("configMapGenerator", "se
 func (s *step) isPatch() bool            { return s.is("patches", "patchesStrategicMerge", "patchesJson6902") }
 func (s *step) isChart() bool            { return s.chart != nil }
 func (s *step) isPlugin() bool           { return s.is("generators", "transformers", "validators") }
+
+// isServed reports whether kustomize is given something else than the step as it is written.
+func (s *step) isServed() bool { return s.isChart() || s.remotes != nil }
 
 // addsObjects tells the steps that make objects from those that change them.
 func (s *step) addsObjects() bool {
@@ -105,7 +112,9 @@ func kustomizationIn(tree files.Tree, dir string) string {
 var commentedEntry = regexp.MustCompile(`(?m)^[ \t]*#[# \t]*-[ \t]+(?:path: +)?(\S+\.ya?ml)\b`)
 
 // readKustomization returns nil for a directory without a kustomization.
-func readKustomization(tree files.Tree, dir string, isLenient bool) *kustomization {
+func readKustomization(input *deploy.Input, dir string, isLenient bool) *kustomization {
+	tree := input.Tree
+
 	k := &kustomization{dir: dir, file: kustomizationIn(tree, dir)}
 	if k.file == "" {
 		return nil
@@ -141,13 +150,13 @@ func readKustomization(tree files.Tree, dir string, isLenient bool) *kustomizati
 	}
 
 	for _, s := range k.steps {
-		s.inspect(tree)
+		s.inspect(input)
 	}
 
 	// No step can be built without the schema.
 	if name := parsed.OpenAPI["path"]; name != "" && k.invalid == nil {
 		schema := &step{owner: k, path: fieldpath.New("openapi", "path")}
-		if schema.reads(tree, name); schema.skip != nil || schema.fault != "" {
+		if schema.reads(input, name); schema.skip != nil || schema.fault != "" {
 			k.invalid = schema
 		}
 	}
@@ -276,7 +285,7 @@ func (k *kustomization) text(steps []*step) []byte {
 }
 
 // with returns the kustomization in a directory, which may have none, as the settings change it.
-func (k *kustomization) with(tree files.Tree, dir string, settings []Setting) *kustomization {
+func (k *kustomization) with(input *deploy.Input, dir string, settings []Setting) *kustomization {
 	edited := &kustomization{dir: dir, file: filepath.Join(dir, konfig.DefaultKustomizationFileName())}
 	if k != nil {
 		*edited = *k
@@ -292,7 +301,7 @@ func (k *kustomization) with(tree files.Tree, dir string, settings []Setting) *k
 			added.path = added.path.Index(0)
 		}
 
-		added.inspect(tree)
+		added.inspect(input)
 
 		edited.steps = append(slices.DeleteFunc(edited.steps, func(s *step) bool {
 			return s.field == added.field && (isText || s.is("images", "replicas") && terms.Text(s.term(), "name") == terms.Text(added.term(), "name"))

@@ -27,7 +27,7 @@ func (b *Builder) Flags(request Request) (flags []Flag) {
 		}
 
 		// A plugin's configuration may come from another kustomization, which has a directory of its own.
-		if s.dir == "" && slices.ContainsFunc(s.files, func(file string) bool { return !files.IsWithin(s.owner.dir, file) }) {
+		if s.dir == "" && s.remotes == nil && slices.ContainsFunc(s.files, func(file string) bool { return !files.IsWithin(s.owner.dir, file) }) {
 			flags = append(flags, Flag{Name: "--load-restrictor LoadRestrictionsNone", Why: "reads a file outside its directory", At: build.locateStep(s, nil), Path: s.path})
 		}
 	}

@@ -72,7 +72,7 @@ func (b *Build) whole() task {
 	maps.Copy(asked.Kustomizations, b.served)
 
 	for _, k := range b.builder.reach(b.top) {
-		if steps := slices.DeleteFunc(slices.Clone(k.steps), b.isLeftOut); k.isEdited || len(steps) < len(k.steps) || slices.ContainsFunc(steps, (*step).isChart) {
+		if steps := slices.DeleteFunc(slices.Clone(k.steps), b.isLeftOut); k.isEdited || len(steps) < len(k.steps) || slices.ContainsFunc(steps, (*step).isServed) {
 			asked.Kustomizations[k.file] = k.text(steps)
 		}
 	}

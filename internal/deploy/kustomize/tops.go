@@ -9,12 +9,20 @@ import (
 	"github.com/fleetvet/fleetvet/internal/deploy"
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/finding"
+	"github.com/fleetvet/fleetvet/internal/remote"
 )
 
 // Know tells the builder which directories hold the kustomizations in and around the input. Call it once, before any build.
 // It returns those that no other includes, and one of each cycle that none of those leads to.
-func (b *Builder) Know(dirs []string) (tops []string) {
+func (b *Builder) Know(ctx context.Context, dirs []string) (tops []string) {
 	included, reached := map[string]bool{}, map[*kustomization]bool{}
+
+	// Reading one may wait for a download.
+	deploy.Spread(ctx, remote.MaxParallel, slices.Clone(dirs), func(_ context.Context, dir string) []string {
+		b.kustomization(dir)
+
+		return nil
+	})
 
 	for _, dir := range dirs {
 		if k := b.kustomization(dir); k != nil {

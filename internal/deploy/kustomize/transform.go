@@ -28,7 +28,7 @@ func (b *Builder) Transform(ctx context.Context, request Request, objects []docu
 		text = fmt.Appendf(text, "---\n%s\n", terms.JSON(marked.Value))
 	}
 
-	top := (*kustomization)(nil).with(b.Input.Tree, request.Dir, request.Settings)
+	top := (*kustomization)(nil).with(b.Input, request.Dir, request.Settings)
 	top.file = cmp.Or(kustomizationIn(b.Input.Tree, request.Dir), top.file)
 	top.steps = slices.Insert(top.steps, 0, &step{
 		owner: top, field: "resources", value: []byte(`"` + input + `"`), path: fieldpath.New("resources").Index(0),
