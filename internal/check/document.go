@@ -57,7 +57,7 @@ func (r *run) document(ctx context.Context, doc document.Document, subject check
 
 	for i, found := range all.Findings {
 		// A failure concerns whatever leads to it, and any other finding also the file that defines its object.
-		all.Findings[i].IsElsewhere = !isFailure && subject.Scope != "" && !r.concerns(asked, append(found.Via, found.At)...) && !r.concerns(asked, doc.Locate(nil))
+		all.Findings[i].IsElsewhere = !isFailure && subject.Scope != "" && !r.concerns(asked, append(found.Via, found.At)...) && !r.concerns(asked, doc.Place())
 	}
 
 	all.Unchecked = append(all.Unchecked, r.gapsOf(doc, all.Findings, byRules, byPolicies)...)

@@ -112,6 +112,9 @@ func (d Document) Locate(path fieldpath.Path) finding.Location {
 	return d.Origin.Locate(d, path, ValuePart)[0]
 }
 
+// Place returns where the object is defined. Unlike Locate it traces no template, so it suits what is no finding.
+func (d Document) Place() finding.Location { return d.Origin.Locate(d, nil, ObjectPart)[0] }
+
 // IsUnclaimed reports whether the document can be read, and no source has given it a class yet.
 func (d Document) IsUnclaimed() bool {
 	return d.Class == Object || d.Class == Untyped || d.Class == Other

@@ -124,7 +124,7 @@ func (d Document) Masked() (Document, *Gap) {
 func (d Document) Count(gap Gap) finding.Unchecked {
 	left := gap.Unchecked
 	if left.At.File == "" {
-		left.At, left.Object = d.Locate(nil), d.Ref()
+		left.At, left.Object = d.Place(), d.Ref()
 		left.Message = cmp.Or(d.Title(), "it") + " " + left.Message
 	}
 

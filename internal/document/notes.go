@@ -54,6 +54,8 @@ type Notes struct {
 	Secrets []fieldpath.Path `json:"secrets,omitempty"`
 	// Versioned holds the paths of the values that follow the chart's version, its appVersion or the release's revision.
 	Versioned []fieldpath.Path `json:"versioned,omitempty"`
+	// ConfirmVersioned, if set, says that those are only the values which spell a version. It renders the chart again for the true ones.
+	ConfirmVersioned func() []fieldpath.Path `json:"-"`
 	// Untraced counts the suspect values that there was no time to trace.
 	Untraced int `json:"untraced,omitempty"`
 

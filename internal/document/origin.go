@@ -19,6 +19,8 @@ type Part int
 const (
 	ValuePart Part = iota
 	KeyPart
+	// ObjectPart, with an empty path, asks only for the file of a rendered object, which takes no further render.
+	ObjectPart
 )
 
 // Origin knows where a document's values were written.

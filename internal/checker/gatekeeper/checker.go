@@ -168,7 +168,7 @@ func (a *application) apply(ctx context.Context, constraints []*Constraint) erro
 
 func (a *application) leave(one *Constraint, why string) {
 	a.verdict.Unchecked = append(a.verdict.Unchecked, finding.Unchecked{
-		Reason: finding.NotEvaluated, At: a.doc.Locate(nil), Object: a.doc.Ref(),
+		Reason: finding.NotEvaluated, At: a.doc.Place(), Object: a.doc.Ref(),
 		Message: fmt.Sprintf("%s did not check all of %s: %s", one.title, a.doc.Title(), why),
 	})
 }

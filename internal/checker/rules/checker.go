@@ -114,6 +114,12 @@ func (c *Checker) Check(ctx context.Context, request checker.Request) (checker.V
 		return c.Check(ctx, request)
 	}
 
+	if confirm := doc.Notes.ConfirmVersioned; confirm != nil && len(raised) > 0 {
+		request.Document.Notes.Versioned, request.Document.Notes.ConfirmVersioned = confirm(), nil
+
+		return c.Check(ctx, request)
+	}
+
 	var unsure map[*ast.Term]*document.Gap
 	if err == nil {
 		unsure, err = c.dependOnGaps(ctx, request.Target, doc, update, raised)

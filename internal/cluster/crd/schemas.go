@@ -159,7 +159,7 @@ func IsCustom(group string) bool {
 }
 
 func unchecked(reason finding.Reason, doc document.Document, message string) finding.Unchecked {
-	return finding.Unchecked{Reason: reason, At: doc.Locate(nil), Object: doc.Ref(), Message: message}
+	return finding.Unchecked{Reason: reason, At: doc.Place(), Object: doc.Ref(), Message: message}
 }
 
 func withFaults(doc document.Document, faults []document.SchemaFault) document.Document {

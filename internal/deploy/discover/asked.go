@@ -67,7 +67,7 @@ func (g *graph) skipValues(one *task) {
 }
 
 func (g *graph) isDeclarationAsked(by gitops.Declaration) bool {
-	file := by.Doc.Locate(nil).File
+	file := by.Doc.Place().File
 
 	return g.input().Covers(file) && !g.input().Ignores(file)
 }

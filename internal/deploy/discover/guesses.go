@@ -178,7 +178,7 @@ func (g *graph) guessValues(doc document.Document) document.Document {
 func (g *graph) guessUnlessNamed(doc document.Document) document.Document {
 	guessed := g.guessValues(doc)
 	if len(guessed.Gaps) > len(doc.Gaps) {
-		if realPath, _ := g.input().Tree.Resolve(doc.Locate(nil).File); g.byReal[realPath] != nil && g.byReal[realPath].isNamed {
+		if realPath, _ := g.input().Tree.Resolve(doc.Place().File); g.byReal[realPath] != nil && g.byReal[realPath].isNamed {
 			return doc
 		}
 	}

@@ -81,13 +81,12 @@ func Unknown(key string, gap finding.Unchecked) Layer {
 // Inline returns the layer for the values at a path of a document: a map, or a string that holds YAML.
 func Inline(doc document.Document, path fieldpath.Path) Layer {
 	value := path.In(doc.Value)
-	layer := Layer{Kind: inlineLayer, Field: path, At: doc.Locate(path), Text: terms.Text(value)}
-
-	if _, isText := value.Value.(ast.String); !isText {
-		layer.Text, layer.holder = string(terms.JSON(value.Value)), &doc
+	if text, isText := value.Value.(ast.String); isText {
+		return Layer{Kind: inlineLayer, Field: path, At: doc.Locate(path), Text: string(text)}
 	}
 
-	return layer
+	// The holder locates each value once there is a finding. To locate the map now would replay its build.
+	return Layer{Kind: inlineLayer, Field: path, At: doc.Place(), Text: string(terms.JSON(value.Value)), holder: &doc}
 }
 
 // Merge returns what layers put on top of a chart's own values, as JSON, and false if some are unknown or cannot be read.

@@ -45,7 +45,7 @@ type renderer struct {
 	schemas    schemas
 	lookup     lookup
 	watch      *sandbox.Watch
-	// upgrades is 0, except while the next version is rendered.
+	// upgrades is 1 once the next version is rendered.
 	upgrades int
 	// files maps the engine's names of templates to their paths.
 	files map[string]string
@@ -123,7 +123,7 @@ func (r *renderer) install(result *Chart) {
 	r.watch.Lap()
 	r.engine.Trace(&result.Result)
 	r.noteUnread(result)
-	r.renderNextVersion(result.Outputs)
+	result.Versions = r.versions()
 
 	for _, crds := range r.crdFiles(enabled) {
 		if !r.tree.isWalked(crds.File) || r.Outside {
@@ -174,7 +174,7 @@ func (r *renderer) load(loaded *chartFiles) *valuetrace.Failure {
 
 	r.engine = valuetrace.Engine{
 		Watch: r.watch, Sources: slices.Concat(r.tree.sources, r.layers), Texts: r.tree.texts,
-		Print: r.print, Rewrite: r.rewrite, MayQuote: r.mayQuote, Accepts: r.accepts,
+		Print: r.print, Rewrite: r.rewrite, MayQuote: r.mayQuote, Accepts: r.accepts, Upgrade: r.upgrade,
 	}
 
 	return nil

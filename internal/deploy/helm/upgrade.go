@@ -1,35 +1,39 @@
 package helm
 
 import (
+	"bytes"
 	"math/big"
 	"regexp"
-
-	"github.com/fleetvet/fleetvet/internal/deploy/valuetrace"
+	"slices"
+	"strings"
 )
 
 // lastNumber matches the third number of a version, or the last of a shorter one.
 var lastNumber = regexp.MustCompile(`^(\D*(?:\d+\.){0,2})(\d+)`)
 
-// renderNextVersion renders the next upgrade, which has the same values, a higher version of the chart and of its application,
-// and the next revision. It keeps that text beside each output that differs. A failure is ignored.
-func (r *renderer) renderNextVersion(outputs []valuetrace.Output) {
+// upgrade changes the release to the next one, which has the same values, a higher version of the chart and of its application, and the next revision.
+func (r *renderer) upgrade() {
 	metadata := r.tree.root.Metadata
-	present := *metadata
+	metadata.Version, metadata.AppVersion, r.upgrades = raised(metadata.Version), raised(metadata.AppVersion), 1
+}
 
-	metadata.Version, metadata.AppVersion, r.upgrades = raised(present.Version), raised(present.AppVersion), 1
-	upgraded, _ := r.engine.Render()
-	metadata.Version, metadata.AppVersion, r.upgrades = present.Version, present.AppVersion, 0
+var number = regexp.MustCompile(`\d+`)
 
-	texts := map[string]string{}
-	for _, output := range upgraded {
-		texts[output.ID()] = output.Text
-	}
-
-	for i, output := range outputs {
-		if text := texts[output.ID()]; text != output.Text {
-			outputs[i].Upgraded = text
+// versions returns the numbers that upgrade raises. A template may replace or drop their dots.
+func (r *renderer) versions() (texts []string) {
+	for _, version := range []string{r.tree.root.Metadata.Version, r.tree.root.Metadata.AppVersion} {
+		if numbers := number.FindAllString(lastNumber.FindString(version), -1); numbers != nil {
+			for _, separator := range []string{".", "-", "_", ""} {
+				texts = append(texts, strings.Join(numbers, separator))
+			}
 		}
 	}
+
+	if !r.Release.TemplateOnly && slices.ContainsFunc(r.tree.texts, func(text []byte) bool { return bytes.Contains(text, []byte(".Revision")) }) {
+		texts = append(texts, "1")
+	}
+
+	return texts
 }
 
 // raised returns the next patch release. A version without a number, such as "latest", stays as it is.
@@ -39,9 +43,9 @@ func raised(version string) string {
 		return version
 	}
 
-	number, _ := new(big.Int).SetString(match[2], 10)
+	last, _ := new(big.Int).SetString(match[2], 10)
 
-	return match[1] + number.Add(number, big.NewInt(1)).String() + version[len(match[0]):]
+	return match[1] + last.Add(last, big.NewInt(1)).String() + version[len(match[0]):]
 }
 
 // revision is always 1 where Helm stores no release.

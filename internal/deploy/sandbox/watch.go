@@ -11,6 +11,8 @@ import (
 const (
 	maxMemory = 512 << 20
 	maxStack  = 128 << 20
+	// garbagePercent is high, since templates make much garbage and keep little. The limit on memory still holds.
+	garbagePercent = 300
 	// excusedFactor bounds all the excused time of a job, and wallFactor a lap that waits, by multiples of the limit.
 	excusedFactor = 5
 	wallFactor    = 20
@@ -45,6 +47,7 @@ type Watch struct {
 
 func startWatch(limit time.Duration, factor int) *Watch {
 	debug.SetMaxStack(maxStack)
+	debug.SetGCPercent(garbagePercent)
 	debug.SetMemoryLimit(maxMemory * 3 / 4)
 
 	watch := &Watch{limit: limit * time.Duration(factor), factor: factor, start: processorTime(), ended: make(chan struct{}), files: map[string]bool{}}

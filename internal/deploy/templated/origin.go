@@ -90,6 +90,10 @@ func (o origin) trace(doc document.Document, path fieldpath.Path, part document.
 		template: finding.Location{File: doc.File, Ignores: inOutput.Ignores},
 	}
 
+	if part == document.ObjectPart {
+		return traced
+	}
+
 	// A missing field is blamed on its nearest parent.
 	for i := range path {
 		below, err := traced.Find(ast.Ref(path[i : i+1]))

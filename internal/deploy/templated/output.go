@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/open-policy-agent/opa/v1/ast"
-
 	"github.com/fleetvet/fleetvet/internal/cluster"
 	"github.com/fleetvet/fleetvet/internal/deploy"
 	"github.com/fleetvet/fleetvet/internal/deploy/valuetrace"
@@ -70,18 +68,15 @@ func (r *Rendering) Output(input *deploy.Input, own []document.Document) deploy.
 // Documents reads one output.
 func (r *Rendering) Documents(output valuetrace.Output) []document.Document {
 	docs := document.Read(output.File, []byte(output.Text))
-	upgraded := document.Read(output.File, []byte(output.Upgraded))
 
 	for i, doc := range docs {
 		doc.Stage, doc.Origin = document.Rendered, origin{rendering: r, output: output, index: i}
 		doc.Notes.Literals = r.Literals
 
-		if i < len(upgraded) && doc.Class == document.Object && upgraded[i].Class == document.Object {
-			doc.Notes.Versioned = changedScalars(doc.Value, upgraded[i].Value)
-		}
-
 		if output.IsVerbatim {
 			doc.Origin, doc.Notes.ChartCRD = document.Written{In: r.Scope}, true
+		} else if doc.Class == document.Object && r.Versions != nil {
+			doc = r.withVersions(doc, output, i)
 		}
 
 		// Whatever a template prints is sent to the cluster.
@@ -97,17 +92,6 @@ func (r *Rendering) Documents(output valuetrace.Output) []document.Document {
 	}
 
 	return docs
-}
-
-// changedScalars lists the scalars that both values have, and that differ.
-func changedScalars(before, after ast.Value) (paths []fieldpath.Path) {
-	for _, changed := range fieldpath.Diff(before, after) {
-		if changed.Before != nil && changed.After != nil && ast.IsScalar(changed.Before.Value) {
-			paths = append(paths, changed.Path)
-		}
-	}
-
-	return paths
 }
 
 // inItem returns the paths that lead into an item of a List, from that item on.

@@ -55,6 +55,7 @@ type Rendering struct {
 	values   []value
 	byOutput map[string][]valuetrace.Mark
 	byProbe  map[string]valuetrace.Effect
+	upgraded map[string]string
 }
 
 // SourceDocuments reads one of the sources.

@@ -18,6 +18,8 @@ type Question struct {
 	// Marks asks which line of a template printed what.
 	Marks  bool
 	Probes []Probe
+	// Upgrade asks for the outputs of the chart's next version.
+	Upgrade bool
 }
 
 // Probe asks what changes in the output when one value does.
@@ -34,7 +36,9 @@ type Answer struct {
 	// Marks are keyed by the output's ID.
 	Marks   map[string][]Mark
 	Effects []Effect
-	Spent   time.Duration
+	// Upgraded holds the text of each output in the next version, by its ID.
+	Upgraded map[string]string
+	Spent    time.Duration
 }
 
 // Effect is what a probe changed. It is empty if the templates refused the probe's value.
@@ -64,6 +68,8 @@ type Engine struct {
 	MayQuote func(source *Source, path fieldpath.Path, computed map[string]bool) bool
 	// Accepts, if set, reports whether the Values as they are now would be let through to the templates.
 	Accepts func() bool
+	// Upgrade, if set, makes Print give the next version from now on.
+	Upgrade func()
 }
 
 // Render gives each document that the templates print, and the whole limit on time both to that and to what follows.
@@ -98,6 +104,18 @@ func (e Engine) Answer(question Question) (answer Answer) {
 		}
 
 		answer.Effects = append(answer.Effects, effect)
+	}
+
+	if question.Upgrade {
+		e.Upgrade()
+
+		// A version that does not render tells nothing.
+		upgraded, _ := e.Render()
+		answer.Upgraded = map[string]string{}
+
+		for _, output := range upgraded {
+			answer.Upgraded[output.ID()] = output.Text
+		}
 	}
 
 	if question.Marks {

@@ -21,8 +21,6 @@ const DefaultTimeLimit = 2 * time.Second
 type Output struct {
 	File string
 	Text string
-	// Upgraded is the text in the next version of the chart, if that differs.
-	Upgraded string
 	// Ordinal tells apart the outputs of one file.
 	Ordinal int
 	// IsVerbatim says that Text is the whole file, which is no template.
@@ -34,14 +32,15 @@ type Output struct {
 // ID names the output across renders.
 func (o Output) ID() string { return o.File + "#" + strconv.Itoa(o.Ordinal) }
 
-// separator is Helm's: it takes "---" even where a trimming action has joined it to the next line.
-var separator = regexp.MustCompile(`(?m)^---[ \t]*`)
-
-// Split cuts what a template printed into its documents.
+// Split cuts what a template printed into its documents. Like Helm, it takes "---" even where a trimming action has joined it to the next line.
 func Split(file, text string) []Output {
 	var outputs []Output
 
-	for _, part := range separator.Split(strings.TrimLeftFunc(text, unicode.IsSpace), -1) {
+	for part := range strings.SplitAfterSeq("\n"+strings.TrimLeftFunc(text, unicode.IsSpace), "\n---") {
+		if cut, isCut := strings.CutSuffix(part, "\n---"); isCut {
+			part = cut + "\n"
+		}
+
 		if part = strings.TrimLeftFunc(part, unicode.IsSpace); part != "" {
 			outputs = append(outputs, Output{File: file, Text: part})
 		}
@@ -74,6 +73,8 @@ type Result struct {
 	Sources []*Source
 	// Literals are the texts in the sources that look as if Go had misprinted them.
 	Literals []string
+	// Versions are the texts that the next upgrade of a chart changes, as a template may print them.
+	Versions []string
 	// MentionsSecret says that some template may print a Secret.
 	MentionsSecret bool
 	Failure        *Failure
