@@ -9,7 +9,15 @@ test_tags[image] if {
 		"registry.example:5000/web": 0,
 		"web:1.4_eu": 0,
 		"web:${TAG}": 0,
-		"web@sha256:abc": 0,
+		"web@sha256:abc": 1,
+		sprintf("web:1.4@sha256:%064d", [0]): 0,
+		"web:": 1,
+		"web:1.4:1.5": 1,
+		"https://registry.example/web": 1,
+		"registry.example//web": 1,
+		"registry.example/Studio/web:1.4": 1,
+		"Registry.example/studio/web__eu": 0,
+		"registry.example/PROJECT_ID/web": 0,
 		"ko://example/web": 0,
 	}
 	pod := {"apiVersion": "v1", "kind": "Pod", "spec": {"containers": [{"name": "a", "image": image}]}}
