@@ -105,6 +105,9 @@ type run struct {
 	subjects    map[checker.Checker][]checker.Subject
 	// extents says how much of each scope the user has asked for.
 	extents map[string]deploy.Extent
+	// hasHoles holds the builds that were not seen whole. deploysOwnFiles says that Flux or Argo CD deploys some of the input.
+	hasHoles        map[string]bool
+	deploysOwnFiles bool
 	// err comes from failed, the first document in the input whose evaluation failed.
 	err    error
 	failed finding.Location
@@ -113,7 +116,7 @@ type run struct {
 func newRun(options Options) *run {
 	r := &run{
 		Options: options, covers: options.Input.Open(nil).Covers, ignores: options.Input.Ignores,
-		subjects: map[checker.Checker][]checker.Subject{}, extents: map[string]deploy.Extent{},
+		subjects: map[checker.Checker][]checker.Subject{}, extents: map[string]deploy.Extent{}, hasHoles: map[string]bool{},
 	}
 	r.builtIn = sync.OnceValues(func() (*rules.Checker, error) { return rules.New(r.Config) })
 
@@ -184,7 +187,7 @@ func (r *run) checkNodes(ctx context.Context) error {
 	}
 
 	for _, one := range slices.SortedFunc(maps.Keys(r.subjects), func(a, b checker.Checker) int { return cmp.Compare(a.Name(), b.Name()) }) {
-		verdict, err := one.Finish(ctx, r.target, r.subjects[one])
+		verdict, err := one.Finish(ctx, r.target, r.surround(r.subjects[one]))
 		if err != nil {
 			return err
 		}
@@ -224,6 +227,7 @@ func (r *run) node(ctx context.Context, node *deploy.Node) []*deploy.Node {
 	r.add(checker.Verdict{Unchecked: output.Unchecked}, node.Scope, node.Asked)
 	r.record(func() {
 		r.result.Files = append(r.result.Files, output.Files...)
+		r.noteHoles(node, output)
 
 		switch node.Kind {
 		case deploy.Build:

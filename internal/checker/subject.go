@@ -47,9 +47,23 @@ type Subject struct {
 	Cluster string
 	// StoredIn is the namespace of an object that an audit found in a cluster. It is nil for any other.
 	StoredIn *string
+	// Surroundings are zero in an audit.
+	Surroundings
 	// Unit loads it, and Index is its place among the unit's documents.
 	Unit  *deploy.Unit
 	Index int
+}
+
+// Surroundings say how much the run has seen around a subject, and so what it means that an object is not there.
+type Surroundings struct {
+	// Build is its scope or, for the output of a HelmRelease, the scope which holds that.
+	Build string
+	// IsBuildWhole says that nothing of that build, or of its releases, failed or was left out.
+	IsBuildWhole bool
+	// IsInputWhole says that the run has followed all the declarations of a repository that deploys its own files.
+	IsInputWhole bool
+	// LeftOutBy holds, for an object that is not deployed, the scopes of the builds that could list it.
+	LeftOutBy []string
 }
 
 // Place says where the subject is deployed.

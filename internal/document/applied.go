@@ -8,6 +8,11 @@ type Applied struct {
 	Method Method `json:"method,omitempty"`
 	// Forced says that the tool deletes and creates the object if its update is refused.
 	Forced bool `json:"forced,omitempty"`
+	// Heals says that the tool sets back a field which something else changes, and is told of no exception.
+	Heals bool `json:"heals,omitempty"`
+	// Project is that of its Application, unless it is the default one. Namespace is then that of the destination.
+	Project   string `json:"project,omitempty"`
+	Namespace string `json:"namespace,omitempty"`
 }
 
 // Tool is the one that sends an object to the API server. For a HelmRelease that is Helm.

@@ -40,6 +40,7 @@ type Notes struct {
 	// Schema holds what a CRD or a JSON schema says of a custom resource, and what the API server says of a CRD.
 	Schema  map[SchemaProblem][]SchemaFault `json:"schema,omitempty"`
 	Applied Applied                         `json:"applied,omitzero"`
+	Pin     *Pin                            `json:"pin,omitempty"`
 	// Change holds what only the comparison with a base shows.
 	Change ChangeNotes `json:"change,omitzero"`
 

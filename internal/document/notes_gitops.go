@@ -21,6 +21,15 @@ type GitOpsNotes struct {
 	// Rounded are the integers that change as Flux substitutes variables.
 	Rounded    []Rounding   `json:"rounded,omitempty"`
 	Unexpanded []Unexpanded `json:"unexpanded,omitempty"`
+	Renamed    *Renaming    `json:"renamed,omitempty"`
+}
+
+// Renaming is what a Kustomization's targetNamespace does to a Namespace. Home is the Kustomization's own namespace, and Path its spec.path.
+type Renaming struct {
+	From string `json:"from"`
+	To   string `json:"to"`
+	Home string `json:"home"`
+	Path string `json:"path"`
 }
 
 // Oversight is a field that a tool passes over without a word.

@@ -79,3 +79,10 @@ type ParameterUse struct {
 	// Indirect marks a use through index or a variable, which KUDO does not compare with the declarations.
 	Indirect bool `json:"indirect,omitempty"`
 }
+
+// Pin is a tag that the values of a release give to Agones' images, under a Key. Chart is the version of its chart, or a range.
+type Pin struct {
+	Chart string `json:"chart"`
+	Key   string `json:"key"`
+	Tag   string `json:"tag"`
+}

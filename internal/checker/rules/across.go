@@ -114,14 +114,23 @@ func (c *Checker) Finish(ctx context.Context, target *cluster.Target, subjects [
 	c, subjects = c.narrowed(subjects)
 	groups := deployments(subjects)
 
-	if err := c.loadFacts(ctx, target, slices.Concat(groups...)); err != nil {
+	var needed []checker.Subject
+
+	for _, group := range groups {
+		needed = append(needed, group.members...)
+		for _, other := range group.elsewhere {
+			needed = append(needed, other.Subject)
+		}
+	}
+
+	if err := c.loadFacts(ctx, target, needed); err != nil {
 		return checker.Verdict{}, err
 	}
 
 	var all mentions
 
 	for _, group := range groups {
-		if err := c.compare(ctx, factsOf(group), &all); err != nil {
+		if err := c.compare(ctx, group, &all); err != nil {
 			return checker.Verdict{}, err
 		}
 	}
@@ -162,19 +171,22 @@ type fact struct {
 	value *ast.Term
 }
 
-// factsOf lists the subjects' facts in an order that does not depend on the workers.
-func factsOf(subjects []checker.Subject) []fact {
+// factsOf lists a deployment's facts in an order that does not depend on the workers.
+func factsOf(group deployment) []fact {
 	var facts []fact
 
-	for _, subject := range subjects {
+	for _, subject := range group.members {
 		for _, value := range subject.Values {
 			facts = append(facts, fact{Subject: subject, value: value})
 		}
 	}
 
+	for _, other := range group.elsewhere {
+		facts = append(facts, other.fact())
+	}
+
 	slices.SortFunc(facts, func(a, b fact) int {
-		order := cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Order, b.Order), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Scope, b.Scope), cmp.Compare(a.Index, b.Index))
-		if order != 0 {
+		if order := compareSubjects(&a.Subject, &b.Subject); order != 0 {
 			return order
 		}
 
@@ -184,21 +196,45 @@ func factsOf(subjects []checker.Subject) []fact {
 	return facts
 }
 
+func compareSubjects(a, b *checker.Subject) int {
+	return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Order, b.Order), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Scope, b.Scope), cmp.Compare(a.Index, b.Index))
+}
+
+// entry returns the fact as the rules of a deployment see it.
+func (f fact) entry(deployment string) *ast.Term {
+	entry := ast.NewObject(ast.InternedItem("file", f.File), ast.InternedItem("scope", f.Scope), ast.Item(ast.InternedTerm("facts"), f.value))
+	flag := func(key string, isSet bool) {
+		if isSet {
+			entry.Insert(ast.InternedTerm(key), ast.InternedTerm(true))
+		}
+	}
+
+	if f.StoredIn != nil {
+		entry.Insert(ast.InternedTerm("stored_in"), ast.StringTerm(*f.StoredIn))
+	}
+
+	if f.Build != f.Scope {
+		entry.Insert(ast.InternedTerm("build"), ast.StringTerm(f.Build))
+	}
+
+	flag("borrowed", f.Place().Deployment() != deployment)
+	flag("unlisted", f.LeftOutBy != nil)
+	flag("whole_build", f.IsBuildWhole)
+	flag("whole_input", f.IsInputWhole)
+
+	return ast.NewTerm(entry)
+}
+
 // compare evaluates the rules on one deployment.
-func (c *Checker) compare(ctx context.Context, facts []fact, all *mentions) error {
+func (c *Checker) compare(ctx context.Context, group deployment, all *mentions) error {
+	facts := factsOf(group)
 	if len(facts) == 0 {
 		return nil
 	}
 
 	objects := make([]*ast.Term, len(facts))
 	for i, one := range facts {
-		objects[i] = ast.ObjectTerm(
-			ast.InternedItem("file", one.File), ast.InternedItem("scope", one.Scope), ast.Item(ast.InternedTerm("facts"), one.value),
-		)
-
-		if one.StoredIn != nil {
-			objects[i] = terms.With(objects[i], fieldpath.New("stored_in"), ast.StringTerm(*one.StoredIn))
-		}
+		objects[i] = one.entry(group.name)
 	}
 
 	run, end := c.begin(ctx, ast.ObjectTerm(

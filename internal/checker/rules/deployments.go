@@ -10,10 +10,19 @@ import (
 // maxBorrowed limits the loose objects of one name that a deployment is compared with, so that the time stays linear.
 const maxBorrowed = 32
 
+// deployment is what the rules across objects compare in one evaluation.
+type deployment struct {
+	// name is "" for the loose files.
+	name    string
+	members []checker.Subject
+	// elsewhere says who else has the names that it lacks.
+	elsewhere []holder
+}
+
 // deployments returns, for each deployment, the subjects that seek others and those that they seek.
 // Two deployments never see each other. A loose file may be applied beside any of them, so it sees
 // them all, and they see it where it has a name that they lack.
-func deployments(subjects []checker.Subject) [][]checker.Subject {
+func deployments(subjects []checker.Subject) []deployment {
 	members := map[string][]checker.Subject{}
 	loose := map[checker.Ref][]checker.Subject{}
 
@@ -26,7 +35,9 @@ func deployments(subjects []checker.Subject) [][]checker.Subject {
 		}
 	}
 
-	var groups [][]checker.Subject
+	var groups []deployment
+
+	others := indexHolders(subjects)
 
 	for _, name := range slices.Sorted(maps.Keys(members)) {
 		own := members[name]
@@ -46,7 +57,7 @@ func deployments(subjects []checker.Subject) [][]checker.Subject {
 			}
 		}
 
-		groups = append(groups, group)
+		groups = append(groups, deployment{name: name, members: group, elsewhere: others.of(name, own, missing)})
 	}
 
 	return groups

@@ -25,6 +25,12 @@ func (s source) apply(doc document.Document) document.Document {
 	// Force=true is read only from the object.
 	doc.Notes.Applied = document.Applied{Tool: document.ArgoCD, Method: document.ClientSide, Forced: slices.Contains(own, "Force=true")}
 
+	doc.Notes.Applied.Heals = s.heals(doc.Kind())
+
+	if project := s.At("spec", "project").Known(); project != "" && project != "default" {
+		doc.Notes.Applied.Project, doc.Notes.Applied.Namespace = project, s.At("spec", "destination", "namespace").Text()
+	}
+
 	if has("Replace=true") {
 		doc.Notes.Applied.Method = document.Replace
 	} else if has("ServerSideApply=true") && !slices.Contains(own, "ServerSideApply=false") {
@@ -45,6 +51,15 @@ func (s source) apply(doc document.Document) document.Document {
 	}
 
 	return gitops.Apply(doc, s.Cluster.Name+" "+name, destination.At("namespace"))
+}
+
+func (s source) heals(kind string) bool {
+	automated := s.At("spec", "syncPolicy", "automated")
+
+	return automated.At("selfHeal").IsTrue() && (automated.At("enabled").IsTrue() || !automated.At("enabled").Exists()) &&
+		!slices.ContainsFunc(s.At("spec", "ignoreDifferences").Items(), func(ignored gitops.Field) bool {
+			return ignored.At("kind").Text() == kind || ignored.At("kind").Text() == "*"
+		})
 }
 
 func (s source) hasOption(option string) bool {

@@ -27,7 +27,7 @@ func (g *graph) ask(one *task, parent *task) {
 	isParentAsked := parent != nil && parent.Asked == deploy.Wholly
 
 	one.Asked = deploy.Wholly
-	if isChartAsked || isBuildAsked || one.by != nil && (!g.isPartial && (parent == nil || parent.Kind != deploy.Release) || isParentAsked || g.isDeclarationAsked(*one.by)) {
+	if isChartAsked || isBuildAsked || one.by != nil && (!g.IsPartial && (parent == nil || parent.Kind != deploy.Release) || isParentAsked || g.isDeclarationAsked(*one.by)) {
 		return
 	}
 

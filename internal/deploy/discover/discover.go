@@ -53,6 +53,10 @@ type Graph struct {
 	Declarations map[string]gitops.Declaration
 	// Fetcher knows where the input names each fetched source.
 	Fetcher *deploy.Fetcher
+	// IsPartial says that some of those objects lie outside the input, as under a pre-commit hook.
+	IsPartial bool
+	// LeftOutBy holds, for a file that nothing deploys, the scopes of the builds that could list it.
+	LeftOutBy map[string][]string
 	// IsShared reports whether several charts read a file of values, so that quotes which suit one may break another.
 	IsShared func(file string) bool
 }
@@ -124,7 +128,7 @@ func Find(ctx context.Context, options Options, target *cluster.Target) (*Graph,
 	}
 
 	err = g.addFiles()
-	g.IsShared = sharedValues(g.input().Tree, g.checked)
+	g.IsShared, g.LeftOutBy = sharedValues(g.input().Tree, g.checked), g.leftOut()
 
 	// A copy, so that the result does not keep the entries alive.
 	return new(g.Graph), cmp.Or(err, ctx.Err())
@@ -178,6 +182,7 @@ func (g *graph) keep(one *task) {
 
 	output.Nodes = slices.DeleteFunc(slices.Clone(output.Nodes), func(part *deploy.Node) bool { return !part.IsDeferred })
 	output = output.Then(recognise)
+	output.Documents = append(output.Documents, install.Pins(output.Installs)...)
 
 	// No script fills in a chart's output. A placeholder gets there only from the declaration.
 	if one.Evidence == deploy.Found && (one.Kind != deploy.Release || one.by != nil) {

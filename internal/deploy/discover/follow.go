@@ -30,8 +30,6 @@ type declarations struct {
 	declared map[string][]document.Document
 	// leading holds the files that may say where something else is deployed from.
 	leading map[string]bool
-	// isPartial says that some of those objects lie outside the input, as under a pre-commit hook.
-	isPartial bool
 	// substitutes says that Flux fills in variables somewhere in the repository.
 	substitutes bool
 
@@ -52,7 +50,7 @@ func (g *graph) note(one *entry) {
 		leads := gitops.KindOf(doc) != gitops.HelmRelease || doc.Text("spec", "chart", "spec", "sourceRef", "kind") == "GitRepository" ||
 			doc.Text("spec", "chartRef", "kind") == "HelmChart" ||
 			strings.Contains(doc.Text("spec", "chart", "spec", "chart")+doc.Text("spec", "chartRef", "name"), "agones")
-		g.leading[one.real], g.isPartial = g.leading[one.real] || leads, g.isPartial || one.isAround
+		g.leading[one.real], g.IsPartial = g.leading[one.real] || leads, g.IsPartial || one.isAround
 		g.substitutes = g.substitutes || gitops.FieldOf(doc).At("spec", "postBuild").Exists()
 
 		if !gitops.IsDeclaration(doc) {

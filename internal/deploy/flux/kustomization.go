@@ -265,7 +265,8 @@ func (d declaration) complete(built []document.Document) (output deploy.Output) 
 
 		doc = d.withMetadata(doc)
 		doc.Cluster = d.cluster()
-		doc.Notes.Applied = document.Applied{Tool: document.Flux, Method: document.ServerSide, Forced: d.At("spec", "force").IsTrue()}
+		doc.Notes.Applied = document.Applied{Tool: document.Flux, Method: document.ServerSide, Forced: d.At("spec", "force").IsTrue(), Heals: true}
+		output.Documents = append(output.Documents, d.renamedNamespace(doc)...)
 		output.Documents = append(output.Documents, doc)
 	}
 
@@ -275,6 +276,23 @@ func (d declaration) complete(built []document.Document) (output deploy.Output) 
 	}
 
 	return output
+}
+
+// renamedNamespace tells the rules of a Namespace that has got its name from targetNamespace.
+func (d declaration) renamedNamespace(doc document.Document) (remarks []document.Document) {
+	target := d.At("spec", "targetNamespace")
+	if doc.Kind() != "Namespace" || doc.Name() != target.Known() {
+		return nil
+	}
+
+	for _, written := range document.Peek(d.Input.Tree, doc.Locate(nil).File) {
+		if written.Kind() == "Namespace" && written.Name() != doc.Name() {
+			renamed := &document.Renaming{From: written.Name(), To: doc.Name(), Home: d.Doc.Namespace(), Path: d.At("spec", "path").Text()}
+			remarks = append(remarks, gitops.Remark(target, document.Notes{GitOps: document.GitOpsNotes{Renamed: renamed}}))
+		}
+	}
+
+	return remarks
 }
 
 func (d declaration) cannotDecrypt(doc document.Document) bool {

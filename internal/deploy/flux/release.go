@@ -158,6 +158,7 @@ func (r release) render(ctx context.Context, target *cluster.Target) deploy.Outp
 	for i, part := range output.Nodes {
 		output.Nodes[i] = part.Then(func(doc document.Document) document.Document {
 			doc.Notes.GitOps.IsPostRendered = !doc.Notes.ChartCRD
+			doc.Notes.Applied.Heals = spec.At("driftDetection", "mode").Text() == "enabled" && !spec.At("driftDetection", "ignore").Exists()
 
 			if option := spec.At("install", "serverSideApply"); option.Exists() {
 				doc.Notes.Applied.Method = map[bool]document.Method{true: document.ServerSide, false: document.ClientSide}[option.IsTrue()]

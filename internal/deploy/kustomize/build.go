@@ -44,6 +44,7 @@ type Build struct {
 	definitions  func() map[string][]definition
 	affixes      func() []affix
 	patchedLists func() []patchedList
+	addedMaps    func() []addedMap
 }
 
 // maxDropped is how many steps a build may drop before it is given up.
@@ -51,7 +52,7 @@ const maxDropped = 10
 
 func (b *Builder) build(ctx context.Context, top *kustomization, request Request) *Build {
 	build := &Build{Request: request, builder: b, ctx: ctx, top: top, dropped: map[*step]bool{}}
-	build.patchedLists = sync.OnceValue(build.findPatchedLists)
+	build.patchedLists, build.addedMaps = sync.OnceValue(build.findPatchedLists), sync.OnceValue(build.findAddedMaps)
 	build.definitions, build.affixes = sync.OnceValue(build.findDefinitions), sync.OnceValue(build.findAffixes)
 
 	for _, k := range b.reach(top) {
@@ -157,7 +158,7 @@ func (b *Build) output() deploy.Output {
 		output.Documents, output.Secrets = []document.Document{failed}, map[string][]string{failed.File: b.secrets()}
 	}
 
-	output.Documents = append(output.Documents, b.unmatchedSettings()...)
+	output.Documents = slices.Concat(output.Documents, b.unmatchedSettings(), b.copiedValues())
 
 	for _, chart := range b.charts {
 		output.Documents, output.Files = append(output.Documents, chart.Documents...), append(output.Files, chart.Files...)

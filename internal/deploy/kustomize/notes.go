@@ -19,6 +19,7 @@ import (
 func (b *Build) withNotes(doc document.Document, index int, skipped func(s *step, question string)) document.Document {
 	from := origin{build: b, index: index}
 	doc.Notes.Build.Rounded, doc.Notes.Build.Replaced = from.roundings(doc, skipped), from.replacedLists(doc, skipped)
+	doc.Notes.Build.Overwritten = from.overwrittenMaps(doc)
 
 	// A generator copies its files as they are written, so no template has printed them.
 	if doc.Notes.Printed != nil && b.isGenerated(b.objects[index].identity) {

@@ -100,6 +100,16 @@ makers := {
 	"VaultStaticSecret": ["Secret", ["spec.destination.name"]],
 }
 
+# No controller makes these in the ordinary course, so a repository that deploys some of a kind deploys all that it needs.
+# A GitRepository is not among them, since whatever installs Flux makes the first.
+written_only := {"AppProject", "HelmRelease", "HelmRepository", "Kustomization", "OCIRepository"}
+
+# These make objects of any kind from templates.
+any_makers := {"ResourceSet"}
+
+# The custom resources, beside those above, whose controllers make no object that the input does not show.
+inert := {"CiliumNetworkPolicy", "DNSEndpoint", "PodMonitor", "PrometheusRule", "ServiceMonitor"}
+
 # Kubernetes, Argo CD and Flux's bootstrap make these themselves.
 provided := {
 	["AppProject", "default"],

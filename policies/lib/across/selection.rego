@@ -14,6 +14,19 @@ service := targets.packed("Selecting", {"labels": views.resource.spec.selector, 
 	not views.problems.type
 }
 
+# That of a PodDisruptionBudget.
+budget := targets.packed("Selecting", {"labels": labels, "bounds": bounds, "expressions": expressions}) if {
+	views.kind == "PodDisruptionBudget"
+	not views.problems.type
+	bounds := object.filter(views.resource.spec, {"minAvailable", "maxUnavailable"})
+	count(bounds) == 1
+	expressions := object.get(views.resource.spec.selector, "matchExpressions", [])
+	labels := object.union_n(array.concat(
+		[{one.key: one.values[0]} | some one in expressions; one.operator == "In"; count(one.values) == 1],
+		[object.get(views.resource.spec.selector, "matchLabels", {})],
+	))
+}
+
 named_ports := [{"index": index, "name": port.targetPort, "protocol": object.get(port, "protocol", "TCP")} |
 	some index, port in views.resource.spec.ports
 	is_string(port.targetPort)
@@ -37,6 +50,11 @@ selected(selector) := near if {
 } else := [workload | some workload in far; has_all(workload.labels, selector.labels)] if {
 	candidates(["in", selector.directory], selector)
 	far := candidates(["of", selector.namespace], selector)
+}
+
+# By the kind of selector, the workloads that one of them selects.
+taken := {kind: {workload.object | some one in selectors; one.kind == kind; some workload in selected(one)} |
+	some kind in ["PodDisruptionBudget", "Service"]
 }
 
 has_all(labels, wanted) if object.filter(labels, wanted) == wanted

@@ -25,11 +25,12 @@ text_at(path) := value if {
 	is_string(value)
 } else := ""
 
-# The facts under one tag, each with its object, the directory that holds it, and its scope.
+# The facts under one tag, each with its object, the directory that holds it, its scope and its build.
 unpacked(tag) := [object.union(json.unmarshal(item.facts.packed), where) |
 	some index, item in input.objects
 	item.facts.kind == tag
-	where := {"object": index, "directory": directory_of(item), "scope": item.scope}
+	build := object.get(item, "build", item.scope)
+	where := {"object": index, "directory": directory_of(item), "scope": item.scope, "build": build}
 ]
 
 directory_of(item) := item.scope if {
@@ -51,7 +52,15 @@ facts contains {"kind": "Patch", "of": one.kind, "name": one.name} if {
 	some one in references.made
 }
 
-detail := {"keys": keys, "open": is_open, "copied": is_copied} if views.kind in {"ConfigMap", "Secret"}
+detail := {
+	"keys": keys,
+	"open": is_open,
+	"copied": is_copied,
+	"discovered": is_discovered,
+	"encrypted": "sops" in object.keys(input.object),
+} if {
+	views.kind in {"ConfigMap", "Secret"}
+}
 
 detail := {"ports": ports, "open": is_open} if {
 	views.kind == "Service"
@@ -110,6 +119,16 @@ is_copied if {
 	regex.match(`reflect|replicat|kubed|sync`, key)
 }
 
+# Some program finds it by a label or by its type, and so no reference names it.
+default is_discovered := false
+
+is_discovered if {
+	some key, _ in views.resource.metadata.labels
+	regex.match(`grafana|dashboard|secret-type|rule`, key)
+}
+
+is_discovered if regex.match(`docker|service-account`, views.resource.type)
+
 annotations := object.get(views.resource, ["metadata", "annotations"], {})
 
 default is_rendered := false
@@ -129,6 +148,7 @@ workload_facts contains packed("Workload", {
 	"group": split(views.resource.apiVersion, "/")[0],
 	"open": is_mistyped,
 	"meshed": is_meshed,
+	"relabels": may_relabel,
 }) if {
 	derived.template
 }
@@ -150,6 +170,14 @@ outer_labels := object.union(labels, {"agones.dev/fleet": derived.name}) if {
 
 # Agones adds its ports without their names.
 port_names := {[port.value.name, object.get(port.value, "protocol", "TCP")] | some port in views.nodes.ContainerPort}
+
+# A Pod with an account of its own may change its labels, as a StatefulSet's often does to mark its leader.
+default may_relabel := true
+
+may_relabel := false if {
+	views.kind in {"DaemonSet", "Deployment"}
+	not derived.template.value.spec.serviceAccountName
+}
 
 # A webhook may add a container with ports of its own.
 default is_meshed := false

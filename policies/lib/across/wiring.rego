@@ -2,19 +2,35 @@
 package fleetvet.lib.across.wiring
 
 import data.fleetvet.lib.across.neighbours
+import data.fleetvet.lib.across.opaque
 import data.fleetvet.lib.across.references
 import data.fleetvet.lib.across.targets
 import data.fleetvet.lib.outcome
+import data.fleetvet.lib.views
 
 seeks contains {"kind": one.kind, "name": one.name, "optional": true} if some one in followed
 
 seeks contains offer if some offer in targets.offers
 
-facts contains fact if some fact in targets.facts
-
-facts contains targets.packed("References", {"uses": followed, "rendered": targets.is_rendered}) if {
+seeks contains opaque.sought if {
+	input.source.scoped
 	some _ in followed
 }
+
+seeks contains opaque.offer
+
+facts contains opaque.fact
+
+facts contains fact if some fact in targets.facts
+
+facts contains targets.packed("References", {"uses": followed, "rendered": targets.is_rendered, "release": release}) if {
+	some _ in followed
+}
+
+# Most charts put the release's name in this label. fleetvet renders one that nothing deploys as "release-name".
+release := name if {
+	name := views.resource.metadata.labels["app.kubernetes.io/instance"]
+} else := "release-name"
 
 # The rules on autoscalers look their workloads up themselves.
 followed contains one if {
@@ -27,10 +43,17 @@ followed contains one if {
 referrers := targets.unpacked("References")
 
 # [referrer, reference, the objects that it may mean]
-resolved := [[referrer, use, targets.named(referrer, use.kind, use.namespace, use.name)] |
+resolved := [[referrer, use, [target | some target in found; not is_left_out(referrer, target)]] |
 	some referrer in referrers
 	some use in referrer.uses
+	found := targets.named(referrer, use.kind, use.namespace, use.name)
 ]
+
+is_left_out(referrer, target) if {
+	input.objects[target.object].unlisted
+	not input.objects[referrer.object].unlisted
+	referrer.scope != ""
+}
 
 # [referrer, reference] for each target that is needed and not found. A patch shows that its object exists.
 unresolved := [[referrer, use] |

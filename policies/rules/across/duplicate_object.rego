@@ -3,7 +3,8 @@
 # description: |
 #   Where one release or Application has two objects of the same group, kind, namespace and name, the install
 #   fails or only one of them survives. A name that a chart cuts to 63 characters is a common cause. Hooks
-#   are left out, since they are applied at other times.
+#   are left out, since they are applied at other times. Two deployments of one cluster overwrite each other's copy.
+#   There Namespaces are left out too, and so are copies that differ only in their metadata.
 # custom:
 #   severity: warning
 #   fix: Give each object a name of its own, or remove one.
@@ -11,10 +12,21 @@ package fleetvet.rules.across.duplicate_object
 
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.text
+import data.fleetvet.lib.update.delivery
 
 seeks contains {"kind": identity[1], "name": identity[3]}
 
-facts contains {"kind": "Identity", "identity": identity}
+facts contains {"kind": "Identity", "identity": identity, "content": content}
+
+# A digest of what two deployments would fight over.
+default content := ""
+
+content := crypto.sha256(json.marshal(object.remove(input.object, ["apiVersion", "metadata", "sops"]))) if {
+	input.source.applied.tool
+	input.object.kind != "Namespace"
+	not delivery.is_left_alone
+	not "merge" in delivery.flux_settings("ssa")
+}
 
 # [group, kind, namespace, name]
 identity := [group, input.object.kind, object.get(metadata, "namespace", ""), metadata.name] if {
@@ -42,6 +54,38 @@ findings contains object.union(finding, {"via": [{"object": first, "path": path,
 	path := ["metadata", "name"]
 	fault := sprintf("the deployment already has a %s named %s", [kind, text.show(name)])
 	finding := outcome.across({"object": index}, path, fault, "the install fails, or only one of them survives")
+}
+
+findings contains object.union(finding, {"via": [{"object": first, "path": path, "note": "the other one"}]}) if {
+	some [first, index] in rivals
+	[_, kind, _, name] := input.objects[index].facts.identity
+
+	# Where two declarations have one name, that is the mistake.
+	not strings.any_prefix_match(input.objects[index].scope, rival_titles)
+	path := ["metadata", "name"]
+	fault := sprintf("%s %s is also deployed by %s", [kind, text.show(name), input.objects[first].scope])
+	finding := outcome.across({"object": index}, path, fault, "each overwrites the other's")
+}
+
+rivals := [[first, index] |
+	some key in {item.facts.identity | some item in input.objects; item.facts.content != ""}
+	indexes := [i | some i, item in deployed; item.facts.identity == key]
+	first := min(indexes)
+	some index in indexes
+	input.objects[index].scope != input.objects[first].scope
+	input.objects[index].facts.content != input.objects[first].facts.content
+]
+
+deployed := {index: item |
+	some index, item in input.objects
+	item.facts.content != ""
+	not item.borrowed
+	not item.unlisted
+}
+
+rival_titles := {sprintf("%s %s/%s ", [kind, namespace, name]) |
+	some [_, index] in rivals
+	[_, kind, namespace, name] := input.objects[index].facts.identity
 }
 
 copies := {key: found |

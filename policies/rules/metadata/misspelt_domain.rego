@@ -22,6 +22,7 @@ findings contains object.union(misspelt(paths.below(map, [key]), key), {"key": t
 	some map in views.nodes[type]
 	some key, _ in map.value
 	not regex.match(plain, key)
+	regex.match(domains.suspect, key)
 }
 
 findings contains misspelt(paths.below(node, [field]), node.value[field]) if {
@@ -39,18 +40,19 @@ findings contains misspelt(paths.below(node, [field]), node.value[field]) if {
 findings contains object.union(outcome.finding(["apiVersion"], fault, consequence), {"yields": true}) if {
 	views.kind == "UnknownKind"
 	not input.source.schema
-	not kinds.group in domains.parents
+	regex.match(domains.suspect, views.resource.apiVersion)
 	fault := sprintf("API group %s is unknown; did you mean %q?", [text.show(kinds.group), meant_group])
 	consequence := "refused on apply, unless a CRD defines it"
 }
 
-meant_group := domains.meant(kinds.group, domains.groups)
+meant_group := domains.meant_group(kinds.group)
 
 # The commonest keys, which spare most objects the comparison.
-plain := `^[^/]*$|^((app\.|topology\.)?kubernetes\.io|helm\.sh|agones\.dev|(kustomize|helm)\.toolkit\.fluxcd\.io)/`
+plain := `^[^/]*$|^((app\.)?kubernetes\.io|agones\.dev|argocd\.argoproj\.io|(kustomize|helm)\.toolkit\.fluxcd\.io)/`
 
 misspelt(path, key) := object.union(outcome.finding(path, fault, consequence), {"yields": true}) if {
 	[domain, name] := split(key, "/")
+	regex.match(domains.suspect, domain)
 	meant := domains.meant(domain, domains.of_keys)
 	fault := sprintf("%s has a misspelt domain; did you mean %s?", [text.show(key), text.show(concat("/", [meant, name]))])
 	consequence := "admitted, but it does not match the real key"

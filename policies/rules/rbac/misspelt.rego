@@ -10,7 +10,6 @@
 #   partial: true
 package fleetvet.rules.rbac.misspelt
 
-import data.fleetvet.lib.k8s.apis
 import data.fleetvet.lib.k8s.domains
 import data.fleetvet.lib.k8s.kinds
 import data.fleetvet.lib.outcome
@@ -22,22 +21,25 @@ import data.fleetvet.lib.views
 findings contains finding(rule, "apiGroups", index, meant) if {
 	some rule in views.nodes.PolicyRule
 	some index, group in rule.value.apiGroups
-	not group in {"", "*", "apps"}
+	not domains.resources[group]
+	group != "*"
 	meant := meant_group(group)
 	not meant in rule.value.apiGroups
 }
 
 findings contains finding(rule, "resources", index, concat("", [meant, trim_prefix(resource, name)])) if {
 	some rule in views.nodes.PolicyRule
-	served := [resources[group] | some group in rule.value.apiGroups]
+	served := [domains.resources[group] | some group in rule.value.apiGroups]
 
 	# Another group may serve any name.
 	count(served) == count(rule.value.apiGroups)
 	some index, resource in rule.value.resources
 	name := split(resource, "/")[0]
-	names := union({one | some one in served})
-	not name in names
-	meant := min({one | some one in names; is_slip(lower(name), one)})
+	name != "*"
+	every names in served {
+		not name in names
+	}
+	meant := min({one | some names in served; some one in names; is_slip(lower(name), one)})
 	not meant in rule.value.resources
 }
 
@@ -51,7 +53,7 @@ meant_group(group) := "" if {
 	group in {"core", "v1"}
 } else := kinds.group_of(group) if {
 	contains(group, "/")
-} else := domains.meant(group, domains.groups)
+} else := domains.meant_group(group)
 
 is_slip(name, resource) if plural(name) == resource
 
@@ -59,22 +61,6 @@ is_slip(name, resource) if {
 	count(name) >= 4
 	spelling.is_typo(name, resource)
 }
-
-resources := object.union(
-	{group: names |
-		some group in {kinds.group_of(version) | some version, _ in apis.stable}
-		names := {plural(lower(kind)) |
-			some version, served in apis.stable
-			kinds.group_of(version) == group
-			some kind in served
-		}
-	},
-	{
-		"agones.dev": {"fleets", "gameservers", "gameserversets"},
-		"allocation.agones.dev": {"gameserverallocations"},
-		"autoscaling.agones.dev": {"fleetautoscalers"},
-	},
-)
 
 plural(kind) := kind if {
 	kind == "endpoints"

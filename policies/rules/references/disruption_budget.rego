@@ -16,30 +16,17 @@ import data.fleetvet.lib.across.selection
 import data.fleetvet.lib.across.targets
 import data.fleetvet.lib.outcome
 import data.fleetvet.lib.text
-import data.fleetvet.lib.views
 
 seeks contains {"kind": kind, "optional": true} if {
-	budget
+	selection.budget
 	some kind in (targets.workload_kinds | scalers.kinds)
 }
 
-facts contains budget
+facts contains selection.budget
 
 facts contains scalers.fact
 
 facts contains fact if some fact in targets.workload_facts
-
-budget := targets.packed("Selecting", {"labels": labels, "bounds": bounds, "expressions": expressions}) if {
-	views.kind == "PodDisruptionBudget"
-	not views.problems.type
-	bounds := object.filter(views.resource.spec, {"minAvailable", "maxUnavailable"})
-	count(bounds) == 1
-	expressions := object.get(views.resource.spec.selector, "matchExpressions", [])
-	labels := object.union_n(array.concat(
-		[{one.key: one.values[0]} | some one in expressions; one.operator == "In"; count(one.values) == 1],
-		[object.get(views.resource.spec.selector, "matchLabels", {})],
-	))
-}
 
 findings contains object.union(outcome.across(one, ["spec", field], fault, consequence), via) if {
 	some one in selection.selectors

@@ -1,0 +1,13 @@
+package fleetvet.rules.references.unlisted_test
+
+import data.fleetvet.lib.fixture
+import data.fleetvet.rules.references.unlisted as rule
+
+reader := fixture.built(fixture.deployment_with_container({"envFrom": [{"configMapRef": {"name": "lobby-maps"}}]}), "eu")
+
+test_relations[relation] if {
+	build := fixture.repository("references/unlisted", {"eu": [reader]})
+	some relation, want in {"unlisted": ["no kustomization of this deployment lists it"], "unrelated": [], "sibling": []}
+	found := rule.findings with input as fixture.with_holder(build, "ConfigMap", "lobby-maps", relation)
+	fixture.says(found, want)
+}
