@@ -63,9 +63,9 @@ fuzz:
 	done
 
 # AGONES_CRDS names a file with Agones' CRDs, from which kubeconform gets its schemas.
-# BASELINE may name another build of fleetvet, whose webhook is measured in the same run.
+# BASELINE may name another build of fleetvet, whose webhook is measured in the same run. ONLY may list groups of bench/main.go.
 bench: build
-	go run ./bench -crds '$(AGONES_CRDS)' -baseline '$(BASELINE)'
+	go run ./bench -crds '$(AGONES_CRDS)' -baseline '$(BASELINE)' -only '$(ONLY)'
 
 # Compiles the Rego into the snapshot that the binary embeds. Run it after each change under policies/.
 generate:

@@ -13,7 +13,7 @@ func (b *bench) oneFleet() error {
 
 	return b.compare("One Fleet", 1+2*(*rounds),
 		job{name: "fleetvet version", args: []string{*fleetvet, "version"}, want: "^fleetvet "},
-		check("fleetvet check", fleet, 0),
+		check("fleetvet check", fleet, 0).aiming(1.5),
 		job{name: "conftest, portable edition", args: []string{"conftest", "test", "-p", b.portableEdition(), fleet}, want: ` 0 failures`},
 	)
 }
@@ -30,16 +30,35 @@ func (b *bench) manyFleets() error {
 	}
 
 	return b.compare(fmt.Sprintf("%d Fleets", *fleetCount), *rounds,
-		check("fleetvet, a file each", b.path("files"), faults),
 		b.kubeconform(*crds, b.path("files")),
+		check("fleetvet, a file each", b.path("files"), faults).aiming(0.7),
 		stream,
 		check("fleetvet, one List", b.write("list.yaml", append(list, "kind: List\n"...)), faults),
 	)
 }
 
+func (b *bench) eval() error {
+	const count = 1000
+
+	var stream []byte
+	for i := range count {
+		stream = fmt.Appendf(stream, "---\n%s", fleets.YAML(i))
+	}
+
+	file, faults := b.write("fleets.yaml", stream), count/fleets.FaultEvery
+
+	return b.compare(fmt.Sprintf("%d Fleets under eval", count), *rounds,
+		check("fleetvet check", file, faults),
+		job{
+			name: "fleetvet eval data.fleetvet.findings", args: []string{*fleetvet, "eval", "-i", file, "data.fleetvet.findings"},
+			want: fmt.Sprintf(`(?s)("severity": "error".*){%d}`, faults),
+		}.aiming(3),
+	)
+}
+
 func (b *bench) moreFleets() error {
-	return b.compare("Ten times the Fleets, with autoscalers, allocations and quotas among them", min(*rounds, 3),
-		b.withReferrers(*fleetCount), b.withReferrers(*fleetCount*10))
+	return b.compare("Ten times the Fleets, with autoscalers, allocations and quotas among them", 1,
+		b.withReferrers(*fleetCount), b.withReferrers(*fleetCount*10).aiming(tenfold))
 }
 
 // withReferrers gives the rules across objects something to do: an autoscaler

@@ -48,8 +48,8 @@ func (b *bench) manyFindings() error {
 		b.grow("One stream that repeats a Fleet, an autoscaler and a quota", 200, 4, anySummary, func(size int) string {
 			return strings.Repeat(repeated, size)
 		}),
-		b.grow("A ConfigMap with many values like 1.10", 1000, 4, anySummary, func(size int) string {
-			return insert("apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\ndata:\n", "data:\n", "  v%d: 1.10", size)
+		b.grow("A ConfigMap with many values like 1.10", 1200, 10, anySummary, func(size int) string {
+			return insert("apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\ndata:\n", "data:\n", "  v%[1]d: 1.%[1]d0", size)
 		}),
 	)
 }
@@ -60,7 +60,7 @@ func (b *bench) grow(title string, size, factor int, want string, text func(size
 		return job{name: fmt.Sprint(size), args: []string{*fleetvet, "check", b.write(fmt.Sprint(size, ".yaml"), []byte(text(size)))}, want: want}
 	}
 
-	return b.compare(title, min(*rounds, 3), sized(size), sized(factor*size))
+	return b.compare(title, min(*rounds, 3), sized(size), sized(factor*size).aiming(float64(factor)*tenfold/10))
 }
 
 const env = "            env:\n"

@@ -25,6 +25,7 @@ var (
 	baseline = flag.String("baseline", "", "another build's `program`, whose webhook is measured in the same run")
 	crds     = flag.String("crds", "", "a `file` with Agones' CRDs, for kubeconform")
 	only     = flag.String("only", "", "run only these `groups`, such as fleets,overlays")
+	keep     = flag.Bool("keep", false, "keep the inputs, to profile a run on them")
 
 	fleetCount = flag.Int("fleets", 10_000, "the number of Fleets to check; more-fleets takes ten times as many")
 	rounds     = flag.Int("rounds", 5, "runs of each command, of which the median counts")
@@ -35,14 +36,24 @@ var (
 	overloadTime = flag.Duration("overload", 10*time.Second, "how long to offer three times the best rate")
 )
 
-var groups = []struct {
+type group struct {
 	name string
 	run  func(*bench) error
-}{
+}
+
+var groups = []group{
 	{"one", (*bench).oneFleet},
 	{"fleets", (*bench).manyFleets},
 	{"overlays", (*bench).overlays},
 	{"resources", (*bench).customResources},
+	{"releases", (*bench).releases},
+	{"change", (*bench).changedRelease},
+	{"base", (*bench).amongSources},
+	{"eval", (*bench).eval},
+	{"more-releases", (*bench).moreReleases},
+	{"more-waivers", (*bench).moreWaivers},
+	{"more-unlisted", (*bench).moreUnlisted},
+	{"more-policies", (*bench).morePolicies},
 	{"more-fleets", (*bench).moreFleets},
 	{"more-overlays", (*bench).moreOverlays},
 	{"large", (*bench).largeObjects},
@@ -60,7 +71,21 @@ func main() {
 
 	fmt.Printf("%d cores, median of %d runs; each ratio is to the first line of its group\n", runtime.NumCPU(), *rounds)
 
-	var err error
+	// Some jobs run in a directory of their own.
+	program, err := exec.LookPath(*fleetvet)
+	if err == nil {
+		*fleetvet, err = filepath.Abs(program)
+	}
+
+	for name := range strings.SplitSeq(*only, ",") {
+		if name != "" && !slices.ContainsFunc(groups, func(one group) bool { return one.name == name }) {
+			err = fmt.Errorf("there is no group %q", name)
+		}
+	}
+
+	if err != nil {
+		log.Fatal(err)
+	}
 
 	for _, group := range groups {
 		if *only == "" || slices.Contains(strings.Split(*only, ","), group.name) {
@@ -99,6 +124,12 @@ func run(group func(*bench) error) error {
 	stop()
 	b.servers.Wait()
 
+	if *keep {
+		fmt.Println("  the inputs are in", dir)
+
+		return err
+	}
+
 	return errors.Join(err, os.RemoveAll(dir))
 }
 
@@ -116,10 +147,15 @@ func (b *bench) write(name string, data []byte) string {
 
 // portableEdition exports the rules for stock conftest and OPA, and returns their folder.
 func (b *bench) portableEdition() string {
-	export := exec.CommandContext(b.ctx, *fleetvet, "export", "conftest", "--config", b.write("config.yaml", nil), b.path("policy"))
-	if output, err := export.CombinedOutput(); err != nil {
-		b.err = fmt.Errorf("%v: %w\n%s", export, err, output)
-	}
+	b.prepare(*fleetvet, "export", "conftest", "--config", b.write("config.yaml", nil), b.path("policy"))
 
 	return b.path("policy")
+}
+
+// prepare runs a command that makes an input.
+func (b *bench) prepare(program string, args ...string) {
+	command := exec.CommandContext(b.ctx, program, args...)
+	if output, err := command.CombinedOutput(); err != nil {
+		b.err = fmt.Errorf("%v: %w\n%s", command, err, output)
+	}
 }

@@ -18,6 +18,25 @@ type job struct {
 	args  []string
 	stdin []byte
 	want  string
+	dir   string
+	// target, if set, is the highest ratio of its time to that of the first job that the project aims for.
+	target float64
+}
+
+// tenfold is the target for ten times the input.
+const tenfold = 11
+
+func (j job) aiming(target float64) job {
+	j.target = target
+
+	return j
+}
+
+// in returns the job with a working directory, and more arguments.
+func (j job) in(dir string, args ...string) job {
+	j.dir, j.args = dir, slices.Concat(j.args, args)
+
+	return j
 }
 
 // check returns a job that fails unless fleetvet finds just the faults that were planted.
@@ -42,7 +61,7 @@ func (j job) measure(ctx context.Context, into *samples) error {
 	var output bytes.Buffer
 
 	command := exec.CommandContext(ctx, j.args[0], j.args[1:]...)
-	command.Stdin, command.Stdout, command.Stderr = bytes.NewReader(j.stdin), &output, &output
+	command.Dir, command.Stdin, command.Stdout, command.Stderr = j.dir, bytes.NewReader(j.stdin), &output, &output
 
 	start := time.Now()
 	if err := command.Start(); err != nil {
@@ -104,8 +123,14 @@ func (b *bench) compare(title string, rounds int, jobs ...job) error {
 
 	for i, job := range jobs {
 		wall, memory := median(taken[i].wall), median(taken[i].memory)
-		fmt.Printf("  %-40s %7.2f s (x%5.2f)  %4.1f cores  %5.0f MiB (x%5.2f)\n",
+		fmt.Printf("  %-40s %7.2f s (x%5.2f)  %4.1f cores  %5.0f MiB (x%5.2f)",
 			job.name, wall, wall/median(taken[0].wall), median(taken[i].cpu)/wall, memory, memory/median(taken[0].memory))
+
+		if job.target > 0 {
+			fmt.Printf("  target for the time: x%g", job.target)
+		}
+
+		fmt.Println()
 	}
 
 	return nil

@@ -73,5 +73,5 @@ func (b *bench) moreOverlays() error {
 		return check(fmt.Sprintf("%d overlays", len(b.writeOverlays(dir, count, "gold"))), b.path(dir), 0)
 	}
 
-	return b.compare("Ten times the overlays", 1, of("few", bases), of("many", 10*bases))
+	return b.compare("Ten times the overlays", 1, of("few", bases), of("many", 10*bases).aiming(tenfold))
 }

@@ -11,7 +11,7 @@ import (
 const (
 	overloadFactor = 3
 	// wantedShare is the part of its best rate at which an overloaded server must still give verdicts.
-	wantedShare = 0.8
+	wantedShare = 0.5
 	// callerTimeout is the shortest that an API server can be given. A later answer counts for nothing.
 	callerTimeout = time.Second
 )
@@ -90,8 +90,8 @@ func (b *bench) overload() error {
 	fmt.Printf("\nthe best rate is %.0f verdicts a second. Offered %.0f, it gave %.0f in time (%.0f%%), shed %.0f and was late with %.0f\n",
 		best.verdicts, got.offered, got.verdicts, 100*got.verdicts/best.verdicts, got.shed, got.late)
 
-	if got.offered < 0.9*overloadFactor*best.verdicts || got.verdicts < wantedShare*best.verdicts {
-		return fmt.Errorf("the target is %.0f%% of the best rate, under %d times that load", 100*wantedShare, overloadFactor)
+	if got.offered < 0.9*overloadFactor*best.verdicts || got.verdicts < wantedShare*best.verdicts || got.late > 0 {
+		return fmt.Errorf("the target is no late answer, and %.0f%% of the best rate, under %d times that load", 100*wantedShare, overloadFactor)
 	}
 
 	return nil

@@ -55,7 +55,7 @@ func (b *bench) customResources() error {
 	}
 
 	return b.compare(fmt.Sprintf("%d custom resources with their CRD", *fleetCount), *rounds,
-		job{name: "fleetvet", args: []string{*fleetvet, "check", crd, dir}, want: `^0 errors and 0 warnings in .* files\n$`},
 		b.kubeconform(crd, dir),
+		job{name: "fleetvet", args: []string{*fleetvet, "check", crd, dir}, want: fmt.Sprintf(`^0 errors and 0 warnings in .*\nchecked: %d of`, *fleetCount)}.aiming(1),
 	)
 }
