@@ -46,10 +46,12 @@ func (f *policyFlags) load(command *cobra.Command, options *check.Options) (err 
 	if f.options = f.options.Under(options.Config); len(f.paths()) == 0 {
 		load.NoteUnused(f.options)
 
-		return refuseFlags(command, needsPolicies, append(forPolicies, "policy")...)
+		err = refuseFlags(command, needsPolicies, append(forPolicies, "policy")...)
+	} else {
+		err = load.UseDefault(&f.options)
 	}
 
-	if err := load.UseDefault(&f.options); err != nil {
+	if err != nil {
 		return err
 	}
 

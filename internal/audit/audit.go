@@ -42,6 +42,8 @@ type survey struct {
 	definitions []cluster.Object
 	// namespaces has the labels of those that were read.
 	namespaces map[string]labels.Set
+	// inventory has them whole, for the policies that read them.
+	inventory []cluster.Object
 	// nodes give the objects, a few at a time.
 	nodes     []*deploy.Node
 	unchecked []finding.Unchecked
@@ -58,6 +60,7 @@ func (s *survey) learn(docs []document.Document) {
 				s.namespaces = map[string]labels.Set{}
 			}
 
+			s.inventory = append(s.inventory, object)
 			s.namespaces[object.Name] = labels.Merge(terms.Labels(object.Value), labels.Set{corev1.LabelMetadataName: object.Name})
 		}
 	}
@@ -97,12 +100,21 @@ const (
 
 // Run audits the store. Its result does not depend on the number of processors.
 func Run(ctx context.Context, options Options) (*Result, error) {
-	known, err := options.Store.survey(ctx, scope{Namespaces: options.Namespaces, hasSelector: len(options.Config.Admission().NamespaceRequirements()) > 0})
+	options.Policies.Webhook, options.Policies.Anonymous = true, true
+
+	policies, err := load.Policies(ctx, options.Policies.Under(options.Config))
 	if err != nil {
 		return nil, err
 	}
 
-	a, err := newAuditor(ctx, options, known)
+	hasSelector := len(options.Config.Admission().NamespaceRequirements()) > 0 || policies.Enforced.NeedsNamespaces()
+
+	known, err := options.Store.survey(ctx, scope{Namespaces: options.Namespaces, hasSelector: hasSelector})
+	if err != nil {
+		return nil, err
+	}
+
+	a, err := newAuditor(ctx, options, known, policies)
 	if err != nil {
 		return nil, err
 	}
@@ -152,7 +164,7 @@ type auditor struct {
 	subjects  []checker.Subject
 }
 
-func newAuditor(ctx context.Context, options Options, known survey) (*auditor, error) {
+func newAuditor(ctx context.Context, options Options, known survey, policies load.Set) (*auditor, error) {
 	a := &auditor{
 		Options: options, known: known,
 		found: &triage.Result{From: known.name}, exempt: map[Exemption]int{}, reviewed: map[finding.Ref]bool{}, inhabited: map[string]bool{},
@@ -165,18 +177,15 @@ func newAuditor(ctx context.Context, options Options, known survey) (*auditor, e
 		return nil, err
 	}
 
-	a.Policies.Webhook, a.Policies.Anonymous = true, true
-
-	checkers, err := load.Checkers(ctx, a.Config, a.Policies)
-	if err != nil {
+	if a.builtIn, err = rules.New(a.Config); err != nil {
 		return nil, err
 	}
 
 	a.target = target.With(known.definitions...)
-	a.reviewer = admission.NewReviewer(a.Config, a.target, checkers)
-	a.builtIn, err = rules.New(a.Config)
+	a.target.Inventory = a.target.Inventory.With(known.inventory...)
+	a.reviewer = admission.NewReviewer(a.Config, a.target, append([]checker.Checker{a.builtIn}, policies.Checkers...))
 
-	return a, err
+	return a, nil
 }
 
 // isLive reports whether the objects come from a cluster, so that each is its own file, and none can be read again.

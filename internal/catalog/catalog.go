@@ -37,6 +37,9 @@ type Rule struct {
 	Package [2]string
 }
 
+// PolicyFamily is that of the findings of ValidatingAdmissionPolicies.
+const PolicyFamily = "vap"
+
 // Family is the first part of the id.
 func (r Rule) Family() string {
 	family, _, _ := strings.Cut(r.ID, "/")

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -73,7 +74,7 @@ func Run(ctx context.Context, options Options) (*triage.Result, error) {
 	// A copy, so that the result does not keep the run alive.
 	result := r.result
 	result.Files, result.Undownloaded = slices.DeleteFunc(result.Files, files.IsFetched), r.missed(false)
-	result.PoliciesOnly, result.OwnRules = options.PoliciesOnly, options.Policies.Rules()
+	result.PoliciesOnly, result.OwnRules = options.PoliciesOnly, r.Policies.Rules()
 	triage.Policy{Config: options.Config, Now: time.Now()}.Settle(&result)
 	r.secrets.Withhold(result.Findings, result.Unchecked)
 
@@ -174,16 +175,34 @@ func (r *run) check(ctx context.Context) error {
 		r.markOld(ctx)
 	}
 
-	return nil
+	return r.checkIDs()
+}
+
+// checkIDs looks for the ids in the configuration that no policy has. Only a run that has seen all that is deployed can be sure of that.
+func (r *run) checkIDs() error {
+	err := r.Policies.CheckIDs(r.Config, true)
+	if err != nil && (r.PoliciesOnly || !r.covers(filepath.Join(r.Config.Dir(), config.FileName)) || slices.ContainsFunc(r.result.Unchecked, func(left finding.Unchecked) bool {
+		return left.Reason == finding.RemoteChart || left.Reason == finding.RemoteSource
+	})) {
+		r.result.Notes, err = append(r.result.Notes, strings.Split(err.Error(), "\n")...), nil
+	}
+
+	return err
 }
 
 // checkNodes checks each document, and then lets each checker compare those of which it has kept facts.
 func (r *run) checkNodes(ctx context.Context) error {
+	r.takeInventory(ctx)
+
 	nodes := r.nodes
 	r.nodes = nil
 
 	if deploy.Spread(ctx, r.workers(), nodes, r.node); r.err != nil {
 		return r.err
+	}
+
+	if r.Policies.Enforced != nil {
+		r.add(checker.Verdict{Unchecked: r.Policies.Enforced.Unrun()}, "", deploy.Wholly)
 	}
 
 	for _, one := range slices.SortedFunc(maps.Keys(r.subjects), func(a, b checker.Checker) int { return cmp.Compare(a.Name(), b.Name()) }) {

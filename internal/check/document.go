@@ -39,6 +39,13 @@ func (r *run) document(ctx context.Context, doc document.Document, subject check
 		checkers = append(checkers, r.Policies.Checkers...)
 	}
 
+	// What a cluster enforces applies to all that it is sent, and needs no flag.
+	if enforced := r.Policies.Enforced; byRules && doc.IsDeployed() && enforced != nil {
+		if doc = enforced.WithRefusals(doc, r.target); !slices.Contains(checkers, checker.Checker(enforced)) {
+			checkers = append(checkers, enforced)
+		}
+	}
+
 	var all checker.Verdict
 
 	for i, one := range checkers {

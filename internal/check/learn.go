@@ -96,7 +96,39 @@ func (r *run) prepare(ctx context.Context, configured *cluster.Target) (err erro
 	r.target, r.nodes = learn(ctx, r.workers(), &target, r.graph.Nodes)
 	r.graph.Nodes = nil
 
+	if !r.PoliciesOnly {
+		r.Policies = r.Policies.WithDeployed(r.Config, r.target)
+	}
+
 	return nil
+}
+
+// takeInventory gives the target the objects that policies look up. It reads the input once more, but only if some policy does.
+func (r *run) takeInventory(ctx context.Context) {
+	if r.Policies.Enforced == nil {
+		return
+	}
+
+	wants := r.Policies.Enforced.Wants()
+	if wants == nil {
+		return
+	}
+
+	var objects []cluster.Object
+
+	deploy.Spread(ctx, r.workers(), slices.Clone(r.nodes), func(ctx context.Context, node *deploy.Node) []*deploy.Node {
+		output := node.Render(ctx, r.target)
+
+		for _, doc := range output.Documents {
+			if object, isObject := cluster.NewObject(doc); isObject && !object.IsLearned() && wants(object) {
+				r.record(func() { objects = append(objects, object) })
+			}
+		}
+
+		return slices.Clone(output.Nodes)
+	})
+
+	r.target.Inventory = r.target.Inventory.With(objects...)
 }
 
 // learn adds to the target what the input itself defines. It renders each node that may define something,

@@ -50,6 +50,8 @@ type PolicyOptions struct {
 	Webhook bool
 	// Anonymous says that the requests are an audit's, which cannot know who would send them.
 	Anonymous bool
+	// Deployed says that the policies are the input's own, or its cluster's. Nobody has asked for them, so none may end the run.
+	Deployed bool
 
 	// Note, if set, is told of policies that are loaded and will not do what their author may expect.
 	Note func(text string)

@@ -18,9 +18,13 @@ type apiTables struct {
 	Added       map[string]map[string]int    `json:"added"`
 	Prerelease  map[string]map[string][3]int `json:"prerelease"`
 	OnByDefault []string                     `json:"on_by_default"`
+	ClusterWide []string                     `json:"cluster_wide"`
 }
 
 var loadAPIs = sync.OnceValue(func() apiTables { return readTables[apiTables]("lib/k8s/apis.rego") })
+
+// IsClusterWide reports whether a kind of Kubernetes has no namespace.
+func IsClusterWide(kind string) bool { return slices.Contains(loadAPIs().ClusterWide, kind) }
 
 // KubernetesGates returns the names of Kubernetes' feature gates that change a verdict.
 func KubernetesGates() []string {

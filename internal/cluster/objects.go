@@ -11,6 +11,7 @@ import (
 	"github.com/fleetvet/fleetvet/internal/cluster/crd"
 	"github.com/fleetvet/fleetvet/internal/cluster/neighbours"
 	"github.com/fleetvet/fleetvet/internal/document"
+	"github.com/fleetvet/fleetvet/internal/fieldpath"
 	"github.com/fleetvet/fleetvet/internal/finding"
 )
 
@@ -23,18 +24,21 @@ var (
 	ResourceQuota = schema.GroupKind{Kind: "ResourceQuota"}
 )
 
+// NameLabel is set on every Namespace by the API server.
+const NameLabel = "kubernetes.io/metadata.name"
+
 // learned lists the kinds that the target learns from the input, before any document is checked.
 // A document that names one is parsed early and kept in memory, so they should be rare ones.
 var learned = []schema.GroupKind{CRD, Namespace, LimitRange, ResourceQuota}
 
-// LearnedKinds returns the names of the kinds that the target learns from the input.
+// LearnedKinds returns words of which each object that the target learns from the input has one: its kind, or the domain of its group.
 func LearnedKinds() []string {
 	names := make([]string, len(learned))
 	for i, kind := range learned {
 		names[i] = kind.Kind
 	}
 
-	return names
+	return append(names, PolicyWords...)
 }
 
 // Object is one that the cluster holds, or will hold once the input is applied.
@@ -50,6 +54,8 @@ type Object struct {
 	IsIngredient bool
 	// IsUnlisted says that the kustomization beside its file leaves it out, so it governs no build.
 	IsUnlisted bool
+	// Doubt says why a policy cannot rely on its content, or is "".
+	Doubt string
 }
 
 // NewObject returns false for a document that is no object, or only a part of one.
@@ -58,16 +64,23 @@ func NewObject(doc document.Document) (Object, bool) {
 		return Object{}, false
 	}
 
+	var doubt string
+	if slices.ContainsFunc(doc.Gaps, func(gap document.Gap) bool { return !gap.Path.HasPrefix(fieldpath.New("metadata")) }) {
+		doubt = doc.Title() + " has values that the input does not hold"
+	}
+
 	return Object{
 		GroupVersionKind: doc.Type(),
 		Namespace:        doc.Namespace(), Name: doc.Name(), Value: doc.Value,
 		At: doc.Start(), Place: neighbours.PlaceOf(doc), IsIngredient: doc.Stage == document.Ingredient,
-		IsUnlisted: doc.Notes.Unlisted,
+		IsUnlisted: doc.Notes.Unlisted, Doubt: doubt,
 	}, true
 }
 
 // IsLearned reports whether the target learns objects of this kind from the input.
-func (o Object) IsLearned() bool { return slices.Contains(learned, o.GroupKind()) }
+func (o Object) IsLearned() bool {
+	return slices.Contains(learned, o.GroupKind()) || IsPolicy(o.GroupKind())
+}
 
 // Objects is a set that never changes. The zero value is empty. Callers must not change the slices that it returns.
 type Objects struct{ sorted []Object }

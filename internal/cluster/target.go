@@ -8,6 +8,8 @@ type Target struct {
 	Profile
 	// Objects are those that it holds, and those of the learned kinds that the input defines.
 	Objects Objects
+	// Inventory holds the further objects of the input that admission policies look up, such as their parameters.
+	Inventory Objects
 	// Namespaces finds the Objects that decide which Pods a namespace admits.
 	Namespaces Namespaces
 	// Schemas validates custom resources, by the CRDs among the Objects and then by the Catalog. Either may be nil.

@@ -125,7 +125,7 @@ func parse(name string, data []byte, isFound bool, policies []string) (*Config, 
 	}
 
 	if len(policies) == 0 && len(config.Policies.Paths) == 0 {
-		config.names.check(nil, root.errors)
+		config.names.check(nil, false, root.errors)
 	}
 
 	return config, root.err()

@@ -120,6 +120,27 @@ func (d Document) Masked() (Document, *Gap) {
 	return d, first
 }
 
+// WithoutUnknown returns the document without the values that are filled in later, and the first such gap, or nil.
+// An item of a list becomes null, so that the others keep their places.
+func (d Document) WithoutUnknown() (Document, *Gap) {
+	var first *Gap
+
+	for i, gap := range d.Gaps {
+		if gap.Kind == MayBeAdded || len(gap.Path) == 0 || gap.Path.In(d.Value) == nil {
+			continue
+		}
+
+		instead := gap.Instead
+		if _, isItem := gap.Path.IndexAt(len(gap.Path) - 1); isItem {
+			instead = cmp.Or(instead, ast.InternedNullTerm)
+		}
+
+		d.Value, first = terms.With(ast.NewTerm(d.Value), gap.Path, instead).Value, cmp.Or(first, &d.Gaps[i])
+	}
+
+	return d, first
+}
+
 // Count returns a gap's entry in the summary.
 func (d Document) Count(gap Gap) finding.Unchecked {
 	left := gap.Unchecked

@@ -38,9 +38,11 @@ type Notes struct {
 	ChartCRD bool `json:"chart_crd,omitempty"`
 
 	// Schema holds what a CRD or a JSON schema says of a custom resource, and what the API server says of a CRD.
-	Schema  map[SchemaProblem][]SchemaFault `json:"schema,omitempty"`
-	Applied Applied                         `json:"applied,omitzero"`
-	Pin     *Pin                            `json:"pin,omitempty"`
+	Schema map[SchemaProblem][]SchemaFault `json:"schema,omitempty"`
+	// Refusals holds what the API server holds against the CEL of a policy or a webhook, and Gatekeeper against one of its resources.
+	Refusals map[string][]SchemaFault `json:"refusals,omitempty"`
+	Applied  Applied                  `json:"applied,omitzero"`
+	Pin      *Pin                     `json:"pin,omitempty"`
 	// Change holds what only the comparison with a base shows.
 	Change ChangeNotes `json:"change,omitzero"`
 

@@ -139,8 +139,12 @@ var (
 		ID: "whole-list", Noun: "List{s} whose items your policies do not read", Advice: "look in input.items",
 		About: "One of your own policies reads Lists, so all of them get a List as one document, as under conftest.",
 	})
+	Mutated = reason(Reason{
+		ID: "mutated", Noun: "policy check{s} that a mutator may change",
+		About: "A Gatekeeper mutator or a MutatingAdmissionPolicy may set a field that decides whether a policy admits the object.",
+	})
 	NotEvaluated = reason(Reason{
 		ID: "not-evaluated", Noun: "policy check{s} that could not run",
-		About: "One of your own policies or tests lacks something that it needs, failed, or is for a format that fleetvet does not read.",
+		About: "A policy or a test lacks something that it needs, failed, or is for an engine or a format that fleetvet does not run, such as Kyverno.",
 	})
 )

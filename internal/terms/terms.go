@@ -3,6 +3,7 @@ package terms
 
 import (
 	"encoding/json"
+	"math"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 	"k8s.io/apimachinery/pkg/labels"
@@ -150,4 +151,40 @@ func Labels(object ast.Value) labels.Set {
 	Object(ast.NewTerm(object), "metadata", "labels").Foreach(func(key, value *ast.Term) { set[Text(key)] = Text(value) })
 
 	return set
+}
+
+// Plain returns a value as the API server decodes it. CEL gives false errors unless each whole number is an int64.
+func Plain(value ast.Value) any {
+	switch value := value.(type) {
+	case ast.Object:
+		object := make(map[string]any, value.Len())
+		value.Foreach(func(key, child *ast.Term) { object[Text(key)] = Plain(child.Value) })
+
+		return object
+	case *ast.Array:
+		list := make([]any, value.Len())
+		for i := range list {
+			list[i] = Plain(value.Elem(i).Value)
+		}
+
+		return list
+	case ast.String:
+		return string(value)
+	case ast.Boolean:
+		return bool(value)
+	case ast.Number:
+		if exact, err := json.Number(value).Int64(); err == nil {
+			return exact
+		}
+
+		// kubectl sends 3.0 as 3.
+		number, _ := json.Number(value).Float64()
+		if number == math.Trunc(number) && math.Abs(number) < math.MaxInt64 {
+			return int64(number)
+		}
+
+		return number
+	default:
+		return nil
+	}
 }

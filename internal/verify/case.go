@@ -37,7 +37,7 @@ type assertion struct {
 	Message    string          `json:"message"`
 }
 
-func (s *suite) runCase(ctx context.Context, constraint *gatekeeper.Constraint, c testCase) error {
+func (s *suite) runCase(ctx context.Context, constraint *gatekeeper.Constraint, pipeline *gatekeeper.Pipeline, c testCase) error {
 	if len(c.Assertions) == 0 {
 		return errors.New("the case has no assertion")
 	}
@@ -63,7 +63,7 @@ func (s *suite) runCase(ctx context.Context, constraint *gatekeeper.Constraint, 
 		inventory = append(inventory, docs...)
 	}
 
-	messages, err := constraint.Test(ctx, request, inventory)
+	messages, err := constraint.Test(ctx, request, inventory, pipeline)
 
 	for i := 0; err == nil && i < len(c.Assertions); i++ {
 		err = c.Assertions[i].check(messages)

@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/json"
 
 	"github.com/fleetvet/fleetvet/internal/checker"
+	"github.com/fleetvet/fleetvet/internal/checker/enforced"
 	"github.com/fleetvet/fleetvet/internal/checker/gatekeeper"
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/fieldpath"
@@ -111,7 +112,7 @@ func readSuites(names []string) ([]*suite, error) {
 	var suites []*suite
 
 	for _, name := range names {
-		docs, err := gatekeeper.ReadFile(name, suiteGroup)
+		docs, err := enforced.ReadFile(name, suiteGroup)
 		if err != nil {
 			return nil, err
 		}
@@ -153,7 +154,12 @@ func (s *suite) runTest(ctx context.Context, t test, path fieldpath.Path, option
 		return whole(Skipped, markedSkip)
 	}
 
+	var pipeline gatekeeper.Pipeline
+
 	constraint, err := s.constraint(t, options)
+	if err == nil && t.Expansion != "" {
+		err = s.addExpansions(t.Expansion, &pipeline)
+	}
 
 	switch {
 	case t.Invalid && errors.Is(err, gatekeeper.ErrSchema):
@@ -164,8 +170,6 @@ func (s *suite) runTest(ctx context.Context, t test, path fieldpath.Path, option
 		return whole(Failed, "the Constraint is valid, and the test expects its schema to refuse it")
 	case constraint.Obstacle() != "":
 		return whole(Skipped, constraint.Obstacle())
-	case t.Expansion != "":
-		return whole(Skipped, "it needs an ExpansionTemplate, and fleetvet runs none")
 	case len(t.Cases) == 0:
 		return whole(Skipped, "it has no case")
 	}
@@ -181,7 +185,7 @@ func (s *suite) runTest(ctx context.Context, t test, path fieldpath.Path, option
 
 		if one.Skip {
 			outcome.Status, outcome.Why = Skipped, markedSkip
-		} else if err := s.runCase(ctx, constraint, one); err != nil {
+		} else if err := s.runCase(ctx, constraint, &pipeline, one); err != nil {
 			outcome = outcome.failed(err)
 		}
 
@@ -212,7 +216,20 @@ func (s *suite) constraint(t test, options checker.PolicyOptions) (*gatekeeper.C
 		return nil, err
 	}
 
-	return template.NewConstraint(doc)
+	return template.NewConstraint(doc, options)
+}
+
+func (s *suite) addExpansions(name string, pipeline *gatekeeper.Pipeline) error {
+	docs, err := s.read("expansion", name)
+	for i := 0; err == nil && i < len(docs); i++ {
+		err = pipeline.Add(docs[i])
+	}
+
+	if err == nil && !pipeline.HasExpansions() {
+		return fmt.Errorf("the expansion %s holds no ExpansionTemplate", name)
+	}
+
+	return err
 }
 
 // read returns the objects in the file that a key of the suite names.
@@ -226,7 +243,7 @@ func (s *suite) read(key, name string) ([]document.Document, error) {
 		return nil, err
 	}
 
-	docs, err := gatekeeper.ReadFile(path, "")
+	docs, err := enforced.ReadFile(path, "")
 	if err == nil && len(docs) == 0 {
 		return nil, fmt.Errorf("the %s %s holds no object", key, name)
 	}

@@ -8,10 +8,14 @@ import (
 	"strings"
 
 	"github.com/open-policy-agent/opa/v1/ast"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"sigs.k8s.io/json"
 
+	"github.com/fleetvet/fleetvet/internal/catalog"
 	"github.com/fleetvet/fleetvet/internal/checker"
+	"github.com/fleetvet/fleetvet/internal/checker/cel"
+	"github.com/fleetvet/fleetvet/internal/cluster"
 	"github.com/fleetvet/fleetvet/internal/config"
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/fieldpath"
@@ -23,20 +27,28 @@ import (
 const (
 	webhookPoint = "validation" + domain
 	gatorPoint   = "gator" + domain
+	auditPoint   = "audit" + domain
+	// policyPoint is the ValidatingAdmissionPolicy that Gatekeeper makes of a template in CEL.
+	policyPoint = "vap.k8s.io"
 )
 
 var (
 	actions           = []string{string(config.Deny), string(config.Warn), string(config.DryRun)}
-	enforcementPoints = []string{"*", webhookPoint, gatorPoint, "audit" + domain, "vap.k8s.io"}
+	enforcementPoints = []string{"*", webhookPoint, gatorPoint, auditPoint, policyPoint}
 )
 
-// enforcementPoint is the part of Gatekeeper whose role this run plays.
-func enforcementPoint(options checker.PolicyOptions) string {
-	if options.Webhook {
-		return webhookPoint
+// pointsOf returns the parts of Gatekeeper whose role a run plays.
+func pointsOf(options checker.PolicyOptions) []string {
+	switch {
+	case options.Deployed:
+		return []string{webhookPoint, policyPoint}
+	case options.Anonymous:
+		return []string{auditPoint}
+	case options.Webhook:
+		return []string{webhookPoint}
+	default:
+		return []string{gatorPoint}
 	}
-
-	return gatorPoint
 }
 
 // Constraint applies a template, with parameters, to the objects that it matches.
@@ -46,6 +58,10 @@ type Constraint struct {
 	id, title string
 	match     match
 	values    *ast.Term
+	// whole is what CEL reads as params.
+	whole runtime.Object
+	// options may differ from the template's, if only one of the two is deployed.
+	options checker.PolicyOptions
 	// action is "" if the Constraint is scoped to other enforcement points.
 	action config.Action
 }
@@ -63,7 +79,7 @@ type constraintSpec struct {
 }
 
 // NewConstraint validates a Constraint of this template.
-func (t *Template) NewConstraint(doc document.Document) (*Constraint, error) {
+func (t *Template) NewConstraint(doc document.Document, options checker.PolicyOptions) (*Constraint, error) {
 	name := doc.Name()
 
 	if !IsConstraint(doc) || doc.Kind() != t.kind {
@@ -71,7 +87,7 @@ func (t *Template) NewConstraint(doc document.Document) (*Constraint, error) {
 	}
 
 	if faults := validation.IsDNS1123Subdomain(name); len(faults) > 0 {
-		return nil, errorAt(doc, fieldpath.New("metadata", "name"), fmt.Errorf("invalid name %q: %s", name, faults[0]))
+		return nil, checker.ErrorAt(doc, fieldpath.New("metadata", "name"), fmt.Errorf("invalid name %q: %s", name, faults[0]))
 	}
 
 	spec, err := readSpec(doc)
@@ -79,21 +95,47 @@ func (t *Template) NewConstraint(doc document.Document) (*Constraint, error) {
 		return nil, err
 	}
 
-	c := &Constraint{Template: t, id: t.name + "/" + name, title: t.kind + " " + name, match: spec.Match}
+	c := &Constraint{Template: t, id: RuleID(t.kind, name), title: t.kind + " " + name, match: spec.Match, options: options}
 
 	if err := c.match.compile(); err != nil {
-		return nil, errorAt(doc, fieldpath.New("spec", "match"), err)
+		return nil, checker.ErrorAt(doc, fieldpath.New("spec", "match"), err)
 	}
 
-	if c.action, err = spec.actionAt(enforcementPoint(t.options)); err != nil {
-		return nil, errorAt(doc, fieldpath.New("spec", "enforcementAction"), err)
+	if c.action, err = spec.actionAt(pointsOf(options)); err != nil {
+		return nil, checker.ErrorAt(doc, fieldpath.New("spec", "enforcementAction"), err)
 	}
 
 	if t.parameters != nil {
 		c.values, err = t.parameters.read(doc)
 	}
 
+	if whole := ast.NewTerm(doc.Value); t.program != nil && err == nil {
+		// The defaults count, but a Constraint without parameters gives CEL null.
+		if path := fieldpath.New("spec", "parameters"); terms.Object(c.values).Len() > 0 {
+			whole = terms.With(whole, path, c.values)
+		}
+
+		c.whole = cel.Value(whole)
+	}
+
 	return c, err
+}
+
+// RuleID returns the id of a Constraint's findings.
+func RuleID(kind, name string) string { return strings.ToLower(kind) + "/" + name }
+
+// Rule describes the Constraint's findings.
+func (c *Constraint) Rule() catalog.Rule {
+	return catalog.Rule{ID: c.id, Title: c.title, Severity: severityOf(c.action), Own: true}
+}
+
+// Idleness says why the Constraint has nothing to do in this run, or is "".
+func (c *Constraint) Idleness() string {
+	if c.action != "" {
+		return ""
+	}
+
+	return "it has no action for " + pointsOf(c.options)[0]
 }
 
 // readSpec refuses unknown fields: a misspelt or misplaced match would select everything.
@@ -113,7 +155,7 @@ func readSpec(doc document.Document) (constraintSpec, error) {
 
 	unknown, err := json.UnmarshalStrict(terms.JSON(written), &spec)
 	if err != nil {
-		return spec, errorAt(doc, fieldpath.New("spec"), fmt.Errorf("%w: %s", ErrSchema, strings.Replace(err.Error(), "Go struct field constraintSpec", "spec", 1)))
+		return spec, checker.ErrorAt(doc, fieldpath.New("spec"), fmt.Errorf("%w: %s", ErrSchema, strings.Replace(err.Error(), "Go struct field constraintSpec", "spec", 1)))
 	}
 
 	for i, fault := range unknown {
@@ -125,8 +167,8 @@ func readSpec(doc document.Document) (constraintSpec, error) {
 	return spec, errors.Join(unknown...)
 }
 
-// actionAt returns the strictest action for an enforcement point, or "".
-func (s constraintSpec) actionAt(point string) (config.Action, error) {
+// actionAt returns the strictest action for some enforcement points, or "".
+func (s constraintSpec) actionAt(points []string) (config.Action, error) {
 	if action := cmp.Or(s.EnforcementAction, string(config.Deny)); slices.Contains(actions, action) {
 		return config.Action(action), nil
 	} else if action != "scoped" {
@@ -144,12 +186,16 @@ func (s constraintSpec) actionAt(point string) (config.Action, error) {
 			return "", errors.New(spell.Unknown("action", scoped.Action, actions))
 		}
 
+		if len(scoped.Points) == 0 {
+			return "", errors.New("each of the scopedEnforcementActions needs enforcementPoints")
+		}
+
 		for _, at := range scoped.Points {
 			if !slices.Contains(enforcementPoints, at.Name) {
 				return "", errors.New(spell.Unknown("enforcement point", at.Name, enforcementPoints))
 			}
 
-			if action := config.Action(scoped.Action); (at.Name == point || at.Name == "*") && action.Compare(strictest) > 0 {
+			if action := config.Action(scoped.Action); (slices.Contains(points, at.Name) || at.Name == "*") && action.Compare(strictest) > 0 {
 				strictest = action
 			}
 		}
@@ -158,27 +204,32 @@ func (s constraintSpec) actionAt(point string) (config.Action, error) {
 	return strictest, nil
 }
 
-func (c *Constraint) severity() finding.Severity {
-	if c.action == config.Deny {
+func severityOf(action config.Action) finding.Severity {
+	if action == config.Deny {
 		return finding.Error
 	}
 
 	return finding.Warning
 }
 
-// unenforceable says what the Constraint needs that a webhook without a client for its cluster lacks, or is "".
-func (c *Constraint) unenforceable() string {
+// NeedsNamespaces reports whether it reads more of a Namespace than its name.
+func (c *Constraint) NeedsNamespaces() bool {
+	return c.readsNamespace || checker.NeedsNamespace(c.match.namespaceLabels)
+}
+
+// Unenforceable says what the Constraint needs that a webhook without a client for its cluster lacks, or is "". An audit has the Namespaces.
+func (c *Constraint) Unenforceable(isAudit bool) string {
 	switch {
 	case c.obstacle != "":
 		return c.obstacle
 	case c.readsInventory:
 		return "its template reads data.inventory, and the webhook keeps no copy of the cluster"
+	case isAudit:
+		return ""
 	case c.readsNamespace:
 		return "its template reads namespaceObject, and the webhook does not look up Namespaces"
-	case c.match.needsNamespace():
-		return "its namespaceSelector needs labels other than " + nameLabel + ", and the webhook does not look up Namespaces"
-	case c.match.Source == generated:
-		return generatedOnly
+	case c.NeedsNamespaces():
+		return "its namespaceSelector needs labels other than " + cluster.NameLabel + ", and the webhook does not look up Namespaces"
 	case slices.Contains(c.operations, "DELETE") || slices.Contains(c.operations, "CONNECT"):
 		return "its template asks for " + strings.Join(c.operations, ", ") + ", and the webhook checks only CREATE and UPDATE"
 	default:

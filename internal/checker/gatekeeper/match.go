@@ -2,28 +2,27 @@ package gatekeeper
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/open-policy-agent/opa/v1/ast"
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/fleetvet/fleetvet/internal/checker"
 	"github.com/fleetvet/fleetvet/internal/cluster"
 	"github.com/fleetvet/fleetvet/internal/config"
 	"github.com/fleetvet/fleetvet/internal/terms"
 )
 
+// The values of a match's source, beside All.
 const (
-	// nameLabel is set on every Namespace by the API server.
-	nameLabel = corev1.LabelMetadataName
-
-	generated     = "Generated"
-	generatedOnly = "it matches only what an ExpansionTemplate generates, and fleetvet runs none"
+	original  = "Original"
+	generated = "Generated"
 )
 
 var wildcard = regexp.MustCompile(`^\*?[-:a-z0-9]*\*?$`)
@@ -54,7 +53,7 @@ func (m *match) compile() (err error) {
 		}
 	}
 
-	if !slices.Contains([]string{"", "All", "Original", generated}, m.Source) {
+	if !slices.Contains([]string{"", "All", original, generated}, m.Source) {
 		return fmt.Errorf("%w: the source %q must be All, Original or Generated", ErrSchema, m.Source)
 	}
 
@@ -70,13 +69,6 @@ func (m *match) compile() (err error) {
 	return nil
 }
 
-// needsNamespace reports whether the name of a namespace is not enough to evaluate the namespaceSelector.
-func (m *match) needsNamespace() bool {
-	requirements, _ := m.namespaceLabels.Requirements()
-
-	return slices.ContainsFunc(requirements, func(one labels.Requirement) bool { return one.Key() != nameLabel })
-}
-
 func (m *match) coversScope(isNamespaced bool) bool {
 	if isNamespaced {
 		return m.Scope != "Cluster"
@@ -90,17 +82,57 @@ func (m *match) covers(object *ast.Term, namespace string) bool {
 	kind := groupKindOf(object)
 	if kind == cluster.Namespace {
 		namespace = terms.Text(object, "metadata", "name")
+
+		if isSelected, _ := checker.SelectsNamespace(m.namespaceLabels, namespace, object); !isSelected {
+			return false
+		}
 	}
 
 	switch {
-	case len(m.Kinds) > 0 && !slices.ContainsFunc(m.Kinds, func(one kinds) bool { return lists(one.APIGroups, kind.Group) && lists(one.Kinds, kind.Kind) }),
-		!(config.Match{Namespaces: m.Namespaces, ExcludedNamespaces: m.ExcludedNamespaces}).Covers("", namespace),
-		kind == cluster.Namespace && !m.selectsNamespace(namespace, object):
+	case !m.coversKind(kind),
+		!(config.Match{Namespaces: m.Namespaces, ExcludedNamespaces: m.ExcludedNamespaces}).Covers("", namespace):
 		return false
 	default:
 		return m.coversName(object) && m.objectLabels.Matches(terms.Labels(object.Value))
 	}
 }
+
+func (m *match) coversKind(kind schema.GroupKind) bool {
+	return len(m.Kinds) == 0 || slices.ContainsFunc(m.Kinds, func(one kinds) bool { return lists(one.APIGroups, kind.Group) && lists(one.Kinds, kind.Kind) })
+}
+
+// coversSubject reports whether the match holds, as far as that is known without the Namespace.
+// The old object counts too, or one update could drop a label and add the fault.
+func (m *match) coversSubject(s *Subject) bool {
+	namespace := s.NamespaceName()
+
+	switch {
+	case m.Source == original && s.expansion != nil, m.Source == generated && s.expansion == nil:
+		return false
+	case !s.HasUnknownScope && !m.coversScope(namespace != "" || s.IsUnplaced):
+		return false
+	default:
+		return m.covers(s.Object(), namespace) || !terms.IsAbsent(s.Old) && m.covers(s.Old, namespace)
+	}
+}
+
+var errNoNamespace = errors.New("missing Namespace")
+
+// selects decides the rest of the match. It fails if the input does not tell.
+func (m *match) selects(s *Subject) (bool, error) {
+	switch isSelected, isCertain := checker.SelectsNamespace(m.namespaceLabels, s.NamespaceName(), s.Namespace); {
+	case s.IsUnplaced && (len(m.Namespaces) > 0 || !m.namespaceLabels.Empty()), s.HasUnknownScope && m.coversScope(true) != m.coversScope(false):
+		return false, errUnplaced
+	case s.NamespaceName() == "":
+		return true, nil
+	case !isCertain:
+		return false, fmt.Errorf("%w %s, whose labels the namespaceSelector needs", errNoNamespace, s.NamespaceName())
+	default:
+		return isSelected, nil
+	}
+}
+
+var errUnplaced = errors.New("the object names no namespace, and the Constraint depends on it")
 
 func (m *match) coversName(object *ast.Term) bool {
 	if m.Name == "" || config.MatchesWildcard(m.Name, terms.Text(object, "metadata", "name")) {
@@ -109,14 +141,6 @@ func (m *match) coversName(object *ast.Term) bool {
 
 	// A generated name has a random end, so only a pattern with an open end can match it.
 	return strings.HasSuffix(m.Name, "*") && config.MatchesWildcard(m.Name, terms.Text(object, "metadata", "generateName"))
-}
-
-// selectsNamespace takes the Namespace of that name, or nil.
-func (m *match) selectsNamespace(name string, namespace *ast.Term) bool {
-	set := terms.Labels(cmp.Or(namespace, ast.InternedNullTerm).Value)
-	set[nameLabel] = name
-
-	return m.namespaceLabels.Matches(set)
 }
 
 func lists(names []string, name string) bool {

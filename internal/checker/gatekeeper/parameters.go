@@ -43,7 +43,7 @@ func readSchema(doc document.Document) (*parameterSchema, error) {
 
 	read, err := newSchema(terms.At(section, "openAPIV3Schema"), isLegacy)
 	if err != nil {
-		return nil, errorAt(doc, fieldpath.New(keys...).Key("openAPIV3Schema"), fmt.Errorf("invalid schema of parameters: %w", err))
+		return nil, checker.ErrorAt(doc, fieldpath.New(keys...).Key("openAPIV3Schema"), fmt.Errorf("invalid schema of parameters: %w", err))
 	}
 
 	return read, nil
@@ -140,7 +140,7 @@ func (s *parameterSchema) read(doc document.Document) (*ast.Term, error) {
 	var faults []error
 
 	for _, fault := range validation.ValidateCustomResource(field.NewPath("spec"), typed, s.validator) {
-		faults = append(faults, errorAt(doc, checker.PathOf(ast.StringTerm(fault.Field), doc.Value), fmt.Errorf("%w: %w", ErrSchema, fault)))
+		faults = append(faults, checker.ErrorAt(doc, checker.PathOf(ast.StringTerm(fault.Field), doc.Value), fmt.Errorf("%w: %w", ErrSchema, fault)))
 	}
 
 	for _, name := range pruning.PruneWithOptions(typed, s.structural, false, schema.UnknownFieldPathOptions{TrackUnknownFieldPaths: true}) {
@@ -157,5 +157,5 @@ func (s *parameterSchema) read(doc document.Document) (*ast.Term, error) {
 }
 
 func unknownField(doc document.Document, name string) error {
-	return errorAt(doc, checker.PathOf(ast.StringTerm(name), doc.Value), fmt.Errorf("unknown field %s in %s", name, doc.Title()))
+	return checker.ErrorAt(doc, checker.PathOf(ast.StringTerm(name), doc.Value), fmt.Errorf("unknown field %s in %s", name, doc.Title()))
 }

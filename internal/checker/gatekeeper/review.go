@@ -3,202 +3,203 @@ package gatekeeper
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 	"github.com/open-policy-agent/opa/v1/storage"
-	"github.com/open-policy-agent/opa/v1/topdown"
-	admissionv1 "k8s.io/api/admission/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
-	"sigs.k8s.io/kustomize/kyaml/openapi"
-	"sigs.k8s.io/kustomize/kyaml/yaml"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/fleetvet/fleetvet/internal/checker"
+	"github.com/fleetvet/fleetvet/internal/checker/access"
+	"github.com/fleetvet/fleetvet/internal/checker/cel"
 	"github.com/fleetvet/fleetvet/internal/cluster"
+	"github.com/fleetvet/fleetvet/internal/config"
 	"github.com/fleetvet/fleetvet/internal/document"
-	"github.com/fleetvet/fleetvet/internal/terms"
+	"github.com/fleetvet/fleetvet/internal/fieldpath"
+	"github.com/fleetvet/fleetvet/internal/finding"
 )
 
-// review is one object as Gatekeeper presents it to templates.
-type review struct {
-	file string
-	// request has neither of the objects, which would lose digits on their way through it.
-	request     admissionv1.AdmissionRequest
-	object, old *ast.Term
-	// namespace is "" for a Namespace, and for an object that names none.
-	namespace string
-	// isUnplaced says that it gets a namespace only when it is applied, and hasUnknownScope that it may need none.
-	isUnplaced, hasUnknownScope bool
-	// fields is input.review without namespaceObject, built on first use.
+// Subject is an object that Constraints are applied to: the one under review, or one that it expands to. It is not safe for concurrent use.
+type Subject struct {
+	checker.Review
+	// expansion has made it of the map at source in the original. Both are nil for the original.
+	expansion *expansion
+	source    fieldpath.Path
+
+	// These hold the review for Rego, without the objects, and for CEL. Each is built on first use.
 	fields ast.Object
+	input  *cel.Input
 }
 
-// newReview gives an object from a file no operation and no user, as gator and Gatekeeper's audit do.
-func newReview(request checker.Request) *review {
-	doc, admission := request.Document, request.Admission
-	r := &review{file: doc.File, object: ast.NewTerm(doc.Value), request: admissionv1.AdmissionRequest{
-		Kind: metav1.GroupVersionKind(doc.Type()), Name: doc.Name(), Namespace: doc.Namespace(),
-	}}
-
-	if admission != nil {
-		r.request = *admission
-		r.request.Object, r.request.OldObject = runtime.RawExtension{}, runtime.RawExtension{}
-
-		if request.Old != nil && request.Old() != nil {
-			r.old = ast.NewTerm(request.Old().Value)
-		}
-	}
-
-	if groupKindOf(r.object) != cluster.Namespace {
-		r.namespace = cmp.Or(doc.Namespace(), r.request.Namespace)
-	}
-
-	return r
+// violation is one result of a template, in either engine.
+type violation struct {
+	message, fix string
+	path         fieldpath.Path
+	details      *ast.Term
+	// gap is what it depends on and the input does not show.
+	gap *finding.Unchecked
 }
 
-// withScope tells a manifest that leaves its namespace to kubectl from a cluster-scoped object. The object of a request or a suite is taken as it is.
-func (r *review) withScope() *review {
-	if r.namespace == "" && r.request.Operation == "" {
-		isNamespaced, isKnown := openapi.IsNamespaceScoped(yaml.TypeMeta{APIVersion: terms.Text(r.object, "apiVersion"), Kind: r.request.Kind.Kind})
-		r.isUnplaced, r.hasUnknownScope = isNamespaced || !isKnown, !isKnown
-	}
+// CoversKind reports whether the Constraint may apply to objects of a kind.
+func (c *Constraint) CoversKind(kind schema.GroupKind) bool { return c.match.coversKind(kind) }
 
-	return r
+// IsForGenerated reports whether it applies only to what an ExpansionTemplate generates.
+func (c *Constraint) IsForGenerated() bool { return c.match.Source == generated }
+
+func (c *Constraint) covers(s *Subject) bool {
+	operation, isAdmission := string(s.Request.Operation), c.options.Webhook || c.options.Deployed
+
+	return c.action != "" && (!isAdmission || operation == "" || lists(c.operations, operation)) && c.match.coversSubject(s)
 }
 
-func (r *review) input(parameters, namespace *ast.Term) (*ast.Term, error) {
-	if r.fields == nil {
-		value, err := ast.InterfaceToValue(r.request)
-		if err != nil {
-			return nil, err
-		}
-
-		r.fields = terms.Object(ast.NewTerm(value))
+// Check returns the findings on a subject, with their paths in the original and without their places.
+// It fails only if a template that the user has named reaches for what it was not given. A server cannot stop, and takes that as any other error.
+func (c *Constraint) Check(ctx context.Context, s *Subject) (verdict checker.Verdict, _ error) {
+	if !c.covers(s) {
+		return verdict, nil
 	}
 
-	fields := r.fields.Copy()
-	fields.Insert(ast.InternedTerm("object"), r.object)
-	fields.Insert(ast.InternedTerm("oldObject"), cmp.Or(r.old, ast.InternedNullTerm))
-	fields.Insert(ast.InternedTerm("namespaceObject"), cmp.Or(namespace, ast.InternedNullTerm))
-
-	return ast.ObjectTerm(ast.Item(ast.InternedTerm("review"), ast.NewTerm(fields)), ast.Item(ast.InternedTerm("parameters"), parameters)), nil
-}
-
-// covers reports whether the Constraint applies, as far as that is known without the Namespace.
-// The old object counts too, or one update could drop a label and add the fault.
-func (c *Constraint) covers(r *review) bool {
-	if c.action == "" || c.options.Webhook && !lists(c.operations, string(r.request.Operation)) {
-		return false
+	switch isSelected, err := c.match.selects(s); {
+	case err != nil:
+		return c.leave(s, err.Error()), nil //nolint:nilerr // it is counted
+	case !isSelected:
+		return verdict, nil
+	case c.obstacle != "":
+		return c.leave(s, c.obstacle), nil
+	case c.readsUser && c.options.Anonymous:
+		return c.leave(s, "its template reads userInfo, which a stored object does not record"), nil
+	case c.readsUser && c.options.Deployed:
+		return c.leave(s, readsUser), nil
+	case c.readsNamespace && s.IsUnplaced:
+		return c.leave(s, errUnplaced.Error()), nil
+	case c.readsNamespace && s.NamespaceName() != "" && s.Namespace == nil:
+		return c.leave(s, fmt.Sprintf("%v %s, which its template reads", errNoNamespace, s.NamespaceName())), nil
 	}
 
-	if isNamespaced := r.namespace != "" || r.isUnplaced; !r.hasUnknownScope && !c.match.coversScope(isNamespaced) {
-		return false
+	violations, failure, err := c.violations(ctx, s)
+	if isServing := c.options.Webhook && !c.options.Anonymous; access.IsRefusal(err) && !isServing && !c.Template.options.Deployed {
+		return verdict, err
 	}
 
-	return c.match.covers(r.object, r.namespace) || !terms.IsAbsent(r.old) && c.match.covers(r.old, r.namespace)
-}
+	action, tally := c.action, finding.Tally{Group: finding.Group{Input: s.Document.File, Namespace: c.name}}
+	if s.expansion != nil {
+		action = cmp.Or(s.expansion.EnforcementAction, action)
+	}
 
-var errNoNamespace = errors.New("missing Namespace")
-
-// selects decides the rest of the match.
-func (c *Constraint) selects(r *review, known *inventory) (bool, error) {
-	namespace := known.namespaces[r.namespace]
-
+	// A response has no place for what is unchecked. Gatekeeper takes an error as a violation, and ignores a builtin that fails.
 	switch {
-	case r.isUnplaced && (len(c.match.Namespaces) > 0 || !c.match.namespaceLabels.Empty() || c.readsNamespace),
-		r.hasUnknownScope && c.match.coversScope(true) != c.match.coversScope(false):
-		return false, errors.New("the object names no namespace, and the Constraint depends on it")
-	case r.namespace == "":
-		return true, nil
-	case namespace == nil && c.match.needsNamespace():
-		return false, fmt.Errorf("%w %s, whose labels the namespaceSelector needs", errNoNamespace, r.namespace)
-	default:
-		return c.match.selectsNamespace(r.namespace, namespace), nil
+	case err != nil && c.options.Webhook:
+		violations = append(violations, violation{message: "the template could not be evaluated: " + err.Error()})
+	case err != nil:
+		verdict = c.leave(s, err.Error())
+	case failure != nil && c.options.Webhook:
+		partly := violation{message: "a part of the template could not be evaluated: " + failure.Error()}
+		verdict.Findings = []finding.Finding{c.finding(s, partly, slices.MinFunc([]config.Action{action, config.Warn}, config.Action.Compare), tally.Group)}
+	case failure != nil:
+		verdict = c.leave(s, failure.Error())
+	case c.readsUser && !c.options.Webhook:
+		verdict = c.leave(s, readsUser)
+	case len(violations) == 0:
+		tally.Successes = 1
+	}
+
+	for _, one := range violations {
+		verdict.Findings = append(verdict.Findings, c.finding(s, one, action, tally.Group))
+	}
+
+	verdict.Tallies = []finding.Tally{tally}
+
+	return verdict, nil
+}
+
+const readsUser = "its template reads userInfo, which is empty for a file"
+
+func (c *Constraint) leave(s *Subject, why string) checker.Verdict {
+	return checker.Verdict{Unchecked: []finding.Unchecked{finding.NotEvaluated.At(finding.Location{}, "%s did not check all of %s: %s", c.title, s.Document.Title(), why)}}
+}
+
+func (c *Constraint) finding(s *Subject, one violation, action config.Action, group finding.Group) finding.Finding {
+	metadata := ast.NewObject(ast.InternedItem("enforcementAction", string(action)))
+	if one.details != nil {
+		metadata.Insert(ast.InternedTerm("details"), one.details)
+	}
+
+	return finding.Finding{
+		Rule: c.id, Severity: severityOf(action), Message: s.word(one.message), Fix: one.fix, Path: slices.Concat(s.source, one.path), Gap: one.gap,
+		Policy: &finding.Policy{Group: group, Query: c.title, Metadata: metadata, Enforcement: string(action)},
 	}
 }
 
-// violations evaluates the template. As under Gatekeeper, a builtin that fails is undefined; the first such failure is returned too.
-func (c *Constraint) violations(ctx context.Context, r *review, known *inventory) (results []*ast.Term, failure *topdown.Error, err error) {
-	input, err := r.input(c.values, known.namespaces[r.namespace])
-	if err != nil {
-		return nil, nil, err
+// word gives a message Gatekeeper's prefix for a generated object, which suites assert.
+func (s *Subject) word(message string) string {
+	if s.expansion == nil {
+		return message
 	}
 
-	var (
-		failures   []topdown.Error
-		transcript checker.Transcript
-		cancel     = topdown.NewCancel()
-	)
-
-	defer context.AfterFunc(ctx, cancel.Cancel)()
-
-	query := topdown.NewQuery(c.query).WithCompiler(c.compiler).WithStore(known.store).WithInput(input).
-		WithCancel(cancel).WithBuiltinErrorList(&failures).WithPrintHook(&transcript)
-
-	if c.options.Trace && c.options.Log != nil {
-		transcript.Steps = topdown.NewBufferTracer()
-		query = query.WithQueryTracer(transcript.Steps)
-	}
-
-	err = storage.Txn(ctx, known.store, storage.TransactionParams{}, func(txn storage.Transaction) error {
-		return query.WithTransaction(txn).Iter(c.limits.In(ctx), func(bindings topdown.QueryResult) error {
-			result := bindings["result"]
-			if _, hasMessage := cmp.Or(terms.At(result, "msg"), ast.InternedNullTerm).Value.(ast.String); !hasMessage {
-				return fmt.Errorf("violation holds %v, which is not an object with a string as its msg", result)
-			}
-
-			// Gatekeeper keeps only these two keys, and so reports results that differ in others once.
-			if !slices.ContainsFunc(results, func(other *ast.Term) bool { return isSameResult(result, other) }) {
-				results = append(results, result)
-			}
-
-			return nil
-		})
-	})
-
-	transcript.Send(c.options.Log, r.file, input.Value)
-
-	if len(failures) > 0 {
-		failure = &failures[0]
-	}
-
-	return results, failure, err
+	return "[Implied by " + s.expansion.name + "] " + message
 }
 
-func isSameResult(a, b *ast.Term) bool {
-	details := func(result *ast.Term) *ast.Term { return cmp.Or(terms.At(result, "details"), ast.ObjectTerm()) }
+// violations evaluates the template. As under Gatekeeper, a builtin of Rego that fails is undefined; the first such failure is returned too.
+func (c *Constraint) violations(ctx context.Context, s *Subject) (all []violation, failure, err error) {
+	if c.program == nil {
+		return c.evaluateRego(ctx, s)
+	}
 
-	return terms.Text(a, "msg") == terms.Text(b, "msg") && details(a).Equal(details(b))
+	if s.input == nil {
+		s.input = cel.NewInput(s.Review)
+	}
+
+	for _, one := range c.program.Validate(ctx, s.input, c.whole) {
+		next := violation{message: one.Message, path: one.Path}
+
+		if doubt := one.Doubt(s.Review); doubt != "" {
+			next.gap = &c.leave(s, doubt).Unchecked[0]
+		} else if one.Gap != nil {
+			next.gap = &one.Gap.Unchecked
+		}
+
+		all = append(all, next)
+	}
+
+	return all, nil, ctx.Err()
 }
 
 // Test returns the messages that a case of a suite makes assertions on. The objects are all that the cluster holds.
-func (c *Constraint) Test(ctx context.Context, request checker.Request, objects []document.Document) ([]string, error) {
-	values := make([]*ast.Term, len(objects))
+func (c *Constraint) Test(ctx context.Context, request checker.Request, objects []document.Document, pipeline *Pipeline) (messages []string, _ error) {
+	review, values := checker.NewReview(request), make([]*ast.Term, len(objects))
+	review.Inventory = func() storage.Store { return NewInventory(values) }
+
 	for i, object := range objects {
-		values[i] = ast.NewTerm(object.Value)
+		if values[i] = ast.NewTerm(object.Value); object.Type().GroupKind() == cluster.Namespace && object.Name() == review.NamespaceName() {
+			review.Namespace = values[i]
+		}
 	}
 
-	r, known := newReview(request), newInventory(values)
-	if !c.covers(r) || c.match.Source == generated {
-		return nil, nil
+	subjects, err := pipeline.Expand(review, false)
+	if err != nil {
+		return nil, err
 	}
 
-	// Gatekeeper rejects an object whose Namespace it lacks, and a suite may assert that.
-	if isSelected, missing := c.selects(r, known); missing != nil {
-		return []string{missing.Error()}, nil //nolint:nilerr // it is a violation
-	} else if !isSelected {
-		return nil, nil
+	for _, s := range subjects {
+		if !c.covers(s) {
+			continue
+		}
+
+		// Gatekeeper rejects an object whose Namespace it lacks, and a suite may assert that.
+		if isSelected, missing := c.match.selects(s); missing != nil {
+			messages = append(messages, missing.Error())
+		} else if isSelected {
+			violations, _, err := c.violations(ctx, s)
+			if err != nil {
+				return nil, err
+			}
+
+			for _, one := range violations {
+				messages = append(messages, s.word(one.message))
+			}
+		}
 	}
 
-	results, _, err := c.violations(ctx, r, known)
-
-	messages := make([]string, len(results))
-	for i, result := range results {
-		messages[i] = terms.Text(result, "msg")
-	}
-
-	return messages, err
+	return messages, nil
 }

@@ -7,13 +7,16 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
 	"github.com/fleetvet/fleetvet/internal/checker"
 	"github.com/fleetvet/fleetvet/internal/checker/access"
+	"github.com/fleetvet/fleetvet/internal/checker/cel"
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/fieldpath"
+	"github.com/fleetvet/fleetvet/internal/spell"
 	"github.com/fleetvet/fleetvet/internal/terms"
 )
 
@@ -22,6 +25,7 @@ const admissionTarget = "admission.k8s" + domain
 var (
 	libRoot       = ast.MustParseRef("data.lib")
 	inventoryRoot = ast.MustParseRef("data.inventory")
+	operations    = []string{"CREATE", "UPDATE", "DELETE", "CONNECT", "*"}
 	targetPath    = fieldpath.New("spec", "targets").Index(0)
 )
 
@@ -36,6 +40,8 @@ type Template struct {
 	// operations limits the admission requests that it sees. None means all.
 	operations []string
 
+	// program is set if the template has CEL, and the next three otherwise.
+	program  *cel.Program
 	compiler *ast.Compiler
 	query    ast.Body
 	limits   *access.Limits
@@ -43,6 +49,8 @@ type Template struct {
 	obstacle string
 
 	readsInventory, readsNamespace, readsUser bool
+	// isTooSlow is set once a deployed template has run out of time, so that it costs that time only once.
+	isTooSlow atomic.Bool
 }
 
 // NewTemplate validates and compiles a ConstraintTemplate.
@@ -51,15 +59,19 @@ func NewTemplate(doc document.Document, options checker.PolicyOptions) (*Templat
 	targets := terms.Items(ast.NewTerm(doc.Value), "spec", "targets")
 
 	switch {
-	case !isTemplate(doc):
+	case !IsTemplate(doc):
 		return nil, doc.Wrap(errors.New("want a ConstraintTemplate of templates" + domain))
 	case t.kind == "" || t.name != strings.ToLower(t.kind):
-		return nil, errorAt(doc, fieldpath.New("metadata", "name"), fmt.Errorf("the name %q must be spec.crd.spec.names.kind, %q, in lower case", t.name, t.kind))
+		return nil, checker.ErrorAt(doc, fieldpath.New("metadata", "name"), fmt.Errorf("the name %q must be spec.crd.spec.names.kind, %q, in lower case", t.name, t.kind))
 	case len(targets) != 1 || terms.Text(targets[0], "target") != admissionTarget:
-		return nil, errorAt(doc, targetPath, errors.New("want exactly one target, named "+admissionTarget))
+		return nil, checker.ErrorAt(doc, targetPath, errors.New("want exactly one target, named "+admissionTarget))
 	}
 
-	for _, operation := range terms.Items(targets[0], "operations") {
+	for i, operation := range terms.Items(targets[0], "operations") {
+		if !slices.Contains(operations, terms.Text(operation)) {
+			return nil, checker.ErrorAt(doc, targetPath.Key("operations").Index(i), errors.New(spell.Unknown("operation", terms.Text(operation), operations)))
+		}
+
 		t.operations = append(t.operations, terms.Text(operation))
 	}
 
@@ -68,18 +80,34 @@ func NewTemplate(doc document.Document, options checker.PolicyOptions) (*Templat
 		return nil, err
 	}
 
+	// As in Gatekeeper, CEL wins over Rego.
+	for i, code := range terms.Items(targets[0], "code") {
+		if terms.Text(code, "engine") == "K8sNativeValidation" {
+			if t.program, err = cel.CompileTemplate(doc, targetPath.Key("code").Index(i).Key("source")); err != nil {
+				return nil, err
+			}
+
+			t.readsNamespace, t.readsUser = t.program.Needs.Namespace, t.program.Needs.User
+
+			return t, nil
+		}
+	}
+
 	source, path := regoSource(targets[0])
-	if source != nil {
-		return t, t.compile(doc, source, path)
+	if source == nil {
+		return nil, checker.ErrorAt(doc, targetPath, errors.New("the target has no rego, and no code for the engine Rego or K8sNativeValidation"))
 	}
 
-	if !slices.ContainsFunc(terms.Items(targets[0], "code"), func(code *ast.Term) bool { return terms.Text(code, "engine") == "K8sNativeValidation" }) {
-		return nil, errorAt(doc, targetPath, errors.New("the target has no rego, and no code for the engine Rego"))
+	if err = t.compile(doc, source, path); err != nil && options.Deployed {
+		err = checker.ErrorAt(doc, path.Key("rego"), checker.FieldErrors(err)[0].Cause)
 	}
 
-	t.obstacle = "its template has only CEL, and fleetvet runs Rego"
+	return t, err
+}
 
-	return t, nil
+// Unusable stands for the template of a kind that cannot be had. Its Constraints count the objects that they match as not checked.
+func Unusable(kind, why string) *Template {
+	return &Template{kind: kind, name: strings.ToLower(kind), obstacle: why}
 }
 
 // Obstacle says why the template cannot be evaluated, or is "".
@@ -127,7 +155,7 @@ func (t *Template) compile(doc document.Document, source *ast.Term, path fieldpa
 	}
 
 	if t.query, err = t.compiler.QueryCompiler().Compile(ast.MustParseBody("data.template.violation[result]")); err != nil {
-		return errorAt(doc, path.Key("rego"), errNoViolation)
+		return checker.ErrorAt(doc, path.Key("rego"), errNoViolation)
 	}
 
 	t.limits, err = t.options.Limits(byName)
@@ -151,7 +179,7 @@ func parseModules(doc document.Document, source *ast.Term, path fieldpath.Path) 
 
 	// In Rego v1, "violation[x] if" makes an object, whose keys Gatekeeper takes as well.
 	if !slices.ContainsFunc(entry.Rules, func(rule *ast.Rule) bool { return rule.Head.Ref()[0].Equal(ast.VarTerm("violation")) }) {
-		return nil, errorAt(doc, path.Key("rego"), errNoViolation)
+		return nil, checker.ErrorAt(doc, path.Key("rego"), errNoViolation)
 	}
 
 	entry.Package.Path = ast.MustParseRef("data.template")
@@ -176,7 +204,7 @@ func parseModules(doc document.Document, source *ast.Term, path fieldpath.Path) 
 // parseModule pads the text, so that errors, traces and print name the lines of the YAML file.
 func parseModule(doc document.Document, text string, path fieldpath.Path, version ast.RegoVersion) (*ast.Module, error) {
 	if strings.TrimSpace(text) == "" {
-		return nil, errorAt(doc, path, errors.New("want the text of a Rego module"))
+		return nil, checker.ErrorAt(doc, path, errors.New("want the text of a Rego module"))
 	}
 
 	// A literal block begins on the line after its "|".

@@ -5,7 +5,7 @@ import (
 
 	"github.com/fleetvet/fleetvet/internal/checker"
 	"github.com/fleetvet/fleetvet/internal/checker/conftest"
-	"github.com/fleetvet/fleetvet/internal/checker/gatekeeper"
+	"github.com/fleetvet/fleetvet/internal/checker/enforced"
 	"github.com/fleetvet/fleetvet/internal/files"
 )
 
@@ -32,7 +32,7 @@ func NoteUnused(options checker.PolicyOptions) {
 		options.Notef("%[1]s is not read; add -c %[1]s to run your policies with it", DefaultSettings)
 	} else if UseDefault(&options) != nil {
 		return
-	} else if found, _ := gatekeeper.Find(DefaultPolicies); conftest.HasRego(DefaultPolicies) || slices.ContainsFunc(found, gatekeeper.IsConstraint) {
+	} else if found, _ := enforced.Find(DefaultPolicies); conftest.HasRego(DefaultPolicies) || slices.ContainsFunc(slices.Concat(found...), enforced.Enforces) {
 		options.Notef("./%[1]s is not run; add -p %[1]s to run it", DefaultPolicies)
 	}
 }

@@ -11,8 +11,9 @@ import (
 	"github.com/fleetvet/fleetvet/internal/catalog"
 	"github.com/fleetvet/fleetvet/internal/checker"
 	"github.com/fleetvet/fleetvet/internal/checker/conftest"
-	"github.com/fleetvet/fleetvet/internal/checker/gatekeeper"
+	"github.com/fleetvet/fleetvet/internal/checker/enforced"
 	"github.com/fleetvet/fleetvet/internal/checker/rules"
+	"github.com/fleetvet/fleetvet/internal/cluster"
 	"github.com/fleetvet/fleetvet/internal/config"
 	"github.com/fleetvet/fleetvet/internal/document"
 )
@@ -23,6 +24,22 @@ type Set struct {
 	Checkers []checker.Checker
 	// Rego is the one among them that runs conftest's policies, or nil.
 	Rego *conftest.Checker
+	// Enforced runs Constraints and admission policies. It is among them only if the user has named some, and may be nil.
+	Enforced *enforced.Checker
+}
+
+// WithDeployed returns a set whose Enforced also runs the policies that the target holds.
+func (s Set) WithDeployed(cfg *config.Config, target *cluster.Target) Set {
+	if s.Enforced == nil {
+		s.Enforced, _ = enforced.Load(nil, checker.PolicyOptions{Config: cfg}) // without a policy nothing can fail
+	}
+
+	named := slices.Index(s.Checkers, checker.Checker(s.Enforced))
+	if s.Enforced, s.Checkers = s.Enforced.WithDeployed(target), slices.Clone(s.Checkers); named >= 0 {
+		s.Checkers[named] = s.Enforced
+	}
+
+	return s
 }
 
 // Policies compiles those at the user's paths.
@@ -33,12 +50,17 @@ func Policies(ctx context.Context, options checker.PolicyOptions) (Set, error) {
 		return set, err
 	}
 
-	known := set.Rules()
-	if set.Rego != nil {
-		known = append(known, set.Rego.Unselected()...)
+	return set, set.CheckIDs(options.Config, false)
+}
+
+// CheckIDs is config.Config.CheckIDs for the rules of the set.
+func (s Set) CheckIDs(cfg *config.Config, isComplete bool) error {
+	known := s.Rules()
+	if s.Rego != nil {
+		known = append(known, s.Rego.Unselected()...)
 	}
 
-	return set, options.Config.CheckIDs(known)
+	return cfg.CheckIDs(known, isComplete)
 }
 
 func compile(ctx context.Context, options checker.PolicyOptions) (set Set, _ error) {
@@ -47,19 +69,18 @@ func compile(ctx context.Context, options checker.PolicyOptions) (set Set, _ err
 		return Set{}, err
 	}
 
-	constraints, err := gatekeeper.Load(resources, options)
-	if err != nil {
+	if set.Enforced, err = enforced.Load(resources, options); err != nil {
 		return Set{}, err
 	}
 
 	if hasRego {
 		set.Rego, err = conftest.Load(ctx, options)
-	} else if len(resources) > 0 && !slices.ContainsFunc(resources, gatekeeper.IsConstraint) {
-		err = errors.New("the policies have no Constraint, and a ConstraintTemplate checks nothing without one")
+	} else if len(resources) > 0 && !slices.ContainsFunc(resources, enforced.Enforces) {
+		err = errors.New("the policies have no Constraint and no binding, and a ConstraintTemplate or an admission policy checks nothing without one")
 	}
 
 	switch {
-	case errors.Is(err, conftest.ErrNoRule) && constraints != nil && len(options.Namespaces) == 0:
+	case errors.Is(err, conftest.ErrNoRule) && !set.Enforced.IsIdle() && len(options.Namespaces) == 0:
 		// The sources and unit tests of templates often lie beside them.
 		options.Notef("only the Constraints are run: %v", err)
 	case err != nil:
@@ -68,32 +89,30 @@ func compile(ctx context.Context, options checker.PolicyOptions) (set Set, _ err
 		set.Checkers = append(set.Checkers, set.Rego)
 	}
 
-	if constraints != nil {
-		set.Checkers = append(set.Checkers, constraints)
+	if !set.Enforced.IsIdle() {
+		set.Checkers = append(set.Checkers, set.Enforced)
 	}
 
 	return set, nil
 }
 
-// findPolicies returns Gatekeeper's resources at the paths, and whether there is Rego too.
+// findPolicies returns the Constraints, the admission policies and what goes with them at the paths, and whether there is Rego too.
 // Each path must hold some policy, so that an empty one cannot hide behind the others.
 func findPolicies(paths []string) (resources []document.Document, hasRego bool, err error) {
-	for _, path := range paths {
-		found, err := gatekeeper.Find(path)
-		if err != nil {
-			return nil, false, err
-		}
-
-		if conftest.HasRego(path) {
-			hasRego = true
-		} else if len(found) == 0 {
-			return nil, false, fmt.Errorf("found no .rego file in %s, and no ConstraintTemplate or Constraint", path)
-		}
-
-		resources = append(resources, found...)
+	found, err := enforced.Find(paths...)
+	if err != nil {
+		return nil, false, err
 	}
 
-	return resources, hasRego, nil
+	for i, path := range paths {
+		if conftest.HasRego(path) {
+			hasRego = true
+		} else if len(found[i]) == 0 {
+			return nil, false, fmt.Errorf("found no .rego file in %s, and no ConstraintTemplate, Constraint or admission policy", path)
+		}
+	}
+
+	return slices.Concat(found...), hasRego, nil
 }
 
 // Rules describes the rules that the policies have, on or off, each with its default severity.
@@ -101,6 +120,10 @@ func (s Set) Rules() []catalog.Rule {
 	var rules []catalog.Rule
 	for _, one := range s.Checkers {
 		rules = append(rules, one.Rules()...)
+	}
+
+	if s.Enforced != nil {
+		rules = append(rules, s.Enforced.Rules()...)
 	}
 
 	slices.SortStableFunc(rules, func(a, b catalog.Rule) int {

@@ -3,9 +3,13 @@ package apply
 import (
 	"reflect"
 
+	"github.com/open-policy-agent/opa/v1/ast"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/fleetvet/fleetvet/internal/fieldpath"
+	"github.com/fleetvet/fleetvet/internal/terms"
 )
 
 var agonesTypes = map[schema.GroupVersionKind]reflect.Type{
@@ -99,4 +103,36 @@ func agonesDefaults(part any) {
 		orElsePointer(&one.Capacity, defaultCapacity)
 		spec.Lists[name] = one
 	}
+}
+
+var fleetKind = schema.GroupVersionKind{Group: "agones.dev", Version: "v1", Kind: "Fleet"}
+
+// withFleetDefaults adds those of the Fleet's CRD and of Agones' webhook. The rest of its template is filled in only for each GameServer.
+func withFleetDefaults(fleet *ast.Term) *ast.Term {
+	orElse := func(value *ast.Term, keys ...string) {
+		if terms.IsAbsent(terms.At(fleet, keys...)) {
+			fleet = terms.With(fleet, fieldpath.New(keys...), value)
+		}
+	}
+
+	orElse(ast.InternedTerm(0), "spec", "replicas")
+	orElse(ast.StringTerm("Packed"), "spec", "scheduling")
+	orElse(ast.StringTerm("RollingUpdate"), "spec", "strategy", "type")
+
+	if terms.Text(fleet, "spec", "strategy", "type") == "RollingUpdate" {
+		orElse(ast.StringTerm("25%"), "spec", "strategy", "rollingUpdate", "maxSurge")
+		orElse(ast.StringTerm("25%"), "spec", "strategy", "rollingUpdate", "maxUnavailable")
+	}
+
+	for _, name := range terms.Object(fleet, "spec", "template", "spec", "counters").Keys() {
+		orElse(ast.InternedTerm(0), "spec", "template", "spec", "counters", terms.Text(name), "count")
+		orElse(ast.InternedTerm(defaultCapacity), "spec", "template", "spec", "counters", terms.Text(name), "capacity")
+	}
+
+	for _, name := range terms.Object(fleet, "spec", "template", "spec", "lists").Keys() {
+		orElse(ast.ArrayTerm(), "spec", "template", "spec", "lists", terms.Text(name), "values")
+		orElse(ast.InternedTerm(defaultCapacity), "spec", "template", "spec", "lists", terms.Text(name), "capacity")
+	}
+
+	return fleet
 }

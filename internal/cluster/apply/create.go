@@ -10,6 +10,7 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/kubernetes/scheme"
 
 	"github.com/fleetvet/fleetvet/internal/cluster"
@@ -25,11 +26,13 @@ const (
 )
 
 // Create returns the object as validating admission sees it when it is created: with its defaults, and with what the
-// standard admission plugins and its namespace's LimitRanges add. A kind that is not built in is returned as it is.
+// standard admission plugins and its namespace's LimitRanges add. A Fleet gets those of Agones, and any other kind that is not built in is returned as it is.
 // It fails on a value that does not fit its field, which the API server refuses before any policy runs.
 func Create(doc document.Document, namespaces cluster.Namespaces) (ast.Value, error) {
 	goType := scheme.Scheme.AllKnownTypes()[doc.Type()]
-	if goType == nil {
+	if doc.Type() == fleetKind {
+		return withFleetDefaults(ast.NewTerm(doc.Value)).Value, nil
+	} else if goType == nil {
 		return doc.Value, nil
 	}
 
@@ -68,6 +71,11 @@ func Create(doc document.Document, namespaces cluster.Namespaces) (ast.Value, er
 	}
 
 	return ast.ValueFromReader(bytes.NewReader(data))
+}
+
+// HasDefaults reports whether Create knows those of a kind.
+func HasDefaults(kind schema.GroupVersionKind) bool {
+	return kind == fleetKind || scheme.Scheme.Recognizes(kind)
 }
 
 func applyLimitRanges(pod *corev1.Pod, ranges []cluster.Object) {

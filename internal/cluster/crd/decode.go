@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"maps"
-	"math"
 	"reflect"
 	"slices"
 	"strings"
@@ -16,42 +15,6 @@ import (
 	"github.com/fleetvet/fleetvet/internal/fieldpath"
 	"github.com/fleetvet/fleetvet/internal/terms"
 )
-
-// plain returns a value as the API server decodes it. CEL gives false errors unless each whole number is an int64.
-func plain(value ast.Value) any {
-	switch value := value.(type) {
-	case ast.Object:
-		object := make(map[string]any, value.Len())
-		value.Foreach(func(key, child *ast.Term) { object[terms.Text(key)] = plain(child.Value) })
-
-		return object
-	case *ast.Array:
-		list := make([]any, value.Len())
-		for i := range list {
-			list[i] = plain(value.Elem(i).Value)
-		}
-
-		return list
-	case ast.String:
-		return string(value)
-	case ast.Boolean:
-		return bool(value)
-	case ast.Number:
-		if exact, err := json.Number(value).Int64(); err == nil {
-			return exact
-		}
-
-		// kubectl sends 3.0 as 3.
-		number, _ := json.Number(value).Float64()
-		if number == math.Trunc(number) && math.Abs(number) < math.MaxInt64 {
-			return int64(number)
-		}
-
-		return number
-	default:
-		return nil
-	}
-}
 
 // decode reads the JSON of a value into a Go type, strictly. It returns nil if some value does not fit.
 func decode[T any](value any, encoded []byte, problem document.SchemaProblem) (*T, []document.SchemaFault) {

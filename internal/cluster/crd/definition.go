@@ -89,7 +89,7 @@ func (d *definition) refused(fault document.SchemaFault) error {
 }
 
 func (d *definition) check(ctx context.Context) (checkedDefinition, error) {
-	object := plain(d.Value)
+	object := terms.Plain(d.Value)
 
 	encoded, err := json.Marshal(object)
 	if err != nil {

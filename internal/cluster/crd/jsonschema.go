@@ -24,7 +24,7 @@ import (
 // jsonSchemaFaults validates against a schema of the catalog. Such a schema does not say what the API server
 // does first, so this leaves out the status, drops null fields, and takes a field with a default as given.
 func jsonSchemaFaults(schema *jsonschema.Schema, written ast.Value) []document.SchemaFault {
-	object, _ := plain(written).(map[string]any)
+	object, _ := terms.Plain(written).(map[string]any)
 	faults := readMetadata(object, true)
 
 	delete(object, "status")

@@ -162,7 +162,7 @@ func blocksRules(fault document.SchemaFault) bool {
 
 // decode returns the object without its unknown fields, and with its defaults.
 func (v *servedVersion) decode(value ast.Value) (map[string]any, []document.SchemaFault) {
-	object, _ := plain(value).(map[string]any)
+	object, _ := terms.Plain(value).(map[string]any)
 	faults := readMetadata(object, v.isNamespaced)
 
 	var unknown []string
@@ -188,6 +188,15 @@ func (v *servedVersion) decode(value ast.Value) (map[string]any, []document.Sche
 	}
 
 	return object, faults
+}
+
+func (v *servedVersion) created(value ast.Value) ast.Value {
+	object, _ := v.decode(value)
+	if v.Subresources.Status != nil {
+		delete(object, "status")
+	}
+
+	return ast.MustInterfaceToValue(object)
 }
 
 // unknownField adds the names that the field's map may have, and a map above or below that has this one.

@@ -189,9 +189,7 @@ func (s *Schemas) definitionFaults(ctx context.Context, doc document.Document) (
 }
 
 func (s *Schemas) resourceFaults(ctx context.Context, kind schema.GroupVersionKind, doc document.Document, old ast.Value) ([]document.SchemaFault, error) {
-	// A CRD that is deployed with the resource wins over the rest of the input, and that over the cluster's.
-	rings := append(neighbours.PlaceOf(doc).Own(), neighbours.Input, neighbours.Stored)
-	if crds := s.byKind.Nearest(kind.GroupKind(), rings...); crds != nil {
+	if crds := s.definitionsOf(doc); crds != nil {
 		return s.commonFaults(ctx, crds, kind.Version, doc, old)
 	}
 
@@ -267,4 +265,32 @@ func (s *Schemas) similarKinds(group string) []document.SchemaFault {
 	slices.Sort(known)
 
 	return []document.SchemaFault{{Problem: document.UnknownKind, Path: fieldpath.New("kind"), Known: known}}
+}
+
+// Resource is what a CRD says of an object of its kind.
+type Resource struct {
+	Plural       string
+	IsNamespaced bool
+	// Decode returns the object as admission sees it when it is created: pruned, and with its defaults.
+	Decode func(ast.Value) ast.Value
+}
+
+// ResourceOf returns false unless a valid CRD serves the document's kind and version.
+func (s *Schemas) ResourceOf(ctx context.Context, doc document.Document) (Resource, bool) {
+	if s == nil {
+		return Resource{}, false
+	}
+
+	for _, crd := range s.definitionsOf(doc) {
+		if served, _ := crd.version(ctx, doc.Type().Version); served != nil {
+			return Resource{Plural: terms.Text(ast.NewTerm(crd.Value), "spec", "names", "plural"), IsNamespaced: served.isNamespaced, Decode: served.created}, true
+		}
+	}
+
+	return Resource{}, false
+}
+
+// definitionsOf prefers a CRD that is deployed with the resource to the rest of the input, and that to the cluster's.
+func (s *Schemas) definitionsOf(doc document.Document) []*definition {
+	return s.byKind.Nearest(doc.Type().GroupKind(), append(neighbours.PlaceOf(doc).Own(), neighbours.Input, neighbours.Stored)...)
 }

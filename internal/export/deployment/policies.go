@@ -17,7 +17,7 @@ import (
 
 	"github.com/fleetvet/fleetvet/internal/checker"
 	"github.com/fleetvet/fleetvet/internal/checker/conftest"
-	"github.com/fleetvet/fleetvet/internal/checker/gatekeeper"
+	"github.com/fleetvet/fleetvet/internal/checker/enforced"
 	"github.com/fleetvet/fleetvet/internal/checker/load"
 )
 
@@ -44,20 +44,20 @@ func (v *values) addPolicies(ctx context.Context) error {
 		return err
 	}
 
-	for _, path := range v.Policies.Policies {
-		resources, err := gatekeeper.Find(path)
-		if err != nil {
-			return err
-		}
+	resources, err := enforced.Find(v.Policies.Policies...)
+	if err != nil {
+		return err
+	}
 
-		for _, resource := range resources {
+	for _, resource := range slices.Concat(resources...) {
+		if !slices.Contains(names, resource.File) {
 			names = append(names, resource.File)
 		}
 	}
 
 	files := map[string][]byte{}
 
-	for _, name := range slices.Compact(names) {
+	for _, name := range names {
 		extension := filepath.Ext(name)
 		stem := notInKey.ReplaceAllString(strings.TrimSuffix(filepath.Base(name), extension), "-")
 

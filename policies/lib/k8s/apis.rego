@@ -231,3 +231,35 @@ prerelease := {
 
 # The beta versions that a stock cluster serves until their removal. The others need --runtime-config.
 on_by_default := {"flowcontrol.apiserver.k8s.io/v1beta3"}
+
+# The kinds that have no namespace.
+cluster_wide := {
+	"APIService",
+	"CSIDriver",
+	"CSINode",
+	"CertificateSigningRequest",
+	"ClusterRole",
+	"ClusterRoleBinding",
+	"CustomResourceDefinition",
+	"DeviceClass",
+	"FlowSchema",
+	"IPAddress",
+	"IngressClass",
+	"MutatingAdmissionPolicy",
+	"MutatingAdmissionPolicyBinding",
+	"MutatingWebhookConfiguration",
+	"Namespace",
+	"Node",
+	"PersistentVolume",
+	"PriorityClass",
+	"PriorityLevelConfiguration",
+	"ResourceSlice",
+	"RuntimeClass",
+	"ServiceCIDR",
+	"StorageClass",
+	"ValidatingAdmissionPolicy",
+	"ValidatingAdmissionPolicyBinding",
+	"ValidatingWebhookConfiguration",
+	"VolumeAttachment",
+	"VolumeAttributesClass",
+}

@@ -1,6 +1,7 @@
 # What is known about each kind: whether it is stored, namespaced or a custom resource.
 package fleetvet.lib.k8s.kinds
 
+import data.fleetvet.lib.k8s.apis
 import data.fleetvet.lib.views
 
 group_of(api_version) := split(api_version, "/")[0] if {
@@ -60,33 +61,4 @@ custom_domains := {
 }
 
 # The API server clears the namespace of cluster-scoped kinds.
-is_cluster_wide if views.resource.kind in {
-	"APIService",
-	"CSIDriver",
-	"CSINode",
-	"CertificateSigningRequest",
-	"ClusterRole",
-	"ClusterRoleBinding",
-	"CustomResourceDefinition",
-	"DeviceClass",
-	"FlowSchema",
-	"IPAddress",
-	"IngressClass",
-	"MutatingAdmissionPolicy",
-	"MutatingAdmissionPolicyBinding",
-	"MutatingWebhookConfiguration",
-	"Namespace",
-	"Node",
-	"PersistentVolume",
-	"PriorityClass",
-	"PriorityLevelConfiguration",
-	"ResourceSlice",
-	"RuntimeClass",
-	"ServiceCIDR",
-	"StorageClass",
-	"ValidatingAdmissionPolicy",
-	"ValidatingAdmissionPolicyBinding",
-	"ValidatingWebhookConfiguration",
-	"VolumeAttachment",
-	"VolumeAttributesClass",
-}
+is_cluster_wide if views.resource.kind in apis.cluster_wide

@@ -1,4 +1,4 @@
-package gatekeeper_test
+package enforced_test
 
 import (
 	"fmt"
@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/fleetvet/fleetvet/internal/checker"
-	"github.com/fleetvet/fleetvet/internal/checker/gatekeeper"
+	"github.com/fleetvet/fleetvet/internal/checker/enforced"
 	"github.com/fleetvet/fleetvet/internal/document"
 )
 
@@ -46,8 +46,8 @@ const (
 	seen   = "error at 5: seen"
 )
 
-func load(body, spec string, options checker.PolicyOptions) (*gatekeeper.Checker, error) {
-	return gatekeeper.Load(document.Read("p.yaml", fmt.Appendf(nil, policies, body, spec)), options)
+func load(body, spec string, options checker.PolicyOptions) (*enforced.Checker, error) {
+	return enforced.Load(document.Read("p.yaml", fmt.Appendf(nil, policies, body, spec)), options)
 }
 
 func TestVerdicts(t *testing.T) {
@@ -84,7 +84,7 @@ func TestVerdicts(t *testing.T) {
 				got = append(got, fmt.Sprintf("%s at %d: %s", found.Severity, found.At.Line, found.Message))
 			}
 
-			for _, left := range verdict.Unchecked {
+			for _, left := range append(verdict.Unchecked, constraints.Unrun()...) {
 				got = append(got, "unchecked: "+left.Reason.ID)
 			}
 
@@ -104,6 +104,7 @@ func TestWhatDoesNotLoad(t *testing.T) {
 		"a wrong parameter":         {always, `{parameters: {max: many}}`, false, []string{"p.yaml:21:", "max"}},
 		"a misspelled field":        {always, `{match: {namespace: [games]}}`, false, []string{"p.yaml:21:", "namespace"}},
 		"an unknown action":         {always, `{enforcementAction: block}`, false, []string{"p.yaml:21:", "block"}},
+		"a scoped action without a point": {always, `{enforcementAction: scoped, scopedEnforcementActions: [{action: deny}]}`, false, []string{"p.yaml:21:", "enforcementPoints"}},
 		"an unsafe variable":        {`msg := other`, "{}", false, []string{"p.yaml:16:", "unsafe"}},
 		"data that is never loaded": {`msg := data.limits.text`, "{}", false, []string{"p.yaml:16:", "only data.lib and data.inventory"}},
 		"a webhook's inventory":     {`msg := data.inventory.cluster`, "{}", true, []string{"cannot enforce", "inventory"}},
