@@ -90,7 +90,7 @@ func TestOutputDoesNotDependOnTheWorkers(t *testing.T) {
 			want: "in 320 objects and 1 other document from 25 files",
 		},
 		"combined": {rules: `deny contains crypto.sha256(json.marshal(input))`, combine: true, want: "FAIL - Combined - main"},
-		"an error": {rules: `deny contains "a" if to_number(input.kind)`, want: "f.yaml:1: "},
+		"an error": {rules: `deny contains "a" if to_number(input.kind)`, want: "f.yaml:1:2: error: "},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -101,14 +101,14 @@ func TestWhatDoesNotLoad(t *testing.T) {
 		isWebhook  bool
 		want       []string
 	}{
-		"a wrong parameter":         {always, `{parameters: {max: many}}`, false, []string{"p.yaml:21:", "max"}},
-		"a misspelled field":        {always, `{match: {namespace: [games]}}`, false, []string{"p.yaml:21:", "namespace"}},
-		"an unknown action":         {always, `{enforcementAction: block}`, false, []string{"p.yaml:21:", "block"}},
+		"a wrong parameter":               {always, `{parameters: {max: many}}`, false, []string{"p.yaml:21:", "max"}},
+		"a misspelled field":              {always, `{match: {namespace: [games]}}`, false, []string{"p.yaml:21:", "namespace"}},
+		"an unknown action":               {always, `{enforcementAction: block}`, false, []string{"p.yaml:21:", "block"}},
 		"a scoped action without a point": {always, `{enforcementAction: scoped, scopedEnforcementActions: [{action: deny}]}`, false, []string{"p.yaml:21:", "enforcementPoints"}},
-		"an unsafe variable":        {`msg := other`, "{}", false, []string{"p.yaml:16:", "unsafe"}},
-		"data that is never loaded": {`msg := data.limits.text`, "{}", false, []string{"p.yaml:16:", "only data.lib and data.inventory"}},
-		"a webhook's inventory":     {`msg := data.inventory.cluster`, "{}", true, []string{"cannot enforce", "inventory"}},
-		"a webhook's network":       {`msg := http.send(input.parameters).body`, "{}", true, []string{"p.yaml:16:", "--allow-host"}},
+		"an unsafe variable":              {`msg := other`, "{}", false, []string{"p.yaml:16:", "unsafe"}},
+		"data that is never loaded":       {`msg := data.limits.text`, "{}", false, []string{"p.yaml:16:", "only data.lib and data.inventory"}},
+		"a webhook's inventory":           {`msg := data.inventory.cluster`, "{}", true, []string{"cannot enforce", "inventory"}},
+		"a webhook's network":             {`msg := http.send(input.parameters).body`, "{}", true, []string{"p.yaml:16:", "--allow-host"}},
 	} {
 		_, err := load(c.body, c.spec, checker.PolicyOptions{Webhook: c.isWebhook})
 

@@ -15,6 +15,7 @@ import (
 	"github.com/fleetvet/fleetvet/internal/cluster/apply"
 	"github.com/fleetvet/fleetvet/internal/cluster/crd"
 	"github.com/fleetvet/fleetvet/internal/document"
+	"github.com/fleetvet/fleetvet/internal/fieldpath"
 	"github.com/fleetvet/fleetvet/internal/terms"
 )
 
@@ -76,9 +77,16 @@ func (s served) create(doc document.Document) (document.Document, error) {
 		}
 	}
 
-	doc.Value = value
+	if err != nil {
+		return doc, err
+	}
 
-	return doc, err
+	// Few of the core kinds count their generations, and nearly all others do.
+	if doc.Value = value; doc.Type().Group != "" {
+		doc.Value = terms.With(ast.NewTerm(value), fieldpath.New("metadata", "generation"), ast.InternedTerm(1)).Value
+	}
+
+	return doc, nil
 }
 
 // sent returns the review of a file's object when it is applied: as an update if the base has it, and with its defaults.

@@ -151,7 +151,13 @@ func (c *Checker) NeedsNamespaces() bool {
 }
 
 // Name implements checker.Checker.
-func (*Checker) Name() string { return "Constraints and admission policies" }
+func (c *Checker) Name() string {
+	if c.own.validating == nil {
+		return "Constraints"
+	}
+
+	return "admission policies"
+}
 
 // Rules implements checker.Checker. A deployed policy may have another action in each cluster, and is listed with the strictest.
 func (c *Checker) Rules() []catalog.Rule {

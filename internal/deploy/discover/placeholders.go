@@ -56,7 +56,12 @@ func isVariable(_ document.Document, path fieldpath.Path, text string) bool {
 }
 
 // isToken is false for $(NAME) if the object sets that variable itself: its author has expected the kubelet to expand it.
-func isToken(doc document.Document, _ fieldpath.Path, text string) bool {
+// CEL has brackets and comparisons of its own.
+func isToken(doc document.Document, path fieldpath.Path, text string) bool {
+	if slices.Contains([]string{"expression", "messageExpression", "valueExpression"}, path.LastKey()) {
+		text = strings.NewReplacer("(", "", "<", "").Replace(text)
+	}
+
 	match := token.FindStringSubmatch(text)
 
 	return match != nil && (match[1] == "" || len(fieldpath.Where(doc.Value, func(key, list *ast.Term) bool {
