@@ -214,6 +214,11 @@ func (t tracer) blame(ctx context.Context, index int) Violation {
 		}
 	}
 
+	// The expression names the item by its index.
+	if len(items) == 1 {
+		return violation(whole.reads, whole.reads)
+	}
+
 	// Several items are at fault together.
 	last := items[len(items)-1]
 

@@ -85,14 +85,14 @@ const (
 	onAll        = `matchConstraints: {resourceRules: [{apiGroups: ["*"], apiVersions: ["*"], operations: [CREATE], resources: [pods, fleets, gateways]}]}`
 )
 
-// policy returns one that is called house, and its binding. Each part of a spec ends in a comma.
+// policy returns one that is called studio, and its binding. Each part of a spec ends in a comma.
 func policy(expression, spec, binding string) string {
 	if !strings.Contains(binding, "validationActions") {
 		binding += "validationActions: [Deny],"
 	}
 
-	return object(registration, "ValidatingAdmissionPolicy", "name: house", fmt.Sprintf("spec: {%s %s, validations: [{expression: %q}]}", spec, onAll, expression)) +
-		object(registration, "ValidatingAdmissionPolicyBinding", "name: house", fmt.Sprintf("spec: {%s policyName: house}", binding))
+	return object(registration, "ValidatingAdmissionPolicy", "name: studio", fmt.Sprintf("spec: {%s %s, validations: [{expression: %q}]}", spec, onAll, expression)) +
+		object(registration, "ValidatingAdmissionPolicyBinding", "name: studio", fmt.Sprintf("spec: {%s policyName: studio}", binding))
 }
 
 const podSpec = `{containers: [{name: a, image: "good/a:1"}, {name: b, image: "bad/b:1"}, {name: c, image: "good/c:1"}]}`
@@ -105,7 +105,7 @@ var (
 )
 
 const (
-	denied    = "error vap/house o.yaml"
+	denied    = "error vap/studio o.yaml"
 	goodImage = "object.spec.containers.all(c, c.image.startsWith('good/'))"
 	byName    = "paramRef: {name: limits, parameterNotFoundAction: Deny},"
 	ofMaps    = "paramKind: {apiVersion: v1, kind: ConfigMap},"
@@ -142,7 +142,7 @@ func TestAdmissionPolicies(t *testing.T) {
 	gateway := object("gateway.networking.k8s.io/v1", "Gateway", "name: edge, namespace: games", "spec: {}")
 
 	expect(t, cases{
-		"a warning":            {tree{"p.yaml": policy("false", "", "validationActions: [Warn],"), "o.yaml": pod}, "warning vap/house o.yaml"},
+		"a warning":            {tree{"p.yaml": policy("false", "", "validationActions: [Warn],"), "o.yaml": pod}, "warning vap/studio o.yaml"},
 		"a Fleet's defaults":   {tree{"p.yaml": policy("object.spec.scheduling == 'Packed'", "", ""), "o.yaml": fleet}, ""},
 		"an error is ignored":  {tree{"p.yaml": policy("object.spec.nothing == 1", "failurePolicy: Ignore,", ""), "o.yaml": pod}, ""},
 		"a match condition":    {tree{"p.yaml": policy("false", "matchConditions: [{name: a, expression: 'false'}],", ""), "o.yaml": pod}, ""},
@@ -153,7 +153,7 @@ func TestAdmissionPolicies(t *testing.T) {
 		"the authorizer":       {tree{"p.yaml": policy("variables.a", `variables: [{name: a, expression: "authorizer.path('/').check('get').allowed()"}],`, ""), "o.yaml": pod}, "not-evaluated"},
 		"parameters":           {tree{"p.yaml": underMax, "m.yaml": limits("games", "4") + limits("dev", "9"), "o.yaml": fleet}, denied + " spec.replicas"},
 		"other parameters":     {tree{"p.yaml": underMax, "m.yaml": limits("games", "9") + limits("dev", "4"), "o.yaml": fleet}, ""},
-		"no parameters":        {tree{"p.yaml": underMax, "o.yaml": fleet}, "warning vap/house o.yaml"},
+		"no parameters":        {tree{"p.yaml": underMax, "o.yaml": fleet}, "warning vap/studio o.yaml"},
 		"a missing Namespace":  {tree{"p.yaml": policy("false", "", inLive), "o.yaml": pod}, "not-evaluated"},
 		"one that is not read": {tree{"p.yaml": policy("true", "", inLive), "o.yaml": pod}, ""},
 		"namespaceObject": {tree{
@@ -165,10 +165,10 @@ func TestAdmissionPolicies(t *testing.T) {
 		"an unknown number":     {tree{"p.yaml": policy(goodImage, "", ""), "o.yaml": strings.Replace(pod, "{containers", `{priority: "${RANK}", containers`, 1)}, denied + " spec.containers[1].image; placeholder"},
 		"a binding by itself":   {tree{"p.yaml": never[strings.LastIndex(never, "---"):], "o.yaml": pod}, "not-evaluated"},
 		"it does not compile":   {tree{"p.yaml": policy("params.a", "", ""), "o.yaml": pod}, "error admission/expressions p.yaml spec.validations[0].expression; not-evaluated"},
-		"a waiver":              {tree{"p.yaml": never, "o.yaml": pod, config.FileName: "{version: 1, waivers: [{rule: vap/house, reason: why}]}"}, ""},
+		"a waiver":              {tree{"p.yaml": never, "o.yaml": pod, config.FileName: "{version: 1, waivers: [{rule: vap/studio, reason: why}]}"}, ""},
 		"its family is off":     {tree{"p.yaml": never, "o.yaml": pod, config.FileName: "{version: 1, rules: {vap: off}}"}, ""},
-		"an id that is unknown": {tree{"p.yaml": never, "o.yaml": pod, config.FileName: "{version: 1, rules: {vap/hose: off}}"}, "refused"},
-		"Kyverno":               {tree{"p.yaml": object("kyverno.io/v1", "ClusterPolicy", "name: house", "spec: {}"), "o.yaml": pod}, "not-evaluated"},
+		"an id that is unknown": {tree{"p.yaml": never, "o.yaml": pod, config.FileName: "{version: 1, rules: {vap/stuido: off}}"}, "refused"},
+		"Kyverno":               {tree{"p.yaml": object("kyverno.io/v1", "ClusterPolicy", "name: studio", "spec: {}"), "o.yaml": pod}, "not-evaluated"},
 	})
 }
 
@@ -183,27 +183,27 @@ func TestAPolicyReachesItsOwnCluster(t *testing.T) {
 	builds := func(names string) string { return "resources: [" + names + "]" }
 
 	expect(t, cases{
-		"the same cluster": {tree{"argo/a.yaml": application("rules", live) + application("games", live), "rules/p.yaml": never, "games/o.yaml": pod}, "error vap/house games/o.yaml"},
+		"the same cluster": {tree{"argo/a.yaml": application("rules", live) + application("games", live), "rules/p.yaml": never, "games/o.yaml": pod}, "error vap/studio games/o.yaml"},
 		"another cluster":  {tree{"argo/a.yaml": application("rules", dev) + application("games", live), "rules/p.yaml": never, "games/o.yaml": pod}, ""},
 		"no cluster":       {tree{"argo/a.yaml": application("games", live), "rules/p.yaml": never, "games/o.yaml": pod}, ""},
 		"one overlay": {tree{
 			"live/kustomization.yaml": builds("p.yaml, o.yaml"), "live/p.yaml": never, "live/o.yaml": pod, "dev/kustomization.yaml": builds("o.yaml"), "dev/o.yaml": pod,
-		}, "error vap/house live/o.yaml"},
-		"loose files":         {tree{"rules/p.yaml": never, "games/o.yaml": pod}, "error vap/house games/o.yaml"},
-		"the nearest":         {tree{"live/p.yaml": never, "live/o.yaml": pod, "dev/p.yaml": policy("true", "", ""), "dev/o.yaml": pod}, "error vap/house live/o.yaml"},
+		}, "error vap/studio live/o.yaml"},
+		"loose files":         {tree{"rules/p.yaml": never, "games/o.yaml": pod}, "error vap/studio games/o.yaml"},
+		"the nearest":         {tree{"live/p.yaml": never, "live/o.yaml": pod, "dev/p.yaml": policy("true", "", ""), "dev/o.yaml": pod}, "error vap/studio live/o.yaml"},
 		"none is the nearest": {tree{"live/p.yaml": never, "dev/p.yaml": policy("true", "", ""), "games/o.yaml": pod}, "not-evaluated"},
 	})
 }
 
-// constraint returns a template with this code, and its Constraint house/all on Pods. Each part of the spec ends in a comma.
+// constraint returns a template with this code, and its Constraint studio/all on Pods. Each part of the spec ends in a comma.
 func constraint(code, spec, match string) string {
-	return object("templates.gatekeeper.sh/v1", "ConstraintTemplate", "name: house",
-		"spec: {crd: {spec: {names: {kind: House}}}, targets: [{target: admission.k8s.gatekeeper.sh, code: ["+code+"]}]}") +
-		object("constraints.gatekeeper.sh/v1beta1", "House", "name: all", "spec: {"+spec+" match: {"+match+" kinds: [{kinds: [Pod]}]}}")
+	return object("templates.gatekeeper.sh/v1", "ConstraintTemplate", "name: studio",
+		"spec: {crd: {spec: {names: {kind: Studio}}}, targets: [{target: admission.k8s.gatekeeper.sh, code: ["+code+"]}]}") +
+		object("constraints.gatekeeper.sh/v1beta1", "Studio", "name: all", "spec: {"+spec+" match: {"+match+" kinds: [{kinds: [Pod]}]}}")
 }
 
 func inRego(body string) string {
-	return fmt.Sprintf("{engine: Rego, source: {rego: %q}}", "package house\nviolation[{\"msg\": \"no\"}] {\n"+body+"\n}")
+	return fmt.Sprintf("{engine: Rego, source: {rego: %q}}", "package studio\nviolation[{\"msg\": \"no\"}] {\n"+body+"\n}")
 }
 
 func inCEL(expression string) string {
@@ -217,7 +217,7 @@ var (
 		"spec: {applyTo: [{groups: [agones.dev], versions: [v1], kinds: [Fleet]}], templateSource: spec.template.spec.template, generatedGVK: {version: v1, kind: Pod}}")
 )
 
-const refused = "error house/all o.yaml"
+const refused = "error studio/all o.yaml"
 
 func TestDeployedConstraints(t *testing.T) {
 	scoped := func(point string) string {
@@ -234,7 +234,7 @@ func TestDeployedConstraints(t *testing.T) {
 		"only gator":        {tree{"p.yaml": scoped("gator"), "o.yaml": pod}, ""},
 		"an exclusion":      {tree{"p.yaml": constraint(badImage, "", "") + settings("webhook"), "o.yaml": pod}, ""},
 		"one for the audit": {tree{"p.yaml": constraint(badImage, "", "") + settings("audit"), "o.yaml": pod}, refused},
-		"a waiver":          {tree{"p.yaml": constraint(badImage, "", ""), "o.yaml": pod, config.FileName: "{version: 1, waivers: [{rule: house/all, reason: why}]}"}, ""},
+		"a waiver":          {tree{"p.yaml": constraint(badImage, "", ""), "o.yaml": pod, config.FileName: "{version: 1, waivers: [{rule: studio/all, reason: why}]}"}, ""},
 		"an unknown value":  {tree{"p.yaml": constraint(badImage, "", ""), "o.yaml": strings.Replace(pod, "bad/b:1", "${IMAGE}", 1)}, "placeholder"},
 		"a fault beside it": {tree{"p.yaml": constraint(badImage, "", ""), "o.yaml": strings.Replace(pod, "good/a:1", "${IMAGE}", 1)}, refused + "; placeholder"},
 		"the inventory":     {tree{"p.yaml": constraint(inRego("data.inventory.namespace.games.v1.ConfigMap.limits"), "", ""), "m.yaml": limits("games", "1"), "o.yaml": pod}, refused},
