@@ -62,6 +62,8 @@ func (b *Build) checkStructure() *failure {
 			case s.fault != "":
 				return b.newFailure(s, s.fault)
 			case inner == nil:
+			case inner.isComponent && s.isResource():
+				return b.newFailure(s, b.builder.Input.Name(inner.dir)+" is a Component, so it belongs under components")
 			case start >= 0:
 				var cycle []string
 				for _, member := range append(slices.Clone(chain[start:]), inner) {

@@ -29,7 +29,8 @@ func (r *Rendering) Explain() {
 	secrets := map[string][]string{}
 
 	for _, values := range r.Sources {
-		if r.MentionsSecret {
+		// Whoever can fetch a chart can read its defaults.
+		if r.MentionsSecret && !files.IsFetched(values.File) {
 			texts := secret.Lines(string(values.Data))
 			secrets[values.File], secrets[failure.File] = append(secrets[values.File], texts...), append(secrets[failure.File], texts...)
 		}
@@ -37,7 +38,7 @@ func (r *Rendering) Explain() {
 
 	// A file of values that does not parse is not among the sources.
 	text, _ := files.ReadRegular(r.Tree, failure.File)
-	if secret.IsMentioned(text) || r.Sources == nil && failure.Line > 0 {
+	if secret.IsMentioned(text) && !files.IsFetched(failure.File) || r.Sources == nil && failure.Line > 0 {
 		secrets[failure.File] = append(secrets[failure.File], secret.Lines(string(text))...)
 	}
 
