@@ -95,5 +95,7 @@ func newRootCommand() *cobra.Command {
 		newVersionCommand(),
 	)
 
+	groupFlags(root)
+
 	return root
 }

@@ -183,6 +183,7 @@ func (a *Admission) read(admission node, names *ruleNames) {
 				names.note(name, constraints)
 				a.rules[name] = readConstraints(constraints)
 			})
+			entries.suggest(names.all())
 		},
 		"policies": func(constraints node) { a.policies = readConstraints(constraints) },
 		"agones": func(agones node) {
@@ -225,6 +226,11 @@ func readConstraints(value node) []Constraint {
 		})
 
 		constraints = append(constraints, constraint)
+	}
+
+	if value.schema != nil {
+		add(value)
+		value.items(add)
 	}
 
 	switch value.value.(type) {

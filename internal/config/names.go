@@ -27,6 +27,15 @@ func (r *ruleNames) note(name string, at node) {
 	}
 }
 
+// all returns the ids and the families of the built-in rules.
+func (r *ruleNames) all() (names []string) {
+	for _, rule := range r.builtIn.Rules {
+		names = append(names, rule.Family(), rule.ID)
+	}
+
+	return slices.Compact(slices.Sorted(slices.Values(names)))
+}
+
 // check records a failure at each name that none of these rules has either.
 // Until the input is read, it passes over one that may be that of a deployed policy.
 func (r *ruleNames) check(own []catalog.Rule, isComplete bool, failures *[]error) {

@@ -23,6 +23,8 @@ type node struct {
 	path   fieldpath.Path
 	value  ast.Value
 	errors *[]error
+	// schema is set only while the format is being described.
+	schema *schema
 }
 
 func newRoot(doc document.Document) node {
@@ -37,6 +39,10 @@ func newRoot(doc document.Document) node {
 func (n node) err() error { return errors.Join(*n.errors...) }
 
 func (n node) fail(reason string) {
+	if n.schema != nil {
+		return
+	}
+
 	place := fmt.Sprintf("%s:%d", n.doc.File, n.doc.YAML.LocateKey(n.path).Line)
 	if len(n.path) > 0 {
 		place += ": " + n.path.String()
@@ -55,6 +61,10 @@ func (n node) isNull() bool { return n.value == ast.NullValue }
 
 // entries visits a map. A null stands for an empty one.
 func (n node) entries(visit func(key string, value node)) {
+	if n.schema != nil {
+		n.accepts(schema{Type: []string{"object", "null"}, Others: n.describe(func(value node) { visit("", value) })})
+	}
+
 	object, ok := n.value.(ast.Object)
 	if !ok {
 		if !n.isNull() {
@@ -72,6 +82,12 @@ func (n node) entries(visit func(key string, value node)) {
 
 // fields visits a map whose keys are fixed.
 func (n node) fields(readers map[string]func(node)) {
+	if n.schema != nil {
+		n.describeFields(readers)
+
+		return
+	}
+
 	n.entries(func(key string, value node) {
 		if read, known := readers[key]; known {
 			read(value)
@@ -83,6 +99,10 @@ func (n node) fields(readers map[string]func(node)) {
 
 // items visits a list. A null stands for an empty one.
 func (n node) items(visit func(node)) {
+	if n.schema != nil {
+		n.accepts(schema{Type: []string{"array", "null"}, Items: n.describe(visit)})
+	}
+
 	list, ok := n.value.(*ast.Array)
 	if !ok {
 		if !n.isNull() {
@@ -98,6 +118,8 @@ func (n node) items(visit func(node)) {
 }
 
 func (n node) text() string {
+	n.accepts(schema{Type: []string{"string"}})
+
 	text, ok := n.value.(ast.String)
 	if !ok {
 		n.fail("want a string")
@@ -114,6 +136,8 @@ func (n node) texts() (texts []string) {
 }
 
 func (n node) boolean() bool {
+	n.accepts(schema{Type: []string{"boolean"}})
+
 	value, ok := n.value.(ast.Boolean)
 	if !ok {
 		n.fail("want true or false")
@@ -124,6 +148,8 @@ func (n node) boolean() bool {
 
 // oneOf reads a word. YAML turns a bare off into false, so false reads as "off".
 func (n node) oneOf(words ...string) string {
+	n.accepts(schema{Enum: enumOf(words)})
+
 	word, _ := n.value.(ast.String)
 	if n.value == ast.Boolean(false) {
 		word = off
@@ -138,6 +164,8 @@ func (n node) oneOf(words ...string) string {
 
 // integer reads a whole number from low to high, bare or quoted.
 func (n node) integer(low, high int64) int64 {
+	n.accepts(schema{Type: []string{"integer", "string"}, Minimum: &low, Maximum: &high})
+
 	value, ok := new(big.Int).SetString(strings.Trim(n.value.String(), `"`), 10)
 	if !ok || !value.IsInt64() || value.Int64() < low || value.Int64() > high {
 		n.fail(fmt.Sprintf("want a whole number from %d to %d", low, high))
@@ -149,5 +177,9 @@ func (n node) integer(low, high int64) int64 {
 }
 
 func (n node) location() finding.Location {
+	if n.schema != nil {
+		return finding.Location{}
+	}
+
 	return n.doc.Locate(n.path)
 }

@@ -29,6 +29,7 @@ func (c *Config) read(root node) error {
 				c.names.note(name, level)
 				c.levels[name] = level.oneOf(string(finding.Error), string(finding.Warning), off)
 			})
+			levels.suggest(c.names.all())
 		},
 		"ignore":          func(patterns node) { c.ignore = readPatterns(patterns) },
 		"policies":        c.readPolicies,

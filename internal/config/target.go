@@ -64,14 +64,19 @@ func (c *Config) readAgones(agones node) {
 	agones.fields(map[string]func(node){
 		"version":      func(version node) { c.profile.Agones = readVersion(version, cluster.AgonesReleases) },
 		"cloudProduct": func(product node) { c.profile.CloudProduct = product.oneOf(cluster.Generic, cluster.GKEAutopilot) },
-		"featureGates": func(given node) { gates = &given },
+		"featureGates": func(given node) {
+			// Which gates exist depends on the version, which may come later.
+			if gates = &given; given.schema != nil {
+				readGates(given, cluster.FeatureGates, func(string) bool { return true })
+			}
+		},
 		"portRanges": func(ranges node) {
 			c.profile.PortRanges = map[string]cluster.PortRange{}
 			ranges.entries(func(name string, ports node) { c.profile.PortRanges[name] = readPortRange(ports) })
 		},
 	})
 
-	if gates != nil {
+	if gates != nil && gates.schema == nil {
 		// A release that is newer than the known ones may have new gates.
 		isNewer := c.profile.Agones.Compare(cluster.AgonesReleases.Newest) > 0
 		c.profile.FeatureGates = readGates(*gates, cluster.FeatureGates, func(string) bool { return isNewer })
@@ -88,6 +93,7 @@ func readGates(gates node, known []string, mayExist func(name string) bool) map[
 
 		states[name] = state.boolean()
 	})
+	gates.suggest(known)
 
 	return states
 }

@@ -83,7 +83,7 @@ var (
 func (c *Config) readWaiver(entry node) {
 	var kind, namespace, name, field, reason string
 
-	waiver := &Waiver{Place: fmt.Sprintf("%s:%d", shortest(entry.doc.File), entry.doc.YAML.Locate(entry.path).Line), config: c}
+	waiver := &Waiver{Place: fmt.Sprintf("%s:%d", shortest(entry.doc.File), entry.location().Line), config: c}
 
 	entry.fields(map[string]func(node){
 		"rule": func(rule node) {
