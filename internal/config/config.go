@@ -32,7 +32,9 @@ type Config struct {
 	Policies     Policies
 	Waivers      []*Waiver
 
-	names *ruleNames
+	// waiversByName holds the waivers under the plain part of each of their paths, or under "".
+	waiversByName map[string][]*Waiver
+	names         *ruleNames
 	// levels maps a rule id or a family to a severity, or to off.
 	levels map[string]string
 	ignore []string

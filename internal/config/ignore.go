@@ -17,18 +17,25 @@ func (c *Config) matches(patterns []string, path string) bool {
 		return false
 	}
 
+	relative := c.relative(path)
+
+	return relative != "." && slices.ContainsFunc(patterns, func(pattern string) bool {
+		return doublestar.MatchUnvalidated(anchored(pattern)+"{,/**}", relative)
+	})
+}
+
+// relative spells a path as patterns do. It returns "." if there is no way to it from the configuration's directory.
+func (c *Config) relative(path string) string {
 	relative, err := filepath.Abs(path)
 	if err == nil {
 		relative, err = filepath.Rel(c.dir, relative)
 	}
 
-	if err != nil || relative == "." {
-		return false
+	if err != nil {
+		return "."
 	}
 
-	return slices.ContainsFunc(patterns, func(pattern string) bool {
-		return doublestar.MatchUnvalidated(anchored(pattern)+"{,/**}", filepath.ToSlash(relative))
-	})
+	return filepath.ToSlash(relative)
 }
 
 // anchored spells a pattern from the configuration's directory.

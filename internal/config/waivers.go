@@ -123,6 +123,64 @@ func (c *Config) readWaiver(entry node) {
 
 	waiver.Object, waiver.Field = titleExpression(kind, namespace, name), fieldExpression(field)
 	c.Waivers = append(c.Waivers, waiver)
+
+	if c.waiversByName == nil {
+		c.waiversByName = map[string][]*Waiver{}
+	}
+
+	names := []string{""}
+	if waiver.Paths != nil {
+		names = nil
+	}
+
+	for _, pattern := range waiver.Paths {
+		names = append(names, plainPart(pattern))
+	}
+
+	for _, name := range names {
+		c.waiversByName[name] = append(c.waiversByName[name], waiver)
+	}
+}
+
+// plainPart returns the directories with which a pattern starts, or the one name that it matches at any depth.
+func plainPart(pattern string) string {
+	steps := strings.Split(anchored(pattern), "/")
+	if len(steps) > 1 && steps[0] == "**" {
+		steps = steps[1:2]
+	}
+
+	if i := slices.IndexFunc(steps, func(step string) bool { return strings.ContainsAny(step, `*?[]{}\`) }); i >= 0 {
+		steps = steps[:i]
+	}
+
+	return strings.Join(steps, "/")
+}
+
+// WaiversAt returns the waivers that may cover one of some paths, so that thousands need not be tried for each finding.
+func (c *Config) WaiversAt(paths ...string) []*Waiver {
+	waivers := slices.Clip(c.waiversByName[""])
+
+	for i := 0; i < len(paths) && len(c.Waivers) > 0; i++ {
+		steps := strings.Split(c.relative(paths[i]), "/")
+		for j, step := range steps {
+			if waivers = append(waivers, c.waiversByName[step]...); j > 0 {
+				waivers = append(waivers, c.waiversByName[strings.Join(steps[:j+1], "/")]...)
+			}
+		}
+	}
+
+	return waivers
+}
+
+// WaiversFor returns those that match a finding, whatever their date.
+func (c *Config) WaiversFor(found finding.Finding) (matching []*Waiver) {
+	for _, waiver := range c.WaiversAt(append([]string{found.At.File}, found.Scopes...)...) {
+		if waiver.Matches(found) {
+			matching = append(matching, waiver)
+		}
+	}
+
+	return matching
 }
 
 // wildcard returns the regular expression for a pattern in which "*" stands for any text of this class.

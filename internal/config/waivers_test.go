@@ -60,3 +60,19 @@ func TestBadWaivers(t *testing.T) {
 		}
 	}
 }
+
+func TestFindsEachWaiverThatCoversAFile(t *testing.T) {
+	patterns := []string{"apps", "/apps/", "./apps/eu", "apps/eu/map.yaml", "map.yaml", "eu", "*.yaml", "apps/*/map.yaml", "**/eu/*", "{apps/eu,base}", "apps/e?", "apps/us", "us"}
+
+	for _, pattern := range patterns {
+		cfg, err := config.Parse("c.yaml", []byte("waivers: [{reason: why, rule: metadata, paths: [other, '"+pattern+"']}]"))
+		if err != nil {
+			t.Fatal(err)
+		}
+
+		found := finding.Finding{Rule: "metadata/labels", At: finding.Location{File: "apps/eu/map.yaml"}}
+		if got, want := cfg.WaiversFor(found) != nil, !strings.HasSuffix(pattern, "us"); got != want {
+			t.Errorf("%s waives: %t, want %t", pattern, got, want)
+		}
+	}
+}

@@ -1,6 +1,7 @@
 package secret
 
 import (
+	"bytes"
 	"encoding/base64"
 	"regexp"
 	"slices"
@@ -148,7 +149,10 @@ var (
 )
 
 // IsMentioned reports whether a text may define or patch a Secret.
-func IsMentioned(text []byte) bool { return mention.Match(text) }
+func IsMentioned(text []byte) bool {
+	// The search for a plain word is many times faster.
+	return (bytes.Contains(text, []byte("ecret")) || bytes.Contains(text, []byte("stringData"))) && mention.Match(text)
+}
 
 // MayHold reports whether a document that is no object, such as one that does not parse, may hold a Secret's value.
 // A text without any kind may be a file of values, or the rest of a Secret.

@@ -75,23 +75,47 @@ func asFinding(left finding.Unchecked) finding.Finding {
 }
 
 func (p Policy) waives(found finding.Finding) bool {
-	return slices.ContainsFunc(p.Config.Waivers, func(waiver *config.Waiver) bool {
-		return !waiver.HasExpired(p.Now) && (waiver.Paths == nil || !p.IsAdmission) && waiver.Matches(found)
+	return slices.ContainsFunc(p.Config.WaiversFor(found), func(waiver *config.Waiver) bool {
+		return !waiver.HasExpired(p.Now) && (waiver.Paths == nil || !p.IsAdmission)
 	})
 }
 
 // waiverNotes names each waiver that is expired, or that matches nothing although the run had its rule and its files.
 func (p Policy) waiverNotes(r *Result) (notes []string) {
+	if len(p.Config.Waivers) == 0 {
+		return nil
+	}
+
+	isUsed, hasFile := map[*config.Waiver]bool{}, map[*config.Waiver]bool{}
+	use := func(found finding.Finding) {
+		for _, waiver := range p.Config.WaiversFor(found) {
+			isUsed[waiver] = true
+		}
+	}
+
+	for _, found := range r.Findings {
+		use(found)
+	}
+
+	for _, left := range r.Unchecked {
+		use(asFinding(left))
+	}
+
+	for i := 0; i < len(r.Files) && len(isUsed) < len(p.Config.Waivers); i++ {
+		for _, waiver := range p.Config.WaiversAt(r.Files[i]) {
+			hasFile[waiver] = hasFile[waiver] || waiver.Covers(r.Files[i])
+		}
+	}
+
 	for _, waiver := range p.Config.Waivers {
 		subject := fmt.Sprintf("%s: the waiver for %s", waiver.Place, waiver.Rule)
 
 		switch {
 		case waiver.HasExpired(p.Now):
 			notes = append(notes, subject+" expired after "+waiver.LastDay())
-		case slices.ContainsFunc(r.Findings, waiver.Matches):
-		case slices.ContainsFunc(r.Unchecked, func(left finding.Unchecked) bool { return waiver.Matches(asFinding(left)) }):
+		case isUsed[waiver]:
 		case r.PoliciesOnly && !slices.ContainsFunc(r.OwnRules, waiver.Names):
-		case waiver.Paths == nil || slices.ContainsFunc(r.Files, waiver.Covers) || !waiver.HasFiles():
+		case waiver.Paths == nil || hasFile[waiver] || !waiver.HasFiles():
 			notes = append(notes, subject+" matches no finding of this run")
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 	"github.com/open-policy-agent/opa/v1/metrics"
@@ -27,7 +28,7 @@ type evaluation struct {
 func (c *Checker) begin(ctx context.Context, envelope *ast.Term) (run *evaluation, end func()) {
 	run = &evaluation{
 		Checker: c, input: envelope, seen: c.guards.Observe(envelope),
-		cache: topdown.NewVirtualCache(), cancel: topdown.NewCancel(),
+		cache: withoutFractions{topdown.NewVirtualCache()}, cancel: topdown.NewCancel(),
 	}
 
 	stop := context.AfterFunc(ctx, run.cancel.Cancel)
@@ -35,6 +36,24 @@ func (c *Checker) begin(ctx context.Context, envelope *ast.Term) (run *evaluatio
 	return run, func() {
 		stop()
 		run.seen.Release()
+	}
+}
+
+// withoutFractions does not remember a function's result for a number such as 1.10. OPA hashes a number by its whole part,
+// so thousands of them would take quadratic time.
+type withoutFractions struct{ topdown.VirtualCache }
+
+func (c withoutFractions) Put(key ast.Ref, result *ast.Term) {
+	if !slices.ContainsFunc(key, func(argument *ast.Term) bool {
+		if argument == nil {
+			return false
+		}
+
+		number, _ := argument.Value.(ast.Number)
+
+		return strings.ContainsAny(string(number), ".eE")
+	}) {
+		c.VirtualCache.Put(key, result)
 	}
 }
 

@@ -10,7 +10,6 @@ import (
 
 	"helm.sh/helm/v4/pkg/chart/loader/archive"
 	chartv2 "helm.sh/helm/v4/pkg/chart/v2"
-	"helm.sh/helm/v4/pkg/chart/v2/loader"
 	"helm.sh/helm/v4/pkg/ignore"
 
 	"github.com/fleetvet/fleetvet/internal/files"
@@ -35,7 +34,12 @@ func (c *chartFiles) load() (*chartv2.Chart, error) {
 			return nil, err
 		}
 
-		return loader.LoadArchive(bytes.NewReader(data))
+		buffered, err := archive.LoadArchiveFiles(bytes.NewReader(data))
+		if err != nil {
+			return nil, err
+		}
+
+		return loadFiles(buffered)
 	}
 
 	patterns, err := c.read(ignore.HelmIgnore)
@@ -53,7 +57,7 @@ func (c *chartFiles) load() (*chartv2.Chart, error) {
 		return nil, err
 	}
 
-	return loader.LoadFiles(c.buffered)
+	return loadFiles(c.buffered)
 }
 
 func (c *chartFiles) read(name string) ([]byte, error) {

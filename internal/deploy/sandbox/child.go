@@ -37,7 +37,8 @@ func startChild(job string) (_ *child, err error) {
 	}
 
 	c := &child{process: exec.Command(self)} //nolint:noctx // it may outlive a request, and ask kills it
-	c.process.Env, c.process.Stderr = append(os.Environ(), jobVariable+"="+job), &c.stderr
+	// A job uses one processor, and its watch and its garbage collector a second. Each further one would only cost memory.
+	c.process.Env, c.process.Stderr = append(os.Environ(), jobVariable+"="+job, "GOMAXPROCS=2"), &c.stderr
 
 	// The pipe stays open until Wait returns, or this process dies.
 	if c.requests, err = c.process.StdinPipe(); err != nil {

@@ -63,18 +63,7 @@ func (t Terms) report(err error) error {
 
 // Run does the job in a new child.
 func (j Job[In, Out]) Run(ctx context.Context, input In, terms Terms) (Out, error) {
-	return j.run(input, terms, func(request, answer any) error {
-		worker, err := startChild(j.Name)
-		if err == nil {
-			err = worker.ask(ctx, request, answer)
-		}
-
-		if err == nil {
-			worker.end()
-		}
-
-		return err
-	})
+	return j.run(input, terms, func(request, answer any) error { return children().ask(ctx, j.Name, false, request, answer) })
 }
 
 // run asks a child, unless the memo has the answer.

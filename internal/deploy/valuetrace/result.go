@@ -92,8 +92,10 @@ var misprinted = regexp.MustCompile(`[1-9](\.[0-9]+)?e\+[0-9]{2}|%![A-Za-z]?\(`)
 // misprintsIn returns what the files themselves spell as if Go had misprinted it.
 func misprintsIn(texts [][]byte) (literals []string) {
 	for _, text := range texts {
-		if bytes.Contains(text, []byte("e+")) || bytes.Contains(text, []byte("%!")) {
-			literals = append(literals, misprinted.FindAllString(string(text), -1)...)
+		for line := range bytes.Lines(text) {
+			if bytes.Contains(line, []byte("e+")) || bytes.Contains(line, []byte("%!")) {
+				literals = append(literals, misprinted.FindAllString(string(line), -1)...)
+			}
 		}
 	}
 

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/open-policy-agent/opa/v1/ast"
+	"k8s.io/utils/lru"
 
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/yamlread"
@@ -27,7 +28,7 @@ type Source struct {
 
 // Documents reads the file, and tells the rules what changed of each document.
 func (s *Source) Documents(class document.Class) []document.Document {
-	docs := document.Read(s.File, s.Data)
+	docs := s.read()
 
 	for i, doc := range docs {
 		doc.Notes.Alterations = slices.DeleteFunc(slices.Clone(s.Alterations), func(a document.Alteration) bool { return a.Document != i })
@@ -35,6 +36,27 @@ func (s *Source) Documents(class document.Class) []document.Document {
 	}
 
 	return docs
+}
+
+// parsed holds the latest large sources by name and content, since each release of a chart has its defaults among them.
+var parsed = lru.New(16)
+
+func (s *Source) read() []document.Document {
+	const large = 4 << 10
+
+	if len(s.Data) < large {
+		return document.Read(s.File, s.Data)
+	}
+
+	key := [2]string{s.File, string(s.Data)}
+
+	docs, isKnown := parsed.Get(key)
+	if !isKnown {
+		docs = document.Read(s.File, s.Data)
+		parsed.Add(key, docs)
+	}
+
+	return slices.Clone(docs.([]document.Document))
 }
 
 // suspect is a number or a boolean that Go prints otherwise than it was written.
@@ -99,7 +121,7 @@ func findSuspects(sources []*Source, outputs []Output) []*suspect {
 		seen := map[string]bool{}
 
 		// Of a file's documents, the last to give a value wins.
-		for i, doc := range slices.Backward(document.Read(source.File, source.Data)) {
+		for i, doc := range slices.Backward(source.read()) {
 			for _, spelling := range doc.YAML.Spellings() {
 				printed, key := asPrinted(spelling.Value), spelling.Path.Term().String()
 				if !seen[key] && (isRespelled(spelling, printed) || marks[printed] != nil) {
