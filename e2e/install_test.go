@@ -47,9 +47,15 @@ func TestInstallAndDistFromAClone(t *testing.T) {
 		t.Fatal(err)
 	}
 
-	page, err := os.ReadFile(filepath.Join(repository, "docs", "ci.md"))
-	if err != nil {
-		t.Fatal(err)
+	var page []byte
+
+	for _, name := range []string{"ci.md", "adopt.md"} {
+		text, err := os.ReadFile(filepath.Join(repository, "docs", name))
+		if err != nil {
+			t.Fatal(err)
+		}
+
+		page = append(page, text...)
 	}
 
 	home, elsewhere := t.TempDir(), t.TempDir()
@@ -75,6 +81,12 @@ func TestInstallAndDistFromAClone(t *testing.T) {
 		t.Errorf("the version is not stamped in: %s", got)
 	}
 
+	// A pull request that adds the faulty example.
+	change, summary := filepath.Join(elsewhere, "examples", "faults"), filepath.Join(t.TempDir(), "summary.md")
+	runRecipe(t, t.TempDir(), "cd "+change+`
+		git init --quiet && git config user.name test && git config user.email test@example.com
+		git commit --quiet --allow-empty --message=Start && git add . && git commit --quiet --message=Change`)
+
 	for marker, want := range map[string]string{
 		`"$HOME"` + "\nexport": "v9.9.9", "actions/checkout": "::error file=overlays/eu/kustomization.yaml,line=3,", "codequality": `"path": "overlays/eu/kustomization.yaml"`,
 	} {
@@ -88,10 +100,15 @@ func TestInstallAndDistFromAClone(t *testing.T) {
 			}
 		}
 
-		script = "cd " + filepath.Join(elsewhere, "examples", "faults") + "\n" + script + "fleetvet version"
-		if got := runRecipe(t, t.TempDir(), script, "FLEETVET_ARCHIVE=file://"+archives[0], "GITHUB_PATH="+paths, "GITHUB_WORKSPACE="); !strings.Contains(got, want) {
+		script = "cd " + change + "\n" + script + "fleetvet version"
+		if got := runRecipe(t, t.TempDir(), script, "FLEETVET_ARCHIVE=file://"+archives[0], "GITHUB_PATH="+paths, "GITHUB_WORKSPACE=",
+			"GITHUB_STEP_SUMMARY="+summary, "CI_MERGE_REQUEST_DIFF_BASE_SHA=HEAD^"); !strings.Contains(got, want) {
 			t.Errorf("the recipe with %q does not print %q:\n%s", marker, want, got)
 		}
+	}
+
+	if text, _ := os.ReadFile(summary); !strings.Contains(string(text), "Fleet arena") {
+		t.Errorf("the job's summary lacks the added Fleet:\n%s", text)
 	}
 }
 

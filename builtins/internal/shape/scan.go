@@ -25,7 +25,7 @@ const (
 	maxUntypedLarge = 10_000
 )
 
-// Scan walks an object along its shape. docs/rules-guide.md describes the result.
+// Scan walks an object along its shape. tables/README.md describes the result.
 func (t *Table) Scan(object *ast.Term) *ast.Term {
 	scan := scanner{path: make([]*ast.Term, 0, 16), nodes: make(map[string][]*ast.Term, 24)}
 

@@ -1,4 +1,14 @@
 // Package valuetrace finds the values that change on their way through Go templates, by rendering twice.
+//
+// The suspects are the values that Go prints differently from how they are written, and those on which a printf failed.
+// The second render keeps them as written. A difference counts only where the first output has the changed spelling and
+// the second has the user's in the same place, so int64, toJson and fromYaml are all recognised as safe. Random values,
+// dates, keys and digests are held fixed. All suspects go into one render, and are split in half if that fails.
+// One that has caused no finding is then replaced by a nearby float or a marker, which finds it after arithmetic.
+// A value for which every further render fails is not reported, nor is what a template computes from the printed text.
+//
+// To trace a finding, one more render puts a mark before each part of each template, which gives the lines.
+// A value is then a cause of a field if the field changes when the value does.
 package valuetrace
 
 import (

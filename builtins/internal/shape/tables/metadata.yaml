@@ -1,4 +1,4 @@
-# The notation is described in docs/rules-guide.md.
+# The notation is described in README.md.
 types:
   ObjectMeta:
     labels: as=Labels
