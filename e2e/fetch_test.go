@@ -91,7 +91,7 @@ func TestFetchedSourcesGiveTheToolsObjects(t *testing.T) {
 				}
 			}
 
-			got := objectsByName(t, outputOf(t, "fleetvet", "render", "--fetch", "--allow-host", server.Host, dir))
+			got := objectsByName(t, outputOf(t, fleetvet(t), "render", "--fetch", "--allow-host", server.Host, dir))
 
 			var want outcome
 			for _, command := range test.commands {
