@@ -26,7 +26,7 @@ func openBase(command *cobra.Command, name string, config configFlags, options *
 		}
 	}
 
-	earlier, err := revision.Open(command.Context(), name, options.Input)
+	earlier, err := revision.Open(command.Context(), name, options.Input, append(options.Sources.Helm.Files(), config.file)...)
 	if err != nil {
 		stop()
 

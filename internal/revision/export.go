@@ -17,7 +17,6 @@ import (
 	"github.com/Masterminds/semver/v3"
 	"sigs.k8s.io/yaml"
 
-	"github.com/fleetvet/fleetvet/internal/deploy"
 	"github.com/fleetvet/fleetvet/internal/files"
 )
 
@@ -34,7 +33,8 @@ const maxAssetSize = 16 << 20
 type entry struct{ mode, id, name string }
 
 // export writes a commit's files into a directory, as git stores them. git archive would apply attributes and filters.
-func (r repository) export(ctx context.Context, commit, dir string) error {
+// Named are the paths that the user gave, from the top of the repository.
+func (r repository) export(ctx context.Context, commit, dir string, named []string) error {
 	listing, err := r.run(ctx, "ls-tree", "-r", "-z", "--full-tree", commit)
 	if err != nil {
 		return err
@@ -77,7 +77,7 @@ func (r repository) export(ctx context.Context, commit, dir string) error {
 		}
 	}
 
-	if err = cmp.Or(err, r.writeBlobs(ctx, root, blobs)); err != nil {
+	if err = cmp.Or(err, r.writeNeeded(ctx, root, blobs, named)); err != nil {
 		return err
 	}
 
@@ -91,7 +91,7 @@ func (r repository) exportSubmodule(ctx context.Context, name, commit, dir strin
 		return nil //nolint:nilerr // see above
 	}
 
-	return inner.export(ctx, commit, filepath.Join(dir, name))
+	return inner.export(ctx, commit, filepath.Join(dir, name), []string{"."})
 }
 
 func (r repository) writeBlobs(ctx context.Context, root *os.Root, blobs []entry) error {
@@ -132,10 +132,8 @@ var errPartialClone = errors.New("the clone lacks its content; clone without --f
 func writeBlob(root *os.Root, blob entry, stream *bufio.Reader) error {
 	header, _ := stream.ReadString('\n')
 
-	isInput := deploy.IsManifestName(blob.name) || files.IsArchive(blob.name)
-
 	fields := strings.Fields(header)
-	if len(fields) == 2 && !isInput {
+	if len(fields) == 2 && !blob.isInput() {
 		// A clone may leave out large assets. A build that needs one fails, which is counted.
 		return nil
 	} else if len(fields) != 3 {
@@ -147,7 +145,7 @@ func writeBlob(root *os.Root, blob entry, stream *bufio.Reader) error {
 		return err
 	}
 
-	if size > maxAssetSize && !isInput {
+	if size > maxAssetSize && !blob.isInput() {
 		_, err = stream.Discard(size + 1)
 
 		return err

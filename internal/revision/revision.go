@@ -38,8 +38,8 @@ type Copy struct {
 // renaming is a path's name in the copy and in the input.
 type renaming struct{ earlier, current string }
 
-// Open finds the base with this name, which is a directory, a file or a revision.
-func Open(ctx context.Context, name string, input deploy.Input) (*Copy, error) {
+// Open finds the base with this name, which is a directory, a file or a revision. Also are the other files that the user has named.
+func Open(ctx context.Context, name string, input deploy.Input, also ...string) (*Copy, error) {
 	if name == "" {
 		return nil, errors.New("the value is empty; name a git revision or a directory")
 	}
@@ -51,7 +51,7 @@ func Open(ctx context.Context, name string, input deploy.Input) (*Copy, error) {
 			return nil, fmt.Errorf("%s is not a directory, and %w", name, repoErr)
 		}
 
-		return openCommit(ctx, repo, name, input)
+		return openCommit(ctx, repo, name, input, also)
 	}
 
 	if repoErr == nil {
@@ -94,7 +94,7 @@ func openDirectory(dir string, input deploy.Input) (*Copy, error) {
 	return c, nil
 }
 
-func openCommit(ctx context.Context, repo repository, name string, input deploy.Input) (_ *Copy, err error) {
+func openCommit(ctx context.Context, repo repository, name string, input deploy.Input, also []string) (_ *Copy, err error) {
 	if slices.Contains(input.Paths, deploy.Stdin) {
 		return nil, errors.New("standard input has no earlier revision; give it a name with --stdin-filename, or name a file as the base")
 	}
@@ -121,7 +121,15 @@ func openCommit(ctx context.Context, repo repository, name string, input deploy.
 	below := func(path string) string { return filepath.Join(top, path[len(filepath.VolumeName(path)):]) }
 	c.to, c.Tree.Dir = below(repo.root), below(c.real("."))
 
-	if err := errors.Join(os.MkdirAll(c.Tree.Dir, 0o700), repo.export(ctx, commit, c.to)); err != nil {
+	var named []string
+
+	for _, path := range slices.Concat(input.Paths, also) {
+		if rest, isWithin := within(repo.root, c.real(path)); isWithin && path != "" {
+			named = append(named, filepath.ToSlash(rest))
+		}
+	}
+
+	if err := errors.Join(os.MkdirAll(c.Tree.Dir, 0o700), repo.export(ctx, commit, c.to, named)); err != nil {
 		return nil, err
 	}
 

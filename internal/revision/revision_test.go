@@ -61,6 +61,41 @@ func TestACommitIsExportedWithWhatItNeedsToBuild(t *testing.T) {
 	}
 }
 
+func TestOnlyWhatACheckMayReadIsExported(t *testing.T) {
+	dir := t.TempDir()
+	want := map[string]bool{
+		"deploy/kustomization.yaml": true, "conf/eu/game.ini": true, "chart/Chart.yaml": true, "chart/files/motd.md": true,
+		"shared/banner.art": true, "named/values.in": true, "main.cpp": true, "src/Makefile": true, "src/arena.cpp": false, "src/maps/arena.i": false,
+	}
+
+	for name := range want {
+		if err := corpus.Write(filepath.Join(dir, name), []byte("files: [../conf/$REGION/game.ini]")); err != nil {
+			t.Fatal(err)
+		}
+	}
+
+	if err := os.Symlink("../shared", filepath.Join(dir, "chart", "more")); err != nil {
+		t.Fatal(err)
+	}
+
+	commitAll(t, dir)
+
+	earlier, err := revision.Open(t.Context(), "HEAD", deploy.Input{Tree: files.Tree{Dir: dir}, Paths: []string{"deploy"}}, "named/values.in")
+	if err != nil {
+		t.Fatal(err)
+	}
+
+	for name, isWanted := range want {
+		if files.IsRegular(earlier.Tree, name) != isWanted || !files.IsDir(earlier.Tree, filepath.Dir(name)) {
+			t.Errorf("%s: want its directory, and the file: %t", name, isWanted)
+		}
+	}
+
+	if err := earlier.Close(); err != nil {
+		t.Error(err)
+	}
+}
+
 func commitAll(t *testing.T, dir string) {
 	t.Helper()
 

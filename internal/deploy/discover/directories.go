@@ -45,8 +45,8 @@ func isTestSuite(dir directory) bool {
 	return dir.holdsTestCode && suiteName.MatchString(filepath.Base(dir.real))
 }
 
-// marksDirectory reports whether a file that is no manifest says something of its directory, or may belong to a helmfile.
-func marksDirectory(name string) bool {
+// MarksDirectory reports whether a file that is no manifest says something of its directory, or may belong to a helmfile.
+func MarksDirectory(name string) bool {
 	return name == "modules.txt" || strings.HasSuffix(name, ".gotmpl") || testCode.MatchString(name)
 }
 

@@ -235,7 +235,7 @@ func (g *graph) lookAround() {
 		}
 
 		g.input().Tree.Walk(g.ctx, root, func(path string, met fs.DirEntry) bool {
-			isRead := met.IsDir() || met.Type().IsRegular() && filepath.Ext(path) != ".json" && deploy.IsManifestName(path) || marksDirectory(met.Name())
+			isRead := met.IsDir() || met.Type().IsRegular() && filepath.Ext(path) != ".json" && deploy.IsManifestName(path) || MarksDirectory(met.Name())
 			if !isRead || g.byReal[path] != nil || g.input().Ignores(g.input().Name(path)) || met.Name() == "templates" && helm.IsChart(g.input().Tree, filepath.Dir(path)) {
 				return false
 			}

@@ -33,7 +33,7 @@ func Analyse(chart *chartv2.Chart) *Reads {
 
 	reads.roots = reads.follow(func(a *analysis, chart *chartv2.Chart, dot value) {
 		for _, manifest := range manifests[chart] {
-			a.run(manifest, dot)
+			a.consume(a.run(manifest, dot))
 		}
 
 		for _, file := range chart.Files {
@@ -67,7 +67,7 @@ func (r *Reads) parse(chart *chartv2.Chart, dir string, manifests map[*chartv2.C
 
 // follow calls visit with the scope of each chart, and returns what was read.
 func (r *Reads) follow(visit func(*analysis, *chartv2.Chart, value)) value {
-	a := &analysis{defined: r.defined, running: map[*parse.Tree]bool{}, done: map[call]bool{}}
+	a := &analysis{defined: r.defined, running: map[*parse.Tree]bool{}, done: map[call]value{}}
 	root := value{{kind: input}}
 
 	a.enter(r.chart, root, visit)
@@ -75,7 +75,7 @@ func (r *Reads) follow(visit func(*analysis, *chartv2.Chart, value)) value {
 	// A computed name may be that of any template which nothing else calls.
 	for _, name := range slices.Sorted(maps.Keys(r.defined)) {
 		if _, isCalled := a.running[r.defined[name][0]]; !isCalled && a.toComputed != nil {
-			a.include(name, a.toComputed)
+			a.consume(a.include(name, a.toComputed))
 		}
 	}
 

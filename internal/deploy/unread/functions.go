@@ -16,9 +16,12 @@ func (a *analysis) call(name string, args []value) value {
 
 	switch strings.TrimPrefix(strings.ToLower(name), "must") {
 	case "include":
+		printed := &node{}
 		for _, name := range first.keys() {
-			a.include(name, last)
+			printed.merged = append(printed.merged, a.include(name, last)...)
 		}
+
+		return value{printed}
 	case "tpl":
 		for _, text := range first.keys() {
 			a.runText(text, last)

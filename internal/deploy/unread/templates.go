@@ -1,6 +1,7 @@
 package unread
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 	"text/template/parse"
@@ -15,9 +16,13 @@ type analysis struct {
 	defined map[string][]*parse.Tree
 	// running holds the templates that have been entered, as true until they are left.
 	running map[*parse.Tree]bool
-	done    map[call]bool
+	done    map[call]value
 	// toComputed holds what is passed to templates whose name is computed.
 	toComputed value
+
+	// printed holds what the running template has printed, and hasText says that it has printed text of its own too.
+	printed value
+	hasText bool
 
 	variables []variable
 	at        Place
@@ -52,51 +57,65 @@ func parseText(file, text string) map[string]*parse.Tree {
 	return trees
 }
 
-// run follows a template. Where it calls itself, all that it is given counts as read.
-func (a *analysis) run(template *parse.Tree, dot value) {
+// run follows a template. One that prints nothing but values returns them, since libraries hand on a map by toYaml and fromYaml.
+// Where it calls itself, all that it is given counts as read.
+func (a *analysis) run(template *parse.Tree, dot value) (printed value) {
 	if template == nil {
-		return
-	}
-
-	if len(dot) == 1 && dot[0].kind != made {
-		if a.done[call{template, dot[0]}] {
-			return
-		}
-
-		a.done[call{template, dot[0]}] = true
+		return nil
 	}
 
 	if a.running[template] {
 		a.consume(dot)
 
-		return
+		return nil
 	}
 
-	variables, at := a.variables, a.at
-	a.variables, a.at.File, a.running[template] = []variable{{"$", dot}}, template.ParseName, true
+	if len(dot) == 1 && dot[0].kind != made {
+		if known, isKnown := a.done[call{template, dot[0]}]; isKnown {
+			return known
+		}
+
+		defer func() { a.done[call{template, dot[0]}] = printed }()
+	}
+
+	variables, at, outer, hasText := a.variables, a.at, a.printed, a.hasText
+	a.variables, a.at.File, a.running[template], a.printed, a.hasText = []variable{{"$", dot}}, template.ParseName, true, nil, false
 	a.list(template.Root, dot)
-	a.variables, a.at, a.running[template] = variables, at, false
+
+	if printed = a.union(a.printed); a.hasText {
+		a.consume(printed)
+		printed = nil
+	}
+
+	a.variables, a.at, a.running[template], a.printed, a.hasText = variables, at, false, outer, hasText
+
+	return printed
 }
 
-func (a *analysis) include(name string, dot value) {
+func (a *analysis) include(name string, dot value) (printed value) {
 	if name == anyKey {
 		a.toComputed = a.union(a.toComputed, dot)
 	}
 
 	for _, template := range a.defined[name] {
-		a.run(template, dot)
+		printed = append(printed, a.run(template, dot)...)
 	}
+
+	return printed
 }
 
 func (a *analysis) list(list *parse.ListNode, dot value) {
 	for i := 0; list != nil && i < len(list.Nodes) && a.step(); i++ {
 		switch action := list.Nodes[i].(type) {
+		case *parse.TextNode:
+			a.hasText = a.hasText || len(bytes.TrimSpace(action.Text)) > 0
 		case *parse.ActionNode:
 			if result := a.pipeline(action.Pipe, dot); action.Pipe.Decl == nil {
-				a.consume(result)
+				a.printed = append(a.printed, result...)
 			}
 		case *parse.TemplateNode:
-			a.include(action.Name, a.pipeline(action.Pipe, dot))
+			result := a.include(action.Name, a.pipeline(action.Pipe, dot))
+			a.printed = append(a.printed, result...)
 		case *parse.IfNode:
 			a.branch(&action.BranchNode, dot)
 		case *parse.WithNode:
@@ -213,6 +232,6 @@ func (a *analysis) fields(from value, names []string) value {
 // runText follows a text that tpl may be given.
 func (a *analysis) runText(text string, dot value) {
 	if strings.Contains(text, "{{") && a.step() {
-		a.run(parseText("", text)[""], dot)
+		a.consume(a.run(parseText("", text)[""], dot))
 	}
 }
