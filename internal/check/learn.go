@@ -96,6 +96,10 @@ func (r *run) prepare(ctx context.Context, configured *cluster.Target) (err erro
 	r.target, r.nodes = learn(ctx, r.workers(), &target, r.graph.Nodes)
 	r.graph.Nodes = nil
 
+	if r.graph.Governing != nil {
+		r.target = r.target.With(defined(r.graph.Governing)...)
+	}
+
 	if !r.PoliciesOnly {
 		r.Policies = r.Policies.WithDeployed(r.Config, r.target)
 	}
@@ -105,7 +109,7 @@ func (r *run) prepare(ctx context.Context, configured *cluster.Target) (err erro
 
 // takeInventory gives the target the objects that policies look up. It reads the input once more, but only if some policy does.
 func (r *run) takeInventory(ctx context.Context) {
-	if r.Policies.Enforced == nil {
+	if r.Policies.Enforced == nil || r.graph == nil {
 		return
 	}
 
@@ -116,14 +120,18 @@ func (r *run) takeInventory(ctx context.Context) {
 
 	var objects []cluster.Object
 
-	deploy.Spread(ctx, r.workers(), slices.Clone(r.nodes), func(ctx context.Context, node *deploy.Node) []*deploy.Node {
-		output := node.Render(ctx, r.target)
-
-		for _, doc := range output.Documents {
+	take := func(docs []document.Document) {
+		for _, doc := range docs {
 			if object, isObject := cluster.NewObject(doc); isObject && !object.IsLearned() && wants(object) {
 				r.record(func() { objects = append(objects, object) })
 			}
 		}
+	}
+
+	take(r.graph.Governing)
+	deploy.Spread(ctx, r.workers(), slices.Clone(r.nodes), func(ctx context.Context, node *deploy.Node) []*deploy.Node {
+		output := node.Render(ctx, r.target)
+		take(output.Documents)
 
 		return slices.Clone(output.Nodes)
 	})

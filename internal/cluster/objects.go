@@ -65,7 +65,9 @@ func NewObject(doc document.Document) (Object, bool) {
 	}
 
 	var doubt string
-	if slices.ContainsFunc(doc.Gaps, func(gap document.Gap) bool { return !gap.Path.HasPrefix(fieldpath.New("metadata")) && gap.Path.LastKey() != "message" }) {
+	if slices.ContainsFunc(doc.Gaps, func(gap document.Gap) bool {
+		return !gap.Path.HasPrefix(fieldpath.New("metadata")) && gap.Path.LastKey() != "message"
+	}) {
 		doubt = doc.Title() + " has values that the input does not hold"
 	}
 

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
@@ -40,4 +41,9 @@ func ForeignEngine(kind schema.GroupKind) string {
 	default:
 		return ""
 	}
+}
+
+// MentionsPolicy reports whether a text may hold a policy that fleetvet runs.
+func MentionsPolicy(text []byte) bool {
+	return bytes.Contains(text, []byte("ingAdmissionPolicy")) || bytes.Contains(text, []byte(".gatekeeper.sh/v"))
 }

@@ -49,6 +49,8 @@ type Graph struct {
 	// Nodes are those to check. The builds and releases are rendered already, and the files are not read yet.
 	Nodes    []*deploy.Node
 	Installs []install.Release
+	// Governing holds the policies that are deployed from outside the input, with the other objects of their nodes.
+	Governing []document.Document
 	// Declarations holds the Flux and Argo CD objects that were followed, by the scope of what each deploys.
 	Declarations map[string]gitops.Declaration
 	// Fetcher knows where the input names each fetched source.
@@ -177,6 +179,10 @@ func (g *graph) keep(one *task) {
 	g.Installs, output.Provides = append(g.Installs, output.Installs...), nil
 
 	if one.Asked == deploy.Unasked {
+		if slices.ContainsFunc(output.Documents, func(doc document.Document) bool { return cluster.IsPolicy(doc.Type().GroupKind()) }) {
+			g.Governing = append(g.Governing, output.Then(recognise).Documents...)
+		}
+
 		return
 	}
 

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fleetvet/fleetvet/internal/cluster"
 	"github.com/fleetvet/fleetvet/internal/deploy"
 	"github.com/fleetvet/fleetvet/internal/deploy/argo"
 	"github.com/fleetvet/fleetvet/internal/deploy/flux"
@@ -28,7 +29,7 @@ const (
 type declarations struct {
 	// declared holds the objects that deploy something as their files have them, by real path.
 	declared map[string][]document.Document
-	// leading holds the files that may say where something else is deployed from.
+	// leading holds the files that may say where something else is deployed from, or what its cluster admits.
 	leading map[string]bool
 	// substitutes says that Flux fills in variables somewhere in the repository.
 	substitutes bool
@@ -162,14 +163,14 @@ func (g *graph) plan(by gitops.Declaration, parent *task, evidence deploy.Eviden
 	}
 }
 
-// leads reports whether a node may produce a declaration that deploys something of this repository.
+// leads reports whether a node may produce a declaration that deploys something of this repository, or a policy that applies to it.
 func (g *graph) leads(node *deploy.Node) bool {
 	if _, isKnown := g.leading[node.Root]; !isKnown && node.Kind == deploy.Release && node.Root != "" {
 		g.leading[node.Root] = false
 
 		g.input().Tree.Walk(g.ctx, node.Root, func(path string, _ fs.DirEntry) bool {
 			text, _ := deploy.ReadText(g.input().Tree, path)
-			g.leading[node.Root] = g.leading[node.Root] || gitops.IsMentioned(text)
+			g.leading[node.Root] = g.leading[node.Root] || gitops.IsMentioned(text) || cluster.MentionsPolicy(text)
 
 			return !g.leading[node.Root]
 		})

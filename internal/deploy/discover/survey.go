@@ -22,6 +22,8 @@ type surveyed struct {
 	isOfTemplate bool
 	// mayTeach is false if it holds none of the kinds that the target learns.
 	mayTeach bool
+	// mayEnforce is false if it holds no policy that fleetvet runs.
+	mayEnforce bool
 	// objects are Flux's and Argo CD's, and tests are addressed to a test harness.
 	objects, tests []document.Document
 }
@@ -64,6 +66,8 @@ func (g *graph) survey() {
 		default:
 			g.note(one)
 		}
+
+		g.leading[one.real] = g.leading[one.real] || one.mayEnforce
 	}
 
 	if g.BuildsNamed && !slices.ContainsFunc(g.entries, func(one *entry) bool { return one.isNamed && (!one.isDir || !g.Builder.IsBuildable(one.real)) }) {
@@ -92,6 +96,7 @@ func (g *graph) look(one *entry) {
 	}
 
 	one.tests, one.mayTeach = testsIn(c), yamlread.MayHold(c.text, cluster.LearnedKinds())
+	one.mayEnforce = one.mayTeach && cluster.MentionsPolicy(c.text)
 
 	// Whether a kustomization is a template shows when it is built.
 	if one.isNamed || one.isAround && one.objects == nil || kustomize.IsName(one.path) {
