@@ -68,7 +68,7 @@ var admissionPolicies = map[string]admissionPolicy{
 	"excluded":   {resources: `"*"`, expression: "has(object.metadata.labels)", binding: `matchResources: {excludeResourceRules: [{apiGroups: [""], apiVersions: ["*"], operations: ["*"], resources: [pods]}]},`},
 	"labelled":   {resources: "ladders", expression: "object.spec.mode == 'Duo'", binding: "matchResources: {objectSelector: {matchLabels: {season: winter}}},"},
 	"digits":     {resources: "ladders", expression: "object.spec.?prize.?coins.orValue(0) <= int(params.data.max)", spec: ofMaps, binding: "paramRef: {name: many, parameterNotFoundAction: Deny},"},
-	"costly":     {resources: "cronjobs", expression: "!has(object.spec.timeZone) || [object.metadata.name + '" + strings.Repeat("x", 150) + "'].all(s, s.split('').all(a, s.split('').all(b, s.split('').all(c, a != ''))))"},
+	"costly":     {resources: "cronjobs", expression: "['" + strings.Repeat("x", 8000) + "'].all(s, s.split('').all(a, s.lowerAscii() == s))"},
 	"generation": {resources: "deployments, ladders", expression: "object.metadata.generation == 1 && object.metadata.namespace == request.namespace && has(object.metadata.labels)"},
 }
 
@@ -320,7 +320,7 @@ func TestExpansionAgreesWithGator(t *testing.T) {
 
 	var theirs, ours []string
 
-	ended := run(t, commandIn(t, ".", tool(t, "gator"), "expand", "--format", "json", "-f", manifests, "-f", writeTemp(t, "expansions.yaml", expansions)))
+	ended := run(t, commandIn(t, ".", tool(t, "gator"), "expand", "--format", "json", "-n", manifests, "-n", writeTemp(t, "expansions.yaml", expansions)))
 
 	var generated []json.RawMessage
 	if err := json.Unmarshal([]byte(ended.stdout), &generated); err != nil || len(generated) < 5 {

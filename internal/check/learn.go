@@ -101,7 +101,7 @@ func (r *run) prepare(ctx context.Context, configured *cluster.Target) (err erro
 	}
 
 	if !r.PoliciesOnly {
-		r.Policies = r.Policies.WithDeployed(r.Config, r.target)
+		r.Policies = r.Policies.WithDeployed(r.Config, r.target, r.Input.Paths)
 	}
 
 	return nil

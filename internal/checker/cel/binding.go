@@ -178,8 +178,14 @@ func (b *Binding) Validate(ctx context.Context, in *Input) (verdict checker.Verd
 		verdict.Findings = append(verdict.Findings, found)
 	}
 
-	// Such a policy may deny the real request even if it admits ours.
-	if why := lacking(b.Needs, in); why != "" {
+	// An absent user or authorizer is an error, which CEL drops only where the value makes no difference. So unless
+	// the policy hides that error, an object that passes here passes for anyone.
+	hidden := Needs{Namespace: b.Needs.Namespace}
+	if b.probesUser || b.ignoresErrors() {
+		hidden = b.Needs
+	}
+
+	if why := lacking(hidden, in); why != "" {
 		verdict.Unchecked = append(verdict.Unchecked, *unchecked(why))
 	}
 
@@ -216,7 +222,11 @@ func (b *Binding) Validate(ctx context.Context, in *Input) (verdict checker.Verd
 func (b *Binding) deniesWithoutParams() bool {
 	action := b.paramRef.ParameterNotFoundAction
 
-	return action != nil && *action == registrationv1.DenyAction && (b.FailurePolicy == nil || *b.FailurePolicy != registrationv1.Ignore)
+	return action != nil && *action == registrationv1.DenyAction && !b.ignoresErrors()
+}
+
+func (p *Program) ignoresErrors() bool {
+	return p.FailurePolicy != nil && *p.FailurePolicy == registrationv1.Ignore
 }
 
 // lacking says which of the needs the input cannot meet, or is "".

@@ -55,14 +55,20 @@ type Program struct {
 	// Needs are those of all its expressions.
 	Needs Needs
 
+	// probesUser says that an expression can tell that the user is absent, and so does not end in an error.
+	probesUser bool
+
 	compiler  *plugin.CompositedCompiler
 	validator validating.Validator
-	matcher   matchconditions.Matcher
-	patchers  []patch.Patcher
-	budget    int64
+	// unconditional has no match conditions.
+	unconditional validating.Validator
+	matcher       matchconditions.Matcher
+	patchers      []patch.Patcher
+	budget        int64
 	// These let one expression be evaluated alone.
 	conditions, validations []plugin.CompilationResult
-	// validationNeeds holds those of each validation, with the match conditions'.
+	// validationNeeds holds those of each validation, with the matchNeeds.
+	matchNeeds      Needs
 	validationNeeds []Needs
 }
 
@@ -169,13 +175,15 @@ func (c *compilation) note(result plugin.CompilationResult, path fieldpath.Path)
 	}
 
 	needs := c.needsOf(result.ExpressionAccessor.GetExpression())
-	c.Needs = c.Needs.with(needs)
+	c.Needs, c.probesUser = c.Needs.with(needs), c.probesUser || userProbe.MatchString(result.ExpressionAccessor.GetExpression())
 
 	return needs
 }
 
 // mention matches a name wherever it stands. One inside a string only makes a verdict less certain than it is.
 var mention = regexp.MustCompile(`\b(?:userInfo|authorizer|namespaceObject|variables\s*\.\??\s*(\w+))\b`)
+
+var userProbe = regexp.MustCompile(`has\(\s*request\.userInfo|userInfo\s*(\.\?|[^.\s]|$)`)
 
 func (c *compilation) needsOf(expression string) (needs Needs) {
 	for _, found := range mention.FindAllStringSubmatch(expression, -1) {
@@ -232,17 +240,16 @@ func (c *compilation) finish(declared plugin.OptionalVariableDeclarations) (*Pro
 	var (
 		messages    = make([]plugin.CompilationResult, len(c.Validations))
 		annotations []plugin.CompilationResult
-		ofMatch     Needs
 	)
 
 	for _, one := range c.conditions {
-		ofMatch = ofMatch.with(c.needsOf(one.ExpressionAccessor.GetExpression()))
+		c.matchNeeds = c.matchNeeds.with(c.needsOf(one.ExpressionAccessor.GetExpression()))
 	}
 
 	for i, one := range c.Validations {
 		path := c.path.Key("validations").Index(i)
 		c.validations = append(c.validations, c.compile(&validating.ValidationCondition{Expression: one.Expression, Message: one.Message}, declared, path.Key("expression")))
-		c.validationNeeds = append(c.validationNeeds, ofMatch.with(c.needsOf(one.Expression)))
+		c.validationNeeds = append(c.validationNeeds, c.matchNeeds.with(c.needsOf(one.Expression)))
 
 		if one.MessageExpression != "" {
 			message := &validating.MessageExpressionCondition{MessageExpression: one.MessageExpression}
@@ -256,6 +263,7 @@ func (c *compilation) finish(declared plugin.OptionalVariableDeclarations) (*Pro
 	}
 
 	c.validator = validating.NewValidator(c.evaluator(c.validations), c.matcher, c.evaluator(annotations), c.evaluator(messages), c.FailurePolicy, nil)
+	c.unconditional = validating.NewValidator(c.evaluator(c.validations), nil, c.evaluator(annotations), c.evaluator(messages), c.FailurePolicy, nil)
 
 	return c.Program, errors.Join(c.errs...)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/google/cel-go/common/types"
@@ -102,16 +103,22 @@ func (p *Program) Validate(ctx context.Context, in *Input, params runtime.Object
 		namespace = in.namespace()
 	}
 
-	result := p.validator.Validate(ctx, in.attributes.GetResource(), in.versioned(), params, namespace, p.budget, nil)
+	// A condition that exempts some user ends in an error if there is none. The object may still pass for everyone.
+	validator := p.validator
+	if (p.matchNeeds.Authorizer || p.matchNeeds.User && in.IsAnonymous) && p.matcher.Match(ctx, in.versioned(), params, nil).Error != nil {
+		validator = p.unconditional
+	}
+
+	result := validator.Validate(ctx, in.attributes.GetResource(), in.versioned(), params, namespace, p.budget, nil)
 
 	for i, decision := range result.Decisions {
 		if decision.Action != validating.ActionDeny {
 			continue
 		}
 
-		// An error in the match conditions, or a budget that runs out, is one decision for the whole policy.
+		// An error in the match conditions, or a budget that runs out, is one decision for the whole policy. What is too costly is not run again.
 		violation, t := Violation{Needs: p.Needs}, tracer{Program: p, in: in, params: params}
-		if len(result.Decisions) == len(p.validations) {
+		if len(result.Decisions) == len(p.validations) && (decision.Evaluation != validating.EvalError || !strings.Contains(decision.Message, " cost ")) {
 			violation = t.blame(ctx, i)
 		}
 
@@ -262,7 +269,7 @@ func gapAmong(reads []read, gaps []document.Gap) *document.Gap {
 		// An unknown key may turn out to be any of its map's.
 		path := gap.Path
 		if gap.Kind == document.UnknownKey {
-			path = path[:len(path)-1]
+			path = path[:max(len(path)-1, 0)]
 		}
 
 		if len(gap.Path) > 0 && slices.ContainsFunc(reads, func(one read) bool { return one.path.HasPrefix(path) || one.isWhole && path.HasPrefix(one.path) }) {

@@ -89,6 +89,13 @@ func (p *place) check(ctx context.Context, request checker.Request) (verdict che
 	more, err := p.judge(ctx, review, p.deployed, p.validating, checker.PolicyOptions{Deployed: true})
 	verdict.Add(more)
 
+	for i, found := range verdict.Findings {
+		if p.far[found.Rule] {
+			verdict.Findings[i].Gap = new(finding.NotEvaluated.At(finding.Location{},
+				"%s denies %s, but nothing says that they go to one cluster; if they do, name the policy with -p", found.Policy.Query, doc.Title()))
+		}
+	}
+
 	return verdict, err
 }
 

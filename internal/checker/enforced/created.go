@@ -3,6 +3,7 @@ package enforced
 import (
 	"context"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/open-policy-agent/opa/v1/ast"
@@ -52,6 +53,8 @@ func resourceOf(ctx context.Context, doc document.Document, target *cluster.Targ
 	return s
 }
 
+var empties = []*ast.Term{ast.NullTerm(), ast.StringTerm(""), ast.ArrayTerm(), ast.ObjectTerm()}
+
 // create returns the document as validating admission is shown it. Its unknown values stay as they are written.
 func (s served) create(doc document.Document) (document.Document, error) {
 	written := doc
@@ -62,6 +65,13 @@ func (s served) create(doc document.Document) (document.Document, error) {
 
 	if s.decode != nil {
 		doc.Value = s.decode(doc.Value)
+	}
+
+	// The metadata of every kind passes through a Go type, which leaves out what is empty.
+	for key, value := range fieldpath.Children(terms.At(ast.NewTerm(doc.Value), "metadata")) {
+		if slices.ContainsFunc(empties, value.Equal) {
+			doc.Value = terms.Without(ast.NewTerm(doc.Value), "metadata", terms.Text(key)).Value
+		}
 	}
 
 	value, err := apply.Create(doc, s.target.Namespaces)

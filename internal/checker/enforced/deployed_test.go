@@ -109,6 +109,7 @@ const (
 	goodImage = "object.spec.containers.all(c, c.image.startsWith('good/'))"
 	byName    = "paramRef: {name: limits, parameterNotFoundAction: Deny},"
 	ofMaps    = "paramKind: {apiVersion: v1, kind: ConfigMap},"
+	exempting = `matchConditions: [{name: a, expression: "request.userInfo.username != 'admin'"}],`
 	inLive    = "matchResources: {namespaceSelector: {matchLabels: {tier: live}}},"
 )
 
@@ -142,20 +143,25 @@ func TestAdmissionPolicies(t *testing.T) {
 	gateway := object("gateway.networking.k8s.io/v1", "Gateway", "name: edge, namespace: games", "spec: {}")
 
 	expect(t, cases{
-		"a warning":            {tree{"p.yaml": policy("false", "", "validationActions: [Warn],"), "o.yaml": pod}, "warning vap/studio o.yaml"},
-		"a Fleet's defaults":   {tree{"p.yaml": policy("object.spec.scheduling == 'Packed'", "", ""), "o.yaml": fleet}, ""},
-		"an error is ignored":  {tree{"p.yaml": policy("object.spec.nothing == 1", "failurePolicy: Ignore,", ""), "o.yaml": pod}, ""},
-		"a match condition":    {tree{"p.yaml": policy("false", "matchConditions: [{name: a, expression: 'false'}],", ""), "o.yaml": pod}, ""},
-		"double brackets":      {tree{"p.yaml": policy("((false) || (false))", "", ""), "o.yaml": pod}, denied},
-		"an irregular plural":  {tree{"p.yaml": never, "o.yaml": gateway}, denied},
-		"an unknown default":   {tree{"p.yaml": policy("object.spec.class == 'a'", "", ""), "o.yaml": gateway}, "not-evaluated"},
-		"the user":             {tree{"p.yaml": policy("request.userInfo.username == 'a'", "", ""), "o.yaml": pod}, "not-evaluated"},
-		"the authorizer":       {tree{"p.yaml": policy("variables.a", `variables: [{name: a, expression: "authorizer.path('/').check('get').allowed()"}],`, ""), "o.yaml": pod}, "not-evaluated"},
-		"parameters":           {tree{"p.yaml": underMax, "m.yaml": limits("games", "4") + limits("dev", "9"), "o.yaml": fleet}, denied + " spec.replicas"},
-		"other parameters":     {tree{"p.yaml": underMax, "m.yaml": limits("games", "9") + limits("dev", "4"), "o.yaml": fleet}, ""},
-		"no parameters":        {tree{"p.yaml": underMax, "o.yaml": fleet}, "warning vap/studio o.yaml"},
-		"a missing Namespace":  {tree{"p.yaml": policy("false", "", inLive), "o.yaml": pod}, "not-evaluated"},
-		"one that is not read": {tree{"p.yaml": policy("true", "", inLive), "o.yaml": pod}, ""},
+		"a warning":                        {tree{"p.yaml": policy("false", "", "validationActions: [Warn],"), "o.yaml": pod}, "warning vap/studio o.yaml"},
+		"a Fleet's defaults":               {tree{"p.yaml": policy("object.spec.scheduling == 'Packed'", "", ""), "o.yaml": fleet}, ""},
+		"an error is ignored":              {tree{"p.yaml": policy("object.spec.nothing == 1", "failurePolicy: Ignore,", ""), "o.yaml": pod}, ""},
+		"a match condition":                {tree{"p.yaml": policy("false", "matchConditions: [{name: a, expression: 'false'}],", ""), "o.yaml": pod}, ""},
+		"double brackets":                  {tree{"p.yaml": policy("((false) || (false))", "", ""), "o.yaml": pod}, denied},
+		"an irregular plural":              {tree{"p.yaml": never, "o.yaml": gateway}, denied},
+		"an unknown default":               {tree{"p.yaml": policy("object.spec.class == 'a'", "", ""), "o.yaml": gateway}, "not-evaluated"},
+		"the user":                         {tree{"p.yaml": policy("request.userInfo.username == 'a'", "", ""), "o.yaml": pod}, "not-evaluated"},
+		"a user who does not matter":       {tree{"p.yaml": policy("request.userInfo.username == 'a' || object.kind == 'Pod'", "", ""), "o.yaml": pod}, ""},
+		"a user who is barred":             {tree{"p.yaml": policy("request.userInfo.username != 'a' && !('b' in request.userInfo.groups)", "", ""), "o.yaml": pod}, "not-evaluated"},
+		"a user who may be absent":         {tree{"p.yaml": policy("request.userInfo.?username.orValue('') != 'a'", "", ""), "o.yaml": pod}, "not-evaluated"},
+		"an exempt user and a good object": {tree{"p.yaml": policy("true", exempting, ""), "o.yaml": pod}, ""},
+		"an exempt user and a bad object":  {tree{"p.yaml": policy("false", exempting, ""), "o.yaml": pod}, "not-evaluated"},
+		"the authorizer":                   {tree{"p.yaml": policy("variables.a", `variables: [{name: a, expression: "authorizer.path('/').check('get').allowed()"}],`, ""), "o.yaml": pod}, "not-evaluated"},
+		"parameters":                       {tree{"p.yaml": underMax, "m.yaml": limits("games", "4") + limits("dev", "9"), "o.yaml": fleet}, denied + " spec.replicas"},
+		"other parameters":                 {tree{"p.yaml": underMax, "m.yaml": limits("games", "9") + limits("dev", "4"), "o.yaml": fleet}, ""},
+		"no parameters":                    {tree{"p.yaml": underMax, "o.yaml": fleet}, "warning vap/studio o.yaml"},
+		"a missing Namespace":              {tree{"p.yaml": policy("false", "", inLive), "o.yaml": pod}, "not-evaluated"},
+		"one that is not read":             {tree{"p.yaml": policy("true", "", inLive), "o.yaml": pod}, ""},
 		"namespaceObject": {tree{
 			"p.yaml": policy("namespaceObject.metadata.labels['kubernetes.io/metadata.name'] != 'games'", "", ""),
 			"n.yaml": object("v1", "Namespace", "name: games", ""), "o.yaml": pod,
@@ -189,7 +195,11 @@ func TestAPolicyReachesItsOwnCluster(t *testing.T) {
 		"one overlay": {tree{
 			"live/kustomization.yaml": builds("p.yaml, o.yaml"), "live/p.yaml": never, "live/o.yaml": pod, "dev/kustomization.yaml": builds("o.yaml"), "dev/o.yaml": pod,
 		}, "error vap/studio live/o.yaml"},
+		"a build of its own": {tree{
+			"rules/kustomization.yaml": builds("p.yaml"), "rules/p.yaml": never[:strings.LastIndex(never, "---")], "b.yaml": never[strings.LastIndex(never, "---"):], "o.yaml": pod,
+		}, denied},
 		"loose files":         {tree{"rules/p.yaml": never, "games/o.yaml": pod}, "error vap/studio games/o.yaml"},
+		"an example":          {tree{"docs/small/rules/p.yaml": never, "docs/small/games/o.yaml": pod, "games/o.yaml": pod}, "error vap/studio docs/small/games/o.yaml; not-evaluated"},
 		"the nearest":         {tree{"live/p.yaml": never, "live/o.yaml": pod, "dev/p.yaml": policy("true", "", ""), "dev/o.yaml": pod}, "error vap/studio live/o.yaml"},
 		"none is the nearest": {tree{"live/p.yaml": never, "dev/p.yaml": policy("true", "", ""), "games/o.yaml": pod}, "not-evaluated"},
 	})

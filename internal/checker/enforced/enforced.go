@@ -31,6 +31,8 @@ type Checker struct {
 	own    *set
 	// deployed holds the copies of each other policy.
 	deployed [][]cluster.Object
+	// paths are those of the input.
+	paths []string
 
 	mutex  sync.Mutex
 	sets   map[string]*set
@@ -84,8 +86,8 @@ func Load(docs []document.Document, options checker.PolicyOptions) (*Checker, er
 func (c *Checker) IsIdle() bool { return c.own.rules == nil && c.own.unrun == nil }
 
 // WithDeployed returns a checker that also runs the policies among a target's objects. A named policy replaces a deployed one of its name.
-func (c *Checker) WithDeployed(target *cluster.Target) *Checker {
-	next := &Checker{compiler: c.compiler, named: c.named, params: c.params, own: c.own, sets: map[string]*set{}, places: map[placeKey]*place{}}
+func (c *Checker) WithDeployed(target *cluster.Target, paths []string) *Checker {
+	next := &Checker{compiler: c.compiler, named: c.named, params: c.params, own: c.own, paths: paths, sets: map[string]*set{}, places: map[placeKey]*place{}}
 	indexes := map[string]int{}
 
 	for _, r := range c.named {

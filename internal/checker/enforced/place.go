@@ -66,9 +66,20 @@ func (c *Checker) setAt(from neighbours.Place) *set {
 	)
 
 	for _, copies := range c.deployed {
-		if object, isFound := nearest(from, copies, reaches); isFound {
-			resources = append(resources, deployedResource(object))
-			fmt.Fprintln(&signature, object.At.File, object.At.Line, object.Value.Hash(), object.Doubt)
+		// A template or a policy does nothing by itself, and often has a build of its own.
+		doc, counts := deployedResource(copies[0]).Document, reaches
+
+		isPassive := gatekeeper.IsTemplate(doc) || isAdmissionPolicy(doc)
+		if isPassive {
+			counts = mayMeet
+		}
+
+		object, isFound := nearest(from, copies, counts)
+		r := deployedResource(object)
+
+		if r.isFar = isFound && !isPassive && c.isFar(from, object); isFound && (!r.isFar || Enforces(doc)) {
+			resources = append(resources, r)
+			fmt.Fprintln(&signature, object.At.File, object.At.Line, object.Value.Hash(), object.Doubt, r.isFar)
 		}
 	}
 
@@ -90,6 +101,13 @@ func (c *Checker) setAt(from neighbours.Place) *set {
 // whatever else is applied by hand, and so not with what Flux or Argo CD deploys.
 func reaches(from neighbours.Place, policy cluster.Object) bool {
 	return policy.Stored || policy.Deployment() == from.Deployment() || policy.Deployment() == "" && from.Cluster == "" && !policy.IsUnlisted
+}
+
+// isFar reports whether only the walk has brought a loose policy together with a place. A repository may hold examples
+// with policies of their own, so a policy is sure to govern only the directory above its own, and the other paths that the user names.
+func (c *Checker) isFar(from neighbours.Place, policy cluster.Object) bool {
+	return !policy.Stored && policy.Deployment() == "" && !files.IsWithin(filepath.Dir(filepath.Dir(policy.File)), from.File) &&
+		slices.ContainsFunc(c.paths, func(path string) bool { return files.IsWithin(path, policy.File) && files.IsWithin(path, from.File) })
 }
 
 // mayMeet reports whether an object may be in the cluster of a place. Namespaces and parameters often have a build of their own.

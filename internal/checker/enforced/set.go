@@ -23,6 +23,8 @@ type resource struct {
 	document.Document
 	// deployed is nil for one that the user has named.
 	deployed *cluster.Object
+	// isFar says that it may be meant for other objects than those at hand.
+	isFar bool
 }
 
 // deployedResource leaves out the parsed text, which workers cannot share. The lines in its errors are those of its Rego.
@@ -108,6 +110,8 @@ type set struct {
 	// templates are by the kind that they define, and policies by their title.
 	templates, policies map[string]resource
 	rules               []catalog.Rule
+	// far holds the ids of the rules whose Constraints or bindings are all far.
+	far map[string]bool
 	// unrun holds the policies that cannot be run, and refusals those among them that the user has named.
 	unrun    []finding.Unchecked
 	refusals []error
@@ -115,7 +119,7 @@ type set struct {
 }
 
 func (c *compiler) newSet(resources []resource) *set {
-	s := &set{compiler: c, templates: map[string]resource{}, policies: map[string]resource{}}
+	s := &set{compiler: c, templates: map[string]resource{}, policies: map[string]resource{}, far: map[string]bool{}}
 
 	slices.SortStableFunc(resources, func(a, b resource) int { return strings.Compare(a.title(), b.title()) })
 
@@ -144,7 +148,7 @@ func (c *compiler) newSet(resources []resource) *set {
 
 // settle records why a resource is not run, if it is not.
 func (s *set) settle(r resource, err error) {
-	if err == nil {
+	if err == nil || r.isFar {
 		return
 	}
 
@@ -180,8 +184,12 @@ func (s *set) addToPipeline(r resource) error {
 	return s.pipeline.Add(r.Document)
 }
 
-// isOn also lists the rule.
-func (s *set) isOn(rule catalog.Rule) bool {
+// enter lists the rule of a Constraint or a binding, and reports whether it is on.
+func (s *set) enter(r resource, rule catalog.Rule) bool {
+	if isFar, isKnown := s.far[rule.ID]; isFar || !isKnown {
+		s.far[rule.ID] = r.isFar
+	}
+
 	if s.rules = append(s.rules, rule); s.options.Config == nil {
 		return true
 	}
@@ -210,7 +218,9 @@ func (s *set) addConstraint(r resource) error {
 		return err
 	case constraint.Idleness() != "":
 		s.note(r, constraint.Idleness())
-	case !s.isOn(constraint.Rule()):
+	case !s.enter(r, constraint.Rule()):
+	case r.deployed != nil && constraint.Obstacle() != "":
+		return doubtError(constraint.Obstacle())
 	case constraint.IsForGenerated() && !s.pipeline.HasExpansions():
 		return doubtError("it matches only what an ExpansionTemplate generates, and there is none")
 	case s.options.Webhook && constraint.Unenforceable(s.options.Anonymous) != "":
@@ -245,7 +255,7 @@ func (s *set) addBinding(r resource) error {
 
 	policy, isKnown := s.policies[title]
 	if !isKnown {
-		return doubtError("its cluster's objects in the input do not include " + title)
+		return doubtError("neither the input nor --cluster has " + title)
 	} else if r.deployed != nil && r.deployed.Doubt != "" {
 		return doubtError(r.deployed.Doubt)
 	}
@@ -264,7 +274,7 @@ func (s *set) addBinding(r resource) error {
 		return err
 	case policy.Kind() == mutatingPolicy:
 		s.mutating = append(s.mutating, binding)
-	case !s.isOn(binding.Rule()):
+	case !s.enter(r, binding.Rule()):
 	case s.options.Webhook && binding.Unenforceable(s.options.Anonymous) != "":
 		return doubtError(binding.Unenforceable(s.options.Anonymous))
 	default:

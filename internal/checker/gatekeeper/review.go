@@ -60,10 +60,11 @@ func (c *Constraint) Check(ctx context.Context, s *Subject) (verdict checker.Ver
 		return verdict, nil
 	}
 
-	switch isSelected, err := c.match.selects(s); {
-	case err != nil:
-		return c.leave(s, err.Error()), nil //nolint:nilerr // it is counted
-	case !isSelected:
+	// Whether it matches makes no difference to an object that it admits.
+	isSelected, doubt := c.match.selects(s)
+
+	switch {
+	case !isSelected && doubt == nil:
 		return verdict, nil
 	case c.obstacle != "":
 		return c.leave(s, c.obstacle), nil
@@ -105,6 +106,10 @@ func (c *Constraint) Check(ctx context.Context, s *Subject) (verdict checker.Ver
 	}
 
 	for _, one := range violations {
+		if doubt != nil {
+			one.gap = &c.leave(s, doubt.Error()).Unchecked[0]
+		}
+
 		verdict.Findings = append(verdict.Findings, c.finding(s, one, action, tally.Group))
 	}
 
@@ -168,7 +173,7 @@ func (c *Constraint) violations(ctx context.Context, s *Subject) (all []violatio
 // Test returns the messages that a case of a suite makes assertions on. The objects are all that the cluster holds.
 func (c *Constraint) Test(ctx context.Context, request checker.Request, objects []document.Document, pipeline *Pipeline) (messages []string, _ error) {
 	review, values := checker.NewReview(request), make([]*ast.Term, len(objects))
-	review.Inventory = func() storage.Store { return NewInventory(values) }
+	review.IsAnonymous, review.Inventory = false, func() storage.Store { return NewInventory(values) }
 
 	for i, object := range objects {
 		if values[i] = ast.NewTerm(object.Value); object.Type().GroupKind() == cluster.Namespace && object.Name() == review.NamespaceName() {

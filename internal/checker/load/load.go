@@ -28,14 +28,14 @@ type Set struct {
 	Enforced *enforced.Checker
 }
 
-// WithDeployed returns a set whose Enforced also runs the policies that the target holds.
-func (s Set) WithDeployed(cfg *config.Config, target *cluster.Target) Set {
+// WithDeployed returns a set whose Enforced also runs the policies that the target holds. The paths are those of the input.
+func (s Set) WithDeployed(cfg *config.Config, target *cluster.Target, paths []string) Set {
 	if s.Enforced == nil {
 		s.Enforced, _ = enforced.Load(nil, checker.PolicyOptions{Config: cfg}) // without a policy nothing can fail
 	}
 
 	named := slices.Index(s.Checkers, checker.Checker(s.Enforced))
-	if s.Enforced, s.Checkers = s.Enforced.WithDeployed(target), slices.Clone(s.Checkers); named >= 0 {
+	if s.Enforced, s.Checkers = s.Enforced.WithDeployed(target, paths), slices.Clone(s.Checkers); named >= 0 {
 		s.Checkers[named] = s.Enforced
 	}
 
