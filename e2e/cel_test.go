@@ -117,6 +117,15 @@ func checkedFiles(t *testing.T, dir, prefix string) map[string][]string {
 
 func distinct(all []string) []string { return slices.Compact(slices.Sorted(slices.Values(all))) }
 
+// beginnings keeps what is left of each message once the API server has cut a long warning short.
+func beginnings(all []string) (cut []string) {
+	for _, line := range distinct(all) {
+		cut = append(cut, fmt.Sprintf("%.140s", line))
+	}
+
+	return cut
+}
+
 func TestAdmissionPoliciesAgreeWithTheAPIServer(t *testing.T) {
 	t.Parallel()
 
@@ -152,7 +161,7 @@ func TestAdmissionPoliciesAgreeWithTheAPIServer(t *testing.T) {
 		warnings.all = nil
 		if _, refusal := server.create(t, object); refusal == nil {
 			name := fmt.Sprintf("%d.json", i)
-			theirs[name] = distinct(warnings.all)
+			theirs[name] = beginnings(warnings.all)
 			writeText(t, filepath.Join(dir, name), asJSON(object.Object))
 		}
 	}
@@ -161,7 +170,7 @@ func TestAdmissionPoliciesAgreeWithTheAPIServer(t *testing.T) {
 	ours := checkedFiles(t, dir, "vap/")
 
 	for name, want := range theirs {
-		if diff := cmp.Diff(want, distinct(ours[name])); diff != "" {
+		if diff := cmp.Diff(want, beginnings(ours[name])); diff != "" {
 			t.Errorf("%s (-server +fleetvet):\n%s", name, diff)
 		}
 
@@ -322,9 +331,9 @@ func TestExpansionAgreesWithGator(t *testing.T) {
 
 	ended := run(t, commandIn(t, ".", tool(t, "gator"), "expand", "--format", "json", "-n", manifests, "-n", writeTemp(t, "expansions.yaml", expansions)))
 
-	var generated []json.RawMessage
-	if err := json.Unmarshal([]byte(ended.stdout), &generated); err != nil || len(generated) < 5 {
-		t.Fatalf("%v: %+v", err, ended)
+	generated := strings.Split(ended.stdout, "---")
+	if len(generated) < 5 {
+		t.Fatalf("%+v", ended)
 	}
 
 	// Decoding and encoding sorts the keys.
@@ -338,7 +347,7 @@ func TestExpansionAgreesWithGator(t *testing.T) {
 	}
 
 	for _, object := range generated {
-		theirs = append(theirs, sorted(string(object)))
+		theirs = append(theirs, sorted(object))
 	}
 
 	for _, message := range ownMessages(t, "-p", writeTemp(t, "policy.yaml", echo+expansions), manifests) {
