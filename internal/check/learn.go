@@ -7,6 +7,8 @@ import (
 	"slices"
 	"sync"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"github.com/fleetvet/fleetvet/internal/cluster"
 	"github.com/fleetvet/fleetvet/internal/cluster/crd"
 	"github.com/fleetvet/fleetvet/internal/cluster/install"
@@ -107,6 +109,8 @@ func (r *run) prepare(ctx context.Context, configured *cluster.Target) (err erro
 	return nil
 }
 
+var secretKind = schema.GroupKind{Kind: "Secret"}
+
 // takeInventory gives the target the objects that policies look up. It reads the input once more, but only if some policy does.
 func (r *run) takeInventory(ctx context.Context) {
 	if r.Policies.Enforced == nil || r.graph == nil {
@@ -137,6 +141,11 @@ func (r *run) takeInventory(ctx context.Context) {
 	})
 
 	r.target.Inventory = r.target.Inventory.With(objects...)
+
+	// A policy's message may quote a Secret that is not itself checked.
+	for _, object := range slices.Concat(r.target.Objects.OfKind(secretKind), r.target.Inventory.OfKind(secretKind)) {
+		r.secrets.LearnInput(object.Value)
+	}
 }
 
 // learn adds to the target what the input itself defines. It renders each node that may define something,

@@ -115,11 +115,17 @@ func scalar(root *ast.Term, keys []string, text string) []string {
 		return nil
 	}
 
+	forms := []string{text}
 	if decoded, err := base64.StdEncoding.DecodeString(text); err == nil && utf8.Valid(decoded) {
-		return []string{text, string(decoded)}
+		forms = append(forms, string(decoded))
 	}
 
-	return []string{text}
+	// An admission policy is shown stringData as the API server stores it.
+	if len(text) >= minLength && slices.Contains(keys, "stringData") {
+		forms = append(forms, base64.StdEncoding.EncodeToString([]byte(text)))
+	}
+
+	return forms
 }
 
 var (

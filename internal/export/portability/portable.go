@@ -1,4 +1,8 @@
 // Package portability works out which rules stock OPA can run, from what they call and read.
+//
+// A rule is portable if nothing that it reaches reads input.source or input.objects, or calls a builtin that has no twin
+// or that OldestOPA lacks. To add a twin, define the function in the Rego package fleetvet.portable.<namespace>, and
+// give it a generator of arguments in export/generators_test.go. A property test then compares it with the Go builtin.
 package portability
 
 import (
