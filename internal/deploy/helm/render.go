@@ -163,6 +163,10 @@ func (r *renderer) load(loaded *chartFiles) *valuetrace.Failure {
 	for _, layer := range r.Release.Values {
 		values, err := layer.load(r.Tree)
 		if err != nil {
+			if data, unread := files.ReadRegular(r.Tree, layer.File()); unread == nil && layer.File() != "" {
+				return valuetrace.BlameFile(err, layer.File(), data)
+			}
+
 			return &valuetrace.Failure{File: cmp.Or(layer.At.File, r.ownFile()), Line: layer.At.Line, Reason: err.Error()}
 		}
 

@@ -139,6 +139,9 @@ releases:
   - {name: b, chart: ./lobby, values: [absent.yaml], missingFileHandler: Warn}
 -- hooked.yaml --
 releases: [{name: c, chart: ./lobby, values: [made.yaml], hooks: [{events: [prepare], command: make}]}]`, want: []string{"unknown-values"}},
+		"values that are not YAML": {
+			files: "-- helmfile.yaml --\nreleases: [{name: a, chart: ./lobby, values: [eu.yaml]}]\n-- eu.yaml --\nimage:\n\ttag: a", want: []string{"eu.yaml:2", "not-built"},
+		},
 		"a template that fails": {
 			files: "-- helmfile.yaml.gotmpl --\nreleases: {{ .Values.absent }}", path: "helmfile.yaml.gotmpl", want: []string{"not-built"},
 		},

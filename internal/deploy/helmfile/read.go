@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/fleetvet/fleetvet/internal/deploy"
 	"github.com/fleetvet/fleetvet/internal/deploy/gitops"
@@ -193,7 +194,10 @@ func (s *state) sources(items []gitops.Field, handler gitops.Field, release *rel
 				}
 			}
 
-			if gap != nil {
+			// Helm says where a release's file is not YAML. One that is no text, as under git-crypt, stays a gap.
+			if gap != nil && release != nil && !isTemplate && utf8.Valid(text) {
+				all = append(all, source{file: name})
+			} else if gap != nil {
 				all = append(all, source{gap: gap})
 			}
 		}

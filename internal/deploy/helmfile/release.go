@@ -273,6 +273,10 @@ func (one source) layers() []helm.Layer {
 		return []helm.Layer{helm.Unknown("", *one.gap)}
 	}
 
+	if one.Term == nil {
+		return []helm.Layer{helm.File(one.file, finding.Location{})}
+	}
+
 	fieldpath.Walk(one.Term.Value, func(path fieldpath.Path, term *ast.Term) {
 		// Under valuesTemplate, helmfile fills in the actions of an inline map.
 		if field := one.Below(path); isUnknown(terms.Text(term)) || one.Path != nil && strings.Contains(terms.Text(term), "{{") {
