@@ -21,7 +21,25 @@ explained := [[referrer, use, explain(referrer, use)] |
 
 	# references/binding-subject reports these.
 	use.path[0] != "subjects"
+	not renamed(referrer, use)
 ]
+
+# The target under the name that kustomize has given it. One of another build must have the referrer's own affixes.
+renamed(referrer, use) := target if {
+	referrer.kustomized
+	not use.name in {one.name | some one in targets.beside(referrer, use.kind)}
+	target := renaming.renamed(referrer, use.name, [one | some one in by_build[referrer.build]; one.kind == use.kind])
+} else := target if {
+	referrer.kustomized
+	use.namespace != ""
+	target := [one |
+		some one in by_namespace[[use.kind, use.namespace]]
+		contains(one.name, use.name)
+		not startswith(one.name, use.name)
+		renaming.has_affixes_of(one.name, use.name, referrer.name)
+		not wiring.is_used(one)
+	][0]
+}
 
 explain(referrer, use) := {"sort": "near miss", "fault": miss.fault, "more": via} if {
 	not use.kind in flux_and_argo_kinds
@@ -100,10 +118,8 @@ why_missing(use, deployed) := sprintf("%s is in the namespace %s, not in %s", [t
 
 why_unmade(referrer, use, others) := {"fault": fault, "more": via} if {
 	{use.name} == {name | some [kind, name] in lacking[referrer.build]; kind == use.kind}
-	[spare] := [one | some one in by_build[referrer.build]; one.kind == use.kind; is_spare(use, one)]
-
-	# across/renamed-reference reports these.
-	not renaming.renamed(referrer, use.name, [spare])
+	made := [one | some one in by_build[referrer.build]; one.kind == use.kind]
+	[spare] := [one | some one in made; is_spare(use, one); is_alike(use.name, one, count(made))]
 	fault := sprintf("nothing makes %s, and nothing reads the %s %s of the same build", [
 		title(use),
 		use.kind,
@@ -123,14 +139,19 @@ why_unmade(referrer, use, others) := {"fault": fault, "more": via} if {
 	startswith(use.name, concat("", [referrer.release, "-"]))
 }
 
-# Nothing reads the target, and it or its maker has the name that is sought, but for one word.
 is_spare(use, target) if {
 	targets.may_share(use.namespace, target.namespace)
 	not wiring.is_used(target)
 	not target.copied
 	not target.discovered
+}
+
+# The only one that the build makes may have any name. One of several, or its maker, must have all words but one.
+is_alike(_, _, 1)
+
+is_alike(sought, target, _) if {
 	some name in [renaming.without_hash(target.name), object.get(target, ["maker", "name"], "")]
-	[ours, theirs] := [words(use.name), words(name)]
+	[ours, theirs] := [words(sought), words(name)]
 	count(ours & theirs) > 0
 	max([count(ours - theirs), count(theirs - ours)]) <= 1
 }
@@ -162,8 +183,14 @@ by_kind := {kind: found |
 }
 
 by_build := {build: found |
-	some build in object.keys(lacking)
+	some build in {referrer.build | some [referrer, _, []] in wiring.resolved}
 	found := [one | some one in targets.in_run; one.build == build]
+}
+
+by_namespace := {key: found |
+	some key in {[use.kind, use.namespace] | some [_, use, []] in wiring.resolved}
+	found := [one | some one in targets.in_run; [one.kind, one.namespace] == key]
+	count(found) <= renaming.limit
 }
 
 lacking := {build: names |

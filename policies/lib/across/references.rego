@@ -29,6 +29,7 @@ in_objects := {
 	"Application": {"spec.project": ["AppProject", "it is never synced"]},
 	"Bucket": of_source,
 	"ClusterRoleBinding": of_binding,
+	"ExternalSecret": {"spec.secretStoreRef.name": ["SecretStore", "its Secret is never made"]},
 	"FleetAutoscaler": {"spec.fleetName": ["Fleet", "nothing is scaled"]},
 	"GRPCRoute": of_route,
 	"GameServerAllocationPolicy": {"spec.connectionInfo.secretName": ["Secret", "each allocation from there fails"]},
@@ -52,6 +53,11 @@ in_objects := {
 		"spec.defaultBackend.service.name": ["Service", "no request reaches it"],
 		"spec.rules.*.http.paths.*.backend.service.name": ["Service", "no request reaches it"],
 		"spec.tls.*.secretName": ["Secret", "the host has no certificate"],
+	},
+	"IngressRoute": {
+		"spec.routes.*.middlewares.*.name": ["Middleware", "the route is not served"],
+		"spec.routes.*.services.*.name": ["Service", "no request reaches it"],
+		"spec.tls.secretName": ["Secret", "the host has no certificate"],
 	},
 	"Kustomization": {
 		"spec.decryption.secretRef.name": ["Secret", "it is never applied"],
@@ -100,6 +106,15 @@ makers := {
 	"VaultStaticSecret": ["Secret", ["spec.destination.name"]],
 }
 
+# Where a maker shows the keys of what it makes: "keys" has the maps and the texts that name them, unless a field of "more" is set.
+made_keys := {
+	"ExternalSecret": {
+		"keys": ["spec.data.*.secretKey", "spec.target.template.data"],
+		"more": ["spec.dataFrom", "spec.target.template.templateFrom", "spec.target.creationPolicy"],
+	},
+	"SealedSecret": {"keys": ["spec.encryptedData", "spec.template.data"], "more": []},
+}
+
 # No controller makes these in the ordinary course, so a repository that deploys some of a kind deploys all that it needs.
 # A GitRepository is not among them, since whatever installs Flux makes the first.
 written_only := {"AppProject", "HelmRelease", "HelmRepository", "Kustomization", "OCIRepository"}
@@ -122,7 +137,7 @@ provided := {
 }
 
 # A project lies in Argo CD's namespace, wherever its Application is.
-in_no_namespace := {"AppProject", "ClusterRole"}
+in_no_namespace := {"AppProject", "ClusterRole", "ClusterSecretStore"}
 
 # The references of the current object, each as {kind, namespace, name, path, optional, otherwise}. The path is that of the
 # name, and the namespace is "" if it may be any. "otherwise" says what happens without the target.
@@ -195,6 +210,21 @@ made contains object.filter(one, {"kind", "name", "path"}) if {
 	some one in of_object
 	one.kind == "Secret"
 }
+
+# The keys that those objects may have. Empty if that is not known.
+keys_made contains key if {
+	row := made_keys[views.resource.kind]
+	every field in row.more {
+		object.get(views.resource, split(field, "."), "Owner") == "Owner"
+	}
+	some field in row.keys
+	some found in below(split(field, "."))
+	some key in names_in(found.value)
+}
+
+names_in(value) := object.keys(value) if is_object(value)
+
+names_in(value) := {value} if is_string(value)
 
 texts_at(field) := [found | some found in below(split(field, ".")); is_text(found.value)]
 

@@ -42,8 +42,10 @@ directory_of(item) := item.scope if {
 # What a rule adds to its facts to read `named`. A Secret gives the names of its keys, and never a value.
 facts contains packed("Target", detail)
 
-# The keys of what a controller makes are not known here.
-facts contains packed("Target", {"made": one, "open": true}) if some one in references.made
+facts contains packed("Target", {"made": one, "keys": references.keys_made, "open": is_unsure}) if {
+	some one in references.made
+	is_unsure := regex.match(`^$|[${]`, concat("", references.keys_made))
+}
 
 facts contains summaries.patch if detail
 
@@ -74,9 +76,9 @@ detail := {} if {
 
 # The targets of which the rules need only the name.
 plain_kinds := {
-	"AppProject", "Bucket", "ClusterRole", "ExternalArtifact", "Gateway", "GitRepository", "HelmChart", "HelmRelease",
-	"HelmRepository", "ImageRepository", "Kustomization", "OCIRepository", "PersistentVolumeClaim", "Provider", "Role",
-	"ServiceAccount",
+	"AppProject", "Bucket", "ClusterRole", "ClusterSecretStore", "ExternalArtifact", "Gateway", "GitRepository",
+	"HelmChart", "HelmRelease", "HelmRepository", "ImageRepository", "Kustomization", "Middleware", "OCIRepository",
+	"PersistentVolumeClaim", "Provider", "Role", "SecretStore", "ServiceAccount",
 }
 
 # The kinds that `named` finds, apart from workloads.

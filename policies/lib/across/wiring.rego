@@ -23,7 +23,12 @@ facts contains opaque.fact
 
 facts contains fact if some fact in targets.facts
 
-facts contains targets.packed("References", {"uses": followed, "rendered": targets.is_rendered, "release": release}) if {
+facts contains targets.packed("References", {
+	"uses": followed,
+	"rendered": targets.is_rendered,
+	"kustomized": object.get(input.source, "kustomized", false),
+	"release": release,
+}) if {
 	some _ in followed
 }
 

@@ -3,7 +3,7 @@
 # description: |
 #   The rule reads variables, the `items` of a volume, and a mount's `subPath`. It is silent if the reference is
 #   optional, if the object is not given, or if it is empty for a controller to fill. Only the names of a Secret's keys
-#   are read.
+#   are read, also from the SealedSecret or the ExternalSecret that makes it.
 # custom:
 #   severity: warning
 #   fix: Correct the key or add it, or mark the reference as optional.

@@ -56,3 +56,20 @@ test_no_value_is_kept if {
 	count(kept) == 1
 	not contains(json.marshal(kept), "hunter2")
 }
+
+test_makers[name] if {
+	variable := {"name": "USER", "valueFrom": {"secretKeyRef": {"name": "arena", "key": "user"}}}
+	fetched := [{"secretKey": "login"}]
+	some name, [kind, spec, want] in {
+		"sealed": ["SealedSecret", {"encryptedData": {"user": "AgA"}}, 0],
+		"sealed under another key": ["SealedSecret", {"encryptedData": {"login": "AgA"}}, 1],
+		"fetched under another key": ["ExternalSecret", {"data": fetched}, 1],
+		"templated": ["ExternalSecret", {"data": fetched, "target": {"template": {"data": {"user": "a"}}}}, 0],
+		"fetched whole": ["ExternalSecret", {"data": fetched, "dataFrom": [{}]}, 0],
+		"merged into another": ["ExternalSecret", {"data": fetched, "target": {"creationPolicy": "Merge"}}, 0],
+	}
+	all := [fixture.widget({"kind": kind, "metadata": {"name": "arena"}, "spec": spec}), reader_of(variable)]
+	count(rule.findings) == want with input as fixture.repository("references/key", {"all.yaml": all})
+}
+
+reader_of(variable) := fixture.deployment_with_container({"env": [variable]})

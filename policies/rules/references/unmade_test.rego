@@ -18,7 +18,8 @@ test_signs[name] if {
 	some name, [given, want] in {
 		"merely absent": [whole([reader]), []],
 		"another name": [whole([reader, map("lobby-levels")]), [`nothing reads the ConfigMap "lobby-levels"`]],
-		"an unrelated name": [whole([reader, map("motd")]), []],
+		"the only one": [whole([reader, map("motd")]), [`nothing reads the ConfigMap "motd"`]],
+		"unrelated names": [whole([reader, map("motd"), map("rules")]), []],
 		"a dashboard": [whole([reader, dashboard]), []],
 		"an unrendered release": [build([reader, map("lobby-levels")]), []],
 		"an operator": [whole([reader, map("lobby-levels"), fixture.built(fixture.widget({}), "eu")]), []],
