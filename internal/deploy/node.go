@@ -63,6 +63,8 @@ type Node struct {
 	Asked  Extent
 	Scope  string
 	Render Unit
+	// Digest, which the graph sets too, is that of the files which it reads. It tells whether a change concerns what was not rendered.
+	Digest func() finding.Digest
 }
 
 // Unit gives the same output each time that it is called, so a document need not be kept to be found again.

@@ -97,6 +97,10 @@ func (c *Comparison) complete(pairs []Pair) (all []Pair) {
 		}
 	}
 
+	for _, pair := range c.relocated(isPaired) {
+		add(pair)
+	}
+
 	for _, old := range c.Then.lackingIn(c.Now, isPaired) {
 		all = append(all, Pair{Old: old})
 	}
@@ -108,6 +112,31 @@ func (c *Comparison) complete(pairs []Pair) (all []Pair) {
 	slices.SortStableFunc(all, func(a, b Pair) int { return compareEntries(a.Entry(), b.Entry()) })
 
 	return all
+}
+
+// relocated pairs the objects that go unchanged from a home that is gone to a new one, as when a directory is renamed.
+// It leaves out a cluster that remains, since that loses the object.
+func (c *Comparison) relocated(isPaired map[*Entry]bool) (pairs []Pair) {
+	left, remains := map[copyKey][]*Entry{}, map[string]bool{}
+
+	for _, next := range c.Now.objects {
+		remains[next.Subject.Cluster] = next.Subject.Cluster != ""
+	}
+
+	for _, old := range c.Then.objects {
+		if key := (copyKey{old.Ref, old.digest}); !isPaired[old] && !c.Now.Homes[old.Home] && !remains[old.Subject.Cluster] {
+			left[key] = append(left[key], old)
+		}
+	}
+
+	for _, next := range c.Now.objects {
+		key := copyKey{next.Ref, next.digest}
+		if same := left[key]; len(same) > 0 && !isPaired[next] && !c.Then.Homes[next.Home] && c.Then.isOwned(same[0].Home) == c.Now.isOwned(next.Home) {
+			pairs, left[key] = append(pairs, Pair{Old: same[0], New: next}), same[1:]
+		}
+	}
+
+	return pairs
 }
 
 // lackingIn returns the objects that the other revision is known to lack.

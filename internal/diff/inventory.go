@@ -8,6 +8,8 @@ import (
 	"slices"
 	"sync"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"github.com/fleetvet/fleetvet/internal/checker"
 	"github.com/fleetvet/fleetvet/internal/cluster"
 	"github.com/fleetvet/fleetvet/internal/deploy"
@@ -51,6 +53,8 @@ type Inventory struct {
 	// paths holds each file that has a document, and the directories above it. kustomizations is by directory.
 	paths          map[string]bool
 	kustomizations map[string]document.Document
+	// builtKinds says, for each kind that it has, whether a build or a release makes one.
+	builtKinds map[schema.GroupKind]bool
 	// owners holds the declarations that are deployed, by scope.
 	owners map[string]gitops.Declaration
 }
@@ -64,8 +68,8 @@ type Key struct {
 // hole is something that a revision does not show. Unlike the rest of an inventory, it uses the revision's own names.
 type hole struct {
 	finding.Unchecked
-	// isFailure says that its tool fails too.
-	isFailure bool
+	// digest is that of its node's files. Only the node's first hole has it.
+	digest func() finding.Digest
 }
 
 // Gap is a reason for which something in a file is not checked.
@@ -99,7 +103,7 @@ func takeInventory(ctx context.Context, workers int, revision Revision) *Invento
 	v := &Inventory{
 		Revision: revision, Homes: map[string]bool{}, Filled: map[string]bool{}, Documents: map[Key]bool{}, Failures: map[string]finding.Unchecked{},
 		Unreadable: map[string]string{}, Gaps: map[Gap]string{}, holes: map[string][]hole{},
-		paths: map[string]bool{}, kustomizations: map[string]document.Document{},
+		paths: map[string]bool{}, kustomizations: map[string]document.Document{}, builtKinds: map[schema.GroupKind]bool{},
 	}
 
 	// Spread empties the slice that it is given.
@@ -170,7 +174,11 @@ func (v *Inventory) add(node *deploy.Node, output deploy.Output, entries []*Entr
 	// A build has no document for a failure that one of its files reports.
 	if node.Kind == deploy.Build && !output.IsMade && holes == nil {
 		file := cmp.Or(v.Declarations[node.Scope].Doc.File, node.Scope)
-		holes = []hole{{finding.NotBuilt.At(finding.Location{File: file}, "the build of %s fails", node.Scope), true}}
+		holes = []hole{{Unchecked: finding.NotBuilt.At(finding.Location{File: file}, "the build of %s fails", node.Scope)}}
+	}
+
+	if holes != nil && node.Digest != nil {
+		holes[0].digest = sync.OnceValue(node.Digest)
 	}
 
 	v.holes[home] = append(v.holes[home], holes...)
@@ -189,7 +197,7 @@ func (v *Inventory) addDocument(doc document.Document, one *Entry) []hole {
 		v.kustomizations[filepath.Dir(one.Subject.File)] = doc
 	case doc.Class == document.Object:
 		if v.Filled[one.Home] = true; doc.IsDeployed() {
-			v.objects = append(v.objects, one)
+			v.objects, v.builtKinds[one.GroupKind] = append(v.objects, one), v.builtKinds[one.GroupKind] || one.Subject.Scope != ""
 		}
 	case doc.Class == document.Unreadable:
 		reason := doc.Notes.Faults[0].Reason
@@ -206,7 +214,7 @@ func (v *Inventory) addDocument(doc document.Document, one *Entry) []hole {
 			v.Failures[one.Home] = failed
 		}
 
-		return []hole{{failed, doc.Gaps == nil}}
+		return []hole{{Unchecked: failed}}
 	}
 
 	return nil

@@ -14,6 +14,12 @@ const maxMoved = 64
 // Pair is an object in both revisions.
 type Pair struct{ Old, New *Entry }
 
+// copyKey is the same for two copies of an object.
+type copyKey struct {
+	finding.Ref
+	digest finding.Digest
+}
+
 // pairObjects pairs each object with the one of its identity in the same home, or else with one that has plainly moved.
 // A wrong pair would give a false error, so whatever is ambiguous is returned apart, as unsure.
 func pairObjects(then, now []*Entry) (pairs, unsure []Pair) {
@@ -52,25 +58,20 @@ func pairObjects(then, now []*Entry) (pairs, unsure []Pair) {
 
 // possibleUpdates returns each unpaired object whose identity the base has unpaired too, but never with the same content.
 func possibleUpdates(then, now []*Entry, pairs []Pair) []Pair {
-	type content struct {
-		finding.Ref
-		digest finding.Digest
-	}
-
 	isPaired := map[*Entry]bool{}
 	for _, pair := range pairs {
 		isPaired[pair.Old], isPaired[pair.New] = true, true
 	}
 
 	// Of several earlier forms, the one with the first home is named, whatever the order of the workers.
-	first, contents := map[finding.Ref]*Entry{}, map[content]bool{}
+	first, contents := map[finding.Ref]*Entry{}, map[copyKey]bool{}
 
 	for _, old := range then {
 		if isPaired[old] {
 			continue
 		}
 
-		contents[content{old.Ref, old.digest}] = true
+		contents[copyKey{old.Ref, old.digest}] = true
 
 		if other := first[old.Ref]; other == nil || old.Home < other.Home {
 			first[old.Ref] = old
@@ -80,7 +81,7 @@ func possibleUpdates(then, now []*Entry, pairs []Pair) []Pair {
 	var possible []Pair
 
 	for _, next := range now {
-		if old := first[next.Ref]; old != nil && !isPaired[next] && !contents[content{next.Ref, next.digest}] {
+		if old := first[next.Ref]; old != nil && !isPaired[next] && !contents[copyKey{next.Ref, next.digest}] {
 			possible = append(possible, Pair{Old: old, New: next})
 		}
 	}

@@ -25,30 +25,64 @@ type Fate struct {
 // pruning decides fates. An object's own settings are those of the base, since the tools read them from the cluster.
 type pruning struct {
 	*Comparison
-	// stored holds each object of the present revision under its cluster, and arrived those that are new in a home.
+	// stored holds each object of the present revision under its cluster, and arrived the clusters in which one is new in a home.
 	stored  map[Key]bool
-	arrived map[finding.Ref]bool
-	// clusters holds those of the present declarations.
-	clusters   map[string]bool
+	arrived map[finding.Ref][]string
+	// declared holds the present declarations under their clusters.
+	declared   map[string]map[finding.Ref]bool
 	ownerFates map[string]Fate
 }
 
 func newPruning(c *Comparison, all []Pair) pruning {
-	p := pruning{Comparison: c, stored: map[Key]bool{}, arrived: map[finding.Ref]bool{}, clusters: map[string]bool{}, ownerFates: map[string]Fate{}}
+	p := pruning{
+		Comparison: c, stored: map[Key]bool{}, arrived: map[finding.Ref][]string{}, declared: map[string]map[finding.Ref]bool{}, ownerFates: map[string]Fate{},
+	}
 
 	for _, pair := range all {
 		if next := pair.New; next != nil && c.Now.isOwned(next.Home) {
-			p.stored[Key{next.Subject.Cluster, next.Ref}] = true
-			p.arrived[next.Ref] = p.arrived[next.Ref] || pair.Old == nil
+			if p.stored[Key{next.Subject.Cluster, next.Ref}] = true; pair.Old == nil {
+				p.arrived[next.Ref] = append(p.arrived[next.Ref], c.Now.owners[next.Home].Cluster.Name)
+			}
 		}
 	}
 
 	for scope, owner := range c.Now.owners {
-		ref := owner.Doc.Ref().Defaulted()
-		p.clusters[owner.Cluster.Name], p.arrived[ref] = true, p.arrived[ref] || !c.Then.isOwned(scope)
+		name, ref := owner.Cluster.Name, owner.Doc.Ref().Defaulted()
+		if p.declared[name] == nil {
+			p.declared[name] = map[finding.Ref]bool{}
+		}
+
+		if p.declared[name][ref] = true; !c.Then.isOwned(scope) {
+			p.arrived[ref] = append(p.arrived[ref], name)
+		}
 	}
 
 	return p
+}
+
+// clusterOf returns the present name of the cluster whose declaration deploys a home of the base, or "".
+func (p pruning) clusterOf(home string) string {
+	if !p.Then.isOwned(home) {
+		return ""
+	}
+
+	return p.Then.Current(p.Then.owners[home].Cluster.Name)
+}
+
+// arrives reports whether an object that leaves a home is new somewhere that may be the same cluster.
+// Two directories of declarations may be meant for one cluster, unless they declare the same name.
+func (p pruning) arrives(ref finding.Ref, home string) bool {
+	from := p.clusterOf(home)
+
+	return slices.ContainsFunc(p.arrived[ref], func(to string) bool {
+		for declaration := range p.declared[from] {
+			if to != from && p.declared[to][declaration] {
+				return false
+			}
+		}
+
+		return true
+	})
 }
 
 func (p pruning) of(pair Pair) Fate {
@@ -57,8 +91,7 @@ func (p pruning) of(pair Pair) Fate {
 		return Fate{}
 	}
 
-	// Two directories of Applications may be meant for one cluster, so an object may move to any.
-	isMoved := pair.New != nil || p.Now.Documents[old.Key] || p.stored[Key{old.Subject.Cluster, old.Ref}] || p.arrived[old.Ref]
+	isMoved := pair.New != nil || p.Now.Documents[old.Key] || p.stored[Key{old.Subject.Cluster, old.Ref}] || p.arrives(old.Ref, old.Home)
 
 	fate := p.decide(*old.Doc, old.Home, isMoved)
 	if fate.IsDeleted && pair.New == nil && p.stored[Key{old.Subject.Cluster, old.Ref}] {
@@ -120,7 +153,7 @@ func (p pruning) ofOwner(home string) Fate {
 		}
 	default:
 		// Whoever applies a cluster's roots is assumed to delete one that is removed. If all go, the cluster may be gone, or renamed.
-		fate.IsDeleted = !remains && p.clusters[p.Then.Current(owner.Cluster.Name)] && !p.arrived[owner.Doc.Ref().Defaulted()]
+		fate.IsDeleted = !remains && p.declared[p.clusterOf(home)] != nil && !p.arrives(owner.Doc.Ref().Defaulted(), home)
 	}
 
 	p.ownerFates[home] = fate

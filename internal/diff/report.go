@@ -65,7 +65,7 @@ type Unbuilt struct {
 	File     string `json:"file"`
 	Reason   string `json:"reason"`
 	Message  string `json:"message"`
-	// IsAffected says that the change may concern it: one revision alone has it, its declaration changes, or its whole build fails.
+	// IsAffected says that the change may concern it: one revision alone has it, or its declaration or one of its files changes.
 	IsAffected bool `json:"affected"`
 }
 
@@ -198,6 +198,8 @@ func (c *Comparison) unbuilt() []Unbuilt {
 
 	for revision, v := range map[string]*Inventory{"base": c.Then, "change": c.Now} {
 		for home, holes := range v.holes {
+			isEdited := len(holes) > 0 && !maps.Equal(c.Then.digests(home), c.Now.digests(home))
+
 			for _, left := range holes {
 				file := v.Current(left.At.File)
 				id := [3]string{file, left.Reason.ID, v.Secrets.Text(file, v.Current(left.Message))}
@@ -207,7 +209,10 @@ func (c *Comparison) unbuilt() []Unbuilt {
 					one.Revision = "both"
 				}
 
-				one.IsAffected = one.IsAffected || !v.Filled[home] && left.isFailure ||
+				// A deployed build that fails may declare whatever else has changed.
+				mayHide := left.Reason == finding.NotBuilt && v.isOwned(home) && !v.Filled[home] && len(c.Changes) > 0
+
+				one.IsAffected = one.IsAffected || isEdited || mayHide ||
 					v.isOwned(home) && isChanged[Key{v.parentOf(home), v.owners[home].Doc.Ref().Defaulted()}]
 				one.File, one.Reason, one.Message = id[0], id[1], id[2]
 				all[id] = one
@@ -224,4 +229,17 @@ func (c *Comparison) unbuilt() []Unbuilt {
 	}
 
 	return list
+}
+
+// digests returns those of the nodes that leave holes in a home.
+func (v *Inventory) digests(home string) map[finding.Digest]bool {
+	all := map[finding.Digest]bool{}
+
+	for _, left := range v.holes[home] {
+		if left.digest != nil {
+			all[left.digest()] = true
+		}
+	}
+
+	return all
 }

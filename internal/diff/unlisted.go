@@ -8,6 +8,7 @@ import (
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
+	"github.com/fleetvet/fleetvet/internal/cluster/crd"
 	"github.com/fleetvet/fleetvet/internal/deploy/gitops"
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/files"
@@ -17,7 +18,7 @@ import (
 // unlisted returns the new file or directory that holds an added object, if the kustomization above it leaves that out, or nil.
 func (c *Comparison) unlisted(change *Change) *document.Unlisted {
 	added, path := change.New, change.Entry().Home
-	if _, isBuild := c.Now.kustomizations[path]; change.Old != nil || !isBuild && added.Subject.Scope != "" {
+	if _, isBuild := c.Now.kustomizations[path]; change.Old != nil || !isBuild && added.Subject.Scope != "" || !isBuild && c.isForAnotherTool(added) {
 		return nil
 	}
 
@@ -49,4 +50,11 @@ func listsAnother(kustomization document.Document, inDirectory bool) bool {
 
 		return !inDirectory || !strings.ContainsAny(first, ".:")
 	})
+}
+
+// isForAnotherTool reports whether the base has objects of a custom kind, and builds none of them, as with the entries of a catalog.
+func (c *Comparison) isForAnotherTool(added *Entry) bool {
+	isBuilt, isKnown := c.Then.builtKinds[added.GroupKind]
+
+	return isKnown && !isBuilt && crd.IsCustom(added.Group)
 }

@@ -214,7 +214,7 @@ func (g *graph) keep(one *task) {
 	}
 
 	g.checked = append(g.checked, one)
-	g.Nodes = append(g.Nodes, &deploy.Node{Kind: one.Kind, Asked: one.Asked, Scope: one.Scope, Render: output.Unit()})
+	g.Nodes = append(g.Nodes, &deploy.Node{Kind: one.Kind, Asked: one.Asked, Scope: one.Scope, Render: output.Unit(), Digest: g.digestOf(one.Node)})
 }
 
 func (g *graph) checkedNodes() []*deploy.Node {

@@ -82,6 +82,7 @@ func (g *graph) addFile(one *entry) error {
 
 func (g *graph) fileNode(one *entry) *deploy.Node {
 	node := &deploy.Node{Evidence: deploy.Found, IsDeferred: !one.mayTeach, Render: g.fileOf(one).Render}
+	node.Digest = g.digestOf(&deploy.Node{Inputs: []string{one.real}})
 	_, isCRD := g.inChart(one.real)
 	isSkipped := isCRD && g.isSkippedCRD(one.real)
 

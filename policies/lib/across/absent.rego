@@ -27,6 +27,9 @@ explained := [[referrer, use, explain(referrer, use)] |
 # The target under the name that kustomize has given it. One of another build must have the referrer's own affixes.
 renamed(referrer, use) := target if {
 	referrer.kustomized
+
+	# kustomize itself updates the names in a binding.
+	not endswith(referrer.kind, "Binding")
 	not use.name in {one.name | some one in targets.beside(referrer, use.kind)}
 	target := renaming.renamed(referrer, use.name, [one | some one in by_build[referrer.build]; one.kind == use.kind])
 } else := target if {
@@ -106,6 +109,11 @@ is_applied_by_hand(other) if {
 	target := json.unmarshal(fact.packed)
 	target.kind == "Secret"
 	not target.encrypted
+}
+
+is_applied_by_hand(other) if {
+	some fact in other.facts
+	[fact.kind, fact.of] == ["Patch", "Secret"]
 }
 
 why_missing(use, deployed) := sprintf("%s is in the namespace %s, not in %s", [title(use), there, here]) if {

@@ -1,7 +1,6 @@
 # Follows the references of references.rego to their targets. A rule takes its seeks and its facts from here.
 package fleetvet.lib.across.wiring
 
-import data.fleetvet.lib.across.neighbours
 import data.fleetvet.lib.across.opaque
 import data.fleetvet.lib.across.references
 import data.fleetvet.lib.across.targets
@@ -65,8 +64,11 @@ unresolved := [[referrer, use] |
 	some [referrer, use, []] in resolved
 	not use.optional
 	not [use.kind, use.name] in references.provided
-	not [use.kind, use.name] in neighbours.patches
+	not [use.kind, use.name] in patched
 ]
+
+# A file that is commented out of a kustomization is checked as a patch, but shows nothing.
+patched := {[item.facts.of, item.facts.name] | some item in input.objects; item.facts.kind == "Patch"; not item.unlisted}
 
 # An object that some reference reaches is there for that one.
 is_used(target) if [target.object, target.name] in used

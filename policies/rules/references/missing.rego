@@ -5,7 +5,7 @@
 #   that cluster and namespace, although it deploys others of the kind. The rule needs the whole repository as input.
 # custom:
 #   severity: warning
-#   fix: Correct the name or give the namespace. A Kustomization can wait only for a Kustomization.
+#   fix: Correct the name, or give the namespace. dependsOn takes only objects of its own kind.
 package fleetvet.rules.references.missing
 
 import data.fleetvet.lib.across.absent
