@@ -44,7 +44,7 @@ func (s source) chart() *deploy.Node {
 		release.KubeVersion, release.APIVersions = capabilities(options)
 
 		return s.Charts.Render(ctx, target, helm.Deployment{
-			Chart: s.Input.Name(s.place.Dir), Scope: s.Scope(), At: s.named().Place(), Release: release, PrintsCRDs: true, PostRender: s.apply,
+			Chart: s.Input.Name(s.place.Dir), Scope: s.Scope(), At: s.named().Place, Release: release, PrintsCRDs: true, PostRender: s.apply,
 		})
 	}
 

@@ -198,7 +198,8 @@ func (g *graph) environment(declared config.Environment) (*task, error) {
 	}
 
 	one := g.releaseOf(dir, deploy.Declared, helm.Deployment{
-		Chart: declared.Chart, Scope: declared.Chart + " (" + declared.Name + ")", At: declared.At, Release: release,
+		Chart: declared.Chart, Scope: declared.Chart + " (" + declared.Name + ")", Release: release,
+		At: func() finding.Location { return declared.At },
 	})
 	if declared.Values != nil && g.input().Covers(declared.At.File) {
 		one.Asked = deploy.Wholly

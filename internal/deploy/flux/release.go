@@ -142,7 +142,7 @@ func (r release) render(ctx context.Context, target *cluster.Target) deploy.Outp
 	}
 
 	output := r.Charts.Render(ctx, target, helm.Deployment{
-		Chart: r.Input.Name(r.place.Dir), Scope: r.Scope(), At: r.at.Place(),
+		Chart: r.Input.Name(r.place.Dir), Scope: r.Scope(), At: r.at.Place,
 		Release: helm.Release{
 			Name: r.releaseName(), Namespace: namespace.Known(), Values: layers, FetchesDependencies: true,
 			DropsDefaults: valuesFiles.Items() != nil, BuildMetadata: r.buildMetadata(),

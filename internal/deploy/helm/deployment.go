@@ -46,9 +46,9 @@ type Renderer struct {
 type Deployment struct {
 	// Chart is the chart's directory or archive, named as in the input's tree.
 	Chart string
-	// Scope names the deployment in findings, and At is where it is declared. Both are zero for a chart by itself.
+	// Scope names the deployment in findings, and At finds where it is declared, which may replay a build. Both are zero for a chart by itself.
 	Scope   string
-	At      finding.Location
+	At      func() finding.Location
 	Release Release
 	// Found is set for a chart that was only found, so that nothing says which values it gets.
 	Found *Found

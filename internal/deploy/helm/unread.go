@@ -38,9 +38,11 @@ func (r *renderer) noteUnread(result *Chart) {
 		}
 	}
 
-	if r.derived.reads == nil {
+	if r.watch.Lap(); r.derived.reads == nil {
 		r.derived.reads = unread.Analyse(r.tree.root)
 	}
+
+	r.watch.Lap()
 
 	keys := r.derived.reads.Find(sources, r.IsOwn)
 

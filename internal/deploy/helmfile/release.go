@@ -206,7 +206,7 @@ func (r *spec) deploy(root string, source remote.Source, at finding.Location) {
 
 		switch {
 		case miss == nil:
-			return r.Charts.Render(ctx, target, helm.Deployment{Chart: r.Input.Name(chart), Scope: scope, At: at, Release: release})
+			return r.Charts.Render(ctx, target, helm.Deployment{Chart: r.Input.Name(chart), Scope: scope, At: func() finding.Location { return at }, Release: release})
 		case miss.IsAbsent:
 			failure := document.Failure{Of: document.FailedChart, Reason: miss.Message}
 

@@ -132,7 +132,8 @@ func (b *Build) render(s *step, namespace string) {
 	}
 
 	output := charts.Render(b.ctx, b.builder.Target, helm.Deployment{
-		Chart: b.builder.Input.Name(entry.dir), Scope: b.Scope, At: b.locateStep(s, fieldpath.New("name")), PrintsCRDs: true,
+		Chart: b.builder.Input.Name(entry.dir), Scope: b.Scope, PrintsCRDs: true,
+		At: func() finding.Location { return b.locateStep(s, fieldpath.New("name")) },
 		Release: helm.Release{
 			Name: entry.ReleaseName, Namespace: namespace, Values: b.values(s), KubeVersion: cmp.Or(entry.KubeVersion, b.KubeVersion), APIVersions: apiVersions,
 			SkipCRDs: !entry.IncludeCRDs, TemplateOnly: true, FetchesDependencies: true,

@@ -32,6 +32,10 @@ func (o origin) Scope() string { return o.rendering.Scope }
 
 // Locate gives the value that caused the field and then the template, or else the template alone.
 func (o origin) Locate(doc document.Document, path fieldpath.Path, part document.Part) []finding.Location {
+	if part == document.ObjectPart {
+		return []finding.Location{{File: doc.File}}
+	}
+
 	o.rendering.mutex.Lock()
 	defer o.rendering.mutex.Unlock()
 
@@ -88,10 +92,6 @@ func (o origin) trace(doc document.Document, path fieldpath.Path, part document.
 	traced := trace{
 		field:    field{Value: doc.Value, output: o.output, index: o.index},
 		template: finding.Location{File: doc.File, Ignores: inOutput.Ignores},
-	}
-
-	if part == document.ObjectPart {
-		return traced
 	}
 
 	// A missing field is blamed on its nearest parent.

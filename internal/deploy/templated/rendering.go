@@ -22,9 +22,9 @@ type Rendering struct {
 	// Tree holds the templates, and Root is the file that stands for them all.
 	Tree files.Tree
 	Root string
-	// Scope names the release, and DeclaredAt is where it is declared, if anywhere.
+	// Scope names the release, and DeclaredAt, if set, finds where it is declared.
 	Scope      string
-	DeclaredAt finding.Location
+	DeclaredAt func() finding.Location
 	// Complete does to each object what the tool does before it sends it, and tells the rules which tool that is.
 	Complete func(document.Document) document.Document
 
@@ -73,7 +73,11 @@ func (r *Rendering) SourceDocuments(index int, class document.Class) []document.
 
 // declared adds the release's own place to those of a finding.
 func (r *Rendering) declared(places []finding.Location) []finding.Location {
-	at := r.DeclaredAt
+	if r.DeclaredAt == nil {
+		return places
+	}
+
+	at := r.DeclaredAt()
 	if at.File == "" || places[0].File == at.File && places[0].Line == at.Line {
 		return places
 	}

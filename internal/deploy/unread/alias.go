@@ -13,7 +13,7 @@ var anchor = regexp.MustCompile(`(?:^|[-:,\[{])\s*&([\w.-]+)`)
 // It goes by indentation, so that it also serves for YAML inside a string.
 func IsAliased(text string, line int) bool {
 	lines := strings.Split(text, "\n")
-	if line < 1 || line > len(lines) || !strings.Contains(text, "&") {
+	if line < 1 || line > len(lines) || !strings.Contains(text, "*") {
 		return false
 	}
 

@@ -16,6 +16,9 @@ import (
 	"github.com/fleetvet/fleetvet/internal/terms"
 )
 
+// maxKeys is how many unread keys of one source are looked at. A file with more is meant for something else.
+const maxKeys = 500
+
 // Source is one set of a release's values.
 type Source struct {
 	Values map[string]any
@@ -83,10 +86,11 @@ func (r *Reads) find(sources []Source, ownsChart bool) (keys []Key) {
 // suspects returns the paths that nothing reads. Some libraries copy all of .Values, or look up computed paths in it, and so
 // might read anything. There a key is still suspect if it is one slip away from a key that is read by name.
 func (r *Reads) suspects(values map[string]any) []fieldpath.Path {
-	paths := unreadIn(values, r.roots, nil, always)
+	first := func(paths []fieldpath.Path) []fieldpath.Path { return paths[:min(len(paths), maxKeys)] }
+	paths := first(unreadIn(values, r.roots, nil, always))
 	certain := paths
 
-	for _, path := range unreadIn(values, r.roots, nil, func(n *node) bool { return !n.isTop }) {
+	for _, path := range first(unreadIn(values, r.roots, nil, func(n *node) bool { return !n.isTop })) {
 		if !slices.ContainsFunc(certain, func(other fieldpath.Path) bool { return other.HasPrefix(path) }) && r.meant(values, path) != "" {
 			paths = append(paths, path)
 		}

@@ -7,8 +7,9 @@ import (
 	"text/template/parse"
 )
 
-// maxSteps bounds an analysis to a fraction of a second. A chart that needs more is taken to read all of its values.
-const maxSteps = 3_000_000
+// maxSteps bounds an analysis to a fraction of a second, and is five times what bjw-s's common library takes. A chart that needs more
+// is taken to read all of its values.
+const maxSteps = 600_000
 
 // analysis runs templates on nodes in place of data. It takes every branch, and the body of each range once.
 type analysis struct {
