@@ -45,7 +45,13 @@ func (p Policy) Settle(r *Result) {
 // Distinct sorts gaps, and keeps one of each: every build that uses a base meets what is unchecked in it.
 func Distinct(unchecked []finding.Unchecked) []finding.Unchecked {
 	compare := func(a, b finding.Unchecked) int {
-		return cmp.Or(finding.CompareLocations(a.At, b.At), cmp.Compare(a.Reason.ID, b.Reason.ID), cmp.Compare(a.Message, b.Message))
+		order := cmp.Or(finding.CompareLocations(a.At, b.At), cmp.Compare(a.Reason.ID, b.Reason.ID), cmp.Compare(a.Message, b.Message))
+		if order != 0 || a.At.Line > 0 {
+			return order
+		}
+
+		// The objects of one template have no lines to tell them apart.
+		return cmp.Compare(a.Object.Name, b.Object.Name)
 	}
 
 	slices.SortFunc(unchecked, compare)
