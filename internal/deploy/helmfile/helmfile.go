@@ -17,6 +17,9 @@ import (
 // maxLoads limits the files and environments of one helmfile, which may include itself.
 const maxLoads = 2000
 
+// maxReleases limits those of one helmfile in all its environments, as for Flux and Argo CD.
+const maxReleases = 5000
+
 var rootName = regexp.MustCompile(`(^|/)helmfile(\.d/[^/]+)?\.ya?ml(\.gotmpl)?$`)
 
 // IsName reports whether helmfile reads a file of this path without being told to.
@@ -108,6 +111,12 @@ func (p *planner) follow(name, environment string, given []source, inputs []stri
 	}
 
 	for _, release := range s.releases {
+		if len(p.Nodes) >= maxReleases {
+			s.count(deploy.Part, finding.TooLarge.At(finding.Location{File: name}, "the helmfile has more than %d releases, and the rest are left out", maxReleases))
+
+			break
+		}
+
 		own := *s
 		own.inputs = slices.Clone(s.inputs)
 		own.release(release)

@@ -77,7 +77,7 @@ func (s *state) parse(name, text string, after int, isTemplate bool, release *re
 
 	for _, doc := range document.Read(name, []byte(result.Text)) {
 		if doc.Class == document.Unreadable || slices.ContainsFunc(doc.Notes.Faults, func(fault yamlread.Fault) bool { return fault.IsCollectionKey }) {
-			return nil, new(finding.NotBuilt.At(at, "it does not give YAML in the environment %s", s.environment))
+			return nil, new(finding.NotBuilt.At(at, "it does not give YAML in the environment %s: %s", s.environment, doc.Notes.Faults[0].Reason))
 		}
 
 		if result.Lines != nil {
