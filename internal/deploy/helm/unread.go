@@ -44,7 +44,14 @@ func (r *renderer) noteUnread(result *Chart) {
 
 	r.watch.Lap()
 
-	keys := r.derived.reads.Find(sources, r.IsOwn)
+	owner := unread.Local
+	if files.IsFetched(r.Path) {
+		owner = unread.Upstream
+	} else if r.IsOwn {
+		owner = unread.Asked
+	}
+
+	keys := r.derived.reads.Find(sources, owner)
 
 	probes := make([]valuetrace.Probe, len(keys))
 	for i, key := range keys {

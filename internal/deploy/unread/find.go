@@ -1,10 +1,12 @@
 package unread
 
 import (
+	"bytes"
 	"fmt"
 	"iter"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/open-policy-agent/opa/v1/ast"
@@ -36,10 +38,20 @@ type Key struct {
 	Reader Place
 }
 
+// Owner says whose a chart is.
+type Owner int
+
+const (
+	// Upstream is a fetched chart. Its defaults are the business of its authors.
+	Upstream Owner = iota
+	// Local is in the repository, whose other tools may read the keys that it declares. Asked is one that is checked itself too.
+	Local
+	Asked
+)
+
 // Find returns the topmost keys that set something which nothing reads. The defaults come before the other sources.
-// Unless the user owns the chart, they are the business of its authors.
-func (r *Reads) Find(sources []Source, ownsChart bool) []Key {
-	if r.find(sources, ownsChart) == nil {
+func (r *Reads) Find(sources []Source, owner Owner) []Key {
+	if r.find(sources, owner) == nil {
 		return nil
 	}
 
@@ -48,10 +60,10 @@ func (r *Reads) Find(sources []Source, ownsChart bool) []Key {
 		all = append(all, source.Values)
 	}
 
-	return r.withTemplatesIn(all...).find(sources, ownsChart)
+	return r.withTemplatesIn(all...).find(sources, owner)
 }
 
-func (r *Reads) find(sources []Source, ownsChart bool) (keys []Key) {
+func (r *Reads) find(sources []Source, owner Owner) (keys []Key) {
 	defaults, merged := r.inherited, r.inherited
 	for _, source := range sources {
 		merged = loader.MergeMaps(merged, source.Values)
@@ -59,7 +71,7 @@ func (r *Reads) find(sources []Source, ownsChart bool) (keys []Key) {
 
 	for i, source := range sources {
 		var paths []fieldpath.Path
-		if ownsChart || !source.IsDefaults {
+		if owner == Asked || !source.IsDefaults {
 			paths = r.suspects(source.Values)
 		}
 
@@ -70,7 +82,7 @@ func (r *Reads) find(sources []Source, ownsChart bool) (keys []Key) {
 			}
 
 			key := Key{Source: i, UnreadValue: r.advise(source.Values, path)}
-			if !source.IsDefaults || r.isMistakenDefault(&key, merged) {
+			if source.IsDefaults && r.isMistakenDefault(&key, merged) || !source.IsDefaults && (owner == Upstream || !r.declares(key)) {
 				keys = append(keys, key)
 			}
 		}
@@ -98,6 +110,15 @@ func (r *Reads) suspects(values map[string]any) []fieldpath.Path {
 
 	// Helm reads these itself.
 	return slices.DeleteFunc(paths, func(path fieldpath.Path) bool { return nameOf(path[0]) == "tags" })
+}
+
+// declares reports whether the top chart's values.yaml or its schema has a key for itself, and no template reads one of nearly that name.
+func (r *Reads) declares(key Key) bool {
+	parent, _ := at(r.chart.Values, key.Path[:len(key.Path)-1]).(map[string]any)
+	_, isDefault := parent[key.Path.LastKey()]
+	isInSchema := bytes.Contains(r.chart.Schema, []byte(strconv.Quote(key.Path.LastKey())+":"))
+
+	return (isDefault || isInSchema) && key.Meant == "" && key.Homes == nil && r.inherited[nameOf(key.Path[0])] == nil
 }
 
 // isMistakenDefault tells the keys of a chart's own values.yaml that are meant to have an effect from those that are

@@ -15,6 +15,12 @@ import (
 func find(t *testing.T, files map[string]string, values string) string {
 	t.Helper()
 
+	return findAs(t, unread.Asked, files, values)
+}
+
+func findAs(t *testing.T, owner unread.Owner, files map[string]string, values string) string {
+	t.Helper()
+
 	buffered := []*archive.BufferedFile{{Name: "Chart.yaml", Data: []byte(metadata("lobby") + files["Chart.yaml"])}}
 
 	for name, text := range files {
@@ -35,7 +41,7 @@ func find(t *testing.T, files map[string]string, values string) string {
 
 	var found []string
 
-	for _, key := range unread.Analyse(chart).Find([]unread.Source{{Values: chart.Values, IsDefaults: true}, {Values: given}}, true) {
+	for _, key := range unread.Analyse(chart).Find([]unread.Source{{Values: chart.Values, IsDefaults: true}, {Values: given}}, owner) {
 		words := strings.Fields(fmt.Sprint(key.Path, " ", key.Meant, " ", strings.Trim(fmt.Sprint(key.Homes), "[]"), " ", key.Reader.File))
 		found = append(found, strings.Join(words, " > "))
 	}
@@ -126,7 +132,7 @@ func TestAdvisesOnTheKeysOfARelease(t *testing.T) {
 		"memory: 1Gi":                          "memory > cache.memory",
 		"redis: {memory: 1Gi}":                 "redis",
 		"cache: {memroy: 1Gi}":                 "cache.memroy > memory",
-		"leftOver: 2":                          "leftOver",
+		"leftOver: 2":                          "",
 		"leftOver: 1\ncache: {old: 1}":         "",
 		"gone: {list: [], map: {}, none: ~}":   "",
 		"greeting: a\nmotd: b":                 "",
@@ -166,6 +172,18 @@ func TestTellsMistakenDefaultsFromLeftOverOnes(t *testing.T) {
 
 		if got := find(t, files, test.values); got != test.want {
 			t.Errorf("%+v: got %q", test, got)
+		}
+	}
+}
+
+func TestALocalChartMayDeclareKeysForOtherTools(t *testing.T) {
+	files := map[string]string{
+		"values.yaml": "contact: ''\ntag: v1", "values.schema.json": `{"properties": {"billing": {}}}`, "templates/app.yaml": `{{ .Values.image.tag }}`,
+	}
+
+	for owner, want := range map[unread.Owner]string{unread.Local: "other, tag > image.tag", unread.Upstream: "billing, contact, other, tag > image.tag"} {
+		if got := findAs(t, owner, files, "{contact: a, billing: b, other: c, tag: v2}"); got != want {
+			t.Errorf("owner %d: got %q, want %q", owner, got, want)
 		}
 	}
 }

@@ -4,8 +4,9 @@
 #   Helm accepts any key, so one that is misspelt, at the wrong level or dropped by the chart leaves the release as it
 #   was. fleetvet follows every branch of the templates, so a key behind a feature that is off counts as read, and then
 #   renders the chart with the value changed. It keeps quiet about a value that equals its default, `global`, a YAML
-#   anchor, and a line that another chart reads. In a chart of your own, it also reports a template that reads a key
-#   which nothing sets, if `values.yaml` has one of nearly that name which nothing reads.
+#   anchor, a line that another chart reads, and a key that a local chart declares, which your other tools may read. In
+#   a chart of your own, it also reports a template that reads a key which nothing sets, if `values.yaml` has one of
+#   nearly that name which nothing reads. It looks at up to 500 unread keys of a file.
 # custom:
 #   severity: warning
 #   fix: Remove the key, or look in the chart's values.yaml for the one that replaces it.
