@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"context"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
+	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/finding"
 	"github.com/fleetvet/fleetvet/internal/secret"
 	"github.com/fleetvet/fleetvet/internal/terms"
@@ -74,9 +74,6 @@ func (r *Report) HasChanges() bool {
 	return len(r.Objects) > 0 || slices.ContainsFunc(r.Unbuilt, func(one Unbuilt) bool { return one.IsAffected })
 }
 
-// hashSuffix is what kustomize appends to the name of a generated object.
-var hashSuffix = regexp.MustCompile(`-[2456789bcdfghkmt]{10}$`)
-
 // Report describes each change, with the effects that a function gives for it. Both of its documents are loaded by then.
 func (c *Comparison) Report(ctx context.Context, effects func(*Change) ([]Effect, error)) (*Report, error) {
 	var present []*Entry
@@ -85,7 +82,7 @@ func (c *Comparison) Report(ctx context.Context, effects func(*Change) ([]Effect
 	predecessors := map[Key]*Entry{}
 
 	for _, change := range c.Changes {
-		if present = append(present, change.New); change.New == nil && hashSuffix.MatchString(change.Old.Name) {
+		if present = append(present, change.New); change.New == nil && document.HashSuffix.MatchString(change.Old.Name) {
 			predecessors[unhashed(change.Old)] = change.Old
 		}
 	}
@@ -116,7 +113,7 @@ func (c *Comparison) Report(ctx context.Context, effects func(*Change) ([]Effect
 
 func unhashed(one *Entry) Key {
 	key := one.Key
-	key.Name = hashSuffix.ReplaceAllString(key.Name, "")
+	key.Name = document.HashSuffix.ReplaceAllString(key.Name, "")
 
 	return key
 }
@@ -129,7 +126,7 @@ func (c *Comparison) learnSecrets() {
 		}
 
 		if one.Kind == "Secret" {
-			c.Now.Secrets.Add("", hashSuffix.FindAllString(one.Name, 1)...)
+			c.Now.Secrets.Add("", document.HashSuffix.FindAllString(one.Name, 1)...)
 		}
 	}
 }
@@ -146,7 +143,7 @@ func (c *Comparison) describe(change *Change, old *Entry) Object {
 		Deployment: one.Home, IsDeleted: change.IsDeleted,
 	}
 	if one.Kind == "Secret" {
-		object.Name = hashSuffix.ReplaceAllString(object.Name, secret.Mask)
+		object.Name = document.HashSuffix.ReplaceAllString(object.Name, secret.Mask)
 	}
 
 	if v.isOwned(one.Home) {

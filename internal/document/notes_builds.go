@@ -1,6 +1,13 @@
 package document
 
-import "github.com/fleetvet/fleetvet/internal/fieldpath"
+import (
+	"regexp"
+
+	"github.com/fleetvet/fleetvet/internal/fieldpath"
+)
+
+// HashSuffix matches what kustomize appends to the name of a generated object.
+var HashSuffix = regexp.MustCompile(`-[2456789bcdfghkmt]{10}$`)
 
 // BuildNotes say what kustomize did, or could not do. The rules read them under input.source.build.
 type BuildNotes struct {

@@ -1,12 +1,12 @@
 package rules
 
 import (
-	"regexp"
 	"slices"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
 	"github.com/fleetvet/fleetvet/internal/checker"
+	"github.com/fleetvet/fleetvet/internal/document"
 )
 
 // relation says how an object stands to a deployment that lacks its name.
@@ -37,9 +37,6 @@ func (h holder) fact() fact {
 	)}
 }
 
-// generatorHash is what kustomize appends to the name of a generated object.
-var generatorHash = regexp.MustCompile(`-[2456789bcdfghkmt]{10}$`)
-
 // holders indexes the subjects of a run.
 type holders struct {
 	byName map[checker.Ref][]*checker.Subject
@@ -66,7 +63,7 @@ func indexHolders(subjects []checker.Subject) holders {
 
 		for _, ref := range one.Names() {
 			if ref.Kind == "ConfigMap" || ref.Kind == "Secret" {
-				ref.Name = generatorHash.ReplaceAllString(ref.Name, "")
+				ref.Name = document.HashSuffix.ReplaceAllString(ref.Name, "")
 			}
 
 			x.byName[ref] = append(x.byName[ref], &subjects[i])

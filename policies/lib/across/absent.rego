@@ -11,9 +11,9 @@ import data.fleetvet.lib.across.wiring
 import data.fleetvet.lib.spelling
 import data.fleetvet.lib.text
 
-findings(sort) := {object.union(wiring.finding(referrer, use, why.fault), object.get(why, "more", {})) |
+findings(wanted) := {object.union(wiring.finding(referrer, use, why.fault), object.get(why, "more", {})) |
 	some [referrer, use, why] in explained
-	why.sort == sort
+	why.sort == wanted
 }
 
 explained := [[referrer, use, explain(referrer, use)] |

@@ -16,9 +16,10 @@ facts contains fact if some fact in targets.workload_facts
 facts contains opaque.fact
 
 # Undefined if the selector matches some Pod, or nearly matches none.
-finding(selector, consequence) := object.union(outcome.across(selector, ["spec", "selector"], fault, consequence), via) if {
+finding(selector, consequence) := object.union(found, via) if {
 	selection.selected(selector) == []
 	[workload, fault] := [[one, missed(selector, one)] | some one in neighbours_of(selector); targets.is_certain(one)][0]
+	found := outcome.across(selector, ["spec", "selector"], fault, consequence)
 	via := targets.via(workload, ["metadata", "name"], sprintf("where the %s is defined", [workload.kind]))
 }
 

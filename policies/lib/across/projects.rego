@@ -36,11 +36,11 @@ applications := [one | some one in targets.unpacked("Application"); not input.ob
 
 # By name, the projects of the deployment, or else the only one of the input.
 named := {name: found |
-	some name in {one.name | some one in all}
-	found := [one | some one in all; one.name == name]
+	some name in {one.name | some one in known}
+	found := [one | some one in known; one.name == name]
 }
 
-all := array.concat(targets.unpacked("Project"), [object.union(json.unmarshal(fact.packed), {"object": index}) |
+known := array.concat(targets.unpacked("Project"), [object.union(json.unmarshal(fact.packed), {"object": index}) |
 	some index, item in input.objects
 	item.facts.relation == "unrelated"
 	item.facts.count == 1

@@ -94,7 +94,8 @@ of_source := {
 	"spec.secretRef.name": ["Secret", "nothing is fetched"],
 }
 
-# The kinds of which a controller makes a target: [the target's kind, the fields that may name it]. The first that is set counts.
+# The kinds of which a controller makes a target: [the target's kind, the fields that may name it]. The first that is
+# set counts.
 makers := {
 	"Bundle": ["ConfigMap", ["metadata.name"]],
 	"Certificate": ["Secret", ["spec.secretName"]],
@@ -106,7 +107,8 @@ makers := {
 	"VaultStaticSecret": ["Secret", ["spec.destination.name"]],
 }
 
-# Where a maker shows the keys of what it makes: "keys" has the maps and the texts that name them, unless a field of "more" is set.
+# Where a maker shows the keys of what it makes: "keys" has the maps and the texts that name them, unless a field of
+# "more" is set.
 made_keys := {
 	"ExternalSecret": {
 		"keys": ["spec.data.*.secretKey", "spec.target.template.data"],
@@ -115,8 +117,8 @@ made_keys := {
 	"SealedSecret": {"keys": ["spec.encryptedData", "spec.template.data"], "more": []},
 }
 
-# No controller makes these in the ordinary course, so a repository that deploys some of a kind deploys all that it needs.
-# A GitRepository is not among them, since whatever installs Flux makes the first.
+# No controller makes these in the ordinary course, so a repository that deploys some of a kind deploys all that it
+# needs. A GitRepository is not among them, since whatever installs Flux makes the first.
 written_only := {"AppProject", "HelmRelease", "HelmRepository", "Kustomization", "OCIRepository"}
 
 # These make objects of any kind from templates.
@@ -139,25 +141,25 @@ provided := {
 # A project lies in Argo CD's namespace, wherever its Application is.
 in_no_namespace := {"AppProject", "ClusterRole", "ClusterSecretStore"}
 
-# The references of the current object, each as {kind, namespace, name, path, optional, otherwise}. The path is that of the
-# name, and the namespace is "" if it may be any. "otherwise" says what happens without the target.
-all contains one if some one in of_pod
+# The references of the current object, each as {kind, namespace, name, path, optional, otherwise}. The path is that of
+# the name, and the namespace is "" if it may be any. "otherwise" says what happens without the target.
+written contains one if some one in of_pod
 
-all contains one if some one in of_object
+written contains one if some one in of_object
 
 # Those that the object cannot do without, and whose targets someone has to make.
 needed contains one if {
-	some one in all
+	some one in written
 	not one.optional
 	not [one.kind, one.name] in provided
 }
 
 of_pod contains reference(node, field, row) if {
+	derived.template
 	some type, rows in in_pods
 	some node in views.nodes[type]
 	some field, row in rows
 	node.value[field]
-	derived.template
 }
 
 of_object contains reference(holder, paths.last(steps), row) if {

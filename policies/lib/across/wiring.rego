@@ -32,13 +32,13 @@ facts contains targets.packed("References", {
 }
 
 # Most charts put the release's name in this label. fleetvet renders one that nothing deploys as "release-name".
-release := name if {
-	name := views.resource.metadata.labels["app.kubernetes.io/instance"]
-} else := "release-name"
+default release := "release-name"
+
+release := views.resource.metadata.labels["app.kubernetes.io/instance"]
 
 # The rules on autoscalers look their workloads up themselves.
 followed contains one if {
-	some one in references.all
+	some one in references.written
 	one.kind in targets.kinds
 }
 
@@ -68,11 +68,17 @@ unresolved := [[referrer, use] |
 ]
 
 # A file that is commented out of a kustomization is checked as a patch, but shows nothing.
-patched := {[item.facts.of, item.facts.name] | some item in input.objects; item.facts.kind == "Patch"; not item.unlisted}
+patched := {[item.facts.of, item.facts.name] |
+	some item in input.objects
+	item.facts.kind == "Patch"
+	not item.unlisted
+}
 
 # An object that some reference reaches is there for that one.
 is_used(target) if [target.object, target.name] in used
 
 used := {[target.object, target.name] | some [_, _, found] in resolved; some target in found}
 
-finding(referrer, use, fault) := outcome.across(referrer, use.path, fault, concat("", ["admitted, but ", use.otherwise]))
+finding(referrer, use, fault) := outcome.across(referrer, use.path, fault, consequence) if {
+	consequence := concat("", ["admitted, but ", use.otherwise])
+}

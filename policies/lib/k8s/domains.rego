@@ -5,7 +5,8 @@ import data.fleetvet.lib.spelling
 
 # Any name below one of these may be in use, so only the domain itself is compared.
 parents := {
-	"agones.dev", "argoproj.io", "cert-manager.io", "external-secrets.io", "fluxcd.io", "kubernetes.io", "prometheus.io",
+	"agones.dev", "argoproj.io", "cert-manager.io", "external-secrets.io",
+	"fluxcd.io", "kubernetes.io", "prometheus.io",
 }
 
 of_keys := {
@@ -53,7 +54,8 @@ resources := {
 	"policy": {"poddisruptionbudgets"},
 	"rbac.authorization.k8s.io": {"clusterrolebindings", "clusterroles", "rolebindings", "roles"},
 	"resource.k8s.io": {
-		"deviceclasses", "devicetaintrules", "resourceclaims", "resourceclaimtemplates", "resourceslices",
+		"deviceclasses", "devicetaintrules", "resourceclaims",
+		"resourceclaimtemplates", "resourceslices",
 	},
 	"scheduling.k8s.io": {"priorityclasses"},
 	"storage.k8s.io": {
@@ -70,7 +72,7 @@ other_groups := {
 }
 
 # A slip leaves the start or the end of a name as it is, so only a text with one of these is worth comparing.
-suspect := `kube|etes\.|ago|s\.dev|argo|j\.io|cert-|ger\.io|extern|ets\.io|flu|cd\.io|prom|us\.io|k8|8s|ks\.|core|^moni|^\w+$`
+suspect := `kube|etes\.|ago|s\.dev|argo|cert-|extern|flu|prom|(j|ger|ets|cd|us|ks)\.io|k8|8s|core|^moni|^\w+$`
 
 meant_group(group) := meant(group, object.keys(resources) | other_groups) if regex.match(suspect, group)
 

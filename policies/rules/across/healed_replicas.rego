@@ -33,7 +33,8 @@ findings contains outcome.across(fleet, ["spec", "replicas"], fault, consequence
 	some autoscaler in neighbours.autoscalers
 	fleet := neighbours.scaled_by[autoscaler.object]
 	[input.objects[fleet.object].scope, fleet.name] in healed
-	fault := sprintf("replicas is set, and self-healing takes it back from the autoscaler %s", [text.show(autoscaler.name)])
+	name := text.show(autoscaler.name)
+	fault := sprintf("replicas is set, and self-healing takes it back from the autoscaler %s", [name])
 	consequence := "the two undo each other's changes"
 }
 

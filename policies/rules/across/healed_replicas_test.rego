@@ -12,6 +12,6 @@ test_fleets[name] if {
 		"without replicas": [json.remove(counted, ["object/spec/replicas"]), true, 0],
 		"only created": [once, true, 0],
 	}
-	all := [fixture.with_source(fleet, {"applied": {"heals": heals}}), fixture.autoscaler(fixture.buffer_policy({}))]
-	count(rule.findings) == want with input as fixture.repository("healed_replicas", {"arena.yaml": all})
+	given := [fixture.with_source(fleet, {"applied": {"heals": heals}}), fixture.autoscaler(fixture.buffer_policy({}))]
+	count(rule.findings) == want with input as fixture.repository("healed_replicas", {"arena.yaml": given})
 }

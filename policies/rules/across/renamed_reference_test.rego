@@ -35,7 +35,7 @@ test_silent[name] if {
 
 test_a_service_of_another_build[name] if {
 	spec := {"routes": [{"services": [{"name": "lobby", "namespace": "games"}]}]}
-	route := fixture.built(fixture.widget({"kind": "IngressRoute", "metadata": {"name": "eu-routes"}, "spec": spec}), "edge")
+	route := fixture.built(fixture.renamed(fixture.widget({"kind": "IngressRoute", "spec": spec}), "eu-routes"), "a")
 	some name, want in {"eu-lobby": 1, "lobby": 0, "us-lobby": 0, "lobby-headless": 0}
 	service := fixture.built(fixture.in_namespace(fixture.renamed(fixture.service({"ports": []}), name), "games"), "lobby")
 	count(rule.findings) == want with input as fixture.repository("renamed_reference", {"all": [route, service]})

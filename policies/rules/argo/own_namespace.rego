@@ -40,10 +40,10 @@ home_of(app) := [projects.named[app.project][0].namespace, "its project"] if {
 home_of(app) := [others[0], "all those beside it"] if {
 	app.project == "default"
 	not projects.named["default"]
-	all := namespaces_in[app.directory]
 	count(distinct_in[app.directory]) == 2
-	others := [one | some one in all; one != app.namespace]
-	count(others) == count(all) - 1
+	beside := namespaces_in[app.directory]
+	others := [one | some one in beside; one != app.namespace]
+	count(others) == count(beside) - 1
 	count(others) >= 2
 }
 
@@ -52,4 +52,4 @@ namespaces_in := {directory: found |
 	found := [app.namespace | some app in placed; app.directory == directory]
 }
 
-distinct_in := {directory: {one | some one in all} | some directory, all in namespaces_in}
+distinct_in := {directory: {one | some one in found} | some directory, found in namespaces_in}

@@ -3,7 +3,7 @@ package fleetvet.rules.argo.own_namespace_test
 import data.fleetvet.lib.fixture
 import data.fleetvet.rules.argo.own_namespace as rule
 
-app(name, project, namespace) := fixture.in_namespace(fixture.argo("Application", name, {"project": project}), namespace)
+app(name, project, home) := fixture.in_namespace(fixture.argo("Application", name, {"project": project}), home)
 
 test_namespaces[name] if {
 	[closed, open] := [fixture.argo("AppProject", "studio", spec) | some spec in [{}, {"sourceNamespaces": ["games"]}]]

@@ -31,12 +31,14 @@ facts contains targets.packed("Synced", {
 }
 
 # The scope of a custom resource is not known here.
+default scopes := ["cluster", "namespace"]
+
 scopes := ["cluster"] if {
 	kinds.is_cluster_wide
 } else := ["namespace"] if {
 	kinds.is_built_in_group(kinds.group)
 	kinds.is_stored
-} else := ["cluster", "namespace"]
+}
 
 findings contains refused(app, source.path, "the repository", source.url, "sourceRepos") if {
 	some app in projects.applications
@@ -46,13 +48,14 @@ findings contains refused(app, source.path, "the repository", source.url, "sourc
 	}
 }
 
-findings contains refused(app, ["spec", "destination", field], noun, app.destination[field], "destinations") if {
+findings contains refused(app, ["spec", "destination", field], noun, value, "destinations") if {
 	some app in projects.applications
 	app.destination.namespace != ""
 	every project in projects.named[app.project] {
 		not allows_namespace(destinations_for(project, app.destination), app.destination.namespace)
 	}
 	[field, noun] := blamed(app)
+	value := app.destination[field]
 }
 
 # Each is reported at the first such object of an Application.

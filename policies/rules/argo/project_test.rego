@@ -27,7 +27,7 @@ test_applications[name] if {
 		"allowed": [[project({}), app({})], []],
 		"no project": [[app({})], []],
 		"by SSH": [ssh, []],
-		"a deeper repository": [[project({}), app({"source": {"repoURL": "https://git.example/studio/a/b"}})], ["repository"]],
+		"deeper": [[project({}), app({"source": {"repoURL": "https://git.example/studio/a/b"}})], ["repository"]],
 		"a namespace": [[project({}), app({"destination": {"namespace": "chat"}})], [`the namespace "chat"`]],
 		"a server": [[project({}), app({"destination": {"server": "https://us"}})], [`the cluster "https://us"`]],
 		"by name": [[project({"destinations": [{"name": "eu", "namespace": "*"}]}), app({})], []],

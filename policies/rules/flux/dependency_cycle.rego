@@ -32,9 +32,9 @@ node(one) := [one.name, one.namespace, one.kind, one.directory]
 
 edges := [[referrer, use, node(target)] | some [referrer, use, [target]] in wiring.resolved; use.path[1] == "dependsOn"]
 
-waits_for := {from: all |
+waits_for := {from: targets |
 	some from in {node(referrer) | some [referrer, _, _] in edges}
-	all := {pair[1] | some pair in pairs; pair[0] == from}
+	targets := {pair[1] | some pair in pairs; pair[0] == from}
 }
 
 pairs := [[node(referrer), next] | some [referrer, _, next] in edges]

@@ -10,9 +10,9 @@ test_graphs[name] if {
 		"itself": [{"a": ["a"]}, ["waits for itself"]],
 		"a ring": [{"a": ["b"], "b": ["c"], "c": ["d"], "d": ["b"]}, [`"c" waits in turn for "b"`]],
 	}
-	all := [fixture.flux_kustomization(one, {"dependsOn": [{"name": other} | some other in others]}) |
+	given := [fixture.flux_kustomization(one, {"dependsOn": [{"name": other} | some other in others]}) |
 		some one, others in waits
 	]
-	found := rule.findings with input as fixture.repository("flux/dependency_cycle", {"flux.yaml": all})
+	found := rule.findings with input as fixture.repository("flux/dependency_cycle", {"flux.yaml": given})
 	fixture.says(found, want)
 }

@@ -25,7 +25,7 @@ findings contains object.union(misspelt(paths.below(map, [key]), key), {"key": t
 	regex.match(domains.suspect, key)
 }
 
-findings contains misspelt(paths.below(node, [field]), node.value[field]) if {
+findings contains misspelt(paths.below(node, [field]), key) if {
 	some type, field in {
 		"LabelSelectorRequirement": "key",
 		"NodeSelectorRequirement": "key",
@@ -34,7 +34,8 @@ findings contains misspelt(paths.below(node, [field]), node.value[field]) if {
 		"TopologySpreadConstraint": "topologyKey",
 	}
 	some node in views.nodes[type]
-	not regex.match(plain, node.value[field])
+	key := node.value[field]
+	not regex.match(plain, key)
 }
 
 findings contains object.union(outcome.finding(["apiVersion"], fault, consequence), {"yields": true}) if {

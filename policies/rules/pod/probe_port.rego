@@ -15,7 +15,9 @@ import data.fleetvet.lib.spelling
 import data.fleetvet.lib.text
 import data.fleetvet.lib.views
 
-findings contains outcome.finding(paths.below(action, ["port"]), fault, consequences[field]) if {
+findings contains outcome.finding(paths.below(action, ["port"]), fault, consequence) if {
+	derived.template
+	not views.problems.type
 	some type in ["HTTPGetAction", "TCPSocketAction"]
 	some action in views.nodes[type]
 	is_string(action.value.port)
@@ -24,8 +26,7 @@ findings contains outcome.finding(paths.below(action, ["port"]), fault, conseque
 	names := {port.name | some port in container.ports}
 	not action.value.port in names
 	k8s.is_format("port-name", action.value.port)
-	derived.template
-	not views.problems.type
+	consequence := consequences[field]
 	fault := sprintf("the container has no port named %s%s", [
 		text.show(action.value.port),
 		spelling.hint(action.value.port, names),

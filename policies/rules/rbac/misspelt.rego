@@ -29,7 +29,7 @@ findings contains finding(rule, "apiGroups", index, meant) if {
 
 findings contains finding(rule, "resources", index, concat("", [meant, trim_prefix(resource, name)])) if {
 	some rule in views.nodes.PolicyRule
-	served := [domains.resources[group] | some group in rule.value.apiGroups]
+	served := [names | some group in rule.value.apiGroups; names := domains.resources[group]]
 
 	# Another group may serve any name.
 	count(served) == count(rule.value.apiGroups)

@@ -1,8 +1,8 @@
 # METADATA
 # title: A PodDisruptionBudget should select the Pods that it almost selects
 # description: |
-#   A budget that selects no Pod protects none, and nothing says so. The rule reports one that misses the Pods of its own
-#   directory or build by their namespace or by one label, or whose build has just one workload, which it misses.
+#   A budget that selects no Pod protects none, and nothing says so. The rule reports one that misses the Pods of its
+#   own directory or build by their namespace or by one label, or whose build has just one workload, which it misses.
 # custom:
 #   severity: warning
 #   fix: Give it the workload's own selector.

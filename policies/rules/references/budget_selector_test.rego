@@ -17,8 +17,8 @@ test_selectors[name] if {
 		"the only workload": [{"app": "lobby"}, [], [`have "app=arena", not "app=lobby"`]],
 		"an operator's Pods": [{"app": "lobby"}, [fixture.widget({})], []],
 	}
-	all := [fixture.built(one, "eu") | some one in array.concat([budget(labels), fixture.workload({})], others)]
-	given := fixture.surrounded(fixture.repository("references/budget_selector", {"eu": all}), {"whole_build": true})
+	built := [fixture.built(one, "eu") | some one in array.concat([budget(labels), fixture.workload({})], others)]
+	given := fixture.surrounded(fixture.repository("references/budget_selector", {"eu": built}), {"whole_build": true})
 	found := rule.findings with input as given
 	fixture.says(found, want)
 }

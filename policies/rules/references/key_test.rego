@@ -68,8 +68,8 @@ test_makers[name] if {
 		"fetched whole": ["ExternalSecret", {"data": fetched, "dataFrom": [{}]}, 0],
 		"merged into another": ["ExternalSecret", {"data": fetched, "target": {"creationPolicy": "Merge"}}, 0],
 	}
-	all := [fixture.widget({"kind": kind, "metadata": {"name": "arena"}, "spec": spec}), reader_of(variable)]
-	count(rule.findings) == want with input as fixture.repository("references/key", {"all.yaml": all})
+	given := [fixture.widget({"kind": kind, "metadata": {"name": "arena"}, "spec": spec}), reader_of(variable)]
+	count(rule.findings) == want with input as fixture.repository("references/key", {"all.yaml": given})
 }
 
 reader_of(variable) := fixture.deployment_with_container({"env": [variable]})

@@ -3,7 +3,9 @@ package fleetvet.rules.references.unlisted_test
 import data.fleetvet.lib.fixture
 import data.fleetvet.rules.references.unlisted as rule
 
-reader := fixture.built(fixture.deployment_with_container({"envFrom": [{"configMapRef": {"name": "lobby-maps"}}]}), "eu")
+variables := {"envFrom": [{"configMapRef": {"name": "lobby-maps"}}]}
+
+reader := fixture.built(fixture.deployment_with_container(variables), "eu")
 
 test_relations[relation] if {
 	build := fixture.repository("references/unlisted", {"eu": [reader]})

@@ -2,9 +2,9 @@
 # title: A build should make the ConfigMap or the Secret that it means to
 # description: |
 #   Either may be applied from elsewhere, so the rule needs a sign that this one is not. The build makes another that
-#   nothing reads, and that is its only one or has a like name. Or the other overlays of the workload make it, or a chart
-#   names it after its release.
-#   The rule is silent if a part of the build is not rendered, or is a custom resource that it does not know.
+#   nothing reads, and that is its only one or has a like name. Or the other overlays of the workload make it, or a
+#   chart names it after its release. The rule is silent if a part of the build is not rendered, or is a custom
+#   resource that it does not know.
 # custom:
 #   severity: warning
 #   fix: Use one name on both sides, add the object to this build, or mark the reference as optional.

@@ -3,7 +3,9 @@ package fleetvet.rules.references.unmade_test
 import data.fleetvet.lib.fixture
 import data.fleetvet.rules.references.unmade as rule
 
-reader := fixture.built(fixture.deployment_with_container({"envFrom": [{"configMapRef": {"name": "lobby-maps"}}]}), "eu")
+variables := {"envFrom": [{"configMapRef": {"name": "lobby-maps"}}]}
+
+reader := fixture.built(fixture.deployment_with_container(variables), "eu")
 
 map(name) := fixture.built(fixture.core("ConfigMap", name, {"data": {"a": "b"}}), "eu")
 
