@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"sync"
 
 	admissionv1 "k8s.io/api/admission/v1"
 	registrationv1 "k8s.io/api/admissionregistration/v1"
@@ -90,11 +91,23 @@ func begin(doc document.Document, path fieldpath.Path, kubernetes cluster.Versio
 		return nil, err
 	}
 
+	create := sync.OnceValues(func() (*plugin.CompositedCompiler, error) {
+		return plugin.NewCompositedCompiler(environment.MustBaseEnvSet(version.MajorMinor(1, uint(kubernetes.Minor-1)))) //nolint:gosec // a known release
+	})
+
+	if mode == environment.NewExpressions && c.Variables == nil {
+		shared, _ := statelessCompilers.LoadOrStore(kubernetes, create)
+		create, _ = shared.(func() (*plugin.CompositedCompiler, error))
+	}
+
 	var err error
-	c.compiler, err = plugin.NewCompositedCompiler(environment.MustBaseEnvSet(version.MajorMinor(1, uint(kubernetes.Minor-1)))) //nolint:gosec // a known release
+	c.compiler, err = create()
 
 	return c, err
 }
+
+// statelessCompilers holds one for each release. A compiler is slow to make, and only a policy with variables changes it.
+var statelessCompilers sync.Map
 
 // ErrMalformed marks a value of the wrong type, which the built-in rules report in their own words.
 var ErrMalformed = errors.New("invalid value")
