@@ -44,7 +44,7 @@ func (f *policyFlags) load(command *cobra.Command, options *check.Options) (err 
 	options.Sources.ParsesAnyName, options.PoliciesOnly = f.parser != "", f.options.Alone
 
 	if f.options = f.options.Under(options.Config); len(f.paths()) == 0 {
-		load.NoteUnused(f.options)
+		load.NoteUnused(f.options, options.Input.Paths)
 
 		err = refuseFlags(command, needsPolicies, append(forPolicies, "policy")...)
 	} else {

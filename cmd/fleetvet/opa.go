@@ -111,5 +111,11 @@ func opaRoot() *cobra.Command {
 	root := opa.RootCommand
 	root.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: "fleetvet opa"}
 
+	// Stock opa run asks GitHub for its newest release, which says nothing of the OPA that is built in here.
+	if run, _, err := root.Find([]string{"run"}); err == nil {
+		flag := run.Flag("skip-version-check")
+		flag.DefValue, _ = "true", flag.Value.Set("true")
+	}
+
 	return root
 }

@@ -129,7 +129,7 @@ func (c *compiler) newSet(resources []resource) *set {
 			s.templates[r.Text("spec", "crd", "spec", "names", "kind")] = r
 		case isAdmissionPolicy(r.Document):
 			s.policies[r.title()] = r
-		default:
+		case !gatekeeper.IsConstraint(r.Document) && !isBinding(r.Document):
 			s.settle(r, s.addToPipeline(r))
 		}
 	}
@@ -173,15 +173,18 @@ func (s *set) note(r resource, why string) {
 }
 
 func (s *set) addToPipeline(r resource) error {
-	if engine := cluster.ForeignEngine(r.Type().GroupKind()); engine != "" {
+	switch engine := cluster.ForeignEngine(r.Type().GroupKind()); {
+	case engine != "" && s.options.Webhook:
+		s.note(r, "it is for "+engine)
+
+		return nil
+	case engine != "":
 		return doubtError("fleetvet does not run the policies of " + engine)
-	}
-
-	if r.deployed != nil && r.deployed.Doubt != "" && !gatekeeper.IsConstraint(r.Document) && !isBinding(r.Document) {
+	case r.deployed != nil && r.deployed.Doubt != "":
 		return doubtError(r.deployed.Doubt)
+	default:
+		return s.pipeline.Add(r.Document)
 	}
-
-	return s.pipeline.Add(r.Document)
 }
 
 // enter lists the rule of a Constraint or a binding, and reports whether it is on.

@@ -26,13 +26,15 @@ func UseDefault(options *checker.PolicyOptions) error {
 	return files.Checkout(".").CheckPolicies(DefaultPolicies)
 }
 
-// NoteUnused tells a run without policies of those that conftest would have run here.
-func NoteUnused(options checker.PolicyOptions) {
+// NoteUnused tells a run without policies of those that conftest would have run here. Constraints among the input's paths are run anyway.
+func NoteUnused(options checker.PolicyOptions, paths []string) {
+	isInput := slices.ContainsFunc(paths, func(path string) bool { return files.IsWithin(path, DefaultPolicies) })
+
 	if files.IsRegular(files.Tree{}, DefaultSettings) {
 		options.Notef("%[1]s is not read; add -c %[1]s to run your policies with it", DefaultSettings)
 	} else if UseDefault(&options) != nil {
 		return
-	} else if found, _ := enforced.Find(DefaultPolicies); conftest.HasRego(DefaultPolicies) || slices.ContainsFunc(slices.Concat(found...), enforced.Enforces) {
+	} else if found, _ := enforced.Find(DefaultPolicies); conftest.HasRego(DefaultPolicies) || !isInput && slices.ContainsFunc(slices.Concat(found...), enforced.Enforces) {
 		options.Notef("./%[1]s is not run; add -p %[1]s to run it", DefaultPolicies)
 	}
 }
