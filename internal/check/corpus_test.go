@@ -13,6 +13,8 @@ import (
 	"github.com/rogpeppe/go-internal/diff"
 
 	"github.com/fleetvet/fleetvet/internal/check"
+	"github.com/fleetvet/fleetvet/internal/checker"
+	"github.com/fleetvet/fleetvet/internal/checker/load"
 	"github.com/fleetvet/fleetvet/internal/cluster"
 	"github.com/fleetvet/fleetvet/internal/config"
 	"github.com/fleetvet/fleetvet/internal/corpus"
@@ -168,6 +170,15 @@ func optionsFor(t *testing.T, c corpus.Case) check.Options {
 	options := check.Options{Input: deploy.Input{Tree: files.Tree{Dir: c.Dir}, Paths: []string{c.Path}}, Config: cfg}
 	if i := slices.Index(c.Args, "--base"); i >= 0 {
 		options.Base = openBase(t, filepath.Join(filepath.Dir(c.Path), c.Args[i+1]), options.Input)
+	}
+
+	if i := slices.Index(c.Args, "-p"); i >= 0 {
+		policies, err := load.Policies(t.Context(), checker.PolicyOptions{Policies: []string{filepath.Join(c.Dir, c.Args[i+1])}, Config: cfg})
+		if err != nil {
+			t.Fatal(err)
+		}
+
+		options.Policies = policies
 	}
 
 	return options
