@@ -116,7 +116,7 @@ func (s source) values() (layers []helm.Layer, failed *deploy.Node) {
 
 		for _, realPath := range realPaths {
 			if !taken[realPath] && named[realPath] != isPattern(file.Text()) {
-				layers, taken[realPath] = append(layers, helm.File(s.Input.Name(realPath), file.Place())), true
+				layers, taken[realPath] = append(layers, helm.File(s.Input.Name(realPath), finding.Location{}).NamedAt(file.Doc, file.Path)), true
 			}
 		}
 	}
@@ -137,7 +137,7 @@ func (s source) values() (layers []helm.Layer, failed *deploy.Node) {
 		case realPaths == nil:
 			return nil, s.failed(file, "the file %q is not in the repository", file.Text())
 		default:
-			layers = append(layers, helm.Assign(helm.SetFile, name+"="+escapeCommas(filepath.ToSlash(s.Input.Name(realPaths[0]))), file.Place()))
+			layers = append(layers, helm.Assign(helm.SetFile, name+"="+escapeCommas(filepath.ToSlash(s.Input.Name(realPaths[0]))), finding.Location{}).NamedAt(file.Doc, file.Path))
 		}
 	}
 
@@ -219,7 +219,7 @@ func (s source) parameters() []helm.Layer {
 		name, value := parameter.At("name").Text(), parameter.At("value")
 		text, isKnown := s.expand(value.Text())
 		assignment := func(kind helm.LayerKind) helm.Layer {
-			layer := helm.Assign(kind, name+"="+escapeCommas(text), value.Place())
+			layer := helm.Assign(kind, name+"="+escapeCommas(text), finding.Location{}).NamedAt(value.Doc, value.Path)
 			layer.Field = parameter.Path
 
 			return layer

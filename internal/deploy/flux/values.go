@@ -151,11 +151,12 @@ func (d declaration) configMapValues(value gitops.Field) helm.Layer {
 	layer := helm.Inline(value.Doc, value.Path)
 
 	// A generator's entry is FILE or KEY=FILE.
-	entry := strings.Trim(underlined(layer.At), `"'`)
-	name := filepath.Join(filepath.Dir(layer.At.File), entry[strings.Index(entry, "=")+1:])
+	at := value.Place()
+	entry := strings.Trim(underlined(at), `"'`)
+	name := filepath.Join(filepath.Dir(at.File), entry[strings.Index(entry, "=")+1:])
 
 	if data, err := files.ReadRegular(d.Input.Tree, name); err == nil && string(data) == value.Text() {
-		return helm.File(name, layer.At)
+		return helm.File(name, at)
 	}
 
 	return layer

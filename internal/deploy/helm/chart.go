@@ -44,6 +44,8 @@ type Chart struct {
 
 	// Missing are the dependencies that are not in charts/, if that is the Failure.
 	Missing []Dependency
+	// FailedLayer is the index of the layer that cannot be loaded, if that is the Failure.
+	FailedLayer *int
 	// Refused is the path of the value that the schema refuses, if that is the Failure.
 	Refused fieldpath.Path
 	// TextConditions are the paths of the conditions that leave a subchart on, because they are the text "false".
@@ -79,6 +81,11 @@ func Render(ctx context.Context, request Request, target *cluster.Target, limit 
 	chart, err := job.Run(ctx, work, limit)
 	if err != nil {
 		chart.Failure = &valuetrace.Failure{File: request.ownFile(), Reason: err.Error()}
+	}
+
+	if chart.FailedLayer != nil {
+		at := request.Release.Values[*chart.FailedLayer].place()
+		chart.Failure.File, chart.Failure.Line = cmp.Or(at.File, chart.Failure.File), at.Line
 	}
 
 	work.APIVersions = append(work.APIVersions, chart.CRDVersions...)

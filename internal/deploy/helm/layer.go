@@ -58,6 +58,8 @@ type Layer struct {
 
 	// holder is the document in which an inline map is written.
 	holder *document.Document
+	// locate, if set, finds a more exact place than At. That may replay a build or trace a chart, so it waits for a finding.
+	locate func() finding.Location
 	// gap is how unknown values are counted.
 	gap finding.Unchecked
 }
@@ -72,6 +74,21 @@ func Assign(kind LayerKind, assignments string, at finding.Location) Layer {
 	return Layer{Kind: kind, Text: assignments, At: at}
 }
 
+// NamedAt returns the layer with the path in a document at which it is written or named.
+func (l Layer) NamedAt(doc document.Document, path fieldpath.Path) Layer {
+	l.At, l.locate = doc.Place(), func() finding.Location { return doc.Locate(path) }
+
+	return l
+}
+
+func (l Layer) place() finding.Location {
+	if l.locate == nil {
+		return l.At
+	}
+
+	return l.locate()
+}
+
 // Unknown returns the layer for values that the input does not hold, such as a Secret's.
 // Key is the dotted path of the one value that it sets, or "" if it may set any.
 func Unknown(key string, gap finding.Unchecked) Layer {
@@ -81,12 +98,13 @@ func Unknown(key string, gap finding.Unchecked) Layer {
 // Inline returns the layer for the values at a path of a document: a map, or a string that holds YAML.
 func Inline(doc document.Document, path fieldpath.Path) Layer {
 	value := path.In(doc.Value)
-	if text, isText := value.Value.(ast.String); isText {
-		return Layer{Kind: inlineLayer, Field: path, At: doc.Locate(path), Text: string(text)}
+	layer := Layer{Kind: inlineLayer, Field: path, Text: terms.Text(value)}
+
+	if _, isText := value.Value.(ast.String); !isText {
+		layer.Text, layer.holder = string(terms.JSON(value.Value)), &doc
 	}
 
-	// The holder locates each value once there is a finding. To locate the map now would replay its build.
-	return Layer{Kind: inlineLayer, Field: path, At: doc.Place(), Text: string(terms.JSON(value.Value)), holder: &doc}
+	return layer.NamedAt(doc, path)
 }
 
 // Merge returns what layers put on top of a chart's own values, as JSON, and false if some are unknown or cannot be read.

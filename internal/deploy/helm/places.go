@@ -39,9 +39,9 @@ func (o layerOrigin) Locate(doc document.Document, path fieldpath.Path, part doc
 	case o.At.File == "":
 		return []finding.Location{{File: o.chart.ownFile()}}
 	case o.Kind == inlineLayer:
-		return []finding.Location{deploy.InString(o.chart.Tree, o.At, document.Written{}.Locate(doc, path, part)[0])}
+		return []finding.Location{deploy.InString(o.chart.Tree, o.place(), document.Written{}.Locate(doc, path, part)[0])}
 	default:
-		return []finding.Location{o.At}
+		return []finding.Location{o.place()}
 	}
 }
 

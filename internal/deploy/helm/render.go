@@ -59,7 +59,7 @@ func renderAndTrace(work task, watch *sandbox.Watch) (result Chart) {
 
 	r := &renderer{task: work, watch: watch, repeatable: valuetrace.NewRepeatable(watch), files: map[string]string{}}
 	loaded := chartFiles{tree: r.Tree, root: r.Path}
-	result.Failure = r.load(&loaded)
+	result.Failure = r.load(&loaded, &result)
 
 	for _, link := range loaded.outside {
 		result.Unchecked = append(result.Unchecked, finding.Outside.Of(link))
@@ -132,7 +132,7 @@ func (r *renderer) install(result *Chart) {
 	}
 }
 
-func (r *renderer) load(loaded *chartFiles) *valuetrace.Failure {
+func (r *renderer) load(loaded *chartFiles, result *Chart) *valuetrace.Failure {
 	root, err := loaded.load()
 	if err != nil {
 		return r.blameLoad(err)
@@ -160,14 +160,16 @@ func (r *renderer) load(loaded *chartFiles) *valuetrace.Failure {
 	r.derived = derivedFrom(root)
 	r.schemas = schemas{compiled: r.derived.schemas, unused: map[string]bool{}}
 
-	for _, layer := range r.Release.Values {
+	for i, layer := range r.Release.Values {
 		values, err := layer.load(r.Tree)
 		if err != nil {
 			if data, unread := files.ReadRegular(r.Tree, layer.File()); unread == nil && layer.File() != "" {
 				return valuetrace.BlameFile(err, layer.File(), data)
 			}
 
-			return &valuetrace.Failure{File: cmp.Or(layer.At.File, r.ownFile()), Line: layer.At.Line, Reason: err.Error()}
+			result.FailedLayer = &i
+
+			return &valuetrace.Failure{File: r.ownFile(), Reason: err.Error()}
 		}
 
 		r.layers, r.tree.texts = append(r.layers, values), append(r.tree.texts, values.Data)
