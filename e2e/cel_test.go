@@ -320,8 +320,10 @@ func TestExpansionAgreesWithGator(t *testing.T) {
 	objects := fleetOfCapacity("arena", "1")
 
 	for _, seed := range readSeeds(t, "testdata/workloads.yaml") {
-		seed.SetNamespace("default")
-		objects += "\n---\n" + asJSON(seed.Object)
+		// The value of a Secret would be withheld from the messages.
+		if seed.SetNamespace("default"); seed.GetKind() != "Secret" {
+			objects += "\n---\n" + asJSON(seed.Object)
+		}
 	}
 
 	manifests := writeTemp(t, "objects.yaml", objects)
