@@ -21,7 +21,8 @@ findings contains object.union(reported(note), {"key": true, "data": {"unread": 
 
 reported(note) := object.union(outcome.finding(note.path, fault, "the template gets no value"), {"fix": fix}) if {
 	note.template
-	fault := sprintf("the template reads %s, which nothing sets, and nothing reads %s", [meant(note), paths.field(note.path)])
+	names := [meant(note), paths.field(note.path)]
+	fault := sprintf("the template reads %s, which nothing sets, and nothing reads %s", names)
 	fix := "Spell the key in the same way in the template and in the values."
 } else := object.union(unread(note, sprintf("; did you mean %q?", [note.meant])), {"fix": "Rename the key."}) if {
 	note.meant
