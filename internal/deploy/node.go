@@ -49,6 +49,8 @@ type Node struct {
 	// Root is the real path of its kustomization's directory or its chart, and Inputs those of the files that it reads.
 	Root   string
 	Inputs []string
+	// PluginDir is the real path of a directory from which a program that is not run makes objects. It may read any file there.
+	PluginDir string
 	// Needs are the ConfigMaps and Secrets that Render looks up in its cluster, which other nodes may produce.
 	Needs []finding.Ref
 	// Fetch, if set, downloads what Render will need, so that more downloads than renders can run at once.

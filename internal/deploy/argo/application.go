@@ -163,7 +163,10 @@ func (s source) node(ctx context.Context) *deploy.Node {
 	case len(tools) > 1:
 		return s.failed(s.from.At(tools[1]), "the source has options for %s, but takes those of one tool", tool)
 	case tool == "plugin":
-		return s.LeftOut(deploy.Build, finding.Unsupported, s.from.At("plugin"), "a plugin makes its objects, and is not run")
+		node := s.LeftOut(deploy.Build, finding.Unsupported, s.from.At("plugin"), "a plugin makes its objects, and is not run")
+		node.PluginDir = s.place.Dir
+
+		return node
 	case tool == "kustomize", tool == "" && s.Builder.HasKustomization(s.place.Dir):
 		return s.kustomization()
 	case tool == "helm", tool == "" && helm.IsChart(s.Input.Tree, s.place.Dir):

@@ -1,7 +1,9 @@
 package argo
 
 import (
+	"bytes"
 	"context"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -55,7 +57,13 @@ func (s source) buildOptions(flags []kustomize.Flag) *deploy.Node {
 	return &deploy.Node{Needs: []finding.Ref{settings}, Render: func(context.Context, *cluster.Target) (output deploy.Output) {
 		found, isFound := s.Cluster.Find(settings)
 		options := found.At("data", key)
-		given := strings.Join(strings.Fields(strings.ReplaceAll(options.Text(), "=", " ")), " ")
+
+		given := options.Text()
+		if !isFound {
+			given = strings.Join(s.BuildOptions, " ")
+		}
+
+		given = strings.Join(strings.Fields(strings.ReplaceAll(given, "=", " ")), " ")
 
 		for _, flag := range flags {
 			failure := document.Failure{Of: document.FailedArgoBuild, Path: flag.Path, Reason: "this entry " + flag.Why + ", so " + key + " in argocd-cm must have " + flag.Name}
@@ -72,6 +80,20 @@ func (s source) buildOptions(flags []kustomize.Flag) *deploy.Node {
 
 		return output
 	}}
+}
+
+// buildOptionsKey matches the setting in argocd-cm, in a patch of it, in the values of Argo CD's chart and in the operator's resource.
+var buildOptionsKey = regexp.MustCompile(`(?m)^[ \t]*["']?kustomize(?:\.b|B)uildOptions[\w.]*["']?:((?:[^\n#]|\n[ \t]+--)*)`)
+
+// BuildOptionsIn returns the options for kustomize that a file sets.
+func BuildOptionsIn(text []byte) (options []string) {
+	if bytes.Contains(text, []byte("uildOptions")) {
+		for _, match := range buildOptionsKey.FindAllSubmatch(text, -1) {
+			options = append(options, string(match[1]))
+		}
+	}
+
+	return options
 }
 
 // clash returns a label or an annotation that "kustomize edit add" refuses, and the option that would force it.

@@ -59,7 +59,7 @@ func (g *graph) followFound(releases []*task, rendered map[string]bool) []*task 
 		return one.declarations() == nil || slices.ContainsFunc(one.declarations(), isOfFlux)
 	})
 
-	guessing, isInner := &gitops.Checkout{Input: g.input(), Builder: g.Builder, Charts: g.Charts, Sources: g.Sources}, map[string]bool{}
+	guessing, isInner := &gitops.Checkout{Input: g.input(), Builder: g.Builder, Charts: g.Charts, Sources: g.Sources, BuildOptions: g.BuildOptions}, map[string]bool{}
 	guessing.Charts.Found = guessChart()
 
 	for _, one := range parents {

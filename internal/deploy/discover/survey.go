@@ -7,6 +7,7 @@ import (
 
 	"github.com/fleetvet/fleetvet/internal/cluster"
 	"github.com/fleetvet/fleetvet/internal/deploy"
+	"github.com/fleetvet/fleetvet/internal/deploy/argo"
 	"github.com/fleetvet/fleetvet/internal/deploy/file"
 	"github.com/fleetvet/fleetvet/internal/deploy/gitops"
 	"github.com/fleetvet/fleetvet/internal/deploy/kustomize"
@@ -24,6 +25,8 @@ type surveyed struct {
 	mayTeach bool
 	// mayEnforce is false if it holds no policy that fleetvet runs.
 	mayEnforce bool
+	// buildOptions are those that it gives to Argo CD's kustomize.
+	buildOptions []string
 	// objects are Flux's and Argo CD's, and tests are addressed to a test harness.
 	objects, tests []document.Document
 }
@@ -53,6 +56,10 @@ func (g *graph) survey() {
 	for _, one := range manifests {
 		if one.guess = cmp.Or(g.guessAbove(one), one.guess); one.isNamed {
 			one.guess = nil
+		}
+
+		if one.guess == nil {
+			g.BuildOptions = append(g.BuildOptions, one.buildOptions...)
 		}
 
 		switch {
@@ -95,6 +102,7 @@ func (g *graph) look(one *entry) {
 		one.objects = slices.DeleteFunc(slices.Collect(c.Documents(data)), func(doc document.Document) bool { return gitops.KindOf(doc) == gitops.Other })
 	}
 
+	one.buildOptions = argo.BuildOptionsIn(c.text)
 	one.tests, one.mayTeach = testsIn(c), yamlread.MayHold(c.text, cluster.LearnedKinds())
 	one.mayEnforce = one.mayTeach && cluster.MentionsPolicy(c.text)
 

@@ -18,7 +18,11 @@ func (g *graph) leftOut() map[string][]string {
 	// These are by the directory of a kustomization.
 	all, declared, isDeclared := map[string][]string{}, map[string][]string{}, map[string]bool{}
 
+	hasPlugin := map[string]bool{}
+
 	for _, one := range g.checked {
+		hasPlugin[one.PluginDir] = true
+
 		for _, file := range one.Inputs {
 			if dir := filepath.Dir(file); one.Kind == deploy.Build && kustomize.IsName(file) {
 				isDeclared[dir] = isDeclared[dir] || one.by != nil
@@ -40,6 +44,10 @@ func (g *graph) leftOut() map[string][]string {
 		}
 
 		for i, dir := range files.Above(one.real) {
+			if hasPlugin[dir] {
+				break
+			}
+
 			if i == 0 && !kustomize.IsName(one.path) && all[dir] != nil {
 				leftOut[one.path] = all[dir]
 

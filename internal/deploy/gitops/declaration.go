@@ -70,6 +70,8 @@ type Checkout struct {
 	Charts  helm.Renderer
 	// Sources holds Flux's sources and Argo CD's clusters by name, as their files have them.
 	Sources map[string][]document.Document
+	// BuildOptions are those that any file gives to Argo CD's kustomize. Argo CD itself is often installed by other means.
+	BuildOptions []string
 
 	mutex        sync.Mutex
 	repositories map[string]*Repository

@@ -17,6 +17,9 @@ of_keys := {
 	"traefik.ingress.kubernetes.io",
 }
 
+# These domains have no other keys, so any other name belongs to some other domain.
+only_names := {"app.kubernetes.io": {"component", "created-by", "instance", "managed-by", "name", "part-of", "version"}}
+
 # A test compares these with the kinds of lib/k8s/apis.rego.
 resources := {
 	"": {

@@ -2,7 +2,8 @@
 # title: Argo CD needs options for some kustomizations
 # description: |
 #   By default Argo CD's kustomize renders no `helmCharts`, and reads no file outside a kustomization's directory.
-#   The ConfigMap `argocd-cm` can allow both. If it is in the input, `argo/build` decides, and this rule is silent.
+#   The ConfigMap `argocd-cm` can allow both. If it is deployed, `argo/build` decides. Otherwise this rule warns,
+#   unless some file sets the option, as the values of Argo CD's own chart may.
 # custom:
 #   severity: warning
 #   fix: Add argocd-cm to the input with that option, or switch this rule off if your Argo CD has it.

@@ -55,6 +55,7 @@ misspelt(path, key) := object.union(outcome.finding(path, fault, consequence), {
 	[domain, name] := split(key, "/")
 	regex.match(domains.suspect, domain)
 	meant := domains.meant(domain, domains.of_keys)
+	name in object.get(domains.only_names, meant, {name})
 	fault := sprintf("%s has a misspelt domain; did you mean %s?", [text.show(key), text.show(concat("/", [meant, name]))])
 	consequence := "admitted, but it does not match the real key"
 }

@@ -13,6 +13,8 @@ test_keys[key] if {
 		"apps.kubernetes.io/pod-index": [],
 		"node-role.kubernetes.io/edge": [],
 		"k3s.io/hostname": [],
+		"avp.kubernetes.io/path": [],
+		"avp.kubernetes.io/name": [`"app.kubernetes.io/name"`],
 		"studio.example/tier": [],
 	}
 	found := rule.findings with input as fixture.pod({"nodeSelector": {key: "a"}})
