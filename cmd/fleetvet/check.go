@@ -145,13 +145,13 @@ func (f *checkFlags) report(command *cobra.Command, format report.Format, result
 	}
 
 	options := f.output.options()
-	options.SuppressExceptions = f.policies.suppressExceptions
+	options.SuppressExceptions, options.FailsOnUnchecked = f.policies.suppressExceptions, f.strictness.FailOnUnchecked
 
 	err := format.Write(out, result, options)
 
 	// Nothing is skipped in silence, even where the format has no place to say so.
 	if err == nil && !format.HasSummary && (len(result.Unchecked) > 0 || result.Assumed != "") {
-		fmt.Fprintln(command.ErrOrStderr(), report.Summary(result, f.output.verbose))
+		fmt.Fprintln(command.ErrOrStderr(), report.Summary(result, options))
 	}
 
 	return err

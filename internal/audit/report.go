@@ -127,7 +127,7 @@ func (r *Result) Summary(verbose bool) string {
 		text += "exempt: " + strings.Join(exempt, ", ") + "\n"
 	}
 
-	return text + report.Summary(r.Result, verbose)
+	return text + report.Summary(r.Result, report.Options{Verbose: verbose})
 }
 
 // grouped yields the findings under each key, with the keys in order.

@@ -20,6 +20,8 @@ type Options struct {
 	Workspace string
 	// Verbose lists each thing that was not checked.
 	Verbose bool
+	// FailsOnUnchecked lists those that fail the run.
+	FailsOnUnchecked bool
 	// SuppressExceptions is conftest's flag of that name, which only its stdout format obeys.
 	SuppressExceptions bool
 }

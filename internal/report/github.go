@@ -39,7 +39,7 @@ func writeGitHub(out *bufio.Writer, result *triage.Result, options Options) erro
 		fmt.Fprintf(out, "::notice title=fleetvet::The log has %s that GitHub has no room to annotate.\n", counted(inLogOnly, "more finding"))
 	}
 
-	fmt.Fprintln(out, Summary(result, options.Verbose))
+	fmt.Fprintln(out, Summary(result, options))
 
 	return nil
 }

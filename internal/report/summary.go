@@ -15,8 +15,8 @@ import (
 )
 
 // Summary counts the findings and what was checked. Its further lines say what
-// was not: by reason or, if verbose, one by one.
-func Summary(result *triage.Result, verbose bool) string {
+// was not: by reason and, if the options ask for it, one by one.
+func Summary(result *triage.Result, options Options) string {
 	var (
 		listed, advice   []string
 		harmless, missed []finding.Unchecked
@@ -37,8 +37,13 @@ func Summary(result *triage.Result, verbose bool) string {
 			missed = append(missed, left)
 		}
 
-		if verbose {
-			listed = append(listed, fmt.Sprintf("%s not checked: %s [%s]", place(left.At), printable.Text(uncheckedMessage(left)), left.Reason.ID))
+		if options.Verbose || options.FailsOnUnchecked && left.Fails() {
+			verdict := "not checked"
+			if left.Reason.Harmless {
+				verdict = "skipped"
+			}
+
+			listed = append(listed, fmt.Sprintf("%s %s: %s [%s]", place(left.At), verdict, printable.Text(uncheckedMessage(left)), left.Reason.ID))
 		}
 	}
 
@@ -59,7 +64,7 @@ func Summary(result *triage.Result, verbose bool) string {
 		lines = append(lines, fmt.Sprintf("not checked, and %s: %s", why, byReason(accepted[why])))
 	}
 
-	if missed != nil && verbose {
+	if missed != nil && (options.Verbose || options.FailsOnUnchecked) {
 		lines = append(lines, "not checked: "+byReason(missed))
 	} else if missed != nil {
 		lines = append(lines, "not checked: "+byReason(missed)+" (--verbose lists them)")

@@ -39,7 +39,7 @@ func writeText(out *bufio.Writer, result *triage.Result, options Options) error 
 		fmt.Fprintln(out, describe(found, painter(options.Colour)))
 	}
 
-	fmt.Fprintln(out, Summary(result, options.Verbose))
+	fmt.Fprintln(out, Summary(result, options))
 
 	return nil
 }
