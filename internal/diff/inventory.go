@@ -37,6 +37,8 @@ type Inventory struct {
 	Revision
 
 	objects []*Entry
+	// patches are those that no build uses.
+	patches []*Entry
 	// Homes has every home, and Filled those that have an object.
 	Homes, Filled map[string]bool
 	// Documents has every one.
@@ -122,6 +124,7 @@ func takeInventory(ctx context.Context, workers int, revision Revision) *Invento
 	v.Nodes = nil
 
 	slices.SortFunc(v.objects, compareEntries)
+	slices.SortFunc(v.patches, compareEntries)
 
 	return v
 }
@@ -137,7 +140,7 @@ func (v *Inventory) entriesOf(node *deploy.Node, output deploy.Output) (entries 
 		one := &Entry{Key: KeyOf(doc), APIVersion: doc.Text("apiVersion"), isWhole: IsWhole(doc), Subject: checker.Subject{
 			File: v.Current(doc.File), Order: node.Order, Line: doc.Start().Line, Scope: v.Current(doc.Origin.Scope()), Cluster: v.Current(doc.Cluster), Unit: &node.Render, Index: i,
 		}}
-		if one.Home = v.Current(one.Home); doc.IsDeployed() {
+		if one.Home = v.Current(one.Home); doc.IsDeployed() || isUnusedPatch(doc) {
 			one.digest = sha256.Sum256([]byte(doc.Value.String()))
 		}
 
@@ -195,6 +198,8 @@ func (v *Inventory) addDocument(doc document.Document, one *Entry) []hole {
 	switch {
 	case doc.Class == document.Kustomization:
 		v.kustomizations[filepath.Dir(one.Subject.File)] = doc
+	case isUnusedPatch(doc):
+		one.Doc, v.Filled[one.Home], v.patches = new(doc), true, append(v.patches, one)
 	case doc.Class == document.Object:
 		if v.Filled[one.Home] = true; doc.IsDeployed() {
 			v.objects, v.builtKinds[one.GroupKind] = append(v.objects, one), v.builtKinds[one.GroupKind] || one.Subject.Scope != ""

@@ -3,6 +3,7 @@ package diff
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
@@ -42,15 +43,20 @@ func (c *Comparison) Remarks(ctx context.Context) (map[*Change]document.Document
 
 	remarks, isSaid := map[*Change]document.Document{}, map[document.Unlisted]bool{}
 
-	for _, change := range c.Changes {
+	for _, change := range slices.Concat(c.Changes, c.addedPatches()) {
 		if old := change.Old; change.IsDeleted {
+			origin := deletion{c, change, successorOf(old, added[kindIn(old)])}
 			deleted := &document.Deleted{
 				Group: old.Group, Kind: old.Kind, Title: old.Doc.Title(), How: change.How, Tool: old.Doc.Notes.Applied.Tool,
 				Spec: terms.JSON(cmp.Or(terms.At(ast.NewTerm(old.Doc.Value), "spec"), ast.ObjectTerm()).Value), Holds: held[Key{old.Subject.Cluster, heldBy(*old.Doc)}],
 			}
 
+			if origin.successor != nil {
+				deleted.How = "replaced by a new object, " + origin.successor.Doc.Title() + ", and so " + deleted.How
+			}
+
 			doc := document.NewRemark(document.Notes{Change: document.ChangeNotes{Deleted: deleted}}, "", finding.Location{})
-			doc.Origin = deletion{c, change, added[kindIn(old)]}
+			doc.Origin = origin
 			remarks[change] = doc
 		} else if unlisted := c.unlisted(change); unlisted != nil && !isSaid[*unlisted] {
 			at := c.Now.kustomizations[change.New.Home]
@@ -66,6 +72,18 @@ func (c *Comparison) Remarks(ctx context.Context) (map[*Change]document.Document
 }
 
 func kindIn(one *Entry) Key { return Key{one.Home, finding.Ref{GroupKind: one.GroupKind}} }
+
+// successorOf picks the object that takes a deleted one's place, from those of its kind that arrive in its home:
+// the one with its name in another namespace, or else the only one.
+func successorOf(old *Entry, added []*Entry) *Entry {
+	if i := slices.IndexFunc(added, func(next *Entry) bool { return next.Name == old.Name }); i >= 0 {
+		return added[i]
+	} else if len(added) == 1 {
+		return added[0]
+	}
+
+	return nil
+}
 
 // heldBy returns what the objects that go with a Namespace or a CRD have in common, and zero for any other kind.
 func heldBy(doc document.Document) (ref finding.Ref) {
@@ -119,15 +137,15 @@ func (b inBase) Locate(_ document.Document, path fieldpath.Path, _ document.Part
 type deletion struct {
 	*Comparison
 	change *Change
-	// added are the objects of its kind that arrive in its home.
-	added []*Entry
+	// successor takes its place, and may be nil.
+	successor *Entry
 }
 
 // Scope implements document.Origin.
 func (d deletion) Scope() string { return d.change.Old.Home }
 
-// Locate implements document.Origin. It starts from a line of the present revision if it can: the name that replaces
-// the object's or its owner's, or else that of the declaration which drops it.
+// Locate implements document.Origin. It starts from a line of the present revision if it can: the name or namespace
+// that replaces the object's or its owner's, or else the name of the declaration which drops it.
 func (d deletion) Locate(doc document.Document, _ fieldpath.Path, part document.Part) []finding.Location {
 	before := inBase{d.Comparison, d.change.Old}.Locate(doc, namePath, part)
 
@@ -141,8 +159,10 @@ func (d deletion) Locate(doc document.Document, _ fieldpath.Path, part document.
 	switch {
 	case d.Now.isOwned(home):
 		blamed = d.Now.owners[home].Doc
-	case len(d.added) == 1:
-		blamed = *d.added[0].Doc
+	case d.successor != nil && d.successor.Name == d.change.Old.Name:
+		return append([]finding.Location{d.successor.Doc.Locate(fieldpath.New("metadata", "namespace"))}, before...)
+	case d.successor != nil:
+		blamed = *d.successor.Doc
 	case d.Now.isOwned(d.change.cause):
 		blamed = d.Now.owners[d.change.cause].Doc
 	default:

@@ -12,6 +12,7 @@ import (
 	"github.com/fleetvet/fleetvet/internal/deploy/gitops"
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/files"
+	"github.com/fleetvet/fleetvet/internal/finding"
 	"github.com/fleetvet/fleetvet/internal/terms"
 )
 
@@ -41,6 +42,22 @@ func (c *Comparison) unlisted(change *Change) *document.Unlisted {
 	}
 
 	return nil
+}
+
+func isUnusedPatch(doc document.Document) bool {
+	return doc.Class == document.Object && !doc.IsDeployed() &&
+		slices.ContainsFunc(doc.Gaps, func(gap document.Gap) bool { return gap.Unchecked.Reason == finding.Undeployed })
+}
+
+// addedPatches returns the unused patches that the base lacks, under any name.
+func (c *Comparison) addedPatches() (added []*Change) {
+	for _, patch := range c.Now.patches {
+		if !slices.ContainsFunc(c.Then.patches, func(old *Entry) bool { return old.digest == patch.digest }) {
+			added = append(added, &Change{Pair: Pair{New: patch}})
+		}
+	}
+
+	return added
 }
 
 // listsAnother reports whether a kustomization has resources, or some in a directory below its own, which a base with overlays there has not.
