@@ -53,7 +53,7 @@ type Substitution struct {
 	Unseen []string `json:"unseen,omitempty"`
 }
 
-// Unexpanded is an action, such as "{{.name}}", that an ApplicationSet's template mode does not expand.
+// Unexpanded is an action, such as "{{.name}}", that an ApplicationSet's template mode does not expand, or has no value for.
 type Unexpanded struct {
 	Path       fieldpath.Path `json:"path"`
 	Action     string         `json:"action"`

@@ -5,7 +5,7 @@
 #   at a template or a generator of an ApplicationSet that fails.
 # custom:
 #   severity: error
-#   fix: Correct the value, or add the file that it names.
+#   fix: Correct the value. If it names a missing file, add the file.
 package fleetvet.rules.argo.build
 
 import data.fleetvet.lib.outcome

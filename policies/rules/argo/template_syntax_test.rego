@@ -10,6 +10,7 @@ test_reason[want] if {
 	some want, note in {
 		"goTemplate is not set": {"action": "{{ .name }}"},
 		"names no parameter": {"action": "{{nmae}}"},
+		"<no value>": {"action": "{{- .nmae }}", "go_template": true, "path": in_values},
 		"lacks the dot": {"action": "{{name}}", "go_template": true, "path": in_values},
 	}
 	[finding] := sort(rule.findings) with input as noted(note)

@@ -5,7 +5,7 @@
 #   lists, and nothing includes it. An entry in a comment counts as left out on purpose.
 # custom:
 #   severity: warning
-#   fix: Add it to the kustomization's resources.
+#   fix: Add it to the kustomization's resources, or to its patches if it is one.
 package fleetvet.rules.kustomize.unlisted
 
 import data.fleetvet.lib.outcome

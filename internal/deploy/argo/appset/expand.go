@@ -53,7 +53,7 @@ type Expansion struct {
 	Applications []Application
 	// LeftOut is what cannot be expanded offline, and Failures what Argo CD cannot expand either.
 	LeftOut, Failures []Problem
-	// Unexpanded holds the actions that the template mode does not expand, each as its Reason.
+	// Unexpanded holds the actions that the template mode does not expand or has no value for, each as its Reason.
 	Unexpanded []Problem
 }
 
@@ -163,7 +163,12 @@ func (e *expander) instantiate(model map[string]any, set parameters) error {
 			e.noteUnexpanded(text, at, func(name string) bool { return set.values[name] == nil })
 		}
 
-		return e.render(text, at, set)
+		output, err := e.render(text, at, set)
+		if e.GoTemplate {
+			e.noteValueless(text, output, at, set)
+		}
+
+		return output, err
 	})
 	if err != nil {
 		return err

@@ -12,7 +12,11 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/fleetvet/fleetvet/internal/fieldpath"
+	"github.com/fleetvet/fleetvet/internal/spell"
 )
+
+// noValue is what a Go template prints for a missing key, unless it has the option missingkey=error.
+const noValue = "<no value>"
 
 var (
 	// action is what Argo CD replaces without goTemplate, if it names a parameter.
@@ -20,6 +24,7 @@ var (
 	unknownFunction = regexp.MustCompile(`function "(\w+)" not defined`)
 	bareName        = regexp.MustCompile(`^[A-Za-z_][\w.\[\]-]*$`)
 	notInName       = regexp.MustCompile(`[^-a-z0-9.]`)
+	missingKey      = regexp.MustCompile(`at <\.(\w+)>: map has no entry for key`)
 	errorStart      = regexp.MustCompile(`^template: [^ ]* (executing "" )?`)
 
 	errUnsupported = errors.New("slugify is not available offline")
@@ -115,6 +120,10 @@ func (e *expander) render(text string, at fieldpath.Path, set parameters) (strin
 
 		return "", errUnsupported
 	} else if err != nil {
+		if key := missingKey.FindStringSubmatch(err.Error()); key != nil {
+			err = errors.New(spell.Unknown("parameter", key[1], slices.Sorted(maps.Keys(set.values))))
+		}
+
 		return "", templateProblem(at, err)
 	}
 
@@ -130,6 +139,23 @@ func nameIn(whole string) string { return strings.TrimSpace(whole[2 : len(whole)
 func (e *expander) noteUnexpanded(text string, at fieldpath.Path, isLeft func(name string) bool) {
 	for _, whole := range action.FindAllString(text, -1) {
 		if isLeft(nameIn(whole)) {
+			add(&e.Unexpanded, Problem{at, whole})
+		}
+	}
+}
+
+// noteValueless finds the actions that have printed noValue, by rendering the text without each.
+func (e *expander) noteValueless(text, output string, at fieldpath.Path, set parameters) {
+	if !strings.Contains(output, noValue) {
+		return
+	}
+
+	for _, whole := range action.FindAllString(text, -1) {
+		if !strings.HasPrefix(strings.TrimLeft(nameIn(whole), "- "), ".") {
+			continue
+		}
+
+		if rest, err := e.render(strings.ReplaceAll(text, whole, ""), at, set); err == nil && strings.Count(rest, noValue) < strings.Count(output, noValue) {
 			add(&e.Unexpanded, Problem{at, whole})
 		}
 	}
