@@ -263,6 +263,11 @@ func (d declaration) complete(built []document.Document) (output deploy.Output) 
 			output.Documents = append(output.Documents, gitops.Failure(document.FailedFluxBuild, d.At("spec", "decryption"), reason))
 		}
 
+		if d.MayBePatched && doc.Class == document.Object && doc.Namespace() == "" {
+			left := d.Gap(finding.UnknownValues, d.At("spec"), "no parent deploys it, and one may give it a targetNamespace")
+			doc = doc.With(document.Gap{Path: fieldpath.New("metadata", "namespace"), IsGuess: true, Unchecked: left})
+		}
+
 		doc = d.withMetadata(doc)
 		doc.Cluster = d.cluster()
 		doc.Notes.Applied = document.Applied{Tool: document.Flux, Method: document.ServerSide, Forced: d.At("spec", "force").IsTrue(), Heals: true}
