@@ -23,46 +23,50 @@ import (
 // Other YAML, such as the fixtures of tests, need not parse.
 func Find(paths ...string) ([][]document.Document, error) {
 	var (
-		found, names = make([][]document.Document, len(paths)), make([][]string, len(paths))
-		paramKinds   []schema.GroupKind
-		paramWords   []string
-		err          error
+		found      = make([][]document.Document, len(paths))
+		paramKinds []schema.GroupKind
+		paramWords []string
+		err        error
 	)
 
 	for i, path := range paths {
-		if names[i], err = loader.FilteredPaths([]string{path}, checker.AllBut(".yaml", ".yml", ".json")); err != nil {
-			return nil, fmt.Errorf("reading the policies: %w", err)
+		if found[i], err = readAll(path, cluster.PolicyWords, cluster.IsPolicy); err != nil {
+			return nil, err
 		}
 
-		for _, name := range names[i] {
-			docs, err := ReadFile(name, cluster.PolicyWords...)
-			if err != nil {
-				return nil, err
-			}
-
-			for _, doc := range docs {
-				if cluster.IsPolicy(doc.Type().GroupKind()) {
-					found[i] = append(found[i], doc)
-				}
-
-				if kind := cel.ParamKindOf(doc.Value); isAdmissionPolicy(doc) && !kind.Empty() {
-					paramKinds, paramWords = append(paramKinds, kind), append(paramWords, kind.Kind)
-				}
+		for _, doc := range found[i] {
+			if kind := cel.ParamKindOf(doc.Value); isAdmissionPolicy(doc) && !kind.Empty() && !cluster.IsPolicy(kind) {
+				paramKinds, paramWords = append(paramKinds, kind), append(paramWords, kind.Kind)
 			}
 		}
 	}
 
 	for i := 0; paramKinds != nil && i < len(paths); i++ {
-		for _, name := range names[i] {
-			docs, err := ReadFile(name, paramWords...)
-			if err != nil {
-				return nil, err
-			}
-
-			found[i] = append(found[i], slices.DeleteFunc(docs, func(doc document.Document) bool {
-				return !slices.Contains(paramKinds, doc.Type().GroupKind()) || cluster.IsPolicy(doc.Type().GroupKind())
-			})...)
+		params, err := readAll(paths[i], paramWords, func(kind schema.GroupKind) bool { return slices.Contains(paramKinds, kind) })
+		if err != nil {
+			return nil, err
 		}
+
+		found[i] = append(found[i], params...)
+	}
+
+	return found, nil
+}
+
+// readAll returns the objects of the wanted kinds in those files at or below a path that mention one of the words.
+func readAll(path string, words []string, wants func(schema.GroupKind) bool) (found []document.Document, _ error) {
+	names, err := loader.FilteredPaths([]string{path}, checker.AllBut(".yaml", ".yml", ".json"))
+	if err != nil {
+		return nil, fmt.Errorf("reading the policies: %w", err)
+	}
+
+	for _, name := range names {
+		docs, err := ReadFile(name, words...)
+		if err != nil {
+			return nil, err
+		}
+
+		found = append(found, slices.DeleteFunc(docs, func(doc document.Document) bool { return !wants(doc.Type().GroupKind()) })...)
 	}
 
 	return found, nil
