@@ -45,7 +45,7 @@ func (o Options) find(ctx context.Context, target *cluster.Target) (*discover.Gr
 
 	return discover.Find(ctx, discover.Options{
 		Input: input, Helm: o.Sources.Helm, Environments: o.Config.Environments,
-		Store: cmp.Or(o.Sources.Store, remote.New(remote.Options{})), LocalSources: o.Config.Sources,
+		Store: o.Sources.Store, LocalSources: o.Config.Sources,
 		Sandbox: sandbox.Terms{Limit: cmp.Or(o.Sources.RenderTime, valuetrace.DefaultTimeLimit), Abort: o.abort, Memo: o.memo, Seed: o.seed},
 		NoBuild: o.Sources.NoBuild || o.PoliciesOnly && hasRego, BuildsNamed: o.Sources.BuildsNamed,
 		ForPolicies: hasRego, ParsesAnyName: o.Sources.ParsesAnyName,

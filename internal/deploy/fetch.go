@@ -29,9 +29,9 @@ type Fetcher struct {
 	misses   []Miss
 }
 
-// NewFetcher returns one that adds to the tree's Mounts.
+// NewFetcher returns one that adds to the tree's Mounts. Without a store, nothing is in the cache.
 func NewFetcher(ctx context.Context, tree files.Tree, store *remote.Store, sources []config.Source) *Fetcher {
-	return &Fetcher{ctx: ctx, tree: tree, store: store, sources: sources, mentions: map[string][]Mention{}}
+	return &Fetcher{ctx: ctx, tree: tree, store: cmp.Or(store, remote.New(remote.Options{})), sources: sources, mentions: map[string][]Mention{}}
 }
 
 // Mention is a place that names a source.
