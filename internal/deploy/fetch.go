@@ -87,7 +87,13 @@ func (f *Fetcher) Peek(source remote.Source) (string, error) {
 	}
 
 	label := strings.TrimSuffix(remote.Canonical(source.URL)+"/"+source.Chart, "/")
-	if source.Kind != remote.File {
+
+	switch source.Kind {
+	case remote.File:
+	case remote.Git:
+		// Several refs may lead to one copy, whose name must not depend on which came first.
+		label += fmt.Sprintf("@%.12s", fetched.Digest)
+	default:
 		label += fmt.Sprintf("@%.40s", cmp.Or(fetched.Version, fetched.Digest))
 	}
 

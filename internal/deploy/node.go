@@ -51,7 +51,7 @@ type Node struct {
 	Inputs []string
 	// PluginDir is the real path of a directory from which a program that is not run makes objects. It may read any file there.
 	PluginDir string
-	// Needs are the ConfigMaps and Secrets that Render looks up in its cluster, which other nodes may produce.
+	// Needs are the ConfigMaps, Secrets and sources that Render looks up in its cluster, which other nodes may produce.
 	Needs []finding.Ref
 	// Fetch, if set, downloads what Render will need, so that more downloads than renders can run at once.
 	Fetch func()

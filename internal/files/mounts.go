@@ -77,13 +77,18 @@ func (m *Mounts) Name(realPath string) string {
 	return filepath.Join(mount.Name, below)
 }
 
-// Rename puts the names of the mounts in the place of their real paths, in a library's message.
-func (m *Mounts) Rename(text string) string {
+// Rename replaces the real path of each mount with its name, in a library's output. The path may be relative to dir.
+func (m *Mounts) Rename(text, dir string) string {
 	m.mutex.RLock()
 	defer m.mutex.RUnlock()
 
 	for _, one := range m.all {
-		text = strings.ReplaceAll(text, one.Real, one.Name)
+		relative, err := filepath.Rel(dir, one.Real)
+		if err != nil || IsWithin(one.Real, dir) {
+			relative = one.Real
+		}
+
+		text = strings.NewReplacer(relative, one.Name, one.Real, one.Name).Replace(text)
 	}
 
 	return text

@@ -23,6 +23,8 @@ type source struct {
 	gitops.Declaration
 	from  gitops.Field
 	place gitops.Place
+	// lent holds, by ref, the real paths of the fetched sources that it takes files from.
+	lent map[string]string
 }
 
 // Application follows Argo CD's repository server for each source.

@@ -42,6 +42,7 @@ func (s source) chart() *deploy.Node {
 			Values: layers, TemplateOnly: true, FetchesDependencies: true,
 		}
 		release.KubeVersion, release.APIVersions = capabilities(options)
+		release.SeesCluster = release.APIVersions == nil
 
 		return s.Charts.Render(ctx, target, helm.Deployment{
 			Chart: s.Input.Name(s.place.Dir), Scope: s.Scope(), At: s.named().Place, Release: release, PrintsCRDs: true, PostRender: s.apply,
@@ -93,6 +94,21 @@ func (s source) badReleaseName() *deploy.Node {
 func (s source) values() (layers []helm.Layer, failed *deploy.Node) {
 	options := s.from.At("helm")
 
+	misses := s.fetchLenders()
+	unknown := func(key string, file gitops.Field) helm.Layer {
+		if miss := misses[s.lender(file).At("ref").Text()]; miss != nil {
+			return helm.Unknown(key, miss.Unchecked)
+		}
+
+		return s.unknown(key, file)
+	}
+
+	for _, other := range sourcesOf(s.Declaration) {
+		if miss := misses[other.At("ref").Text()]; miss != nil && miss.IsAbsent {
+			return nil, s.failed(other.At("targetRevision"), "%s", miss.Message)
+		}
+	}
+
 	// A file counts once, and where it is named rather than where a pattern matches it.
 	named, taken := map[string]bool{}, map[string]bool{}
 
@@ -109,7 +125,7 @@ func (s source) values() (layers []helm.Layer, failed *deploy.Node) {
 		case refName.MatchString(ref) && len(sourcesOf(s.Declaration)) > 1 && !s.lender(file).Exists():
 			return nil, s.failed(file, "no source has the ref %q", ref[1:])
 		case !isKnown:
-			layers = append(layers, s.unknown("", file))
+			layers = append(layers, unknown("", file))
 		case realPaths == nil && !options.At("ignoreMissingValueFiles").IsTrue():
 			return nil, s.failed(file, "the file of values %q is not in the repository", file.Text())
 		}
@@ -133,7 +149,7 @@ func (s source) values() (layers []helm.Layer, failed *deploy.Node) {
 
 		switch realPaths, isKnown := s.valueFiles(file); {
 		case !isKnown:
-			layers = append(layers, s.unknown(name, file))
+			layers = append(layers, unknown(name, file))
 		case realPaths == nil:
 			return nil, s.failed(file, "the file %q is not in the repository", file.Text())
 		default:
@@ -181,6 +197,12 @@ func (s source) valueFiles(file gitops.Field) (realPaths []string, isKnown bool)
 
 			if place = s.find(lender, fixed); place.IsMissing {
 				return nil, true
+			}
+
+			if copied := s.copyOf(lender); place.Dir == "" && copied != "" {
+				if place = s.In(copied, fixed); place.IsMissing {
+					return nil, true
+				}
 			}
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/fleetvet/fleetvet/internal/deploy"
 	"github.com/fleetvet/fleetvet/internal/deploy/gitops"
 	"github.com/fleetvet/fleetvet/internal/document"
+	"github.com/fleetvet/fleetvet/internal/finding"
 	"github.com/fleetvet/fleetvet/internal/remote"
 )
 
@@ -84,4 +85,37 @@ func (s source) remote() (source remote.Source, why string) {
 	}
 
 	return source, ""
+}
+
+// fetchLenders gets each other repository that the source takes a file of values from. It returns, by ref, why one has no copy.
+func (s *source) fetchLenders() map[string]*deploy.Miss {
+	named, misses := s.from.At("helm", "valueFiles").Items(), map[string]*deploy.Miss{}
+	for _, parameter := range s.from.At("helm", "fileParameters").Items() {
+		named = append(named, parameter.At("path"))
+	}
+
+	s.lent = map[string]string{}
+
+	for _, file := range named {
+		lender := s.lender(file)
+		ref := lender.At("ref").Text()
+
+		if _, isKnown := s.valueFiles(file); isKnown || ref == "" || strings.Contains(file.Text(), "{{") {
+			continue
+		}
+
+		if wanted, why := (source{from: lender}).remote(); why == "" && wanted.Kind == remote.Git {
+			mention := deploy.Mention{Source: wanted, Scope: s.Scope(), Object: s.Doc.Ref(), At: lender.At("repoURL").Place}
+			s.lent[ref], misses[ref] = s.Input.Fetcher.Get(mention, finding.RemoteSource)
+		}
+	}
+
+	return misses
+}
+
+// copyOf returns the real path of the folder that stands for a lender, or "". It downloads nothing.
+func (s source) copyOf(lender gitops.Field) string {
+	wanted, _ := source{from: lender}.remote()
+
+	return cmp.Or(s.lent[lender.At("ref").Text()], s.Input.Fetcher.Local(wanted))
 }

@@ -31,7 +31,7 @@ func (g *graph) ask(one *task, parent *task) {
 		return
 	}
 
-	isFed := one.by != nil && slices.ContainsFunc(flux.Needs(*one.by), func(ref finding.Ref) bool { return g.mayDefine(g.askedFiles(), ref.Name) })
+	isFed := one.by != nil && g.feeds(append(flux.Needs(*one.by), one.Needs...))
 	isChanged := parent != nil && parent.changesAll
 
 	// A plain resource is only itself, so what else its build declares is not affected by it.
@@ -40,14 +40,19 @@ func (g *graph) ask(one *task, parent *task) {
 	})
 
 	switch {
-	case one.Kind == deploy.Release && (isFed || len(asked) > 0):
-		// Any value may change any object of a chart.
+	case one.Kind == deploy.Release && (isFed || len(asked) > 0), isFed && one.Fetch != nil:
+		// Any value may change any object of a chart, and another version any object of a source.
 	case isFed || isChanged || len(asked) > 0:
 		one.Asked = deploy.Partly
 	default:
 		one.Asked = deploy.Unasked
 		g.skipValues(one)
 	}
+}
+
+// feeds reports whether a file of the input may define one of the objects.
+func (g *graph) feeds(needs []finding.Ref) bool {
+	return slices.ContainsFunc(needs, func(ref finding.Ref) bool { return g.mayDefine(g.askedFiles(), ref.Name) })
 }
 
 // skipValues tells the other releases where one that is not rendered takes values from, since it may read what they do not.
@@ -94,7 +99,7 @@ func (g *graph) listed() *kustomize.Uses {
 	return g.roles
 }
 
-// mayDefine reports whether some files may define, patch or fill the ConfigMap or the Secret of a name.
+// mayDefine reports whether some files may define, patch or fill the ConfigMap, the Secret or the source of a name.
 func (g *graph) mayDefine(realPaths []string, name string) bool {
 	if g.defines == nil {
 		g.defines = map[[2]string]bool{}

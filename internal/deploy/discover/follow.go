@@ -50,7 +50,8 @@ func (g *graph) note(one *entry) {
 	for _, doc := range one.objects {
 		leads := gitops.KindOf(doc) != gitops.HelmRelease || doc.Text("spec", "chart", "spec", "sourceRef", "kind") == "GitRepository" ||
 			doc.Text("spec", "chartRef", "kind") == "HelmChart" ||
-			strings.Contains(doc.Text("spec", "chart", "spec", "chart")+doc.Text("spec", "chartRef", "name"), "agones")
+			strings.Contains(doc.Text("spec", "chart", "spec", "chart")+doc.Text("spec", "chartRef", "name"), "agones") ||
+			len(g.LocalSources) > 0 || one.isAround && g.feeds(flux.Needs(gitops.Declaration{Field: gitops.FieldOf(doc)}))
 		g.leading[one.real], g.IsPartial = g.leading[one.real] || leads, g.IsPartial || one.isAround
 		g.substitutes = g.substitutes || gitops.FieldOf(doc).At("spec", "postBuild").Exists()
 

@@ -46,11 +46,16 @@ func Kustomization(ctx context.Context, declared gitops.Declaration) *deploy.Nod
 		return d.build(ctx, place)
 	}
 
-	return d.Fetched(ctx, gitops.Remote{
+	node := d.Fetched(ctx, gitops.Remote{
 		Kind: deploy.Build, At: path, Of: document.FailedFluxBuild,
 		Source: func() (remote.Source, string) { return d.remote(ref, gitops.Field{}) },
 		Plan:   func(ctx context.Context, copied string) *deploy.Node { return d.build(ctx, d.In(copied, rooted(path))) },
 	})
+	if node != nil && node.Fetch != nil {
+		node.Needs = []finding.Ref{refOf(ref)}
+	}
+
+	return node
 }
 
 // build returns the node of the directory that a Kustomization's path leads to.

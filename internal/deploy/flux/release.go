@@ -54,6 +54,10 @@ func HelmRelease(ctx context.Context, declared gitops.Declaration) *deploy.Node 
 	chart, _ := r.wanted()
 	node.Needs, node.InstallsAgones = Needs(declared), install.IsAgones(chart)
 
+	if r.isInGit() || r.from.Doc.Kind() == "HelmChart" {
+		node.Needs = append(node.Needs, refOf(r.from))
+	}
+
 	return node
 }
 
@@ -144,7 +148,7 @@ func (r release) render(ctx context.Context, target *cluster.Target) deploy.Outp
 	output := r.Charts.Render(ctx, target, helm.Deployment{
 		Chart: r.Input.Name(r.place.Dir), Scope: r.Scope(), At: r.at.Place,
 		Release: helm.Release{
-			Name: r.releaseName(), Namespace: namespace.Known(), Values: layers, FetchesDependencies: true,
+			Name: r.releaseName(), Namespace: namespace.Known(), Values: layers, FetchesDependencies: true, SeesCluster: true,
 			DropsDefaults: valuesFiles.Items() != nil, BuildMetadata: r.buildMetadata(),
 			SkipSchema: spec.At("install", "disableSchemaValidation").IsTrue(),
 			SkipCRDs:   spec.At("install", "crds").Text() == "Skip" || spec.At("install", "skipCRDs").IsTrue(),

@@ -50,7 +50,7 @@ type Chart struct {
 	Refused fieldpath.Path
 	// TextConditions are the paths of the conditions that leave a subchart on, because they are the text "false".
 	TextConditions []fieldpath.Path
-	// CRDVersions are the API versions that the chart's crds/ add before it is rendered.
+	// CRDVersions are the API versions that the chart's crds/ add before it is rendered, and the custom ones that it demands.
 	CRDVersions []string
 
 	task  task

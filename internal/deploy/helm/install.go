@@ -16,6 +16,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/fleetvet/fleetvet/internal/cluster"
 	"github.com/fleetvet/fleetvet/internal/deploy/valuetrace"
 	"github.com/fleetvet/fleetvet/internal/document"
 	"github.com/fleetvet/fleetvet/internal/fieldpath"
@@ -206,4 +207,36 @@ func encodedSize(release []byte, level int) int {
 	_ = writer.Close()
 
 	return base64.StdEncoding.EncodedLen(compressed.Len())
+}
+
+// apiGuard matches a template's text up to a call of fail, if the last thing that it asks is whether a custom API is absent.
+var apiGuard = regexp.MustCompile(`\bnot[\s(]+\$?\.Capabilities\.APIVersions\.Has\s+"(([\w-]+\.[\w.-]+)/[^"]+)".*(?:\n.*){0,3}\bfail\b.*\s*$`)
+
+// demandedAPI returns the custom API without which a template refuses to render, or "".
+// As with any custom resource, another release or another repository may install its CRD.
+func (r *renderer) demandedAPI(err error) string {
+	if err == nil || !r.Release.SeesCluster {
+		return ""
+	}
+
+	failure := valuetrace.Blame(err, r.files, r.ownFile())
+
+	template := r.tree.templates[failure.File]
+	if template == nil {
+		return ""
+	}
+
+	lines := strings.SplitAfter(string(template.Data), "\n")
+
+	match := apiGuard.FindStringSubmatch(strings.Join(lines[:min(failure.Line, len(lines))], ""))
+	if match == nil || slices.Contains(r.APIVersions, match[1]) {
+		return ""
+	}
+
+	// Of its own groups, we know which versions the cluster serves.
+	if slices.ContainsFunc(cluster.Profile{Kubernetes: r.Kubernetes}.APIVersions(), func(api string) bool { return strings.HasPrefix(api, match[2]+"/") }) {
+		return ""
+	}
+
+	return match[1]
 }

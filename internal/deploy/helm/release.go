@@ -25,6 +25,8 @@ type Release struct {
 	Values []Layer
 	// APIVersions are added to those that the target serves.
 	APIVersions []string
+	// SeesCluster says that the tool tells the chart of a live cluster's APIs, which may be more than we know of.
+	SeesCluster bool
 	// KubeVersion, if set, is the version that the chart is told in place of the target's.
 	KubeVersion string
 	// SkipSchema leaves values.schema.json out, and SkipCRDs the files in crds/.

@@ -90,6 +90,13 @@ func (r *renderer) install(result *Chart) {
 		result.CRDVersions = r.crdVersions(enabled)
 		r.APIVersions = append(r.APIVersions, result.CRDVersions...)
 		result.Outputs, err = r.engine.Render()
+
+		for api := r.demandedAPI(err); api != ""; api = r.demandedAPI(err) {
+			r.watch.Lap()
+
+			result.CRDVersions, r.APIVersions = append(result.CRDVersions, api), append(r.APIVersions, api)
+			result.Outputs, err = r.engine.Render()
+		}
 	}
 
 	if err != nil {

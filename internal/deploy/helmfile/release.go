@@ -178,7 +178,7 @@ func (r *spec) source() remote.Source {
 // deploy adds the node for a chart's real path. Without one, the source is fetched when the node is rendered.
 func (r *spec) deploy(root string, source remote.Source, at finding.Location) {
 	release := helm.Release{
-		Name: strings.ReplaceAll(r.data.Name, unknown, "x"), Values: r.layers(), FetchesDependencies: true,
+		Name: strings.ReplaceAll(r.data.Name, unknown, "x"), Values: r.layers(), FetchesDependencies: true, SeesCluster: true,
 		SkipSchema: r.field("skipSchemaValidation").IsTrue() || r.last("helmDefaults.skipSchemaValidation").IsTrue(),
 	}
 

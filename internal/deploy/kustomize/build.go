@@ -5,8 +5,10 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
+	"unique"
 
 	"github.com/fleetvet/fleetvet/internal/deploy"
 	"github.com/fleetvet/fleetvet/internal/document"
@@ -188,6 +190,11 @@ func (b *Build) output() deploy.Output {
 
 // read reads an object as kubectl would read kustomize's output.
 func (b *Build) read(one object, from document.Origin) []document.Document {
+	// The annotations of buildMetadata name the files that an object comes from.
+	if text := one.text.Value(); strings.Contains(text, "config.kubernetes.io/") {
+		one.text = unique.Make(b.builder.Input.Tree.Mounts.Rename(text, b.top.dir))
+	}
+
 	docs := slices.Clone(b.builder.parsed.get(one.text, func() []document.Document {
 		return document.Read("object.json", []byte(one.text.Value()))
 	}))

@@ -181,7 +181,7 @@ func (b *Build) newFailure(s *step, reason string) *failure {
 		reason = generatorInput.ReplaceAllString(reason, "${1}***$2")
 	}
 
-	reason = b.builder.Input.Tree.Mounts.Rename(reason)
+	reason = b.builder.Input.Tree.Mounts.Rename(reason, cmp.Or(s, &step{owner: b.top}).owner.dir)
 
 	if workDir, err := b.builder.Input.Tree.Resolve("."); err == nil && !filepath.IsAbs(b.At.File) {
 		reason = strings.ReplaceAll(reason, workDir+string(filepath.Separator), "")
