@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/open-policy-agent/opa/v1/ast"
+	"github.com/open-policy-agent/opa/v1/storage"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/fleetvet/fleetvet/internal/checker"
@@ -56,7 +57,8 @@ func (c *Checker) Check(ctx context.Context, request checker.Request) (verdict c
 
 func (p *place) check(ctx context.Context, request checker.Request) (verdict checker.Verdict, err error) {
 	doc, review := request.Document, checker.NewReview(request)
-	review.Inventory, review.Params = p.inventory, func(kind schema.GroupKind) []cluster.Object { return p.params(ctx, kind) }
+	review.Inventory = func() storage.Store { return p.inventory(false) }
+	review.Params = func(kind schema.GroupKind) []cluster.Object { return p.params(ctx, kind) }
 	review.Namespace, review.IsAnonymous = p.namespace(review.NamespaceName()), review.IsAnonymous || p.options.Anonymous
 
 	if request.Admission != nil {
@@ -86,7 +88,7 @@ func (p *place) check(ctx context.Context, request checker.Request) (verdict che
 		review.Namespace = nil
 	}
 
-	more, err := p.judge(ctx, review, p.deployed, p.validating, checker.PolicyOptions{Deployed: true})
+	more, err := p.judgeDeployed(ctx, review)
 	verdict.Add(more)
 
 	for i, found := range verdict.Findings {

@@ -201,11 +201,16 @@ func (p *place) params(ctx context.Context, kind schema.GroupKind) []cluster.Obj
 	return found
 }
 
+type inventoryKey struct {
+	placeKey
+	masksSecrets bool
+}
+
 // inventory holds the cluster's objects, the loose files, the place's own deployment and every Namespace. A loose file sees everything.
-func (p *place) inventory() storage.Store {
+func (p *place) inventory(masksSecrets bool) storage.Store {
 	key := placeKey{target: p.target, from: neighbours.Place{Cluster: p.from.Cluster, Scope: p.from.Scope}}
 
-	entry, _ := p.checker.inventories.LoadOrStore(key, sync.OnceValue(func() storage.Store {
+	entry, _ := p.checker.inventories.LoadOrStore(inventoryKey{key, masksSecrets}, sync.OnceValue(func() storage.Store {
 		own := key.from.Deployment()
 		seen := slices.DeleteFunc(slices.Concat(p.target.Objects.All(), p.target.Inventory.All()), func(object cluster.Object) bool {
 			return object.IsIngredient ||
@@ -217,7 +222,9 @@ func (p *place) inventory() storage.Store {
 
 		values := make([]*ast.Term, len(seen))
 		for i, object := range seen {
-			values[i] = ast.NewTerm(object.Value)
+			if values[i] = ast.NewTerm(object.Value); masksSecrets {
+				values[i] = masked(values[i])
+			}
 		}
 
 		return gatekeeper.NewInventory(values)

@@ -21,11 +21,19 @@ facts contains fact if some fact in wiring.facts
 findings contains wiring.finding(referrer, use, fault(referrer, use)) if {
 	some [referrer, use, next] in edges
 	own := node(referrer)
-	own in graph.reachable(waits_for, {next})
+	own in reachable[next]
 
 	# A cycle is reported once, at the first of its members.
-	own == min({one | some one in graph.reachable(waits_for, {own}); own in graph.reachable(waits_for, {one})})
+	not has_earlier_member(own)
 }
+
+has_earlier_member(own) if {
+	some one in reachable[own]
+	one < own
+	own in reachable[one]
+}
+
+reachable := {from: graph.reachable(waits_for, {from}) | some from, _ in waits_for}
 
 # An object has an entry for each of its facts, so its index does not tell it from the others.
 node(one) := [one.name, one.namespace, one.kind, one.directory]
