@@ -50,9 +50,17 @@ func (g *graph) ask(one *task, parent *task) {
 	}
 }
 
-// feeds reports whether a file of the input may define one of the objects.
+// feeds reports whether a file of the input holds one of the sources, or may define one of the ConfigMaps and Secrets.
 func (g *graph) feeds(needs []finding.Ref) bool {
-	return slices.ContainsFunc(needs, func(ref finding.Ref) bool { return g.mayDefine(g.askedFiles(), ref.Name) })
+	return slices.ContainsFunc(needs, func(ref finding.Ref) bool {
+		if ref.Kind == "ConfigMap" || ref.Kind == "Secret" {
+			return g.mayDefine(g.askedFiles(), ref.Name)
+		}
+
+		return slices.ContainsFunc(g.askedFiles(), func(file string) bool {
+			return slices.ContainsFunc(g.byReal[file].objects, func(doc document.Document) bool { return doc.Kind() == ref.Kind && doc.Name() == ref.Name })
+		})
+	})
 }
 
 // skipValues tells the other releases where one that is not rendered takes values from, since it may read what they do not.
@@ -99,7 +107,7 @@ func (g *graph) listed() *kustomize.Uses {
 	return g.roles
 }
 
-// mayDefine reports whether some files may define, patch or fill the ConfigMap, the Secret or the source of a name.
+// mayDefine reports whether some files may define, patch or fill the ConfigMap or the Secret of a name.
 func (g *graph) mayDefine(realPaths []string, name string) bool {
 	if g.defines == nil {
 		g.defines = map[[2]string]bool{}
