@@ -46,7 +46,7 @@ func (c *Comparison) unlisted(change *Change) *document.Unlisted {
 
 func isUnusedPatch(doc document.Document) bool {
 	return doc.Class == document.Object && !doc.IsDeployed() &&
-		slices.ContainsFunc(doc.Gaps, func(gap document.Gap) bool { return gap.Unchecked.Reason == finding.Undeployed })
+		slices.ContainsFunc(doc.Gaps, func(gap document.Gap) bool { return gap.Reason == finding.Undeployed })
 }
 
 // addedPatches returns the unused patches that the base lacks, under any name.
