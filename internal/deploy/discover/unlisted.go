@@ -15,27 +15,7 @@ func (g *graph) leftOut() map[string][]string {
 		return nil
 	}
 
-	// These are by the directory of a kustomization.
-	all, declared, isDeclared := map[string][]string{}, map[string][]string{}, map[string]bool{}
-
-	hasPlugin := map[string]bool{}
-
-	for _, one := range g.checked {
-		hasPlugin[one.PluginDir] = true
-
-		for _, file := range one.Inputs {
-			if dir := filepath.Dir(file); one.Kind == deploy.Build && kustomize.IsName(file) {
-				isDeclared[dir] = isDeclared[dir] || one.by != nil
-
-				if one.output.IsMade {
-					if all[dir] = append(all[dir], one.Scope); one.by != nil {
-						declared[dir] = append(declared[dir], one.Scope)
-					}
-				}
-			}
-		}
-	}
-
+	all, declared := g.buildsByDirectory()
 	leftOut := map[string][]string{}
 
 	for _, one := range g.entries {
@@ -44,18 +24,13 @@ func (g *graph) leftOut() map[string][]string {
 		}
 
 		for i, dir := range files.Above(one.real) {
-			if hasPlugin[dir] {
-				break
-			}
-
+			scopes, isFound := declared[dir]
 			if i == 0 && !kustomize.IsName(one.path) && all[dir] != nil {
-				leftOut[one.path] = all[dir]
-
-				break
+				scopes, isFound = all[dir], true
 			}
 
-			if isDeclared[dir] {
-				leftOut[one.path] = declared[dir]
+			if isFound {
+				leftOut[one.path] = scopes
 
 				break
 			}
@@ -63,4 +38,34 @@ func (g *graph) leftOut() map[string][]string {
 	}
 
 	return leftOut
+}
+
+// buildsByDirectory returns the scopes of the builds that take in each kustomization, and of the declared ones among them.
+// A declared build that fails gives its directories an entry without a scope, since it does not show what it lists.
+func (g *graph) buildsByDirectory() (all, declared map[string][]string) {
+	all, declared = map[string][]string{}, map[string][]string{}
+
+	for _, one := range g.checked {
+		var scopes []string
+		if one.output.IsMade {
+			scopes = []string{one.Scope}
+		}
+
+		for _, file := range one.Inputs {
+			if dir := filepath.Dir(file); one.Kind == deploy.Build && kustomize.IsName(file) {
+				if all[dir] = append(all[dir], scopes...); one.by != nil {
+					declared[dir] = append(declared[dir], scopes...)
+				}
+			}
+		}
+	}
+
+	// Nor does a plugin show what it reads in its directory.
+	for _, one := range g.checked {
+		if one.PluginDir != "" {
+			all[one.PluginDir], declared[one.PluginDir] = nil, nil
+		}
+	}
+
+	return all, declared
 }

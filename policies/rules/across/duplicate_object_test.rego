@@ -28,3 +28,18 @@ test_silent[name] if {
 	}
 	rule.findings == set() with input as together([first, other])
 }
+
+applied(kind, scope, mode) := fixture.with_source(built, {"applied": {"tool": "flux"}}) if {
+	built := fixture.built(fixture.core(kind, "lobby", {"data": {"mode": mode}}), scope)
+}
+
+test_two_deployments_of_a_cluster[name] if {
+	some name, [kind, mode, want] in {
+		"different": ["ConfigMap", "casual", [`ConfigMap "lobby" is also deployed by chat`]],
+		"identical": ["ConfigMap", "ranked", []],
+		"a Namespace": ["Namespace", "casual", []],
+	}
+	files := {"chat": [applied(kind, "chat", "ranked")], "lobby": [applied(kind, "lobby", mode)]}
+	found := rule.findings with input as fixture.repository("duplicate_object", files)
+	fixture.says(found, want)
+}

@@ -29,3 +29,11 @@ test_selectors[name] if {
 	found := rule.findings with input as together(documents)
 	fixture.says(found, want)
 }
+
+test_one_label_too_many[name] if {
+	documents := [fixture.service({"selector": {"tier": "front"}}), fixture.workload({})]
+	some name, [others, want] in {"nothing can add it": [[], 1], "an operator may add it": [[fixture.widget({})], 0]}
+	built := [fixture.built(one, "eu") | some one in array.concat(documents, others)]
+	given := fixture.surrounded(fixture.repository("references/service_selector", {"eu": built}), {"whole_build": true})
+	count(rule.findings) == want with input as given
+}
