@@ -44,8 +44,9 @@ type Owner int
 const (
 	// Upstream is a fetched chart. Its defaults are the business of its authors.
 	Upstream Owner = iota
-	// Local is in the repository, whose other tools may read the keys that it declares. Asked is one that is checked itself too.
+	// Local is in the repository, whose other tools may read the keys that it declares.
 	Local
+	// Asked is a local chart that is checked itself, and not only through a release.
 	Asked
 )
 
