@@ -120,7 +120,7 @@ func (f *Fetcher) Get(mention Mention, reason finding.Reason) (string, *Miss) {
 
 	switch {
 	case errors.Is(err, remote.ErrNotCached):
-		miss.Reason, miss.IsFetchable, miss.Message = reason, true, mention.Source.String()+" is not fetched"
+		miss.Reason, miss.IsFetchable, miss.Message = reason, true, mention.String()+" is not fetched"
 	case errors.Is(err, errUnknownSource):
 		miss.Reason = reason
 	default:

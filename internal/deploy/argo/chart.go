@@ -195,14 +195,8 @@ func (s source) valueFiles(file gitops.Field) (realPaths []string, isKnown bool)
 				fixed, _ = s.expand(name)
 			}
 
-			if place = s.find(lender, fixed); place.IsMissing {
+			if place = s.findLent(lender, fixed); place.IsMissing {
 				return nil, true
-			}
-
-			if copied := s.copyOf(lender); place.Dir == "" && copied != "" {
-				if place = s.In(copied, fixed); place.IsMissing {
-					return nil, true
-				}
 			}
 		}
 	}

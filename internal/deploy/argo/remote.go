@@ -113,9 +113,14 @@ func (s *source) fetchLenders() map[string]*deploy.Miss {
 	return misses
 }
 
-// copyOf returns the real path of the folder that stands for a lender, or "". It downloads nothing.
-func (s source) copyOf(lender gitops.Field) string {
+// findLent returns the place of a path in a lender: in this repository, or else in its copy. It downloads nothing.
+func (s source) findLent(lender gitops.Field, path string) gitops.Place {
 	wanted, _ := source{from: lender}.remote()
+	place, copied := s.find(lender, path), cmp.Or(s.lent[lender.At("ref").Text()], s.Input.Fetcher.Local(wanted))
 
-	return cmp.Or(s.lent[lender.At("ref").Text()], s.Input.Fetcher.Local(wanted))
+	if place.IsMissing || place.Dir != "" || copied == "" {
+		return place
+	}
+
+	return s.In(copied, path)
 }
