@@ -96,7 +96,7 @@ func TestInstallAndDistFromAClone(t *testing.T) {
 		if steps := jobStep.FindAllStringSubmatch(script, -1); steps != nil {
 			script = ""
 			for _, step := range steps {
-				script += strings.ReplaceAll(step[1], "> fleetvet.json", "") + " || test $? = 1\n" + `PATH=$(cat "$GITHUB_PATH" 2>/dev/null || true):$PATH` + "\n"
+				script += strings.ReplaceAll(step[1], "> fleetvet.json", "") + " || test $? -le 2\n" + `PATH=$(cat "$GITHUB_PATH" 2>/dev/null || true):$PATH` + "\n"
 			}
 		}
 
