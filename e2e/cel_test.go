@@ -131,10 +131,12 @@ func TestAdmissionPoliciesAgreeWithTheAPIServer(t *testing.T) {
 
 	c, dir, warnings := startCluster(t), t.TempDir(), &policyWarnings{}
 
-	policies := ladderCRD + "\n" + policyData
+	texts := []string{ladderCRD, "\n", policyData}
 	for name, policy := range admissionPolicies {
-		policies += policy.text(name)
+		texts = append(texts, policy.text(name))
 	}
+
+	policies := strings.Join(texts, "")
 
 	// The API server compiles its policies together, so the others are in force once the last is.
 	probe := admissionPolicy{resources: "secrets", expression: "false"}.text("last")
@@ -317,16 +319,16 @@ spec:
 func TestExpansionAgreesWithGator(t *testing.T) {
 	t.Parallel()
 
-	objects := fleetOfCapacity("arena", "1")
+	objects := []string{fleetOfCapacity("arena", "1")}
 
 	for _, seed := range readSeeds(t, "testdata/workloads.yaml") {
 		// The value of a Secret would be withheld from the messages.
 		if seed.SetNamespace("default"); seed.GetKind() != "Secret" {
-			objects += "\n---\n" + asJSON(seed.Object)
+			objects = append(objects, asJSON(seed.Object))
 		}
 	}
 
-	manifests := writeTemp(t, "objects.yaml", objects)
+	manifests := writeTemp(t, "objects.yaml", strings.Join(objects, "\n---\n"))
 	echo := constraintTemplate("Echo", "{type: object}", `violation contains {"msg": json.marshal(input.review.object)}`) + constraintOf("Echo", "all", "{match: {source: Generated}}")
 
 	var theirs, ours []string
@@ -353,7 +355,7 @@ func TestExpansionAgreesWithGator(t *testing.T) {
 	}
 
 	for _, message := range ownMessages(t, "-p", writeTemp(t, "policy.yaml", echo+expansions), manifests) {
-		ours = append(ours, sorted(message[strings.Index(message, "{"):]))
+		ours = append(ours, sorted(message[max(strings.Index(message, "{"), 0):]))
 	}
 
 	if diff := cmp.Diff(distinct(theirs), distinct(ours)); diff != "" {

@@ -47,7 +47,7 @@ func newDiffCommand() *cobra.Command {
 
 func (f *diffFlags) run(command *cobra.Command, paths []string) error {
 	if !command.Flags().Changed("base") {
-		return errors.New("name the earlier revision, as in: fleetvet diff --base origin/main .")
+		return errors.New("name the earlier revision, as in: fleetvet diff --base origin/main")
 	}
 
 	collectLessOften()

@@ -91,10 +91,13 @@ func (o Options) earlier() Options {
 
 	described := cmp.Or(base.Config, o.Config)
 	earlier.Config = o.Config.WithProfile(described.Profile())
-	earlier.Config.Environments, earlier.Config.Sources = nil, slices.Clone(o.Config.Sources)
+	earlier.Config.Environments, earlier.Config.Sources = nil, nil
 
-	for i, source := range earlier.Config.Sources {
-		earlier.Config.Sources[i].Path = base.Earlier(source.Path)
+	for _, source := range o.Config.Sources {
+		source.Path = base.Earlier(source.Path)
+		if _, err := base.Tree.Stat(source.Path); err == nil {
+			earlier.Config.Sources = append(earlier.Config.Sources, source)
+		}
 	}
 
 	for _, environment := range described.Environments {

@@ -2,6 +2,8 @@ package config
 
 import (
 	"strings"
+
+	"github.com/fleetvet/fleetvet/internal/finding"
 )
 
 // Source is a local folder that stands for a remote chart or repository.
@@ -9,10 +11,13 @@ type Source struct {
 	// Chart and Version are optional.
 	URL, Chart, Version string
 	Path                string
+	// At is its place in the configuration.
+	At finding.Location
 }
 
 func (c *Config) readSource(item node) {
-	var source Source
+	source := Source{At: item.location()}
+	source.At.File = shortest(source.At.File)
 
 	item.fields(map[string]func(node){
 		"url":     func(url node) { source.URL = strings.TrimSuffix(url.text(), "/") },

@@ -27,7 +27,7 @@ type Tree struct {
 	cache *cache
 }
 
-// Touched, if set, is told each name that a Tree of this process looks up. The sandbox's child sets it, to learn a job's inputs.
+// Touched is told each name that a Tree of this process looks up. The sandbox's child sets it, to learn a job's inputs.
 var Touched func(name string)
 
 // Listed ends the name that Touched gets for a directory whose entries are read.

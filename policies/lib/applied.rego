@@ -1,4 +1,5 @@
-# How the object is applied, for the portable rules. Tool and method are undefined where nothing says, as under any other host.
+# How the object is applied, for the portable rules.
+# Tool and method are undefined where nothing says, as under any other host.
 package fleetvet.lib.applied
 
 tool := input.source.applied.tool

@@ -33,12 +33,14 @@ deployed := [entry |
 	some entry in opened(document)
 	is_string(entry.value.apiVersion)
 	is_string(entry.value.kind)
+	entry.value.kind != ""
 	not startswith(entry.value.apiVersion, "kustomize.config.k8s.io/")
 ]
 
 # Only fleetvet's own reader knows what a file is for. Under any other host its content decides.
 source_of(document) := source if {
-	source := configured.source.combined[document.path[0]]
+	whole := configured.source
+	source := whole.combined[document.path[0]]
 } else := source if {
 	source := configured.source
 } else := {}

@@ -91,6 +91,11 @@ func (s served) create(doc document.Document) (document.Document, error) {
 		return doc, err
 	}
 
+	// The server has set these by then. Fixed values keep the verdict the same in every run.
+	for key, text := range map[string]string{"creationTimestamp": "2000-01-01T00:00:00Z", "uid": "00000000-0000-0000-0000-000000000000"} {
+		value = terms.With(ast.NewTerm(value), fieldpath.New("metadata", key), ast.StringTerm(text)).Value
+	}
+
 	// Few of the core kinds count their generations, and nearly all others do.
 	if doc.Value = value; doc.Type().Group != "" {
 		doc.Value = terms.With(ast.NewTerm(value), fieldpath.New("metadata", "generation"), ast.InternedTerm(1)).Value

@@ -97,17 +97,16 @@ func (c *Checker) setAt(from neighbours.Place) *set {
 	return s
 }
 
-// reaches reports whether a policy applies at a place. One in a file that nothing deploys is taken to go with
-// whatever else is applied by hand, and so not with what Flux or Argo CD deploys.
+// reaches reports whether a policy may apply at a place. One in a file that nothing deploys may be applied by hand to any cluster.
 func reaches(from neighbours.Place, policy cluster.Object) bool {
-	return policy.Stored || policy.Deployment() == from.Deployment() || policy.Deployment() == "" && from.Cluster == "" && !policy.IsUnlisted
+	return policy.Stored || policy.Deployment() == from.Deployment() || policy.Deployment() == "" && !policy.IsUnlisted
 }
 
-// isFar reports whether only the walk has brought a loose policy together with a place. A repository may hold examples
-// with policies of their own, so a policy is sure to govern only the directory above its own, and the other paths that the user names.
+// isFar reports whether only the walk has brought a loose policy together with a place. A repository may hold examples with policies
+// of their own. So a policy is sure to govern only what is applied by hand: in the directory above its own, and in the other paths that the user names.
 func (c *Checker) isFar(from neighbours.Place, policy cluster.Object) bool {
-	return !policy.Stored && policy.Deployment() == "" && !files.IsWithin(filepath.Dir(filepath.Dir(policy.File)), from.File) &&
-		slices.ContainsFunc(c.paths, func(path string) bool { return files.IsWithin(path, policy.File) && files.IsWithin(path, from.File) })
+	return !policy.Stored && policy.Deployment() == "" && (from.Cluster != "" || !files.IsWithin(filepath.Dir(filepath.Dir(policy.File)), from.File) &&
+		slices.ContainsFunc(c.paths, func(path string) bool { return files.IsWithin(path, policy.File) && files.IsWithin(path, from.File) }))
 }
 
 // mayMeet reports whether an object may be in the cluster of a place. Namespaces and parameters often have a build of their own.

@@ -31,11 +31,12 @@ func (s source) apply(doc document.Document) document.Document {
 		doc.Notes.Applied.Project, doc.Notes.Applied.Namespace = project, s.At("spec", "destination", "namespace").Text()
 	}
 
-	if has("Replace=true") {
+	switch {
+	case has("Replace=true"):
 		doc.Notes.Applied.Method = document.Replace
-	} else if has("ServerSideApply=true") && !slices.Contains(own, "ServerSideApply=false") {
+	case has("ServerSideApply=true") && !slices.Contains(own, "ServerSideApply=false"):
 		doc.Notes.Applied.Method = document.ServerSide
-	} else if s.MayBePatched || s.At("spec", "syncPolicy").IsUnknown() {
+	case s.MayBePatched || s.At("spec", "syncPolicy").IsUnknown():
 		doc.Notes.Applied.Method = ""
 	}
 

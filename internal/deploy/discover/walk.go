@@ -3,6 +3,7 @@ package discover
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"maps"
@@ -58,6 +59,13 @@ func (g *graph) walk() error {
 	input.Tree.Mounts = &files.Mounts{}
 	g.Fetcher = deploy.NewFetcher(g.ctx, input.Tree, g.Store, g.LocalSources)
 	input.Fetcher = g.Fetcher
+
+	for _, source := range g.LocalSources {
+		if _, err := input.Tree.Stat(source.Path); err != nil {
+			return fmt.Errorf("%s:%d: sources: %w", source.At.File, source.At.Line, err)
+		}
+	}
+
 	w := &walker{Input: *input, seen: map[identity]*entry{}}
 
 	for _, path := range input.Paths {

@@ -209,7 +209,7 @@ func (s *state) absorb(parts []gitops.Field) bool {
 			releases = append(releases, s.releases...)
 		}
 
-		if s.releases = append(releases, part.At("releases").Items()...); s.releases == nil {
+		if s.releases = slices.Concat(releases, part.At("releases").Items()); s.releases == nil {
 			s.releases = earlier
 		}
 

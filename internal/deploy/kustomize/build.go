@@ -57,33 +57,8 @@ func (b *Builder) build(ctx context.Context, top *kustomization, request Request
 	build.patchedLists, build.addedMaps = sync.OnceValue(build.findPatchedLists), sync.OnceValue(build.findAddedMaps)
 	build.definitions, build.affixes = sync.OnceValue(build.findDefinitions), sync.OnceValue(build.findAffixes)
 
-	for _, k := range b.reach(top) {
-		if k.invalid != nil && k.invalid.skip != nil {
-			build.leaveOut(k.invalid, *k.invalid.skip)
-
-			return build
-		}
-
-		for _, s := range k.steps {
-			if request.Refuses != nil {
-				if why := request.Refuses(s.field, s.named); why != "" {
-					build.failure = &failure{step: s, reason: why}
-
-					return build
-				}
-			}
-
-			if build.mention(s); build.failure != nil {
-				return build
-			}
-
-			if s.skip != nil && !s.skip.isRemote {
-				build.leaveOut(s, *s.skip)
-			} else if why := build.whyAbsent(s); why != "" && s.skip == nil {
-				build.dropped[s] = true
-				build.leaveOut(s, skip{reason: finding.Absent, what: why})
-			}
-		}
+	if !build.admit() {
+		return build
 	}
 
 	if build.failure = build.checkStructure(); build.failure == nil && slices.ContainsFunc(b.stepsBelow(top), (*step).isChart) {
@@ -121,6 +96,44 @@ func (b *Builder) build(ctx context.Context, top *kustomization, request Request
 	}
 
 	return build
+}
+
+// admit leaves out the steps that cannot run. It returns false if nothing can be built.
+func (b *Build) admit() bool {
+	for _, k := range b.builder.reach(b.top) {
+		if k.invalid != nil && k.invalid.skip != nil {
+			b.leaveOut(k.invalid, *k.invalid.skip)
+
+			return false
+		}
+
+		for _, s := range k.steps {
+			if b.admitStep(s); b.failure != nil {
+				return false
+			}
+		}
+	}
+
+	return true
+}
+
+func (b *Build) admitStep(s *step) {
+	if b.Refuses != nil {
+		if why := b.Refuses(s.field, s.named); why != "" {
+			b.failure = &failure{step: s, reason: why}
+
+			return
+		}
+	}
+
+	b.mention(s)
+
+	if s.skip != nil && !s.skip.isRemote {
+		b.leaveOut(s, *s.skip)
+	} else if why := b.whyAbsent(s); why != "" && s.skip == nil {
+		b.dropped[s] = true
+		b.leaveOut(s, skip{reason: finding.Absent, what: why})
+	}
 }
 
 // whyAbsent returns "" unless another tool may write each file that a step lacks.

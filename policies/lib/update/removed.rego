@@ -1,4 +1,5 @@
-# The facts of an object that the base has and the change removes: one for itself, and one for each object that is made of it.
+# The facts of an object that the base has and the change removes:
+# one for itself, and one for each object that is made of it.
 package fleetvet.lib.update.removed
 
 import data.fleetvet.lib.across.references

@@ -2,8 +2,9 @@
 # title: A Pod should meet the Pod Security level that its namespace enforces
 # description: |
 #   The API server enforces the level on Pods only, so a workload that breaks it is stored and gets no Pod.
-#   The rule checks the [derived Pod](../cluster.md#pods-and-their-namespace) against the level, with the server's own library. Every Agones port
-#   is a host port unless its policy is `None`, and Agones' sidecar meets the level `restricted` only from Agones 1.61.
+#   The rule checks the [derived Pod](../cluster.md#pods-and-their-namespace) against the level, with the server's own
+#   library. Every Agones port is a host port unless its policy is `None`, and Agones' sidecar meets the level
+#   `restricted` only from Agones 1.61.
 # related_resources:
 #   - https://kubernetes.io/docs/concepts/security/pod-security-standards/
 # custom:

@@ -40,12 +40,14 @@ loss := "its data is lost, unless its volume is retained" if {
 	deleted.spec.volumeClaimTemplates[0]
 }
 
+default still_deployed := ""
+
 still_deployed := sprintf(", including %s that the input keeps, such as %s", [objects, deleted.holds[0]]) if {
 	objects := text.counted(count(deleted.holds), "object")
-} else := ""
+}
 
-keeping := "the annotation kustomize.toolkit.fluxcd.io/prune: disabled" if {
-	deleted.tool == "flux"
-} else := "the annotation helm.sh/resource-policy: keep" if {
-	deleted.tool == "helm"
-} else := "the annotation argocd.argoproj.io/sync-options: Prune=false,Delete=false"
+default keeping := "the annotation argocd.argoproj.io/sync-options: Prune=false,Delete=false"
+
+keeping := "the annotation kustomize.toolkit.fluxcd.io/prune: disabled" if deleted.tool == "flux"
+
+keeping := "the annotation helm.sh/resource-policy: keep" if deleted.tool == "helm"

@@ -2,7 +2,8 @@
 # title: A change should not remove an object that another still needs
 # description: |
 #   With `--base`, a reference that found its target in the base no longer does. The target, or the object that made
-#   it, is removed or renamed, so it was not applied from elsewhere. One that its settings keep in the cluster is left out.
+#   it, is removed or renamed, so it was not applied from elsewhere.
+#   One that its settings keep in the cluster is left out.
 # custom:
 #   severity: warning
 #   fix: Restore the object, or change the reference too.
@@ -23,7 +24,10 @@ facts contains fact if some fact in wiring.facts
 facts contains targets.packed("Unfollowed", {"uses": unfollowed}) if some _ in unfollowed
 
 # Nothing else makes these targets, such as an autoscaler's Fleet, so a removed one is missing.
-unfollowed := references.needed - wiring.followed
+unfollowed contains use if {
+	some use in references.needed
+	not use.kind in targets.kinds
+}
 
 findings contains object.union(outcome.across(referrer, use.path, fault, consequence), via) if {
 	some _ in removed
@@ -36,11 +40,11 @@ findings contains object.union(outcome.across(referrer, use.path, fault, consequ
 
 others := [[referrer, use] | some referrer in targets.unpacked("Unfollowed"); some use in referrer.uses]
 
-all := targets.unpacked("Removed")
+gone := targets.unpacked("Removed")
 
 removed := {key: found |
-	some key in {one.target | some one in all}
-	found := [one | some one in all; one.target == key]
+	some key in {one.target | some one in gone}
+	found := [one | some one in gone; one.target == key]
 }
 
 is_meant(referrer, use, target) if {

@@ -6,8 +6,12 @@ import data.fleetvet.rules.removal.still_needed as rule
 
 messages(present, gone, file) := found if {
 	repository := fixture.repository("removal/still_needed", {"eu/a.yaml": present})
+
+	# regal ignore:with-outside-test-context
 	facts := removed.facts with input as gone
 	objects := array.concat(repository.objects, [{"file": file, "scope": "", "facts": fact} | some fact in facts])
+
+	# regal ignore:with-outside-test-context
 	found := fixture.messages(rule.findings) with input as {"settings": {}, "objects": objects}
 }
 

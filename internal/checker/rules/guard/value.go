@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"maps"
 	"math"
 	"slices"
 
@@ -86,9 +87,9 @@ func (x *Index) lookup(collection, key value) value {
 	return result
 }
 
-// hasKey is the guard under which a constant table has a part of the input among its keys.
+// hasKey is the guard under which a table with constant keys has a part of the input among its keys.
 func (x *Index) hasKey(table, key origin) Guard {
-	if key.input == nil || table.constant == nil {
+	if key.input == nil || table.constant == nil && table.fields == nil {
 		return always
 	}
 
@@ -159,7 +160,13 @@ func (x *Index) keys(collection value) value {
 		case ast.Object:
 			keys = x.union(keys, x.members(ast.NewArray(constant.Keys()...)))
 		default:
-			return unknown
+			if from.fields == nil {
+				return unknown
+			}
+
+			for _, name := range slices.Sorted(maps.Keys(from.fields)) {
+				keys = x.union(keys, value{{when: always, constant: name}})
+			}
 		}
 	}
 
