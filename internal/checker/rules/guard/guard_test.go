@@ -61,6 +61,8 @@ func TestGuards(t *testing.T) {
 	for _, c := range []struct{ body, input, want string }{
 		{`input.a.b`, `{"a": {"b": 1}}`, holds},
 		{`input.a.b`, `{"a": {}, "b": 1}`, ruledOut},
+		{`{"A": input.a, "B": input.b}[input.kind]`, `{"kind": "B", "a": 1, "b": 1}`, holds},
+		{`{"A": input.a, "B": input.b}[input.kind]`, `{"kind": "C", "a": 1, "b": 1}`, ruledOut},
 		{`not input.a`, `{}`, holds},
 		{`not input.a`, `{"a": false}`, holds},
 		{`not input.a`, `{"a": 0}`, ruledOut},
