@@ -191,7 +191,7 @@ func TestAPolicyReachesItsOwnCluster(t *testing.T) {
 	expect(t, cases{
 		"the same cluster": {tree{"argo/a.yaml": application("rules", live) + application("games", live), "rules/p.yaml": never, "games/o.yaml": pod}, "error vap/studio games/o.yaml"},
 		"another cluster":  {tree{"argo/a.yaml": application("rules", dev) + application("games", live), "rules/p.yaml": never, "games/o.yaml": pod}, ""},
-		"no cluster":       {tree{"argo/a.yaml": application("games", live), "rules/p.yaml": never, "games/o.yaml": pod}, ""},
+		"no cluster":       {tree{"argo/a.yaml": application("games", live), "rules/p.yaml": never, "games/o.yaml": pod}, "not-evaluated"},
 		"one overlay": {tree{
 			"live/kustomization.yaml": builds("p.yaml, o.yaml"), "live/p.yaml": never, "live/o.yaml": pod, "dev/kustomization.yaml": builds("o.yaml"), "dev/o.yaml": pod,
 		}, "error vap/studio live/o.yaml"},

@@ -68,7 +68,7 @@ func (v *variables) replace(doc document.Document, paths []fieldpath.Path) docum
 			if err != nil && len(v.byName) == 0 && !v.isAlways {
 				return doc.WithUnknown(v.gap("any variable"), paths...)
 			} else if err != nil {
-				return gitops.Failure(document.FailedFluxBuild, at, "Flux cannot read a variable in "+doc.Title()+": "+err.Error())
+				return gitops.Failure(document.FailedFluxBuild, at, "Flux cannot read a variable in "+doc.Title()+": "+err.Error()+"; write $${ for a ${ that is not meant for Flux")
 			}
 
 			if len(names) > 0 {
