@@ -38,11 +38,13 @@ func admissible(t *testing.T, file string) (objects []string, complete bool) {
 	complete = true
 
 	for _, doc := range document.Read(file, data) {
-		if doc.Class != document.Object || gitOpsKind.MatchString(doc.Type().GroupKind().String()) || doc.Text("metadata", "deletionTimestamp") != "" {
+		if doc.Class != document.Object || doc.Text("metadata", "deletionTimestamp") != "" {
 			complete = false
 
 			continue
 		}
+
+		complete = complete && !gitOpsKind.MatchString(doc.Type().GroupKind().String())
 
 		value, err := ast.JSON(doc.Value)
 		if err != nil {

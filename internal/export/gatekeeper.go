@@ -54,7 +54,7 @@ func (k constraintKind) enforces(rule catalog.Rule) bool {
 		return k.part == ownKind.part
 	}
 
-	// These concern only Flux's and Argo CD's kinds, which trimmedTable leaves out.
+	// These need the types inside Flux's and Argo CD's kinds, which trimmedTable leaves out.
 	if rule.ID == "flux/oci-tag" || rule.ID == "schema/unrecognized" {
 		return false
 	}

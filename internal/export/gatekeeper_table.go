@@ -10,7 +10,6 @@ import (
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
-	"github.com/fleetvet/fleetvet/internal/fieldpath"
 	"github.com/fleetvet/fleetvet/internal/terms"
 )
 
@@ -22,16 +21,11 @@ type shapeTypes map[string]*ast.Term
 
 // trimmedTable writes shape.table() as Rego, without what the rules cannot reach from the types and kinds that they name.
 func trimmedTable(table *ast.Term, isNamed func(string) bool) string {
-	types, roots, kept := shapeTypes{}, []string{"UnknownKind"}, ast.ObjectTerm()
+	types, roots := shapeTypes{}, []string{"UnknownKind"}
 
 	terms.Object(table, "types").Foreach(func(name, definition *ast.Term) { types[terms.Text(name)] = definition })
-	terms.Object(table, "kinds").Foreach(func(version, kinds *ast.Term) {
-		terms.Object(kinds).Foreach(func(kind, root *ast.Term) {
-			// The API server applies Flux's and Argo CD's own CRDs before it asks Gatekeeper.
-			if name := terms.Text(root); !strings.HasPrefix(name, "Flux") && !strings.HasPrefix(name, "Argo") {
-				roots, kept = append(roots, name), terms.With(kept, fieldpath.New(terms.Text(version), terms.Text(kind)), root)
-			}
-		})
+	terms.Object(table, "kinds").Foreach(func(_, kinds *ast.Term) {
+		terms.Object(kinds).Foreach(func(_, root *ast.Term) { roots = append(roots, terms.Text(root)) })
 	})
 
 	types.trim(roots, isNamed)
@@ -41,7 +35,7 @@ func trimmedTable(table *ast.Term, isNamed func(string) bool) string {
 		definitions.Insert(ast.StringTerm(name), definition)
 	}
 
-	short, assignments := abbreviated(ast.ObjectTerm(ast.Item(ast.StringTerm("kinds"), kept), ast.Item(ast.StringTerm("types"), ast.NewTerm(definitions))))
+	short, assignments := abbreviated(ast.ObjectTerm(ast.Item(ast.StringTerm("kinds"), terms.At(table, "kinds")), ast.Item(ast.StringTerm("types"), ast.NewTerm(definitions))))
 
 	return fmt.Sprintf("table := %s if {\n%s}\n", short, assignments)
 }
@@ -54,7 +48,10 @@ func (t shapeTypes) trim(roots []string, isNamed func(string) bool) {
 		fields := terms.Object(t[root], "fields")
 		rest, held := fields.Diff(metadata), map[string]bool{root: true}
 
-		if t.collect(rest, held); !slices.ContainsFunc(slices.Collect(maps.Keys(held)), isNamed) {
+		// The API server applies Flux's and Argo CD's own CRDs before it asks Gatekeeper, and their types would not fit a template.
+		isGitOps := strings.HasPrefix(root, "Flux") || strings.HasPrefix(root, "Argo")
+
+		if t.collect(rest, held); isGitOps || !slices.ContainsFunc(slices.Collect(maps.Keys(held)), isNamed) {
 			fields = fields.Diff(rest)
 			t[root] = ast.ObjectTerm(ast.Item(ast.StringTerm("fields"), ast.NewTerm(fields)), ast.InternedItem("open", true))
 		}
