@@ -13,6 +13,7 @@ import (
 	flux "github.com/fluxcd/pkg/kustomize"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
+	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
 	"sigs.k8s.io/yaml"
 
 	"github.com/fleetvet/fleetvet/internal/corpus"
@@ -155,6 +156,13 @@ func substituteInFlux(t *testing.T, declared, dir string) (string, error) {
 		flux.SubstituteWithDryRun(true), flux.SubstituteWithAlways(strategy == "Always"))
 	if err != nil {
 		return "", err
+	}
+
+	// The controller then labels the object with its owner.
+	for key, value := range map[string]string{"name": kustomization.GetName(), "namespace": kustomization.GetNamespace()} {
+		if err := built.Resources()[0].PipeE(kyaml.SetLabel("kustomize.toolkit.fluxcd.io/"+key, value)); err != nil {
+			t.Fatal(err)
+		}
 	}
 
 	text, err := built.AsYaml()

@@ -159,8 +159,7 @@ func compareDefaultGates(t *testing.T, c cluster, version string) {
 
 	query := fmt.Sprintf(`[gate | some gate, _ in data.fleetvet.lib.k8s.gates.releases; data.fleetvet.lib.versions.has_gate(gate)
 		with input.settings.kubernetes.minor as %s]`, strings.TrimPrefix(version, "1."))
-	on := run(t, exec.CommandContext(t.Context(), fleetvet(t), "opa", "eval", "-f", "raw",
-		"-d", "../policies/lib/versions.rego", "-d", "../policies/lib/k8s/gates.rego", query))
+	on := run(t, exec.CommandContext(t.Context(), fleetvet(t), "opa", "eval", "-f", "raw", query))
 	metrics := c.kubectl(t, "", "get", "--raw", "/metrics").stdout
 
 	for _, gate := range target.KubernetesGates() {
