@@ -14,6 +14,8 @@ const (
 	bytesPerSlot = 256 << 10
 	// smoothing is about how many of the latest reviews make up the typical time.
 	smoothing = 16
+	// backlog is a wait for a slot that shows more requests than the server can answer.
+	backlog = 10 * time.Millisecond
 )
 
 // slots limits how many reviews are evaluated at once, and sheds those that would wait too long.
@@ -34,19 +36,31 @@ func newSlots(total int64) *slots { return &slots{free: semaphore.NewWeighted(to
 func (s *slots) acquire(ctx context.Context, size int) (finish func(), _ *refusal) {
 	// One slot is always left, so that a single large review does not hold up the small ones.
 	count := min(1+int64(size/bytesPerSlot), s.total-1)
+	arrived := time.Now()
+
 	if !s.free.TryAcquire(count) && !s.wait(ctx, count) {
 		return nil, overloaded
 	}
 
 	started := time.Now()
-
-	// Let the requests that have arrived reach the queue. Otherwise they would wait in Go's scheduler, where nothing can shed them.
-	runtime.Gosched()
+	yield(started.Sub(arrived))
 
 	return func() {
 		s.record(time.Since(started))
 		s.free.Release(count)
 	}, nil
+}
+
+// yield lets the requests that have arrived reach the queue. Otherwise they would wait where nothing can shed them.
+func yield(waited time.Duration) {
+	if waited < backlog {
+		runtime.Gosched()
+
+		return
+	}
+
+	// While some goroutine can run, Go polls only 128 connections in 10 ms. A sleep, however short, lets it poll now.
+	time.Sleep(5 * time.Microsecond)
 }
 
 // wait reports whether it acquired the slots in time. It returns at once if the requests ahead will take too long.
