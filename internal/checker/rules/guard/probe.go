@@ -14,8 +14,8 @@ type probe struct {
 	key *ast.Term
 	// asked holds the values of fields, since a map is slow to range over.
 	asked []*probe
-	// each stands for any key or index.
-	each *probe
+	// each stands for the value at any key or index, and keys for that key or index.
+	each, keys *probe
 	// equals holds a fact for each string or boolean that the value is compared with.
 	equals map[ast.Value]Guard
 	// ranges does the same for integers.
@@ -49,6 +49,14 @@ func (x *Index) each(parent *probe) *probe {
 	}
 
 	return parent.each
+}
+
+func (x *Index) anyKey(parent *probe) *probe {
+	if parent.keys == nil {
+		parent.keys = &probe{exists: x.newFact(parent.exists)}
+	}
+
+	return parent.keys
 }
 
 func (x *Index) equals(at *probe, constant ast.Value) Guard {
@@ -125,7 +133,7 @@ func (p *probe) observe(term *ast.Term, seen *Observation) {
 		}
 	}
 
-	if p.fields == nil && p.each == nil {
+	if p.fields == nil && !p.isRangedOver() {
 		return
 	}
 
@@ -135,15 +143,17 @@ func (p *probe) observe(term *ast.Term, seen *Observation) {
 	case ast.Set:
 		collection.Foreach(func(member *ast.Term) { p.observeEntry(member, member, seen) })
 	case *ast.Array:
-		for i := 0; p.each != nil && i < collection.Len(); i++ {
-			p.each.observe(collection.Elem(i), seen)
+		for i := 0; p.isRangedOver() && i < collection.Len(); i++ {
+			p.observeEntry(ast.InternedTerm(i), collection.Elem(i), seen)
 		}
 	}
 }
 
+func (p *probe) isRangedOver() bool { return p.each != nil || p.keys != nil }
+
 // observeObject goes through whichever is shorter: the object, or the fields that are asked about.
 func (p *probe) observeObject(object ast.Object, seen *Observation) {
-	if p.each != nil || len(p.asked) > object.Len() {
+	if p.isRangedOver() || len(p.asked) > object.Len() {
 		object.Foreach(func(key, child *ast.Term) { p.observeEntry(key, child, seen) })
 
 		return
@@ -165,5 +175,9 @@ func (p *probe) observeEntry(key, child *ast.Term, seen *Observation) {
 
 	if p.each != nil {
 		p.each.observe(child, seen)
+	}
+
+	if p.keys != nil {
+		p.keys.observe(key, seen)
 	}
 }

@@ -92,9 +92,11 @@ func (w *writer) probe(p *probe) {
 		w.probe(c.result)
 	})
 
-	hasEach := p.each != nil && w.isKept(p.each.exists)
-	if w.Bool(hasEach); hasEach {
-		w.probe(p.each)
+	for _, child := range []*probe{p.each, p.keys} {
+		isKept := child != nil && w.isKept(child.exists)
+		if w.Bool(isKept); isKept {
+			w.probe(child)
+		}
 	}
 }
 
@@ -133,6 +135,10 @@ func (x *Index) readProbe(r *snapshot.Reader) *probe {
 
 	if r.Bool() {
 		p.each = x.readProbe(r)
+	}
+
+	if r.Bool() {
+		p.keys = x.readProbe(r)
 	}
 
 	return p

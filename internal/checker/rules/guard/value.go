@@ -160,7 +160,9 @@ func (x *Index) keys(collection value) value {
 		case ast.Object:
 			keys = x.union(keys, x.members(ast.NewArray(constant.Keys()...)))
 		default:
-			if from.fields == nil {
+			if from.input != nil {
+				keys = x.union(keys, value{{when: always, input: x.anyKey(from.input)}})
+			} else if from.fields == nil {
 				return unknown
 			}
 
