@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"net/http"
+	"runtime/debug"
 	"sync/atomic"
 	"time"
 )
@@ -68,6 +69,9 @@ func (b *bench) overload() error {
 	if err != nil {
 		return err
 	}
+
+	// The clients share the cores with the server, and each collection scans the stacks of thousands of them.
+	defer debug.SetGCPercent(debug.SetGCPercent(800))
 
 	probes := numbered(0, *requests, createProbe)
 

@@ -59,14 +59,19 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	h.metrics.inFlight.Inc()
 	defer h.metrics.inFlight.Dec()
 
-	ctx, cancel := context.WithDeadline(r.Context(), started.Add(timeoutOf(r)))
+	timeout := timeoutOf(r)
+	if h.limits.slots.isFull(timeout) {
+		h.refuse(w, r, overloaded, started)
+
+		return
+	}
+
+	ctx, cancel := context.WithDeadline(r.Context(), started.Add(timeout))
 	defer cancel()
 
 	request, result, refused := h.answer(ctx, w, r)
 	if refused != nil {
-		h.metrics.countRequest(refused.outcome, started)
-		h.logRefusal(refused, r)
-		http.Error(w, refused.reason, refused.status)
+		h.refuse(w, r, refused, started)
 
 		return
 	}
@@ -120,11 +125,15 @@ func (h *handler) answer(ctx context.Context, w http.ResponseWriter, r *http.Req
 	return request, result, nil
 }
 
-// logRefusal logs an overload once a second, since a line for each request would add to it. The metrics count them all.
-func (h *handler) logRefusal(refused *refusal, r *http.Request) {
+func (h *handler) refuse(w http.ResponseWriter, r *http.Request, refused *refusal, started time.Time) {
+	h.metrics.countRequest(refused.outcome, started)
+
+	// An overload is logged once a second, since a line for each request would add to it.
 	if now := time.Now().Unix(); refused != overloaded || h.shedLogged.Swap(now) != now {
 		h.log.Warn("request refused", "outcome", refused.outcome, "reason", refused.reason, "remote", r.RemoteAddr)
 	}
+
+	http.Error(w, refused.reason, refused.status)
 }
 
 // isDryRun reports whether the API server will store nothing, as under kubectl's --dry-run=server.

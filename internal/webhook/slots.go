@@ -80,20 +80,34 @@ func (s *slots) wait(ctx context.Context, count int64) bool {
 	return s.free.Acquire(ctx, count) == nil
 }
 
-// enqueue returns the longest wait: the time left, less the larger of half of it and twice a typical review.
-// It refuses unless the expected wait is well below that, or a small delay would shed a request after it has waited.
+// isFull reports whether even the smallest request would be shed, so that it need not be read.
+func (s *slots) isFull(left time.Duration) bool {
+	s.lock.Lock()
+	defer s.lock.Unlock()
+
+	_, fits := s.longestWait(1, left)
+
+	return s.queued > 0 && !fits
+}
+
 func (s *slots) enqueue(count int64, left time.Duration) (longest time.Duration, joined bool) {
 	s.lock.Lock()
 	defer s.lock.Unlock()
 
-	longest = left - max(left/2, 2*s.typical)
-	if expected := s.typical * time.Duration(s.queued+count) / time.Duration(s.total); expected >= longest*3/4 {
-		return 0, false
+	if longest, joined = s.longestWait(count, left); joined {
+		s.queued += count
 	}
 
-	s.queued += count
+	return longest, joined
+}
 
-	return longest, true
+// longestWait is the time left, less the larger of half of it and twice a typical review. A request fits
+// only if the expected wait is well below that, or a small delay would shed it after it has waited.
+func (s *slots) longestWait(count int64, left time.Duration) (longest time.Duration, fits bool) {
+	longest = left - max(left/2, 2*s.typical)
+	expected := s.typical * time.Duration(s.queued+count) / time.Duration(s.total)
+
+	return longest, expected < longest*3/4
 }
 
 func (s *slots) dequeue(count int64) {

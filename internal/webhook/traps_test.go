@@ -36,6 +36,10 @@ func TestOverloadIsShedWithoutWaiting(t *testing.T) {
 		t.Errorf("the queue took %d; one with more time joined: %t", taken, joined)
 	}
 
+	if !slots.isFull(4*time.Second) || slots.isFull(20*time.Second) {
+		t.Error("want a queue that is full for a request with 4 s, and not for one with 20 s")
+	}
+
 	h := newHook(t, "{}")
 	h.limits.slots.record(time.Minute)
 	h.ask(t, create(fleet())).expect(t, "admitted")
@@ -43,6 +47,13 @@ func TestOverloadIsShedWithoutWaiting(t *testing.T) {
 
 	if got := h.post("/validate", create(fleet()).body()); got.Code != http.StatusServiceUnavailable || got.Header().Get("Connection") != "" {
 		t.Errorf("want 503 on a connection that stays open, got %d %v", got.Code, got.Header())
+	}
+
+	// A body that had been read would be refused as too large.
+	h.limits.slots.enqueue(1, time.Hour)
+
+	if got := h.post("/validate", make([]byte, maxBody+1)); got.Code != http.StatusServiceUnavailable {
+		t.Errorf("want 503 from a full queue, got %d", got.Code)
 	}
 }
 
