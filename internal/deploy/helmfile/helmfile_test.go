@@ -145,6 +145,10 @@ releases: [{name: c, chart: ./lobby, values: [made.yaml], hooks: [{events: [prep
 		"a template that fails": {
 			files: "-- helmfile.yaml.gotmpl --\nreleases: {{ .Values.absent }}", path: "helmfile.yaml.gotmpl", want: []string{"not-built"},
 		},
+		"more releases than the limit": {
+			files: "-- helmfile.yaml.gotmpl --\nreleases:{{ range until 5001 }}\n- {name: r{{ . }}, chart: up/lobby}{{ end }}",
+			path:  "helmfile.yaml.gotmpl", want: []string{"too-large", "remote-chart"},
+		},
 		"one that includes itself": {files: "-- helmfile.yaml --\nhelmfiles: [helmfile.yaml]", want: []string{"not-built"}},
 	} {
 		t.Run(name, func(t *testing.T) {
