@@ -70,7 +70,7 @@ func (b *bench) overload() error {
 		return err
 	}
 
-	// The clients share the cores with the server, and each collection scans the stacks of thousands of them.
+	// The clients share the cores with the server, and each garbage collection scans the stacks of thousands of them.
 	defer debug.SetGCPercent(debug.SetGCPercent(800))
 
 	probes := numbered(0, *requests, createProbe)

@@ -27,6 +27,7 @@ import (
 var gitOpsKind = regexp.MustCompile(`\.toolkit\.fluxcd\.io$|^App\w+\.argoproj\.io$`)
 
 // admissible returns, as JSON, the objects in a file that could reach a webhook. It opens Lists, which gator does not.
+// The file is complete if gator gets all its documents, and checks all their fields.
 func admissible(t *testing.T, file string) (objects []string, complete bool) {
 	t.Helper()
 

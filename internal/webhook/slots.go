@@ -14,8 +14,8 @@ const (
 	bytesPerSlot = 256 << 10
 	// smoothing is about how many of the latest reviews make up the typical time.
 	smoothing = 16
-	// backlog is a wait for a slot that shows more requests than the server can answer.
-	backlog = 10 * time.Millisecond
+	// overloadedWait is how long a request waits for a slot before the server counts as overloaded.
+	overloadedWait = 10 * time.Millisecond
 )
 
 // slots limits how many reviews are evaluated at once, and sheds those that would wait too long.
@@ -51,15 +51,16 @@ func (s *slots) acquire(ctx context.Context, size int) (finish func(), _ *refusa
 	}, nil
 }
 
-// yield lets the requests that have arrived reach the queue. Otherwise they would wait where nothing can shed them.
+// yield lets the requests that have arrived reach the queue. Otherwise they would wait in Go's scheduler or in the kernel,
+// where nothing can shed them.
 func yield(waited time.Duration) {
-	if waited < backlog {
+	if waited < overloadedWait {
 		runtime.Gosched()
 
 		return
 	}
 
-	// While some goroutine can run, Go polls only 128 connections in 10 ms. A sleep, however short, lets it poll now.
+	// While any goroutine is runnable, Go's network poller wakes only 128 connections every 10 ms. A short sleep lets it run now.
 	time.Sleep(5 * time.Microsecond)
 }
 

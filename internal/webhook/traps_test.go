@@ -49,7 +49,7 @@ func TestOverloadIsShedWithoutWaiting(t *testing.T) {
 		t.Errorf("want 503 on a connection that stays open, got %d %v", got.Code, got.Header())
 	}
 
-	// A body that had been read would be refused as too large.
+	// The body is over the size limit, so a 503 and not a 413 shows that the queue was asked first.
 	h.limits.slots.enqueue(1, time.Hour)
 
 	if got := h.post("/validate", make([]byte, maxBody+1)); got.Code != http.StatusServiceUnavailable {

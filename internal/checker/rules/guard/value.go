@@ -154,15 +154,19 @@ func (x *Index) keys(collection value) value {
 	var keys value
 
 	for _, from := range collection {
+		if from.input != nil {
+			keys = x.union(keys, value{{when: always, input: x.anyKey(from.input)}})
+
+			continue
+		}
+
 		switch constant := from.constant.(type) {
 		case ast.Set:
 			keys = x.union(keys, x.members(constant))
 		case ast.Object:
 			keys = x.union(keys, x.members(ast.NewArray(constant.Keys()...)))
 		default:
-			if from.input != nil {
-				keys = x.union(keys, value{{when: always, input: x.anyKey(from.input)}})
-			} else if from.fields == nil {
+			if from.fields == nil {
 				return unknown
 			}
 
